@@ -1,0 +1,116 @@
+#include "platform/memory.h"
+
+#include <errno.h>
+#include <numaif.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static size_t page_bytes(void)
+{
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+unsigned node_list_find(const struct node_list *nodes, int id)
+{
+    unsigned index = 0;
+    while (index < nodes->count && nodes->ids[index] != id)
+        index++;
+    return index;
+}
+
+unsigned node_list_add(struct node_list *nodes, int id)
+{
+    unsigned index = node_list_find(nodes, id);
+    if (index == nodes->count)
+        nodes->ids[nodes->count++] = id;
+    return index;
+}
+
+void *memory_map(size_t bytes, size_t alignment)
+{
+    bytes = round_up(max_size(bytes, 1), page_bytes());
+    size_t slack = alignment > page_bytes() ? alignment : 0;
+    char *mapped = mmap(NULL, bytes + slack, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (mapped == MAP_FAILED)
+        return NULL;
+    if (slack == 0)
+        return mapped;
+
+    size_t lead = round_up((uintptr_t)mapped, alignment) - (uintptr_t)mapped;
+    if (lead > 0)
+        munmap(mapped, lead);
+    munmap(mapped + lead + bytes, slack - lead);
+    return mapped + lead;
+}
+
+void memory_unmap(void *start, size_t bytes)
+{
+    if (start)
+        munmap(start, max_size(bytes, 1));
+}
+
+void *memory_allocate_aligned(size_t bytes)
+{
+    struct line {
+        CACHE_ALIGNED char first;
+    };
+    bytes = round_up(bytes, sizeof(struct line));
+    void *memory = aligned_alloc(sizeof(struct line), bytes);
+    return memory ? memset(memory, 0, bytes) : NULL;
+}
+
+/* Not numa_alloc_onnode(), which hands out unbound memory when the kernel refuses. */
+int memory_bind(void *start, size_t bytes, enum memory_binding binding,
+                const struct node_list *nodes)
+{
+    static const int modes[] = {
+        [MEMORY_PREFER] = MPOL_PREFERRED,
+        [MEMORY_BIND] = MPOL_BIND,
+        [MEMORY_INTERLEAVE] = MPOL_INTERLEAVE,
+    };
+    unsigned long mask[(MAX_NODE_ID + 1) / 64] = {0};
+    for (unsigned i = 0; i < nodes->count; i++)
+        mask[nodes->ids[i] / 64] |= 1UL << (nodes->ids[i] % 64);
+    /* The kernel reads one bit fewer than it is told. */
+    return mbind(start, bytes, modes[binding], mask, MAX_NODE_ID + 2, 0) == 0 ? 0 : errno;
+}
+
+int memory_advise_huge_pages(void *start, size_t bytes, bool huge)
+{
+    return madvise(start, bytes, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE) == 0 ? 0 : errno;
+}
+
+void memory_touch(void *start, size_t bytes)
+{
+    size_t step = page_bytes();
+    for (size_t offset = 0; offset < bytes; offset += step)
+        ((volatile char *)start)[offset] = 0;
+}
+
+void memory_discard(void *start, size_t bytes)
+{
+    madvise(start, bytes, MADV_DONTNEED);
+}
+
+int memory_count_pages(void *start, size_t bytes, uint64_t pages_by_node[MAX_NODE_ID + 1])
+{
+    enum { BATCH = 1024 };
+    size_t step = page_bytes();
+    for (size_t offset = 0; offset < bytes;) {
+        void *pages[BATCH];
+        int nodes[BATCH];
+        size_t count = 0;
+        for (; count < BATCH && offset < bytes; offset += step)
+            pages[count++] = (char *)start + offset;
+        /* With no target nodes, move_pages() only reports. */
+        if (move_pages(0, count, pages, NULL, nodes, 0) != 0)
+            return errno;
+        for (size_t i = 0; i < count; i++)
+            if (nodes[i] >= 0 && nodes[i] <= MAX_NODE_ID)
+                pages_by_node[nodes[i]]++;
+    }
+    return 0;
+}

@@ -1,0 +1,30 @@
+/*
+ * A growable stack of pointers, owned by one thread. All zeros is an empty list.
+ *
+ * A push that finds no memory drops its item and sets `lost_items`. Hot paths thus need no error
+ * branch, and a pause that runs out of memory still ends, to report it.
+ */
+#pragma once
+
+#include "platform/basics.h"
+
+struct pointer_list {
+    void **items;
+    size_t count;
+    size_t capacity;
+    bool lost_items;
+};
+
+bool pointer_list_grow(struct pointer_list *list);
+void pointer_list_release(struct pointer_list *list);
+
+static inline void pointer_list_push(struct pointer_list *list, void *item)
+{
+    if (likely(list->count < list->capacity) || pointer_list_grow(list))
+        list->items[list->count++] = item;
+}
+
+static inline void *pointer_list_pop(struct pointer_list *list)
+{
+    return list->items[--list->count];
+}

@@ -1,0 +1,58 @@
+/*
+ * The machine as hwloc sees it, cut down to the CPU mask that the process inherited, and the order
+ * in which workers fill it. CPU and node numbers are the kernel's.
+ */
+#pragma once
+
+#include "platform/error.h"
+#include "platform/memory.h"
+
+#include <hwloc.h>
+
+enum { MAX_WORKERS = 1024 };
+
+/* Both give every core a worker before any core gets a second. */
+enum placement {
+    PLACEMENT_COMPACT, /* fills a cache, node and package before the next */
+    PLACEMENT_SCATTER, /* spreads over packages, then nodes, then last-level caches */
+};
+
+/* One hardware thread. */
+struct place {
+    unsigned cpu;
+    int node;
+    int memory_node; /* `node`, or the nearest one with memory if that has none */
+    unsigned package;
+    unsigned cache; /* the last-level cache */
+    unsigned core;
+    unsigned smt_rank; /* 0 for the first allowed thread of its core */
+    uint64_t cache_bytes;
+};
+
+struct topology {
+    hwloc_topology_t hwloc;
+    bool is_this_machine; /* false for a file or a synthetic description: nothing can be bound */
+    unsigned package_count;
+    unsigned core_count;
+    unsigned cpu_count;
+    struct place *orders[2]; /* every allowed CPU, by enum placement */
+    struct node_list cpu_nodes;
+    struct node_list memory_nodes;
+};
+
+struct topology *topology_load(struct evac_error *error);
+void topology_destroy(struct topology *topology);
+
+/* More workers than CPUs wrap around. */
+const struct place *topology_place(const struct topology *topology, enum placement placement,
+                                   unsigned worker);
+
+/* 0 if unknown. */
+uint64_t topology_node_bytes(const struct topology *topology, int node);
+
+/* The distinct last-level caches of the first `workers` places, added up. */
+uint64_t topology_cache_bytes(const struct topology *topology, enum placement placement,
+                              unsigned workers);
+
+/* Pins the calling thread, and asks the kernel whether it took. Returns an errno, or 0. */
+int topology_pin_thread(const struct topology *topology, unsigned cpu);
