@@ -1,0 +1,66 @@
+#include "heap/allocate.h"
+
+#include "heap/cards.h"
+#include "heap/regions.h"
+
+#include <string.h>
+
+static char *allocate_humongous(struct heap *heap, size_t bytes)
+{
+    struct region *first = region_take_run(heap, divide_up(bytes, heap->region_bytes));
+    if (!first)
+        return NULL;
+    for (size_t placed = 0; placed < bytes; placed += heap->region_bytes) {
+        struct region *region = region_of(heap, first->bottom + placed);
+        region->humongous = (void *)first->bottom;
+        region_set_top(region, region->bottom + min_size(bytes - placed, heap->region_bytes));
+    }
+    return first->bottom;
+}
+
+static ALWAYS_INLINE char *allocate_in(struct heap *heap, struct region **current,
+                                       enum region_kind kind, size_t bytes)
+{
+    if (unlikely(!*current || region_used_bytes(*current) + bytes > heap->region_bytes)) {
+        struct region *region = region_take(heap, kind, heap->next_zone++);
+        if (!region)
+            return NULL;
+        *current = region;
+        heap->eden_count += kind == REGION_EDEN;
+    }
+    char *memory = region_top(*current);
+    region_set_top(*current, memory + bytes);
+    if (kind == REGION_OLD)
+        record_block(heap, memory, bytes);
+    return memory;
+}
+
+static ALWAYS_INLINE struct object *allocate(struct heap *heap, struct region **current,
+                                             enum region_kind kind, uint32_t class_index,
+                                             uint32_t length)
+{
+    size_t bytes = class_bytes(&heap->view.classes[class_index], length);
+    char *memory = is_humongous_size(heap, bytes) ? allocate_humongous(heap, bytes)
+                                                  : allocate_in(heap, current, kind, bytes);
+    if (!memory)
+        return NULL;
+    memset(memory + HEADER_BYTES, 0, bytes - HEADER_BYTES);
+    return object_init(memory, class_index, length);
+}
+
+struct object *heap_allocate(struct heap *heap, uint32_t class_index, uint32_t length)
+{
+    return allocate(heap, &heap->eden, REGION_EDEN, class_index, length);
+}
+
+struct object *heap_allocate_old(struct heap *heap, uint32_t class_index, uint32_t length)
+{
+    return allocate(heap, &heap->old, REGION_OLD, class_index, length);
+}
+
+size_t heap_eden_bytes(const struct heap *heap)
+{
+    if (!heap->eden)
+        return 0;
+    return (heap->eden_count - 1) * heap->region_bytes + region_used_bytes(heap->eden);
+}

@@ -1,0 +1,107 @@
+/*
+ * The card table, and the life of a reference from an old object:
+ *
+ *   heap_store()   dirties the slot's card and logs it;
+ *   heap_refine()  cleans logged cards and files them in the remembered sets of their targets;
+ *   a pause        scans the cards of both kinds, and logs those that still matter afterwards.
+ *
+ * Outside a pause, every dirty card is in the heap's log.
+ */
+#pragma once
+
+#include "heap/heap.h"
+
+enum { CARD_SHIFT = 9, CARD_BYTES = 1 << CARD_SHIFT };
+
+enum card_value {
+    CARD_CLEAN,
+    CARD_DIRTY,
+    CARD_SCANNED, /* in a pause: later increments skip it */
+};
+
+static inline uint32_t card_of(const struct heap *heap, const void *address)
+{
+    return (uint32_t)(((uintptr_t)address - (uintptr_t)heap->view.base) >> CARD_SHIFT);
+}
+
+static inline char *card_start(const struct heap *heap, size_t card)
+{
+    return heap->view.base + (card << CARD_SHIFT);
+}
+
+/* For phases in which two workers may meet on one card. Relaxed, with no partner: both would write
+ * the same value, and the phase's end publishes it. */
+static inline enum card_value card_load_shared(const struct heap *heap, uint32_t card)
+{
+    return (enum card_value)__atomic_load_n(&heap->cards[card], __ATOMIC_RELAXED);
+}
+
+static inline void card_store_shared(struct heap *heap, uint32_t card, enum card_value value)
+{
+    __atomic_store_n(&heap->cards[card], (uint8_t)value, __ATOMIC_RELAXED);
+}
+
+/* The mutator's store, with G1's post-write barrier. */
+static inline void heap_store(struct heap *heap, struct slot *slot, struct object *target)
+{
+    slot_store(slot, target);
+    if (!target || view_same_region(&heap->view, slot, target) ||
+        view_summary(&heap->view, slot)->young)
+        return;
+    uint32_t card = card_of(heap, slot);
+    if (heap->cards[card] != CARD_DIRTY) {
+        heap->cards[card] = CARD_DIRTY;
+        card_log_add(&heap->dirty_cards, card, heap->card_buffer_capacity);
+    }
+}
+
+/* Refines the oldest buffers until at most `backlog` cards are left in the log. */
+void heap_refine(struct heap *heap, size_t backlog);
+
+/* Starts tracking these old regions, and rebuilds their remembered sets from the whole heap. */
+void heap_track_regions(struct heap *heap, struct region *const *regions, size_t count);
+
+/*
+ * The block-offset table tells, for each card of an old region, how many words before the card the
+ * object that covers its first byte starts. Whoever places an old object records it.
+ */
+static inline void record_block(struct heap *heap, const void *start, size_t bytes)
+{
+    size_t offset = (size_t)((const char *)start - heap->view.base);
+    for (size_t at = round_up(offset, CARD_BYTES); at < offset + bytes; at += CARD_BYTES)
+        heap->block_offsets[at >> CARD_SHIFT] = (uint32_t)((at - offset) / WORD_BYTES);
+}
+
+static inline struct object *object_covering_card(const struct heap *heap, size_t card)
+{
+    char *start = card_start(heap, card);
+    struct object *humongous = region_of(heap, start)->humongous;
+    return humongous ? humongous : (void *)(start - (size_t)heap->block_offsets[card] * WORD_BYTES);
+}
+
+/* Plugs a gap of at least HEADER_BYTES with a dead object. */
+static inline void heap_fill(struct heap *heap, void *start, size_t bytes)
+{
+    object_init(start, CLASS_FILLER, (uint32_t)((bytes - HEADER_BYTES) / WORD_BYTES));
+    if (!view_summary(&heap->view, start)->young)
+        record_block(heap, start, bytes);
+}
+
+typedef void slot_visitor(void *context, struct slot *slot);
+
+/* Visits the slots from the start of a card up to `end`, which is at most its region's top. */
+static ALWAYS_INLINE void visit_card_slots(const struct heap *heap, size_t card, const char *end,
+                                           slot_visitor *visit, void *context)
+{
+    struct slot *from = (void *)card_start(heap, card);
+    if ((char *)from >= end)
+        return;
+    for (char *at = (char *)object_covering_card(heap, card); at < end;) {
+        struct object *object = (void *)at;
+        const struct slot *last = &object->slots[object_slots(&heap->view, object)];
+        for (struct slot *slot = object->slots < from ? from : object->slots;
+             slot < last && (char *)slot < end; slot++)
+            visit(context, slot);
+        at += object_bytes(&heap->view, object);
+    }
+}

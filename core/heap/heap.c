@@ -1,0 +1,221 @@
+/* Making the heap: its zones, its pages and its side tables. */
+#include "heap/heap.h"
+
+#include "heap/cards.h"
+#include "heap/regions.h"
+#include "heap/roots.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Far below G1's smallest, so that tests can have many regions in a small heap. */
+#define MIN_REGION_BYTES (64 * KIB)
+#define MAX_REGION_BYTES (32 * MIB)
+
+static const struct object_class builtin_classes[BUILTIN_CLASS_COUNT] = {
+    [CLASS_FILLER] = {.fixed_bytes = HEADER_BYTES, .element_bytes = WORD_BYTES},
+    [CLASS_BYTE_ARRAY] = {.fixed_bytes = HEADER_BYTES, .element_bytes = 1},
+    [CLASS_REFERENCE_ARRAY] = {.fixed_bytes = HEADER_BYTES,
+                               .element_bytes = sizeof(struct slot),
+                               .element_slots = 1},
+    [CLASS_WEAK_REFERENCE] = {.fixed_bytes = HEADER_BYTES + 2 * sizeof(struct slot),
+                              .fixed_slots = 2,
+                              .is_weak = true},
+};
+
+static bool check_config(const struct heap_config *config, struct evac_error *error)
+{
+    if (!is_power_of_two(config->region_bytes) || config->region_bytes < MIN_REGION_BYTES ||
+        config->region_bytes > MAX_REGION_BYTES)
+        return FAIL(error, "a region of %zu bytes is not a power of two up to 32 MiB",
+                    config->region_bytes);
+    if (config->bytes > MAX_HEAP_BYTES)
+        return FAIL(error, "a heap of %zu bytes is past the limit, 1 TiB", config->bytes);
+    if (config->bytes < round_up(config->old_bytes, config->region_bytes) + config->region_bytes)
+        return FAIL(error, "a heap of %zu bytes has no room for a young region of %zu",
+                    config->bytes, config->region_bytes);
+    return true;
+}
+
+static size_t card_count(const struct heap *heap)
+{
+    return heap->view.bytes >> CARD_SHIFT;
+}
+
+static bool allocate_tables(struct heap *heap)
+{
+    heap->view.base = memory_map(heap->view.bytes, max_size(heap->region_bytes, HUGE_PAGE_BYTES));
+    heap->view.summaries = calloc(heap->region_count, sizeof *heap->view.summaries);
+    heap->view.classes = malloc(sizeof builtin_classes);
+    heap->regions = memory_allocate_aligned(heap->region_count * sizeof *heap->regions);
+    heap->free_bits = calloc(divide_up(heap->region_count, 64), sizeof *heap->free_bits);
+    heap->cards = memory_map(card_count(heap), 0);
+    heap->block_offsets = memory_map(card_count(heap) * sizeof *heap->block_offsets, 0);
+    return heap->view.base && heap->view.summaries && heap->view.classes && heap->regions &&
+           heap->free_bits && heap->cards && heap->block_offsets;
+}
+
+struct zone_builder {
+    struct heap *heap;
+    const struct heap_config *config;
+    bool can_bind;
+};
+
+static void add_zone(const struct zone_builder *builder, size_t end_region,
+                     enum memory_binding binding, const struct node_list *nodes)
+{
+    struct heap *heap = builder->heap;
+    uint32_t first = heap->zone_count ? heap->zones[heap->zone_count - 1].end_region : 0;
+    size_t count = end_region - first;
+    size_t initial = count;
+    if (builder->config->initial_bytes > 0) {
+        size_t heap_initial = builder->config->initial_bytes / heap->region_bytes;
+        initial = min_size(count, divide_up(count * heap_initial, heap->region_count));
+    }
+    heap->zones[heap->zone_count] = (struct zone){
+        .first_region = first,
+        .end_region = (uint32_t)end_region,
+        .initial_end = first + (uint32_t)initial,
+        .committed_end = first + (uint32_t)initial,
+        .node = nodes->count == 1 ? nodes->ids[0] : NO_NODE,
+    };
+    for (size_t index = first; index < end_region; index++) {
+        heap->regions[index].bottom = heap->view.base + index * heap->region_bytes;
+        heap->view.summaries[index].zone = (uint8_t)heap->zone_count;
+        region_free(heap, &heap->regions[index]);
+    }
+    heap->zone_count++;
+
+    if (count == 0)
+        return;
+    int cause = builder->can_bind ? memory_bind(heap->regions[first].bottom,
+                                                count * heap->region_bytes, binding, nodes)
+                                  : ENOTSUP;
+    if (cause != 0)
+        heap->bind_errno = cause;
+}
+
+/* Zones are contiguous, where G1 deals regions out in turn: a large heap dealt out that way needs
+ * more mappings than the kernel allows a process. */
+static void divide_into_zones(struct heap *heap, const struct heap_config *config,
+                              const struct pool *pool)
+{
+    struct zone_builder builder = {heap, config, pool->topology->is_this_machine};
+    size_t regions = heap->region_count - divide_up(config->old_bytes, heap->region_bytes);
+    if (config->memory == HEAP_MEMORY_INTERLEAVE) {
+        add_zone(&builder, regions, MEMORY_INTERLEAVE, &pool->topology->memory_nodes);
+    } else if (config->memory == HEAP_MEMORY_BIND) {
+        add_zone(&builder, regions, MEMORY_BIND, &(struct node_list){1, {config->node}});
+    } else {
+        /* A huge page lies on one node, so a zone ends where one does. */
+        size_t granule = divide_up(HUGE_PAGE_BYTES, heap->region_bytes);
+        for (unsigned i = 0; i < pool->nodes.count; i++) {
+            size_t end = round_up(regions * (i + 1) / pool->nodes.count, granule);
+            add_zone(&builder, min_size(end, regions), MEMORY_PREFER,
+                     &(struct node_list){1, {pool->nodes.ids[i]}});
+        }
+    }
+    heap->young_zone_count = heap->zone_count;
+    if (config->old_bytes > 0)
+        add_zone(&builder, heap->region_count, MEMORY_BIND,
+                 &(struct node_list){1, {config->old_node}});
+}
+
+struct touch_job {
+    struct heap *heap;
+    const struct pool *pool;
+};
+
+static void touch_share(void *context, unsigned worker)
+{
+    const struct touch_job *job = context;
+    struct heap *heap = job->heap;
+    size_t end = pool_share_start(job->pool, worker + 1, heap->region_count);
+    for (size_t i = pool_share_start(job->pool, worker, heap->region_count); i < end; i++)
+        if (i < heap->zones[heap->view.summaries[i].zone].committed_end)
+            region_touch(heap, &heap->regions[i]);
+}
+
+struct heap *heap_create(const struct heap_config *config, struct pool *pool,
+                         struct evac_error *error)
+{
+    if (!check_config(config, error))
+        return NULL;
+    struct heap *heap = calloc(1, sizeof *heap);
+    if (heap) {
+        heap->region_bytes = config->region_bytes;
+        heap->region_count = (uint32_t)(config->bytes / config->region_bytes);
+        heap->view.bytes = heap->region_count * heap->region_bytes;
+        heap->view.region_shift = (unsigned)__builtin_ctzl(config->region_bytes);
+    }
+    if (!heap || !allocate_tables(heap)) {
+        error_format(error, "cannot map a heap of %zu MiB: %s", config->bytes / MIB,
+                     strerror(errno));
+        heap_destroy(heap);
+        return NULL;
+    }
+    memcpy(heap->view.classes, builtin_classes, sizeof builtin_classes);
+    heap->class_count = BUILTIN_CLASS_COUNT;
+    heap->card_buffer_capacity = config->card_buffer_capacity ? config->card_buffer_capacity : 256;
+
+    divide_into_zones(heap, config, pool);
+    /* Advice can be ignored even when it is accepted, so callers read the outcome back. */
+    memory_advise_huge_pages(heap->view.base, heap->view.bytes, config->huge_pages);
+    pool_run(pool, touch_share, &(struct touch_job){heap, pool});
+    return heap;
+}
+
+void heap_reset(struct heap *heap)
+{
+    for (size_t i = 0; i < heap->region_count; i++)
+        if (heap->regions[i].kind != REGION_FREE)
+            region_free(heap, &heap->regions[i]);
+    for (unsigned i = 0; i < heap->zone_count; i++) {
+        struct zone *zone = &heap->zones[i];
+        memory_discard(heap->view.base + zone->initial_end * heap->region_bytes,
+                       (zone->committed_end - zone->initial_end) * heap->region_bytes);
+        zone->committed_end = zone->initial_end;
+    }
+    for (const struct card_buffer *buffer = heap->dirty_cards.first; buffer; buffer = buffer->next)
+        for (uint32_t i = 0; i < buffer->count; i++)
+            heap->cards[buffer->cards[i]] = CARD_CLEAN;
+    card_log_release(&heap->dirty_cards);
+    roots_release(heap);
+    heap->young_regions.count = 0;
+    heap->eden = heap->old = NULL;
+    heap->eden_count = 0;
+    heap->next_zone = 0;
+}
+
+void heap_destroy(struct heap *heap)
+{
+    if (!heap)
+        return;
+    if (heap->zone_count > 0)
+        heap_reset(heap);
+    pointer_list_release(&heap->young_regions);
+    memory_unmap(heap->view.base, heap->view.bytes);
+    memory_unmap(heap->cards, card_count(heap));
+    memory_unmap(heap->block_offsets, card_count(heap) * sizeof *heap->block_offsets);
+    free(heap->view.summaries);
+    free(heap->view.classes);
+    free(heap->regions);
+    free(heap->free_bits);
+    free(heap);
+}
+
+uint32_t heap_define_class(struct heap *heap, uint32_t slots, uint32_t payload_bytes)
+{
+    size_t bytes = round_up(HEADER_BYTES + slots * sizeof(struct slot) + payload_bytes, WORD_BYTES);
+    if (bytes > UINT32_MAX)
+        return 0;
+    struct object_class *classes =
+        reallocarray(heap->view.classes, heap->class_count + 1, sizeof *classes);
+    if (!classes)
+        return 0;
+    heap->view.classes = classes;
+    classes[heap->class_count] =
+        (struct object_class){.fixed_bytes = (uint32_t)bytes, .fixed_slots = slots};
+    return heap->class_count++;
+}

@@ -1,0 +1,129 @@
+#include "heap/regions.h"
+
+#include "heap/cards.h"
+#include "platform/clock.h"
+
+void region_touch(const struct heap *heap, const struct region *region)
+{
+    size_t first_card = card_of(heap, region->bottom), cards = heap->region_bytes >> CARD_SHIFT;
+    memory_touch(region->bottom, heap->region_bytes);
+    memory_touch(&heap->cards[first_card], cards);
+    memory_touch(&heap->block_offsets[first_card], cards * sizeof *heap->block_offsets);
+}
+
+/* The first free region in [from, end), or `end`. */
+static size_t find_free(const struct heap *heap, size_t from, size_t end)
+{
+    while (from < end) {
+        uint64_t bits = heap->free_bits[from / 64] >> (from % 64);
+        if (bits)
+            return min_size(from + (size_t)__builtin_ctzl(bits), end);
+        from = round_up(from + 1, 64);
+    }
+    return end;
+}
+
+static void expand_to(struct heap *heap, struct zone *zone, size_t index)
+{
+    uint64_t start = now_ns();
+    while (zone->committed_end <= index) {
+        region_touch(heap, &heap->regions[zone->committed_end++]);
+        heap->expanded_bytes += heap->region_bytes;
+    }
+    heap->expand_ns += now_ns() - start;
+}
+
+static struct region *occupy(struct heap *heap, size_t index, enum region_kind kind)
+{
+    struct region *region = &heap->regions[index];
+    struct region_summary *summary = &heap->view.summaries[index];
+    struct zone *zone = &heap->zones[summary->zone];
+    if (index >= zone->committed_end)
+        expand_to(heap, zone, index);
+
+    heap->free_bits[index / 64] &= ~(UINT64_C(1) << (index % 64));
+    region->kind = kind;
+    summary->young = kind == REGION_EDEN || kind == REGION_SURVIVOR;
+    summary->tracked = kind != REGION_OLD;
+    if (summary->young)
+        pointer_list_push(&heap->young_regions, region);
+    return region;
+}
+
+static bool is_split(const struct heap *heap)
+{
+    return heap->zone_count > heap->young_zone_count;
+}
+
+struct region *region_take(struct heap *heap, enum region_kind kind, unsigned zone)
+{
+    bool apart = kind == REGION_OLD && is_split(heap);
+    const struct zone *zones = apart ? &heap->zones[heap->young_zone_count] : heap->zones;
+    unsigned count = apart ? 1 : heap->young_zone_count;
+
+    for (int may_expand = 0; may_expand <= 1; may_expand++) {
+        for (unsigned step = 0; step < count; step++) {
+            const struct zone *next = &zones[(zone + step) % count];
+            size_t end = may_expand ? next->end_region : next->committed_end;
+            size_t index = find_free(heap, next->first_region, end);
+            if (index < end)
+                return occupy(heap, index, kind);
+        }
+    }
+    return NULL;
+}
+
+struct region *region_take_run(struct heap *heap, size_t count)
+{
+    size_t first = is_split(heap) ? heap->zones[heap->young_zone_count].first_region : 0;
+    for (size_t index = first; index < heap->region_count; index++) {
+        if (heap->regions[index].kind != REGION_FREE) {
+            first = index + 1;
+        } else if (index + 1 - first == count) {
+            for (size_t taken = first; taken <= index; taken++)
+                occupy(heap, taken, REGION_HUMONGOUS);
+            return &heap->regions[first];
+        }
+    }
+    return NULL;
+}
+
+static void set_untracked_kind(struct heap *heap, struct region *region, enum region_kind kind)
+{
+    struct region_summary *summary = summary_of(heap, region);
+    *summary = (struct region_summary){.zone = summary->zone};
+    region->kind = kind;
+    remembered_set_release(&region->remembered);
+    atomic_init(&region->evacuation_failed, false);
+}
+
+void region_make_old(struct heap *heap, struct region *region)
+{
+    set_untracked_kind(heap, region, REGION_OLD);
+}
+
+void region_free(struct heap *heap, struct region *region)
+{
+    size_t index = (size_t)(region - heap->regions);
+    set_untracked_kind(heap, region, REGION_FREE);
+    region_set_top(region, region->bottom);
+    region->humongous = NULL;
+    pointer_list_release(&region->code_roots);
+    heap->free_bits[index / 64] |= UINT64_C(1) << (index % 64);
+}
+
+size_t heap_used_bytes(const struct heap *heap)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < heap->region_count; i++)
+        bytes += region_footprint(heap, &heap->regions[i]);
+    return bytes;
+}
+
+uint32_t heap_count_regions(const struct heap *heap, enum region_kind kind)
+{
+    uint32_t count = 0;
+    for (size_t i = 0; i < heap->region_count; i++)
+        count += heap->regions[i].kind == kind;
+    return count;
+}

@@ -1,0 +1,21 @@
+/*
+ * The cards that may hold a reference into one region: a hash set with linear probing.
+ * Entries are never removed, so one may outlive its reference, or the region that held it.
+ */
+#pragma once
+
+#include "platform/basics.h"
+
+#define NO_CARD UINT32_MAX
+
+/* All zeros is an empty set. */
+struct remembered_set {
+    uint32_t *cells; /* cards, and NO_CARD where empty */
+    uint32_t capacity;
+    uint32_t count;
+};
+
+/* False when out of memory. */
+bool remembered_set_add(struct remembered_set *set, uint32_t card);
+bool remembered_set_contains(const struct remembered_set *set, uint32_t card);
+void remembered_set_release(struct remembered_set *set);

@@ -1,0 +1,60 @@
+#include "heap/roots.h"
+
+#include <stdlib.h>
+
+bool root_set_add(struct root_set *set, struct object *target)
+{
+    if (set->count == set->capacity) {
+        size_t capacity = max_size(2 * set->capacity, 16);
+        struct slot *slots = reallocarray(set->slots, capacity, sizeof *slots);
+        if (!slots)
+            return false;
+        set->slots = slots;
+        set->capacity = capacity;
+    }
+    slot_store(&set->slots[set->count++], target);
+    return true;
+}
+
+void heap_register_code_root(struct heap *heap, struct code_blob *blob, const struct object *target)
+{
+    struct pointer_list *blobs = &region_of(heap, target)->code_roots;
+    if (blobs->count == 0 || blobs->items[blobs->count - 1] != blob)
+        pointer_list_push(blobs, blob);
+    heap->lost_metadata |= blobs->lost_items;
+}
+
+bool heap_add_code(struct heap *heap, struct object *const *targets, uint32_t count)
+{
+    struct code_blob *blob = calloc(1, sizeof *blob + count * sizeof blob->slots[0]);
+    if (!blob)
+        return false;
+    pointer_list_push(&heap->code_blobs, blob);
+    if (heap->code_blobs.lost_items) {
+        free(blob);
+        return false;
+    }
+    blob->slot_count = count;
+    for (uint32_t i = 0; i < count; i++) {
+        slot_store(&blob->slots[i], targets[i]);
+        if (targets[i])
+            heap_register_code_root(heap, blob, targets[i]);
+    }
+    return !heap->lost_metadata;
+}
+
+static void root_set_release(struct root_set *set)
+{
+    free(set->slots);
+    *set = (struct root_set){0};
+}
+
+void roots_release(struct heap *heap)
+{
+    root_set_release(&heap->roots);
+    root_set_release(&heap->weak_roots);
+    root_set_release(&heap->cleared_references);
+    while (heap->code_blobs.count > 0)
+        free(pointer_list_pop(&heap->code_blobs));
+    pointer_list_release(&heap->code_blobs);
+}

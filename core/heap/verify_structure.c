@@ -1,0 +1,201 @@
+#include "heap/verify.h"
+
+#include "heap/cards.h"
+#include "heap/roots.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct checker {
+    const struct heap *heap;
+    uint64_t *object_starts; /* a bit for each word */
+    uint64_t *logged_cards;  /* a bit for each card */
+    struct evac_error *error;
+};
+
+static void set_bit(uint64_t *bits, size_t index)
+{
+    bits[index / 64] |= UINT64_C(1) << (index % 64);
+}
+
+static bool has_bit(const uint64_t *bits, size_t index)
+{
+    return bits[index / 64] >> (index % 64) & 1;
+}
+
+static size_t offset_of(const struct checker *checker, const void *address)
+{
+    return (uintptr_t)address - (uintptr_t)checker->heap->view.base;
+}
+
+static bool is_young(const struct region *region)
+{
+    return region->kind == REGION_EDEN || region->kind == REGION_SURVIVOR;
+}
+
+/* The later regions of a humongous object hold no object of their own. */
+static bool starts_with_object(const struct region *region)
+{
+    return !region->humongous || (char *)region->humongous == region->bottom;
+}
+
+static bool check_block_offsets(const struct checker *checker, const char *start, size_t bytes)
+{
+    size_t offset = offset_of(checker, start);
+    for (size_t card = divide_up(offset, CARD_BYTES); card * CARD_BYTES < offset + bytes; card++)
+        if ((const char *)object_covering_card(checker->heap, card) != start)
+            return FAIL(checker->error, "the block-offset table misses the object at %#zx", offset);
+    return true;
+}
+
+static bool check_walkable(const struct checker *checker, const struct region *region)
+{
+    const struct heap *heap = checker->heap;
+    const char *top = region_top(region);
+    const char *limit = region->humongous ? heap->view.base + heap->view.bytes : top;
+    for (const char *at = region->bottom; at < top;) {
+        const struct object *object = (const void *)at;
+        size_t offset = offset_of(checker, at), room = (size_t)(limit - at);
+        if (room < HEADER_BYTES || object->class_index == 0 ||
+            object->class_index >= heap->class_count || object_bytes(&heap->view, object) > room)
+            return FAIL(checker->error, "region %td is not walkable: no whole object at %#zx",
+                        region - heap->regions, offset);
+        if ((object_mark(object) & MARK_STATE_MASK) != MARK_UNLOCKED)
+            return FAIL(checker->error, "the object at %#zx has a forwarded or broken mark",
+                        offset);
+
+        size_t bytes = object_bytes(&heap->view, object);
+        if (!is_young(region) && !check_block_offsets(checker, at, bytes))
+            return false;
+        if (object->class_index != CLASS_FILLER)
+            set_bit(checker->object_starts, offset / WORD_BYTES);
+        at += bytes;
+    }
+    return true;
+}
+
+static bool check_cards(const struct checker *checker)
+{
+    const struct heap *heap = checker->heap;
+    for (const struct card_buffer *buffer = heap->dirty_cards.first; buffer; buffer = buffer->next)
+        for (uint32_t i = 0; i < buffer->count; i++)
+            set_bit(checker->logged_cards, buffer->cards[i]);
+
+    for (size_t card = 0; card < heap->view.bytes / CARD_BYTES; card++) {
+        if (heap->cards[card] == CARD_CLEAN)
+            continue;
+        const struct region *region = region_of(heap, card_start(heap, card));
+        /* The barrier skips a dirty card, so one that is not logged would hide later stores. */
+        if (heap->cards[card] != CARD_DIRTY || !has_bit(checker->logged_cards, card) ||
+            region->kind == REGION_FREE || is_young(region))
+            return FAIL(checker->error, "card %zu is not clean, yet is no logged old card", card);
+    }
+    return true;
+}
+
+static bool check_target(const struct checker *checker, const struct object *target)
+{
+    size_t offset = offset_of(checker, target);
+    if (offset >= checker->heap->view.bytes)
+        return FAIL(checker->error, "a reference points outside the heap, at %p", (void *)target);
+    if (offset % WORD_BYTES == 0 && has_bit(checker->object_starts, offset / WORD_BYTES))
+        return true;
+    bool freed = region_of(checker->heap, target)->kind == REGION_FREE;
+    return FAIL(checker->error, "stale pointer: %#zx is %s", offset,
+                freed ? "in a freed region" : "not the start of an object");
+}
+
+static bool check_remembered(const struct checker *checker, const struct slot *slot,
+                             const struct object *target)
+{
+    const struct heap *heap = checker->heap;
+    const struct region *to = region_of(heap, target);
+    bool needed = to != region_of(heap, slot) &&
+                  (is_young(to) || to->kind == REGION_HUMONGOUS || summary_of(heap, to)->tracked);
+    uint32_t card = card_of(heap, slot);
+    if (!needed || heap->cards[card] == CARD_DIRTY ||
+        remembered_set_contains(&to->remembered, card))
+        return true;
+    return FAIL(checker->error,
+                "the reference at %#zx into region %td has no card and no remembered-set entry",
+                offset_of(checker, slot), to - heap->regions);
+}
+
+static bool check_references(const struct checker *checker, const struct region *region)
+{
+    const struct heap_view *view = &checker->heap->view;
+    for (const char *at = region->bottom; at < region_top(region);) {
+        const struct object *object = (const void *)at;
+        for (size_t i = 0, count = object_slots(view, object); i < count; i++) {
+            const struct object *target = slot_load(&object->slots[i]);
+            if (!target)
+                continue;
+            if (!check_target(checker, target) ||
+                (!is_young(region) && !check_remembered(checker, &object->slots[i], target)))
+                return false;
+        }
+        at += object_bytes(view, object);
+    }
+    return true;
+}
+
+static bool check_roots(const struct checker *checker, const struct slot *slots, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (slot_load(&slots[i]) && !check_target(checker, slot_load(&slots[i])))
+            return false;
+    return true;
+}
+
+static bool check_code_blob(const struct checker *checker, const struct code_blob *blob)
+{
+    if (!check_roots(checker, blob->slots, blob->slot_count))
+        return false;
+    for (size_t i = 0; i < blob->slot_count; i++) {
+        const struct object *target = slot_load(&blob->slots[i]);
+        if (!target)
+            continue;
+        const struct pointer_list *filed = &region_of(checker->heap, target)->code_roots;
+        size_t at = 0;
+        while (at < filed->count && filed->items[at] != blob)
+            at++;
+        if (at == filed->count)
+            return FAIL(checker->error, "a code root to %#zx is not filed under its region",
+                        offset_of(checker, target));
+    }
+    return true;
+}
+
+static bool check_everything(const struct checker *checker)
+{
+    const struct heap *heap = checker->heap;
+    for (size_t i = 0; i < heap->region_count; i++)
+        if (starts_with_object(&heap->regions[i]) && !check_walkable(checker, &heap->regions[i]))
+            return false;
+    for (size_t i = 0; i < heap->region_count; i++)
+        if (starts_with_object(&heap->regions[i]) && !check_references(checker, &heap->regions[i]))
+            return false;
+    for (size_t i = 0; i < heap->code_blobs.count; i++)
+        if (!check_code_blob(checker, heap->code_blobs.items[i]))
+            return false;
+    return check_roots(checker, heap->roots.slots, heap->roots.count) &&
+           check_roots(checker, heap->weak_roots.slots, heap->weak_roots.count) &&
+           check_roots(checker, heap->cleared_references.slots, heap->cleared_references.count) &&
+           check_cards(checker);
+}
+
+bool heap_verify_structure(const struct heap *heap, struct evac_error *error)
+{
+    struct checker checker = {
+        .heap = heap,
+        .object_starts = calloc(heap->view.bytes / WORD_BYTES / 64, sizeof(uint64_t)),
+        .logged_cards = calloc(heap->view.bytes / CARD_BYTES / 64, sizeof(uint64_t)),
+        .error = error,
+    };
+    bool sound = checker.object_starts && checker.logged_cards
+                     ? check_everything(&checker)
+                     : FAIL(error, "out of memory for the verifier");
+    free(checker.object_starts);
+    free(checker.logged_cards);
+    return sound;
+}
