@@ -1,0 +1,70 @@
+/*
+ * An engine copies objects. The pause finds the roots and hands them over in batches, so no
+ * indirect call is made per object.
+ *
+ * When drain_and_terminate() has returned on every worker, each object of the collection set that
+ * is reachable from the visited slots has exactly one survivor, and every slot that was visited or
+ * lies in a survivor names survivors. All engines keep the same books in struct thread_state.
+ */
+#pragma once
+
+#include "engine/thread_state.h"
+#include "work/terminator.h"
+
+/* All zeros gives each engine's defaults. */
+struct engine_options {
+    size_t lab_bytes; /* a fixed size, in place of the adaptive one */
+    const struct terminator_type *terminator;
+    size_t deque_cells;
+};
+
+/* The first member of each engine's own state. */
+struct engine {
+    const struct engine_type *type;
+};
+
+struct engine_counter {
+    const char *name;
+    const char *help;
+};
+
+struct engine_type {
+    const char *name;
+    const char *summary;
+    bool uses_terminator; /* whether the option of that name means anything to it */
+    struct engine_counter counters[MAX_ENGINE_COUNTERS]; /* of thread_state's engine_counters */
+
+    /* NULL when out of memory. */
+    struct engine *(*create)(const struct pool *pool, const struct engine_options *options);
+    void (*destroy)(struct engine *engine);
+
+    /* The coordinator, before each increment. */
+    void (*prepare)(struct engine *engine);
+    /* Each worker, once a pause. */
+    void (*begin)(struct engine *engine, struct thread_state *state);
+    /* Each worker. The slots' targets are in the collection set. Time spent draining the worker's
+     * queue meanwhile goes to `trim_ns`. */
+    void (*visit_slots)(struct engine *engine, struct thread_state *state,
+                        struct slot *const *slots, size_t count);
+    /* Each worker, once an increment. */
+    void (*drain_and_terminate)(struct engine *engine, struct thread_state *state);
+
+    /* After the copying: where an object of the collection set lives now, or NULL if it died. */
+    struct object *(*survivor_of)(const struct object *object);
+    /* Any worker: turns a region where evacuation failed into a sound old one. */
+    void (*recover)(struct thread_state *state, struct region *region);
+    /* Any one thread for each state: gives back its buffers, completing its statistics. */
+    void (*flush)(struct thread_state *state);
+    /* The coordinator, with the totals of the pause. May be NULL. */
+    void (*adapt)(struct engine *engine, const struct lab_stats totals[SPACE_COUNT],
+                  const size_t region_end_waste_bytes[SPACE_COUNT]);
+};
+
+extern const struct engine_type g1_engine, tuned_engine;
+
+/* NULL past the last one, or for an unknown name. */
+const struct engine_type *engine_at(size_t index);
+const struct engine_type *engine_named(const char *name);
+
+/* The flush() of an engine that copies into struct labs. */
+void flush_labs(struct thread_state *state);

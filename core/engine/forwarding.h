@@ -1,0 +1,61 @@
+/*
+ * Forwarding. Of all the workers that meet an object of the collection set, one installs the
+ * address of its copy in the original's mark word, and only that one writes and scans the copy.
+ *
+ * The mark publishes an address and nothing behind it. Nobody reads another worker's copy, or the
+ * summary of its region, except after a hand-over of tasks or the end of a phase. That is why every
+ * access to a mark is relaxed, and why the mark itself says whether the copy is young.
+ */
+#pragma once
+
+#include "engine/thread_state.h"
+#include "heap/cards.h"
+
+#define MARK_COPY_IS_YOUNG UINT64_C(4)
+
+static inline uint64_t forwarding_to(const struct object *copy, enum space space)
+{
+    return (uintptr_t)copy | MARK_FORWARDED | (space == SPACE_SURVIVOR ? MARK_COPY_IS_YOUNG : 0);
+}
+
+static inline struct object *forwardee(uint64_t forwarding)
+{
+    return (struct object *)(uintptr_t)(forwarding & ~(MARK_FORWARDED | MARK_COPY_IS_YOUNG));
+}
+
+/* True if we won. If not, `*mark` becomes the winner's forwarding. */
+static inline bool try_forward(struct object *object, uint64_t *mark, uint64_t forwarding)
+{
+    /* Relaxed, with the other workers' CAS and object_mark(): see above. */
+    return atomic_compare_exchange_strong_explicit(&object->mark, mark, forwarding,
+                                                   memory_order_relaxed, memory_order_relaxed);
+}
+
+static inline enum space destination_space(const struct thread_state *state,
+                                           struct region_summary source, uint64_t mark)
+{
+    return source.young && mark_age(mark) < state->labs.tenuring_threshold ? SPACE_SURVIVOR
+                                                                           : SPACE_OLD;
+}
+
+/* The winner's duties besides the body: the copy's mark, and the statistics of the pause. */
+static ALWAYS_INLINE void finish_copy(struct thread_state *state, struct allocation copy,
+                                      size_t bytes, uint64_t mark, struct region_summary source)
+{
+    if (copy.space == SPACE_SURVIVOR) {
+        mark += MARK_AGE_ONE; /* it was below the threshold, which is at most MAX_AGE */
+        state->age_bytes[mark_age(mark)] += bytes;
+    } else {
+        record_block(state->heap, copy.object, bytes);
+    }
+    object_set_mark(copy.object, mark);
+    state->surviving_bytes[source.index] += bytes;
+    state->copied_objects++;
+}
+
+/* The engines' survivor_of(), where a forwarded mark is the whole truth. */
+static inline struct object *forwarded_survivor(const struct object *object)
+{
+    uint64_t mark = object_mark(object);
+    return mark_is_forwarded(mark) ? forwardee(mark) : NULL;
+}

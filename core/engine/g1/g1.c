@@ -1,0 +1,299 @@
+/*
+ * The copy loop of JDK 14's G1.
+ *
+ * A task is the address of a slot. Running it evacuates the slot's target, if nobody has yet, and
+ * pushes the copy's own slots. Tasks are popped newest first, so each worker goes depth first, and
+ * stolen oldest first, so a thief gets a large piece of the graph.
+ */
+#include "engine/engine.h"
+
+#include "engine/g1/plab_sizing.h"
+#include "engine/references.h"
+#include "engine/self_forwarding.h"
+#include "platform/clock.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    ARRAY_CHUNK = 50,          /* ParGCArrayScanChunk */
+    TRIM_TARGET = 64,          /* GCDrainStackTargetSize */
+    COPY_PREFETCH_BYTES = 576, /* PrefetchCopyIntervalInBytes */
+    PARTIAL_ARRAY_TAG = 2,     /* on a task that names an array's original instead of a slot */
+};
+
+enum { COUNT_ARRAY_CHUNKS, COUNT_OVERFLOWED_TASKS };
+
+struct g1 {
+    struct engine base;
+    struct queue_set *queues;
+    struct terminator *terminator;
+    size_t fixed_lab_bytes;
+    struct plab_sizing sizing[SPACE_COUNT];
+};
+
+struct worker {
+    struct thread_state *state;
+    struct task_queue *queue;
+};
+
+static ALWAYS_INLINE void scan_slot(const struct worker *worker, struct slot *slot)
+{
+    struct object *target = slot_load(slot);
+    if (!target)
+        return;
+    struct region_summary region = *view_summary(&worker->state->view, target);
+    if (region.role != ROLE_EVACUATED) {
+        note_reference(worker->state, slot, target, region);
+        return;
+    }
+    __builtin_prefetch(target, 1);
+    __builtin_prefetch(target->slots, 0);
+    queue_push(worker->queue, slot);
+}
+
+/* Fields are pushed last to first, so that they are popped in their own order. Arrays are not. */
+static ALWAYS_INLINE void scan_object(const struct worker *worker, struct object *object,
+                                      const struct object_class *class, size_t slots)
+{
+    size_t first = unlikely(class->is_weak) ? discover_weak_reference(worker->state, object) : 0;
+    worker->state->scanned_slots += slots;
+    if (class->element_slots)
+        for (size_t i = 0; i < slots; i++)
+            scan_slot(worker, &object->slots[i]);
+    else
+        for (size_t i = slots; i > first; i--)
+            scan_slot(worker, &object->slots[i - 1]);
+}
+
+/*
+ * A long array is scanned a chunk at a time, so that it does not flood the queue. Meanwhile its
+ * copy's length field holds the next index, and belongs to whoever holds the array's one task.
+ */
+static void scan_array_chunk(const struct worker *worker, struct object *original)
+{
+    struct object *copy = forwardee(object_mark(original));
+    uint32_t start = copy->length;
+    bool is_last = original->length - start <= 2 * ARRAY_CHUNK;
+    uint32_t end = is_last ? original->length : start + ARRAY_CHUNK;
+    copy->length = end;
+    if (!is_last)
+        queue_push(worker->queue, (char *)original + PARTIAL_ARRAY_TAG);
+
+    for (uint32_t i = start; i < end; i++)
+        scan_slot(worker, &copy->slots[i]);
+    worker->state->scanned_slots += end - start;
+    worker->state->engine_counters[COUNT_ARRAY_CHUNKS]++;
+}
+
+/* Word by word up to eight words, as HotSpot does. The mark is left out: others race to write it.
+ */
+static ALWAYS_INLINE void copy_body(struct object *copy, const struct object *original,
+                                    size_t bytes)
+{
+    char *to = (char *)copy;
+    const char *from = (const char *)original;
+    if (bytes > 8 * (size_t)WORD_BYTES) {
+        memcpy(to + WORD_BYTES, from + WORD_BYTES, bytes - WORD_BYTES);
+        return;
+    }
+#pragma GCC unroll 7
+    for (size_t offset = WORD_BYTES; offset < 8 * (size_t)WORD_BYTES; offset += WORD_BYTES)
+        if (offset < bytes)
+            memcpy(to + offset, from + offset, WORD_BYTES);
+}
+
+static NOINLINE uint64_t fail_to_evacuate(const struct worker *worker, struct object *object,
+                                          uint64_t mark)
+{
+    const struct heap_view *view = &worker->state->view;
+    if (self_forward(worker->state, object, &mark))
+        scan_object(worker, object, class_of(view, object), object_slots(view, object));
+    return mark;
+}
+
+/* Allocate, race to forward, and only then copy. Returns the object's forwarding. */
+static uint64_t evacuate(const struct worker *worker, struct object *object, uint64_t mark,
+                         struct region_summary source)
+{
+    struct thread_state *state = worker->state;
+    if (failure_is_due(state))
+        return fail_to_evacuate(worker, object, mark);
+
+    const struct object_class *class = class_of(&state->view, object);
+    size_t bytes = class_bytes(class, object->length);
+    struct allocation copy = {.space = destination_space(state, source, mark)};
+    /* A survivor stays on the node that it was born on, whichever worker copies it. */
+    struct lab *lab = lab_for(&state->labs, copy.space, source.zone);
+    if (likely(lab_has_room(lab, bytes)))
+        copy.object = lab_take(lab, bytes);
+    else if (!(copy = labs_allocate_slowly(&state->labs, copy.space, source.zone, bytes)).object)
+        return fail_to_evacuate(worker, object, mark);
+    __builtin_prefetch((char *)copy.object + COPY_PREFETCH_BYTES, 1);
+
+    uint64_t forwarding = forwarding_to(copy.object, copy.space);
+    if (!try_forward(object, &mark, forwarding)) {
+        labs_undo(&state->labs, copy, source.zone, bytes);
+        return mark;
+    }
+    copy_body(copy.object, object, bytes);
+    finish_copy(state, copy, bytes, mark, source);
+
+    if (class->element_slots && object->length >= ARRAY_CHUNK) {
+        copy.object->length = 0;
+        scan_array_chunk(worker, object);
+    } else {
+        scan_object(worker, copy.object, class, class_slots(class, object->length));
+    }
+    return forwarding;
+}
+
+static ALWAYS_INLINE void evacuate_slot(const struct worker *worker, struct slot *slot)
+{
+    const struct heap_view *view = &worker->state->view;
+    struct object *target = slot_load(slot);
+    struct region_summary source = *view_summary(view, target);
+    uint64_t mark = object_mark(target);
+    if (!mark_is_forwarded(mark))
+        mark = evacuate(worker, target, mark, source);
+    redirect(worker->state, slot, slot_needs_cards(view, slot), mark);
+}
+
+static ALWAYS_INLINE void run_task(const struct worker *worker, void *task)
+{
+    if (unlikely((uintptr_t)task & PARTIAL_ARRAY_TAG))
+        scan_array_chunk(worker, (void *)((char *)task - PARTIAL_ARRAY_TAG));
+    else
+        evacuate_slot(worker, task);
+}
+
+static void drain(const struct worker *worker, unsigned keep)
+{
+    for (void *task; (task = queue_next(worker->queue, keep));)
+        run_task(worker, task);
+}
+
+static void run_stolen_task(void *worker, void *task)
+{
+    run_task(worker, task);
+    drain(worker, 0);
+}
+
+/* Keeps the queue short while roots are scanned, but leaves something in it for thieves. */
+static void trim(const struct worker *worker)
+{
+    if (worker->queue->overflow.count == 0 &&
+        deque_size_hint(worker->queue->deque) <= 2 * TRIM_TARGET + 1)
+        return;
+    uint64_t start = now_ns();
+    drain(worker, TRIM_TARGET);
+    worker->state->trim_ns += now_ns() - start;
+}
+
+static struct worker worker_of(struct engine *engine, struct thread_state *state)
+{
+    return (struct worker){state, ((struct g1 *)engine)->queues->queues[state->worker]};
+}
+
+/* The target of a root is copied at once. Slots on cards are queued. */
+static void visit_slots(struct engine *engine, struct thread_state *state,
+                        struct slot *const *slots, size_t count)
+{
+    struct worker worker = worker_of(engine, state);
+    for (size_t i = 0; i < count; i++) {
+        if (view_contains(&state->view, slots[i])) {
+            scan_slot(&worker, slots[i]);
+        } else {
+            evacuate_slot(&worker, slots[i]);
+            trim(&worker);
+        }
+    }
+    trim(&worker);
+}
+
+static void drain_and_terminate(struct engine *engine, struct thread_state *state)
+{
+    struct g1 *g1 = (struct g1 *)engine;
+    struct worker worker = worker_of(engine, state);
+    drain(&worker, 0);
+    steal_until_terminated(g1->queues, g1->terminator, state->worker, run_stolen_task, &worker,
+                           &state->work);
+    state->engine_counters[COUNT_OVERFLOWED_TASKS] = worker.queue->overflowed;
+    state->lost_tasks |= worker.queue->overflow.lost_items;
+}
+
+static void begin(struct engine *engine, struct thread_state *state)
+{
+    struct g1 *g1 = (struct g1 *)engine;
+    worker_of(engine, state).queue->overflowed = 0;
+    for (enum space space = 0; space < SPACE_COUNT; space++)
+        state->labs.desired_bytes[space] =
+            g1->fixed_lab_bytes ? g1->fixed_lab_bytes
+                                : plab_sizing_bytes(&g1->sizing[space], g1->queues->count,
+                                                    state->heap->region_bytes);
+}
+
+static void prepare(struct engine *engine)
+{
+    struct terminator *terminator = ((struct g1 *)engine)->terminator;
+    terminator->type->reset(terminator);
+}
+
+static void adapt(struct engine *engine, const struct lab_stats totals[SPACE_COUNT],
+                  const size_t region_end_waste_bytes[SPACE_COUNT])
+{
+    for (enum space space = 0; space < SPACE_COUNT; space++)
+        plab_sizing_update(&((struct g1 *)engine)->sizing[space], &totals[space],
+                           region_end_waste_bytes[space]);
+}
+
+static void destroy(struct engine *engine)
+{
+    struct g1 *g1 = (struct g1 *)engine;
+    if (g1->terminator)
+        g1->terminator->type->destroy(g1->terminator);
+    queue_set_destroy(g1->queues);
+    free(g1);
+}
+
+static struct engine *create(const struct pool *pool, const struct engine_options *options)
+{
+    struct g1 *g1 = calloc(1, sizeof *g1);
+    if (!g1)
+        return NULL;
+    g1->base.type = &g1_engine;
+    g1->fixed_lab_bytes = options->lab_bytes;
+    for (enum space space = 0; space < SPACE_COUNT; space++)
+        g1->sizing[space] = plab_sizing_initial(space);
+
+    const struct terminator_type *terminator =
+        options->terminator ? options->terminator : &spin_master_terminator;
+    g1->queues =
+        queue_set_create(pool, options->deque_cells ? options->deque_cells : G1_DEQUE_CELLS);
+    if (!g1->queues || !(g1->terminator = terminator->create(g1->queues))) {
+        destroy(&g1->base);
+        return NULL;
+    }
+    return &g1->base;
+}
+
+const struct engine_type g1_engine = {
+    .name = "g1",
+    .summary = "JDK 14's G1: slot tasks on work-stealing deques, PLABs, array chunks",
+    .uses_terminator = true,
+    .counters =
+        {
+            [COUNT_ARRAY_CHUNKS] = {"array_chunks", "pieces in which long arrays were scanned"},
+            [COUNT_OVERFLOWED_TASKS] = {"overflowed_tasks", "pushes that found the deque full"},
+        },
+    .create = create,
+    .destroy = destroy,
+    .prepare = prepare,
+    .begin = begin,
+    .visit_slots = visit_slots,
+    .drain_and_terminate = drain_and_terminate,
+    .survivor_of = forwarded_survivor,
+    .recover = remove_self_forwards,
+    .flush = flush_labs,
+    .adapt = adapt,
+};

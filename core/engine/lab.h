@@ -1,0 +1,73 @@
+/*
+ * Local allocation buffers (G1's PLABs): a worker's private piece of a destination region.
+ *
+ * Every byte that a worker takes ends up copied into, or in exactly one kind of waste:
+ *
+ *     allocated + direct = copied + wasted + unused + undo_waste
+ */
+#pragma once
+
+#include "engine/destinations.h"
+
+/* All zeros is an empty buffer. */
+struct lab {
+    char *top;
+    char *end; /* HEADER_BYTES short of the real end, so that a filler always fits */
+};
+
+struct lab_stats {
+    uint64_t allocated_bytes;  /* of all buffers */
+    uint64_t direct_bytes;     /* of objects too large for a buffer, placed on their own */
+    uint64_t wasted_bytes;     /* tails of the buffers that were replaced */
+    uint64_t unused_bytes;     /* tails of the last buffers */
+    uint64_t undo_waste_bytes; /* direct allocations that lost the race to forward */
+    uint64_t refills;
+    uint64_t direct_allocations;
+};
+
+/* One worker's buffers. */
+struct labs {
+    struct lab old;
+    struct lab survivor[MAX_ZONES];
+    struct destinations *destinations;
+    size_t desired_bytes[SPACE_COUNT];
+    size_t growth_limit; /* each refill doubles the desired size, up to this */
+    unsigned tenuring_threshold;
+    bool old_is_full;
+    struct lab_stats stats[SPACE_COUNT];
+};
+
+#define MIN_LAB_BYTES (2 * KIB + HEADER_BYTES)
+
+static inline struct lab *lab_for(struct labs *labs, enum space space, unsigned zone)
+{
+    return space == SPACE_OLD ? &labs->old : &labs->survivor[zone];
+}
+
+static inline bool lab_has_room(const struct lab *lab, size_t bytes)
+{
+    return bytes <= (uintptr_t)lab->end - (uintptr_t)lab->top;
+}
+
+static inline struct object *lab_take(struct lab *lab, size_t bytes)
+{
+    void *memory = lab->top;
+    lab->top += bytes;
+    return memory;
+}
+
+/* Room for a copy; `object` is NULL if there is none anywhere. */
+struct allocation {
+    struct object *object;
+    enum space space;
+};
+
+/* For an object that its buffer has no room for. What misses the survivor space tries the old. */
+struct allocation labs_allocate_slowly(struct labs *labs, enum space space, unsigned zone,
+                                       size_t bytes);
+
+/* Takes back the latest allocation. */
+void labs_undo(struct labs *labs, struct allocation allocation, unsigned zone, size_t bytes);
+
+/* At the end of the pause. */
+void labs_retire(struct labs *labs);

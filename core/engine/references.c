@@ -1,0 +1,29 @@
+#include "engine/references.h"
+
+void note_tracked_reference(struct thread_state *state, struct slot *slot, struct object *target)
+{
+    const struct heap_view *view = &state->view;
+    if (view_same_region(view, slot, target))
+        return;
+
+    const struct region_summary *region = view_summary(view, target);
+    if (region->role == ROLE_OPTIONAL) {
+        pointer_list_push(&state->optional_slots[region->index], slot);
+    } else if (region->role == ROLE_RECLAIM_CANDIDATE) {
+        /* Relaxed, with no partner: it is read after the phase. The load keeps the line shared. */
+        atomic_bool *reached = &region_of(state->heap, target)->reached;
+        if (!atomic_load_explicit(reached, memory_order_relaxed))
+            atomic_store_explicit(reached, true, memory_order_relaxed);
+    }
+    if (slot_needs_cards(view, slot))
+        log_card(state, slot);
+}
+
+size_t discover_weak_reference(struct thread_state *state, struct object *reference)
+{
+    struct object *referent = slot_load(&reference->slots[0]);
+    if (!referent || view_summary(&state->view, referent)->role != ROLE_EVACUATED)
+        return 0;
+    pointer_list_push(&state->discovered, reference);
+    return 1;
+}

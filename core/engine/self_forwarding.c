@@ -1,0 +1,75 @@
+#include "engine/self_forwarding.h"
+
+#include "engine/references.h"
+
+#include <math.h>
+
+/* The gaps between independent failures are geometric, so one draw covers many copies. */
+static void draw_next_failure(struct thread_state *state)
+{
+    double gap = log1p(-random_fraction(&state->random)) / log1p(-state->fail_rate);
+    state->fail_at_object = gap < 0x1p62 ? state->copied_objects + (uint64_t)gap : UINT64_MAX;
+}
+
+void arm_failure_injection(struct thread_state *state, double rate, uint64_t seed)
+{
+    state->fail_rate = rate;
+    state->random.state = mix_bits(seed) + state->worker;
+    state->fail_at_object = UINT64_MAX;
+    if (rate > 0)
+        draw_next_failure(state);
+}
+
+bool self_forward(struct thread_state *state, struct object *object, uint64_t *mark)
+{
+    if (failure_is_due(state))
+        draw_next_failure(state);
+    uint64_t original = *mark;
+    if (!try_forward(object, mark, forwarding_to(object, SPACE_OLD)))
+        return false;
+    *mark = forwarding_to(object, SPACE_OLD);
+
+    /* Relaxed, with no partner: it is read after the phase. The load keeps the line shared. */
+    atomic_bool *failed = &region_of(state->heap, object)->evacuation_failed;
+    if (!atomic_load_explicit(failed, memory_order_relaxed))
+        atomic_store_explicit(failed, true, memory_order_relaxed);
+
+    /* An age is not worth keeping, as the object is about to be old. */
+    if ((original & ~MARK_AGE_MASK) != MARK_UNLOCKED) {
+        pointer_list_push(&state->preserved_marks, object);
+        pointer_list_push(&state->preserved_marks, (void *)(uintptr_t)original);
+    }
+    state->failed_objects++;
+    state->failed_bytes += object_bytes(&state->view, object);
+    return true;
+}
+
+static void keep_in_place(struct thread_state *state, struct object *object, size_t bytes)
+{
+    const struct heap_view *view = &state->view;
+    object_set_mark(object, MARK_UNLOCKED);
+    record_block(state->heap, object, bytes);
+    for (size_t i = 0, count = object_slots(view, object); i < count; i++) {
+        struct object *target = slot_load(&object->slots[i]);
+        if (target && view_summary(view, target)->tracked)
+            log_card(state, &object->slots[i]);
+    }
+}
+
+void remove_self_forwards(struct thread_state *state, struct region *region)
+{
+    char *gap = region->bottom, *top = region_top(region);
+    for (char *at = gap; at < top;) {
+        struct object *object = (void *)at;
+        size_t bytes = object_bytes(&state->view, object);
+        if (forwarded_survivor(object) == object) {
+            if (gap < at)
+                heap_fill(state->heap, gap, (size_t)(at - gap));
+            keep_in_place(state, object, bytes);
+            gap = at + bytes;
+        }
+        at += bytes;
+    }
+    if (gap < top)
+        heap_fill(state->heap, gap, (size_t)(top - gap));
+}

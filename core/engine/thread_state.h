@@ -1,0 +1,55 @@
+/*
+ * Per-thread scan state (PSS): all that one worker accumulates in a pause. Only that worker writes
+ * it, so the copy loop has no shared counter; pause/merge.h adds the states up afterwards.
+ */
+#pragma once
+
+#include "engine/lab.h"
+#include "platform/random.h"
+#include "work/work_stats.h"
+
+enum { MAX_ENGINE_COUNTERS = 8 };
+
+struct thread_state {
+    struct heap_view view;
+    struct heap *heap;
+    unsigned worker;
+    unsigned zone; /* the young zone on this worker's node, or any if there is none */
+    struct labs labs;
+
+    uint64_t copied_objects;
+    uint64_t scanned_slots;
+    uint64_t age_bytes[MAX_AGE + 1]; /* copied to the survivor space, by new age */
+    struct work_stats work;
+    uint64_t trim_ns; /* copying done while roots were being scanned */
+    uint64_t engine_counters[MAX_ENGINE_COUNTERS];
+
+    struct card_log logged_cards; /* to be dirtied again after the pause */
+    uint32_t last_logged_card;
+    struct pointer_list
+        *optional_slots;              /* for each optional region, the slots that point into it */
+    struct pointer_list discovered;   /* weak references whose referent is being evacuated */
+    struct pointer_list scanned_code; /* struct code_blob */
+
+    uint64_t failed_objects;
+    uint64_t failed_bytes;
+    struct pointer_list preserved_marks; /* object, mark, object, mark, ... */
+    uint64_t fail_at_object;             /* injection: the next copy fails at this count */
+    double fail_rate;
+    struct random random;
+    bool lost_tasks; /* a queue or a list of slots ran out of memory */
+
+    size_t counter_capacity;
+    uint64_t surviving_bytes[]; /* by the `index` in the source region's summary */
+};
+
+/* On the worker's node; NULL when out of memory. */
+struct thread_state *thread_state_create(const struct pool *pool, unsigned worker,
+                                         size_t counter_capacity);
+void thread_state_destroy(struct thread_state *state);
+
+/* Zeroes the statistics and the first `counter_count` survivor counters. */
+void thread_state_clear(struct thread_state *state, size_t counter_count);
+
+/* False if some list has dropped an item for want of memory. */
+bool thread_state_is_whole(const struct thread_state *state);

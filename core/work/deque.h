@@ -1,0 +1,92 @@
+/*
+ * A work-stealing deque on a fixed ring (Arora, Blumofe and Plaxton, SPAA 1998), as G1 has it.
+ * The owner pushes and pops at `bottom`; thieves take from `top`. Every task is taken exactly once.
+ *
+ * A task hands over what its pusher wrote: every store to `bottom` is at least a release, and a
+ * thief loads it with at least acquire.
+ */
+#pragma once
+
+#include "platform/basics.h"
+
+#include <stdatomic.h>
+
+enum { G1_DEQUE_CELLS = 1 << 17 };
+
+struct deque {
+    CACHE_ALIGNED atomic_uint bottom;
+    /* `top` in the low half. The high half is a tag that changes whenever `top` could repeat, so
+     * that a slow thief's CAS fails. */
+    CACHE_ALIGNED _Atomic uint64_t age;
+    CACHE_ALIGNED unsigned mask;
+    CACHE_ALIGNED _Atomic(void *) cells[];
+};
+
+/* `cells` is a power of two, at least 4. Two of them stay unused. */
+static inline size_t deque_bytes(size_t cells)
+{
+    return sizeof(struct deque) + cells * sizeof(void *);
+}
+
+static inline unsigned age_top(uint64_t age)
+{
+    return (unsigned)age;
+}
+
+static inline uint64_t age_retagged(uint64_t age, unsigned top)
+{
+    return ((age >> 32) + 1) << 32 | top;
+}
+
+/* When a pop and a steal race for the last task, `bottom` is briefly one below `top`. */
+static inline unsigned deque_span(const struct deque *deque, unsigned bottom, unsigned top)
+{
+    unsigned span = (bottom - top) & deque->mask;
+    return span == deque->mask ? 0 : span;
+}
+
+/* Any thread. Relaxed, with no partner: only a hint, which a pop or a steal must confirm. */
+static inline unsigned deque_size_hint(const struct deque *deque)
+{
+    return deque_span(deque, atomic_load_explicit(&deque->bottom, memory_order_relaxed),
+                      age_top(atomic_load_explicit(&deque->age, memory_order_relaxed)));
+}
+
+/* False if the ring is full. */
+static inline bool deque_push_owner(struct deque *deque, void *task)
+{
+    /* Relaxed: only the owner writes `bottom`. */
+    unsigned bottom = atomic_load_explicit(&deque->bottom, memory_order_relaxed);
+    /* Acquire: pairs with the CAS in deque_steal(), so that a thief has read a cell we reuse. */
+    unsigned top = age_top(atomic_load_explicit(&deque->age, memory_order_acquire));
+    if (unlikely(deque_span(deque, bottom, top) >= deque->mask - 1))
+        return false;
+    /* Relaxed: the release of `bottom` publishes it, to the load in deque_steal(). */
+    atomic_store_explicit(&deque->cells[bottom], task, memory_order_relaxed);
+    atomic_store_explicit(&deque->bottom, (bottom + 1) & deque->mask, memory_order_release);
+    return true;
+}
+
+/* Settles who gets the last task, and leaves the deque empty either way. */
+bool deque_win_last_owner(struct deque *deque, unsigned bottom, uint64_t age);
+
+/* The newest task, or NULL if no more than `keep` are left. */
+static inline void *deque_pop_owner(struct deque *deque, unsigned keep)
+{
+    if (deque_size_hint(deque) <= keep)
+        return NULL;
+    /* Relaxed, here and for the cell: only the owner writes them. */
+    unsigned bottom =
+        (atomic_load_explicit(&deque->bottom, memory_order_relaxed) - 1) & deque->mask;
+    void *task = atomic_load_explicit(&deque->cells[bottom], memory_order_relaxed);
+    /* Seq_cst, with the two loads in deque_steal(): a thief sees our claim, or we see the thief's.
+     * This is the full fence that G1 pays for every task. */
+    atomic_store_explicit(&deque->bottom, bottom, memory_order_seq_cst);
+    uint64_t age = atomic_load_explicit(&deque->age, memory_order_seq_cst);
+    if (likely(deque_span(deque, bottom, age_top(age)) > 0))
+        return task;
+    return deque_win_last_owner(deque, bottom, age) ? task : NULL;
+}
+
+/* The oldest task; NULL if there is none or another thread got it. */
+void *deque_steal(struct deque *deque);

@@ -1,0 +1,203 @@
+#include "work/handover.h"
+
+#include "platform/clock.h"
+#include "platform/futex.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* About what it costs to fall asleep and be woken. */
+#define SPIN_BEFORE_SLEEP_NS 50000
+
+enum mailbox_state { MAILBOX_EMPTY, MAILBOX_SLEEPING, MAILBOX_FULL, MAILBOX_CLOSED };
+
+struct mailbox {
+    atomic_uint state;
+    unsigned donor;
+    size_t count;
+    struct task tasks[HANDOVER_BATCH];
+};
+
+bool task_stack_init(struct task_stack *stack)
+{
+    size_t capacity = 4 * (size_t)TASK_STACK_ROOM;
+    struct task *memory = malloc(capacity * sizeof *memory);
+    if (memory)
+        *stack = (struct task_stack){memory, memory, memory + capacity, memory, false};
+    return memory != NULL;
+}
+
+void task_stack_release(struct task_stack *stack)
+{
+    free(stack->memory);
+}
+
+void task_stack_make_room(struct task_stack *stack)
+{
+    if (stack->end - stack->top >= TASK_STACK_ROOM)
+        return;
+    size_t size = task_stack_size(stack), capacity = (size_t)(stack->end - stack->memory);
+    memmove(stack->memory, stack->bottom, size * sizeof *stack->memory);
+    if (size > capacity / 2) {
+        struct task *grown = reallocarray(stack->memory, 2 * capacity, sizeof *grown);
+        if (grown) {
+            stack->memory = grown;
+            stack->end = grown + 2 * capacity;
+        } else {
+            stack->lost_tasks = true;
+            size = 0;
+        }
+    }
+    stack->bottom = stack->memory;
+    stack->top = stack->memory + size;
+}
+
+static uint64_t bit_of(unsigned worker)
+{
+    return UINT64_C(1) << (worker % 64);
+}
+
+struct handover *handover_create(const struct pool *pool)
+{
+    struct handover *handover = memory_allocate_aligned(sizeof *handover);
+    if (!handover || !(handover->mailboxes = calloc(pool->size, sizeof(struct mailbox *)))) {
+        free(handover);
+        return NULL;
+    }
+    handover->pool = pool;
+    for (unsigned worker = 0; worker < pool->size; worker++) {
+        handover->node_members[pool->workers[worker].node_index][worker / 64] |= bit_of(worker);
+        handover->mailboxes[worker] = pool_map_local(pool, worker, sizeof(struct mailbox));
+        if (!handover->mailboxes[worker]) {
+            handover_destroy(handover);
+            return NULL;
+        }
+    }
+    return handover;
+}
+
+void handover_destroy(struct handover *handover)
+{
+    if (!handover)
+        return;
+    for (unsigned worker = 0; worker < handover->pool->size; worker++)
+        memory_unmap(handover->mailboxes[worker], sizeof(struct mailbox));
+    free(handover->mailboxes);
+    free(handover);
+}
+
+void handover_reset(struct handover *handover)
+{
+    atomic_init(&handover->idle_count, 0);
+    for (size_t i = 0; i < COUNT_OF(handover->idle_bits); i++)
+        atomic_init(&handover->idle_bits[i], 0);
+}
+
+/* Claims one idle worker among `members`, or among all if that is NULL. Returns -1 if none. */
+static int claim_idle(struct handover *handover, const uint64_t *members)
+{
+    for (unsigned word = 0; word * 64 < handover->pool->size; word++) {
+        _Atomic uint64_t *bits = &handover->idle_bits[word];
+        uint64_t mask = members ? members[word] : UINT64_MAX;
+        /* Relaxed: a hint for the claim that follows. */
+        for (uint64_t idle = atomic_load_explicit(bits, memory_order_relaxed) & mask; idle;) {
+            unsigned worker = word * 64 + (unsigned)__builtin_ctzl(idle);
+            /* Acquire: pairs with the release in go_idle(); the mailbox is ours to fill. */
+            idle = atomic_fetch_and_explicit(bits, ~bit_of(worker), memory_order_acquire) & mask;
+            if (idle & bit_of(worker))
+                return (int)worker;
+        }
+    }
+    return -1;
+}
+
+static void post(struct mailbox *mailbox, enum mailbox_state state)
+{
+    /* Release: pairs with the acquire in wait_for_post(), and hands over the batch with every
+     * object that its tasks point into. */
+    if (atomic_exchange_explicit(&mailbox->state, state, memory_order_release) == MAILBOX_SLEEPING)
+        futex_wake_all(&mailbox->state);
+}
+
+size_t handover_give(struct handover *handover, unsigned donor, struct task_stack *stack)
+{
+    size_t count = min_size(task_stack_size(stack) / 2, HANDOVER_BATCH);
+    if (count == 0)
+        return 0;
+    unsigned node = handover->pool->workers[donor].node_index;
+    int receiver = claim_idle(handover, handover->node_members[node]);
+    if (receiver < 0 && (receiver = claim_idle(handover, NULL)) < 0)
+        return 0;
+    /* Relaxed: it precedes our own increment and, by post(), the receiver's next, in go_idle(). */
+    atomic_fetch_sub_explicit(&handover->idle_count, 1, memory_order_relaxed);
+
+    /* Older tasks lead to more work, in a tree to twice as much as the next. Dealing the oldest out
+     * in turn therefore splits the work far better than cutting the stack in two. */
+    struct mailbox *mailbox = handover->mailboxes[receiver];
+    for (size_t i = count; i-- > 0;) {
+        mailbox->tasks[i] = stack->bottom[2 * i];
+        stack->bottom[count + i] = stack->bottom[2 * i + 1];
+    }
+    stack->bottom += count;
+    mailbox->count = count;
+    mailbox->donor = donor;
+    post(mailbox, MAILBOX_FULL);
+    return count;
+}
+
+/* True if this worker was the last one busy. */
+static bool go_idle(struct handover *handover, unsigned worker)
+{
+    /* Relaxed: both releases below publish it, so that no post() can come before it. */
+    atomic_store_explicit(&handover->mailboxes[worker]->state, MAILBOX_EMPTY, memory_order_relaxed);
+    /* Acq_rel: pairs with itself, for the last worker to see every mailbox emptied. */
+    unsigned idle = atomic_fetch_add_explicit(&handover->idle_count, 1, memory_order_acq_rel) + 1;
+    if (idle == handover->pool->size)
+        return true;
+    /* Release: pairs with the acquire in claim_idle(). */
+    atomic_fetch_or_explicit(&handover->idle_bits[worker / 64], bit_of(worker),
+                             memory_order_release);
+    return false;
+}
+
+static enum mailbox_state wait_for_post(struct mailbox *mailbox, uint64_t since_ns)
+{
+    for (;;) {
+        /* Acquire: pairs with the release in post(). */
+        unsigned state = atomic_load_explicit(&mailbox->state, memory_order_acquire);
+        if (state == MAILBOX_FULL || state == MAILBOX_CLOSED)
+            return state;
+        if (state == MAILBOX_SLEEPING)
+            futex_wait(&mailbox->state, MAILBOX_SLEEPING);
+        else if (now_ns() - since_ns < SPIN_BEFORE_SLEEP_NS)
+            cpu_relax();
+        else /* Relaxed: races the exchange in post(), which sees it or makes it fail. */
+            atomic_compare_exchange_strong_explicit(&mailbox->state, &state, MAILBOX_SLEEPING,
+                                                    memory_order_relaxed, memory_order_relaxed);
+    }
+}
+
+bool handover_await(struct handover *handover, unsigned worker, struct task_stack *stack,
+                    struct work_stats *stats)
+{
+    uint64_t start = now_ns();
+    if (go_idle(handover, worker))
+        for (unsigned other = 0; other < handover->pool->size; other++)
+            post(handover->mailboxes[other], MAILBOX_CLOSED);
+
+    struct mailbox *mailbox = handover->mailboxes[worker];
+    bool has_batch = wait_for_post(mailbox, start) == MAILBOX_FULL;
+    stats->termination_attempts++;
+    stats->termination_ns += now_ns() - start;
+    stack->top = stack->bottom = stack->memory;
+    if (!has_batch)
+        return false;
+
+    memcpy(stack->top, mailbox->tasks, mailbox->count * sizeof *stack->top);
+    stack->top += mailbox->count;
+    const struct pool_worker *workers = handover->pool->workers;
+    stats->steal_attempts++;
+    stats->steals++;
+    stats->remote_steals += workers[mailbox->donor].place->node != workers[worker].place->node;
+    return true;
+}

@@ -1,0 +1,71 @@
+/*
+ * Work sharing on demand, with sleeping termination: the tuned engine's alternative to stealing.
+ *
+ * Tasks live on private stacks that need no fence. A worker that runs dry says so and waits at its
+ * own mailbox, asleep after a short spin. Busy workers glance at the number of idle ones now and
+ * then, and post a batch to one of them, on their own node if they can.
+ *
+ * A donor takes its receiver off the idle count before it can go idle itself. So the count reaches
+ * the number of workers only when no task is on any stack or in any mailbox, and whoever completes
+ * it tells the others.
+ */
+#pragma once
+
+#include "platform/pool.h"
+#include "work/work_stats.h"
+
+enum { HANDOVER_BATCH = 128 };
+
+/* Two words, whose meaning is the user's. */
+struct task {
+    uintptr_t first;
+    uintptr_t second;
+};
+
+/* Tasks are in [bottom, top), oldest first. Giving the oldest away raises `bottom`. */
+struct task_stack {
+    struct task *top;
+    struct task *bottom;
+    struct task *end;
+    struct task *memory;
+    bool lost_tasks; /* out of memory; as in struct pointer_list */
+};
+
+/* Room for this many is always there after task_stack_make_room(), and in an empty stack. */
+enum { TASK_STACK_ROOM = 1024 };
+
+bool task_stack_init(struct task_stack *stack);
+void task_stack_release(struct task_stack *stack);
+void task_stack_make_room(struct task_stack *stack);
+
+static inline size_t task_stack_size(const struct task_stack *stack)
+{
+    return (size_t)(stack->top - stack->bottom);
+}
+
+struct handover {
+    const struct pool *pool;
+    struct mailbox **mailboxes;
+    uint64_t node_members[MAX_NODES][MAX_WORKERS / 64];
+    CACHE_ALIGNED atomic_uint idle_count;
+    CACHE_ALIGNED _Atomic uint64_t idle_bits[MAX_WORKERS / 64]; /* idle, and not yet claimed */
+};
+
+struct handover *handover_create(const struct pool *pool);
+void handover_destroy(struct handover *handover);
+
+/* Before each phase, while no worker runs. */
+void handover_reset(struct handover *handover);
+
+/* Relaxed, with no partner: a hint, on a line that nobody writes while all workers are busy. */
+static inline bool handover_is_wanted(const struct handover *handover)
+{
+    return atomic_load_explicit(&handover->idle_count, memory_order_relaxed) > 0;
+}
+
+/* Posts up to half of the stack to one idle worker. Returns how many tasks went. */
+size_t handover_give(struct handover *handover, unsigned donor, struct task_stack *stack);
+
+/* For a worker with no task left. True with a batch on its stack; false when the phase is over. */
+bool handover_await(struct handover *handover, unsigned worker, struct task_stack *stack,
+                    struct work_stats *stats);
