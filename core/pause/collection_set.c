@@ -1,0 +1,214 @@
+/* The regions of a pause: giving each its role, and freeing them at the end. */
+#include "pause/steps.h"
+
+#include "heap/regions.h"
+
+/* Scanning more cards than this to prove one array dead is not worth a pause's time. */
+enum { MAX_CANDIDATE_CARDS = 32 };
+
+bool check_plan(const struct heap *heap, const struct plan *plan, struct evac_error *error)
+{
+    if (plan->tenuring_threshold > MAX_AGE)
+        return FAIL(error, "a tenuring threshold of %u is past %d", plan->tenuring_threshold,
+                    MAX_AGE);
+    if (plan->optional_count > 0 && !plan->grant)
+        return FAIL(error, "the plan has optional regions, but nothing to grant them");
+
+    size_t count = plan->initial_count + plan->optional_count, good = 0;
+    for (; good < count; good++) {
+        struct region_summary *summary = summary_of(heap, plan->old_regions[good]);
+        if (plan->old_regions[good]->kind != REGION_OLD || !summary->tracked ||
+            summary->role != ROLE_NONE)
+            break;
+        summary->role = ROLE_OPTIONAL; /* so that a second mention shows */
+    }
+    for (size_t i = 0; i < good; i++)
+        summary_of(heap, plan->old_regions[i])->role = ROLE_NONE;
+    return good == count ||
+           FAIL(error, "the plan's region %td is named twice, not old or untracked",
+                plan->old_regions[good] - heap->regions);
+}
+
+static void need_remembered_set(struct collector *collector, struct region *region)
+{
+    if (region->remembered.count > 0)
+        pointer_list_push(&collector->regions_to_merge, region);
+}
+
+static void enlist(struct collector *collector, struct region *region, size_t counter)
+{
+    struct region_summary *summary = summary_of(collector->heap, region);
+    summary->role = ROLE_EVACUATED;
+    summary->index = (uint32_t)counter;
+    region->scan_limit = region->bottom; /* its live objects are scanned as they are copied */
+    need_remembered_set(collector, region);
+    collector->record.values[METRIC_COLLECTION_SET_REGIONS]++;
+    collector->record.values[METRIC_COLLECTION_SET_USED_BEFORE_BYTES] += region_used_bytes(region);
+}
+
+static void enlist_old(struct collector *collector, struct region *region)
+{
+    pointer_list_push(&collector->collection_set, region);
+    unsigned zone = summary_of(collector->heap, region)->zone;
+    enlist(collector, region, collector->merge.layout.zone_start[zone]);
+}
+
+static void enlist_young(struct collector *collector)
+{
+    const struct heap *heap = collector->heap;
+    struct counter_layout *layout = &collector->merge.layout;
+    void *const *young = collector->collection_set.items;
+
+    size_t in_zone[MAX_ZONES] = {0};
+    for (size_t i = 0; i < collector->young_count; i++)
+        in_zone[summary_of(heap, young[i])->zone]++;
+    for (unsigned zone = 0; zone < heap->zone_count; zone++)
+        layout->zone_start[zone + 1] = layout->zone_start[zone] + 1 + in_zone[zone];
+    for (size_t i = 0; i < collector->young_count; i++) {
+        unsigned zone = summary_of(heap, young[i])->zone;
+        size_t counter = layout->zone_start[zone + 1] - in_zone[zone]--;
+        collector->survival[i] = (struct region_survival){young[i], counter, 0};
+        enlist(collector, young[i], counter);
+    }
+}
+
+void choose_collection_set(struct collector *collector)
+{
+    struct heap *heap = collector->heap;
+    const struct plan *plan = collector->plan;
+
+    /* The young list becomes the collection set, and starts again with this pause's survivors. */
+    struct pointer_list spare = collector->collection_set;
+    collector->collection_set = heap->young_regions;
+    heap->young_regions = spare;
+    heap->young_regions.count = 0;
+    collector->young_count = collector->collection_set.count;
+    collector->record.values[METRIC_EDEN_REGIONS] = heap->eden_count;
+    heap->eden = NULL;
+    heap->eden_count = 0;
+    collector->increment_start = collector->optional_done = 0;
+
+    enlist_young(collector);
+    for (size_t i = 0; i < plan->initial_count; i++)
+        enlist_old(collector, plan->old_regions[i]);
+    for (size_t i = 0; i < plan->optional_count; i++) {
+        struct region_summary *summary =
+            summary_of(heap, plan->old_regions[plan->initial_count + i]);
+        summary->role = ROLE_OPTIONAL;
+        summary->index = (uint32_t)i;
+    }
+}
+
+/* A primitive array can be freed without looking inside. Every reference to it is met in the pause,
+ * once its remembered set is scanned with the collection set's. */
+static void consider_for_reclaim(struct collector *collector, struct region *region)
+{
+    collector->humongous_count++;
+    if (object_slots(&collector->heap->view, region->humongous) > 0 ||
+        region->remembered.count > MAX_CANDIDATE_CARDS || region->code_roots.count > 0)
+        return;
+    summary_of(collector->heap, region)->role = ROLE_RECLAIM_CANDIDATE;
+    atomic_init(&region->reached, false);
+    pointer_list_push(&collector->reclaim_candidates, region);
+    need_remembered_set(collector, region);
+}
+
+void register_regions(struct collector *collector)
+{
+    struct heap *heap = collector->heap;
+    size_t used = 0;
+    collector->humongous_count = collector->reclaim_candidates.count = 0;
+    for (size_t i = 0; i < heap->region_count; i++) {
+        struct region *region = &heap->regions[i];
+        used += region_footprint(heap, region);
+        if (heap->view.summaries[i].role != ROLE_EVACUATED)
+            region->scan_limit = region_top(region);
+        if ((char *)region->humongous == region->bottom)
+            consider_for_reclaim(collector, region);
+    }
+    collector->record.values[METRIC_HEAP_USED_BEFORE_BYTES] = used;
+    collector->record.values[METRIC_HEAP_USED_AFTER_BYTES] = used;
+}
+
+void add_optional_regions(struct collector *collector, size_t count)
+{
+    const struct plan *plan = collector->plan;
+    collector->increment_start = collector->collection_set.count;
+    for (size_t i = 0; i < count; i++)
+        enlist_old(collector, plan->old_regions[plan->initial_count + collector->optional_done++]);
+    collector->record.values[METRIC_OPTIONAL_INCREMENTS]++;
+    collector->record.values[METRIC_OPTIONAL_REGIONS] = collector->optional_done;
+}
+
+/* References into them were logged like any others into a tracked region, so nothing is lost. */
+void abandon_optional_regions(struct collector *collector)
+{
+    const struct plan *plan = collector->plan;
+    for (size_t i = collector->optional_done; i < plan->optional_count; i++) {
+        summary_of(collector->heap, plan->old_regions[plan->initial_count + i])->role = ROLE_NONE;
+        for (unsigned worker = 0; worker < collector->pool->size; worker++)
+            pointer_list_release(&collector->states[worker]->optional_slots[i]);
+    }
+}
+
+static void free_and_account(struct collector *collector, struct region *region)
+{
+    collector->record.values[METRIC_HEAP_USED_AFTER_BYTES] -=
+        region_footprint(collector->heap, region);
+    region_free(collector->heap, region);
+}
+
+void reclaim_humongous(struct collector *collector)
+{
+    struct heap *heap = collector->heap;
+    if (collector->humongous_count == 0)
+        return;
+    uint64_t start = now_ns(), reclaimed = 0;
+    for (size_t i = 0; i < collector->reclaim_candidates.count; i++) {
+        struct region *first = collector->reclaim_candidates.items[i];
+        summary_of(heap, first)->role = ROLE_NONE;
+        /* The scan has logged again whichever of these cards still refer to it. */
+        remembered_set_release(&first->remembered);
+        /* Relaxed: the workers have stopped. */
+        if (atomic_load_explicit(&first->reached, memory_order_relaxed))
+            continue;
+        size_t count = divide_up(object_bytes(&heap->view, first->humongous), heap->region_bytes);
+        for (size_t part = 0; part < count; part++)
+            free_and_account(collector, first + part);
+        collector->record.values[METRIC_EAGER_RECLAIMED_BYTES] += count * heap->region_bytes;
+        reclaimed++;
+    }
+    struct lane *lane = lane_of(collector, 0);
+    lane_add(lane, METRIC_HUMONGOUS_OBJECTS, collector->humongous_count);
+    lane_add(lane, METRIC_HUMONGOUS_CANDIDATES, collector->reclaim_candidates.count);
+    lane_add(lane, METRIC_HUMONGOUS_RECLAIMED, reclaimed);
+    lane_end_phase(lane, METRIC_EAGER_RECLAIM_NS, start);
+}
+
+static void free_regions(struct collector *collector, enum metric phase, size_t first, size_t end)
+{
+    if (first == end)
+        return;
+    uint64_t start = now_ns();
+    for (size_t i = first; i < end; i++) {
+        struct region *region = collector->collection_set.items[i];
+        if (summary_of(collector->heap, region)->role != ROLE_EVACUATED)
+            continue; /* it failed, and is old now */
+        free_and_account(collector, region);
+        collector->record.values[METRIC_REGIONS_FREED]++;
+    }
+    lane_add(lane_of(collector, 0), phase, now_ns() - start);
+}
+
+void free_collection_set(struct collector *collector)
+{
+    uint64_t start = now_ns();
+    for (size_t i = 0; i < collector->young_count; i++) {
+        struct region_survival *survival = &collector->survival[i];
+        survival->bytes = collector->merge.surviving_bytes[survival->counter];
+    }
+    free_regions(collector, METRIC_FREE_YOUNG_NS, 0, collector->young_count);
+    free_regions(collector, METRIC_FREE_NON_YOUNG_NS, collector->young_count,
+                 collector->collection_set.count);
+    lane_end_phase(lane_of(collector, 0), METRIC_FREE_COLLECTION_SET_NS, start);
+}

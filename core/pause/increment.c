@@ -1,0 +1,118 @@
+/* One increment, as a worker sees it: scan the roots of its regions, copy, and terminate. */
+#include "pause/slot_batch.h"
+#include "pause/steps.h"
+
+#include "engine/self_forwarding.h"
+
+/* Each worker clears its own state, so that the cost is parallel (JDK-8150629). */
+static void begin_pause(struct collector *collector, struct thread_state *state)
+{
+    const struct plan *plan = collector->plan;
+    thread_state_clear(state, layout_counters(&collector->merge.layout));
+    state->view = collector->heap->view;
+    state->labs.tenuring_threshold = plan->tenuring_threshold;
+    state->labs.old_is_full = false;
+    arm_failure_injection(state, plan->fail_rate, plan->fail_seed);
+    collector->engine->type->begin(collector->engine, state);
+}
+
+static void scan_external_roots(struct collector *collector, struct slot_batch *batch)
+{
+    struct root_set *strong = &collector->heap->roots;
+    struct root_set *cleared = &collector->heap->cleared_references;
+    size_t count = strong->count + cleared->count;
+    for (struct range range; claim_range(&collector->root_claim, count, 64, &range);)
+        for (size_t i = range.first; i < range.end; i++)
+            batch_add(batch,
+                      i < strong->count ? &strong->slots[i] : &cleared->slots[i - strong->count]);
+}
+
+/*
+ * Earlier increments have scanned some cards and made copies, and kept each slot that they found
+ * pointing into an optional region. Those slots and the cards not yet scanned are this one's roots.
+ */
+static void scan_optional_roots(struct collector *collector, struct slot_batch *batch)
+{
+    struct thread_state *state = batch->state;
+    struct lane *lane = lane_of(collector, state->worker);
+    scan_heap_roots(collector, batch);
+
+    size_t regions = collector->collection_set.count - collector->increment_start;
+    for (size_t region = collector->optional_done - regions; region < collector->optional_done;
+         region++) {
+        struct pointer_list *slots = &state->optional_slots[region];
+        for (size_t i = 0; i < slots->count; i++) {
+            struct slot *slot = slots->items[i];
+            /* If its holder is being evacuated by now, the slot is scanned in the copy. */
+            if (!view_contains(&state->view, slot) ||
+                view_summary(&state->view, slot)->role != ROLE_EVACUATED)
+                batch_add(batch, slot);
+        }
+        lane_add(lane, METRIC_OPTIONAL_SCANNED_REFS, slots->count);
+        lane_add(lane, METRIC_OPTIONAL_USED_MEMORY_BYTES, slots->capacity * sizeof(void *));
+        state->lost_tasks |= slots->lost_items;
+        pointer_list_release(slots);
+    }
+}
+
+typedef void root_scanner(struct collector *collector, struct slot_batch *batch);
+
+/* An engine may copy while it is fed. That time is Object Copy's, not the scan's. */
+static uint64_t timed_scan(struct collector *collector, struct slot_batch *batch, enum metric phase,
+                           root_scanner *scan, uint64_t start)
+{
+    struct lane *lane = lane_of(collector, batch->state->worker);
+    batch->state->trim_ns = 0;
+    scan(collector, batch);
+    batch_flush(batch);
+    uint64_t copying = batch->state->trim_ns;
+    start = lane_add_span(lane, phase, start, now_ns() - start - copying);
+    return lane_add_span(lane, IN_INCREMENT(collector, OBJECT_COPY_NS), start, copying);
+}
+
+static uint64_t timed_drain(struct collector *collector, struct thread_state *state, uint64_t start)
+{
+    struct lane *lane = lane_of(collector, state->worker);
+    state->work.termination_ns = state->work.termination_attempts = 0;
+    collector->engine->type->drain_and_terminate(collector->engine, state);
+
+    uint64_t idle = state->work.termination_ns;
+    start = lane_add_span(lane, IN_INCREMENT(collector, OBJECT_COPY_NS), start,
+                          now_ns() - start - idle);
+    lane_add(lane, IN_INCREMENT(collector, TERMINATION_ATTEMPTS), state->work.termination_attempts);
+    return lane_add_span(lane, IN_INCREMENT(collector, TERMINATION_NS), start, idle);
+}
+
+static void work_on_increment(void *context, unsigned worker)
+{
+    struct collector *collector = context;
+    struct thread_state *state = collector->states[worker];
+    struct lane *lane = lane_of(collector, worker);
+    struct slot_batch batch = {.engine = collector->engine, .state = state};
+    bool is_initial = collector->optional_done == 0;
+    uint64_t start = now_ns(), time = start;
+
+    if (is_initial) {
+        begin_pause(collector, state);
+        time = lane_end_phase(lane, METRIC_WORKER_OTHER_NS, time);
+        time = timed_scan(collector, &batch, METRIC_EXT_ROOT_SCAN_NS, scan_external_roots, time);
+        time = timed_scan(collector, &batch, METRIC_SCAN_HEAP_ROOTS_NS, scan_heap_roots, time);
+    } else {
+        time = timed_scan(collector, &batch, METRIC_OPTIONAL_SCAN_HEAP_ROOTS_NS,
+                          scan_optional_roots, time);
+    }
+    time = timed_scan(collector, &batch, IN_INCREMENT(collector, CODE_ROOT_SCAN_NS),
+                      scan_code_roots, time);
+    time = timed_drain(collector, state, time);
+    if (is_initial)
+        lane_add(lane, METRIC_WORKER_TOTAL_NS, time - start);
+}
+
+void evacuate_increment(struct collector *collector)
+{
+    claim_reset(&collector->root_claim);
+    claim_reset(&collector->chunk_claim);
+    claim_reset(&collector->region_claim);
+    collector->engine->type->prepare(collector->engine);
+    pool_run(collector->pool, work_on_increment, collector);
+}

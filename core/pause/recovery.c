@@ -1,0 +1,75 @@
+/* After an evacuation failure: regions that still hold live objects stay, as old ones. */
+#include "pause/steps.h"
+
+#include "heap/regions.h"
+
+bool evacuation_has_failed(const struct collector *collector)
+{
+    for (unsigned worker = 0; worker < collector->pool->size; worker++)
+        if (collector->states[worker]->failed_objects > 0)
+            return true;
+    return false;
+}
+
+static void recover_share(void *context, unsigned worker)
+{
+    struct collector *collector = context;
+    const struct pointer_list *failed = &collector->failed_regions;
+    uint64_t start = now_ns();
+    for (size_t i; claim_next(&collector->region_claim, failed->count, &i);)
+        collector->engine->type->recover(collector->states[worker], failed->items[i]);
+    lane_end_phase(lane_of(collector, worker), METRIC_REMOVE_SELF_FORWARDS_NS, start);
+}
+
+void recover_failed_regions(struct collector *collector)
+{
+    collector->record.evacuation_failed = evacuation_has_failed(collector);
+    if (!collector->record.evacuation_failed)
+        return;
+
+    uint64_t *totals = collector->record.values;
+    collector->failed_regions.count = 0;
+    for (size_t i = 0; i < collector->collection_set.count; i++) {
+        struct region *region = collector->collection_set.items[i];
+        /* Relaxed: the workers have stopped. */
+        if (!atomic_load_explicit(&region->evacuation_failed, memory_order_relaxed))
+            continue;
+        region_make_old(collector->heap, region);
+        pointer_list_push(&collector->failed_regions, region);
+        totals[METRIC_FAILED_REGIONS]++;
+        totals[METRIC_COLLECTION_SET_USED_AFTER_BYTES] += region_used_bytes(region);
+    }
+    claim_reset(&collector->region_claim);
+    pool_run(collector->pool, recover_share, collector);
+}
+
+void recalculate_used(struct collector *collector)
+{
+    if (!collector->record.evacuation_failed)
+        return;
+    uint64_t start = now_ns();
+    collector->record.values[METRIC_HEAP_USED_AFTER_BYTES] = heap_used_bytes(collector->heap);
+    lane_end_phase(lane_of(collector, 0), METRIC_RECALCULATE_USED_NS, start);
+}
+
+static void restore_own_marks(void *context, unsigned worker)
+{
+    struct collector *collector = context;
+    struct pointer_list *preserved = &collector->states[worker]->preserved_marks;
+    uint64_t start = now_ns();
+    while (preserved->count >= 2 && !preserved->lost_items) {
+        uint64_t mark = (uintptr_t)pointer_list_pop(preserved);
+        object_set_mark(pointer_list_pop(preserved), mark);
+    }
+    lane_end_phase(lane_of(collector, worker), METRIC_RESTORE_MARKS_NS, start);
+}
+
+void restore_preserved_marks(struct collector *collector)
+{
+    if (!collector->record.evacuation_failed)
+        return;
+    size_t preserved = 0;
+    for (unsigned worker = 0; worker < collector->pool->size; worker++)
+        preserved += collector->states[worker]->preserved_marks.count / 2;
+    run_for_each_state(collector, restore_own_marks, preserved);
+}

@@ -1,0 +1,37 @@
+/* Roots on their way from the pause, which finds them, to the engine, which evacuates their
+ * targets. */
+#pragma once
+
+#include "engine/engine.h"
+#include "engine/references.h"
+
+struct slot_batch {
+    struct engine *engine;
+    struct thread_state *state;
+    size_t count;
+    struct slot *slots[256];
+};
+
+static inline void batch_flush(struct slot_batch *batch)
+{
+    if (batch->count > 0)
+        batch->engine->type->visit_slots(batch->engine, batch->state, batch->slots, batch->count);
+    batch->count = 0;
+}
+
+/* A slot_visitor. No slot may be added twice in one increment. */
+static ALWAYS_INLINE void batch_add(void *context, struct slot *slot)
+{
+    struct slot_batch *batch = context;
+    struct object *target = slot_load(slot);
+    if (!target)
+        return;
+    struct region_summary region = *view_summary(&batch->state->view, target);
+    if (region.role != ROLE_EVACUATED) {
+        note_reference(batch->state, slot, target, region);
+        return;
+    }
+    batch->slots[batch->count++] = slot;
+    if (batch->count == COUNT_OF(batch->slots))
+        batch_flush(batch);
+}

@@ -1,0 +1,78 @@
+/* The steps that pause.c puts in order. The coordinator calls them, unless they take a worker. */
+#pragma once
+
+#include "pause/collector.h"
+#include "platform/clock.h"
+
+/* collection_set.c */
+bool check_plan(const struct heap *heap, const struct plan *plan, struct evac_error *error);
+void choose_collection_set(struct collector *collector);
+void register_regions(struct collector *collector);
+void add_optional_regions(struct collector *collector, size_t count);
+void abandon_optional_regions(struct collector *collector);
+void reclaim_humongous(struct collector *collector);
+void free_collection_set(struct collector *collector);
+
+/* card_scan.c */
+struct slot_batch;
+bool card_chunks_init(struct card_chunks *chunks, const struct heap *heap);
+void card_chunks_release(struct card_chunks *chunks);
+void merge_heap_roots(struct collector *collector);
+void scan_heap_roots(struct collector *collector, struct slot_batch *batch);
+void clear_card_table(struct collector *collector);
+
+/* increment.c */
+void evacuate_increment(struct collector *collector);
+
+/* code_roots.c */
+void scan_code_roots(struct collector *collector, struct slot_batch *batch);
+void fix_up_code_roots(struct collector *collector);
+void purge_code_roots(struct collector *collector);
+
+/* weak.c */
+void process_references(struct collector *collector);
+void process_weak_roots(struct collector *collector);
+
+/* recovery.c */
+bool evacuation_has_failed(const struct collector *collector);
+void recover_failed_regions(struct collector *collector);
+void recalculate_used(struct collector *collector);
+void restore_preserved_marks(struct collector *collector);
+
+/* accounts.c */
+bool open_accounts(struct collector *collector, const struct plan *plan, uint64_t start_ns,
+                   struct evac_error *error);
+void merge_thread_states(struct collector *collector);
+void close_accounts(struct collector *collector);
+bool lists_are_whole(const struct collector *collector, struct evac_error *error);
+
+static inline struct lane *lane_of(const struct collector *collector, unsigned worker)
+{
+    return &collector->times.lanes[worker];
+}
+
+/* The running increment's counterpart of a metric: initial and optional figures never mix. */
+#define IN_INCREMENT(collector, name) \
+    ((collector)->optional_done > 0 ? METRIC_OPTIONAL_##name : METRIC_##name)
+
+/* Waking the pool costs as much as this many items of a few nanoseconds each. */
+enum { ITEMS_WORTH_WAKING_FOR = 8192 };
+
+/* For a task that claims its work, so that one call can do it all. */
+static inline void run_sized(struct collector *collector, pool_task *task, size_t items)
+{
+    if (items >= ITEMS_WORTH_WAKING_FOR)
+        pool_run(collector->pool, task, collector);
+    else
+        task(collector, 0);
+}
+
+/* For a task that works on one worker's state. */
+static inline void run_for_each_state(struct collector *collector, pool_task *task, size_t items)
+{
+    if (items >= ITEMS_WORTH_WAKING_FOR)
+        pool_run(collector->pool, task, collector);
+    else
+        for (unsigned worker = 0; worker < collector->pool->size; worker++)
+            task(collector, worker);
+}

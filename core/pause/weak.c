@@ -1,0 +1,78 @@
+/* References that keep nothing alive: each follows its target if that survived, or is cleared. */
+#include "pause/steps.h"
+
+#include "engine/references.h"
+#include "heap/roots.h"
+
+/* Returns false if the target died. */
+static bool follow_or_clear(struct collector *collector, struct thread_state *state,
+                            struct slot *slot)
+{
+    struct object *target = slot_load(slot);
+    if (view_summary(&state->view, target)->role == ROLE_EVACUATED) {
+        target = collector->engine->type->survivor_of(target);
+        slot_store(slot, target);
+    }
+    /* As in G1, a weak root keeps a humongous object from being reclaimed eagerly. */
+    if (target && view_summary(&state->view, target)->role != ROLE_OPTIONAL)
+        note_reference(state, slot, target, *view_summary(&state->view, target));
+    return target != NULL;
+}
+
+/* Leaves the cleared references on the state's list. */
+static void process_discovered(void *context, unsigned worker)
+{
+    struct collector *collector = context;
+    struct thread_state *state = collector->states[worker];
+    struct pointer_list *references = &state->discovered;
+    size_t cleared = 0;
+    for (size_t i = 0; i < references->count; i++) {
+        struct object *reference = references->items[i];
+        if (!follow_or_clear(collector, state, &reference->slots[0]))
+            references->items[cleared++] = reference;
+    }
+    lane_add(lane_of(collector, worker), METRIC_DISCOVERED_REFERENCES, references->count);
+    lane_add(lane_of(collector, worker), METRIC_CLEARED_REFERENCES, cleared);
+    references->count = cleared;
+}
+
+void process_references(struct collector *collector)
+{
+    struct heap *heap = collector->heap;
+    size_t discovered = 0;
+    for (unsigned worker = 0; worker < collector->pool->size; worker++)
+        discovered += collector->states[worker]->discovered.count;
+    run_for_each_state(collector, process_discovered, discovered);
+
+    for (unsigned worker = 0; worker < collector->pool->size; worker++) {
+        struct pointer_list *cleared = &collector->states[worker]->discovered;
+        while (cleared->count > 0)
+            heap->lost_metadata |=
+                !root_set_add(&heap->cleared_references, pointer_list_pop(cleared));
+    }
+}
+
+static void process_weak_root_share(void *context, unsigned worker)
+{
+    struct collector *collector = context;
+    struct root_set *roots = &collector->heap->weak_roots;
+    uint64_t start = now_ns(), dead = 0, total = 0;
+    for (struct range range; claim_range(&collector->root_claim, roots->count, 1024, &range);) {
+        for (size_t i = range.first; i < range.end; i++)
+            if (slot_load(&roots->slots[i]))
+                dead += !follow_or_clear(collector, collector->states[worker], &roots->slots[i]);
+        total += range.end - range.first;
+    }
+    struct lane *lane = lane_of(collector, worker);
+    lane_add(lane, METRIC_DEAD_WEAK_ROOTS, dead);
+    lane_add(lane, METRIC_WEAK_ROOTS, total);
+    lane_end_phase(lane, METRIC_WEAK_ROOTS_NS, start);
+}
+
+void process_weak_roots(struct collector *collector)
+{
+    size_t count = collector->heap->weak_roots.count;
+    claim_reset(&collector->root_claim);
+    if (count > 0)
+        run_sized(collector, process_weak_root_share, count);
+}

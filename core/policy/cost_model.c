@@ -1,0 +1,21 @@
+#include "policy/cost_model.h"
+
+#include <string.h>
+
+static const struct cost_model *const models[] = {
+    &used_model,
+    &copied_model,
+};
+
+const struct cost_model *cost_model_at(size_t index)
+{
+    return index < COUNT_OF(models) ? models[index] : NULL;
+}
+
+const struct cost_model *cost_model_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(models); i++)
+        if (strcmp(models[i]->name, name) == 0)
+            return models[i];
+    return NULL;
+}

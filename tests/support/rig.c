@@ -1,0 +1,110 @@
+#include "support/rig.h"
+
+#include "support/testing.h"
+
+struct rig rig_open(struct rig_config config)
+{
+    struct evac_error error;
+    struct rig rig = {0};
+    if (config.heap.bytes == 0)
+        config.heap.bytes = 4 * MIB;
+    if (config.heap.region_bytes == 0)
+        config.heap.region_bytes = 64 * KIB;
+    if (config.synthetic_topology)
+        setenv("HWLOC_SYNTHETIC", config.synthetic_topology, 1);
+    rig.topology = topology_load(&error);
+    unsetenv("HWLOC_SYNTHETIC");
+    assert_succeeds(rig.topology, error);
+    rig.pool =
+        pool_create(rig.topology, config.placement, config.workers ? config.workers : 1, &error);
+    assert_succeeds(rig.pool, error);
+    rig.heap = heap_create(&config.heap, rig.pool, &error);
+    assert_succeeds(rig.heap, error);
+    rig.collector = collector_create(rig.heap, rig.pool, config.engine ? config.engine : &g1_engine,
+                                     &config.options, &error);
+    assert_succeeds(rig.collector, error);
+    rig.node_class = heap_define_class(rig.heap, 2, 0);
+    return rig;
+}
+
+void rig_close(struct rig *rig)
+{
+    collector_destroy(rig->collector);
+    heap_destroy(rig->heap);
+    pool_destroy(rig->pool);
+    topology_destroy(rig->topology);
+}
+
+struct object *rig_new(struct rig *rig, uint32_t class_index, uint32_t length)
+{
+    struct object *object = heap_allocate(rig->heap, class_index, length);
+    assert_non_null(object);
+    return object;
+}
+
+static struct object *with_children(struct rig *rig, struct object *node, struct object *left,
+                                    struct object *right)
+{
+    assert_non_null(node);
+    heap_store(rig->heap, &node->slots[0], left);
+    heap_store(rig->heap, &node->slots[1], right);
+    return node;
+}
+
+struct object *rig_node(struct rig *rig, struct object *left, struct object *right)
+{
+    return with_children(rig, heap_allocate(rig->heap, rig->node_class, 0), left, right);
+}
+
+struct object *rig_old_node(struct rig *rig, struct object *left, struct object *right)
+{
+    return with_children(rig, heap_allocate_old(rig->heap, rig->node_class, 0), left, right);
+}
+
+struct object *rig_list(struct rig *rig, size_t nodes)
+{
+    struct object *head = NULL;
+    for (size_t i = 0; i < nodes; i++)
+        head = rig_node(rig, head, NULL);
+    return head;
+}
+
+struct object *rig_tree(struct rig *rig, unsigned depth)
+{
+    if (depth == 0)
+        return NULL;
+    struct object *left = rig_tree(rig, depth - 1);
+    return rig_node(rig, left, rig_tree(rig, depth - 1));
+}
+
+size_t rig_add_root(struct rig *rig, struct object *target)
+{
+    assert_true(root_set_add(&rig->heap->roots, target));
+    return rig->heap->roots.count - 1;
+}
+
+struct object *rig_root(const struct rig *rig, size_t index)
+{
+    return slot_load(&rig->heap->roots.slots[index]);
+}
+
+const uint64_t *rig_pause(struct rig *rig, const struct plan *plan)
+{
+    struct evac_error error;
+    struct heap_snapshot before;
+    assert_succeeds(heap_snapshot_take(rig->heap, &before, &error), error);
+    assert_succeeds(collector_pause(rig->collector, plan, &error), error);
+    assert_succeeds(heap_verify(rig->heap, &before, &error), error);
+    heap_snapshot_release(&before);
+
+    const struct pause_record *record = &rig->collector->record;
+    assert_true(record_ledger_balances(record));
+    assert_int_equal(record->values[METRIC_HEAP_USED_AFTER_BYTES], heap_used_bytes(rig->heap));
+    return record->values;
+}
+
+const uint64_t *rig_young_pause(struct rig *rig)
+{
+    struct plan plan = young_plan();
+    return rig_pause(rig, &plan);
+}

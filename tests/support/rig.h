@@ -1,0 +1,45 @@
+/* A heap with its pool and collector, and short ways to fill it. */
+#pragma once
+
+#include "heap/allocate.h"
+#include "heap/cards.h"
+#include "heap/regions.h"
+#include "heap/roots.h"
+#include "heap/verify.h"
+#include "pause/collector.h"
+
+/* Zeros give g1 on one worker, and 4 MiB in regions of 64 KiB. */
+struct rig_config {
+    const struct engine_type *engine;
+    unsigned workers;
+    enum placement placement;
+    const char *synthetic_topology;
+    struct heap_config heap;
+    struct engine_options options;
+};
+
+struct rig {
+    struct topology *topology;
+    struct pool *pool;
+    struct heap *heap;
+    struct collector *collector;
+    uint32_t node_class; /* two references, 32 bytes */
+};
+
+struct rig rig_open(struct rig_config config);
+void rig_close(struct rig *rig);
+
+struct object *rig_new(struct rig *rig, uint32_t class_index, uint32_t length);
+struct object *rig_node(struct rig *rig, struct object *left, struct object *right);
+struct object *rig_old_node(struct rig *rig, struct object *left, struct object *right);
+struct object *rig_list(struct rig *rig, size_t nodes);
+struct object *rig_tree(struct rig *rig, unsigned depth);
+size_t rig_add_root(struct rig *rig, struct object *target);
+struct object *rig_root(const struct rig *rig, size_t index);
+
+/* Runs a pause, verifies the heap and the books, and returns the record's values. */
+const uint64_t *rig_pause(struct rig *rig, const struct plan *plan);
+const uint64_t *rig_young_pause(struct rig *rig);
+
+#define for_each_engine(engine) \
+    for (size_t engine##_index = 0; ((engine) = engine_at(engine##_index)); engine##_index++)

@@ -1,0 +1,242 @@
+/*
+ * Random programs, heaps and plans, with queues and buffers so small that the rare paths are
+ * common. Every pause is verified. EVAC_SEED=n replays one run; EVAC_RUNS=n sets how many there
+ * are.
+ */
+#include "support/rig.h"
+#include "support/testing.h"
+
+#include "platform/random.h"
+
+enum { PAUSES_PER_RUN = 12, ROOTS = 24, MAX_KNOWN = 8192, CLASSES = 8 };
+
+struct run {
+    struct rig rig;
+    struct random random;
+    uint32_t classes[CLASSES];
+    struct object *known[MAX_KNOWN]; /* what the mutator can name until the next pause */
+    size_t known_count;
+};
+
+static uint64_t below(struct run *run, uint64_t bound)
+{
+    return random_below(&run->random, bound);
+}
+
+static bool one_in(struct run *run, uint64_t odds)
+{
+    return below(run, odds) == 0;
+}
+
+static void open_run(struct run *run, const struct engine_type *engine)
+{
+    static const unsigned workers[] = {1, 2, 2, 3, 4, 8};
+    static const size_t labs[] = {0, 0, 256, 1024, 8192, 32768};
+    struct rig_config config = {.engine = engine,
+                                .workers = workers[below(run, COUNT_OF(workers))]};
+    config.heap.bytes = (24 + below(run, 80)) * 64 * KIB;
+    config.heap.initial_bytes = one_in(run, 3) ? 512 * KIB : 0;
+    config.heap.card_buffer_capacity = one_in(run, 2) ? 1 + below(run, 4) : 0;
+    config.options.lab_bytes = labs[below(run, COUNT_OF(labs))];
+    config.options.deque_cells = (size_t)4 << below(run, 8);
+    config.options.terminator = terminator_at(below(run, 2));
+    if (one_in(run, 3)) {
+        config.synthetic_topology = "package:2 numa:2 core:2 pu:1";
+        config.placement = PLACEMENT_SCATTER;
+        config.heap.bytes += 4 * MIB;
+        config.heap.old_bytes = one_in(run, 2) ? 2 * MIB : 0;
+    }
+    run->rig = rig_open(config);
+    for (size_t i = 0; i < CLASSES; i++) {
+        uint32_t slots = i == 0 ? 200 : below(run, 6);
+        run->classes[i] = heap_define_class(run->rig.heap, slots, below(run, 60));
+    }
+    for (size_t i = 0; i < ROOTS; i++)
+        rig_add_root(&run->rig, NULL);
+}
+
+static void know(struct run *run, struct object *object)
+{
+    if (object && run->known_count < MAX_KNOWN)
+        run->known[run->known_count++] = object;
+}
+
+static struct object *any_known(struct run *run)
+{
+    if (run->known_count == 0)
+        return NULL;
+    size_t recent = one_in(run, 2) ? min_size(run->known_count, 4) : run->known_count;
+    return run->known[run->known_count - 1 - below(run, recent)];
+}
+
+static struct slot *any_slot(struct run *run, struct object *object)
+{
+    size_t slots = object ? object_slots(&run->rig.heap->view, object) : 0;
+    return slots ? &object->slots[below(run, slots)] : NULL;
+}
+
+static struct object *allocate_any(struct run *run)
+{
+    uint32_t class = run->classes[one_in(run, 100) ? 0 : 1 + below(run, CLASSES - 1)], length = 0;
+    uint64_t kind = below(run, 1000);
+    if (kind < 100) {
+        class = CLASS_BYTE_ARRAY;
+        length = below(run, kind < 3 ? 150000 : kind < 12 ? 8000 : 100);
+    } else if (kind < 160) {
+        class = CLASS_REFERENCE_ARRAY;
+        length = below(run, kind < 101 ? 12000 : kind < 110 ? 700 : 12);
+    } else if (kind < 220) {
+        class = CLASS_WEAK_REFERENCE;
+    }
+    return one_in(run, 8) ? heap_allocate_old(run->rig.heap, class, length)
+                          : heap_allocate(run->rig.heap, class, length);
+}
+
+static void fill(struct run *run, struct object *object)
+{
+    struct heap *heap = run->rig.heap;
+    for (size_t i = 0; i < object_slots(&heap->view, object); i++)
+        if (!one_in(run, 4))
+            heap_store(heap, &object->slots[i], any_known(run));
+    uint64_t *end = (uint64_t *)((char *)object + object_bytes(&heap->view, object));
+    for (uint64_t *word = object_payload(&heap->view, object); word < end; word++)
+        *word = random_next(&run->random);
+    if (one_in(run, 5))
+        object_set_hash(object, (uint32_t)random_next(&run->random));
+}
+
+static void mutate_once(struct run *run)
+{
+    struct heap *heap = run->rig.heap;
+    uint64_t action = below(run, 1000);
+    struct slot *slot = any_slot(run, any_known(run));
+    if (action < 600) {
+        struct object *object = allocate_any(run);
+        if (object)
+            fill(run, object);
+        know(run, object);
+    } else if (action < 780 && slot) {
+        heap_store(heap, slot, one_in(run, 5) ? NULL : any_known(run));
+    } else if (action < 970 && slot) {
+        know(run, slot_load(slot));
+    } else if (action < 990) {
+        slot_store(&heap->roots.slots[below(run, ROOTS)], any_known(run));
+    } else if (action < 996) {
+        assert_true(root_set_add(&heap->weak_roots, any_known(run)));
+    } else if (action < 997) {
+        struct object *targets[] = {any_known(run), NULL, any_known(run), any_known(run)};
+        assert_true(heap_add_code(heap, targets, COUNT_OF(targets)));
+    } else {
+        heap_refine(heap, below(run, 20));
+    }
+}
+
+static void mutate(struct run *run)
+{
+    run->known_count = 0;
+    if (one_in(run, 2))
+        run->rig.heap->cleared_references.count = 0;
+    for (size_t i = 0; i < ROOTS; i++)
+        know(run, rig_root(&run->rig, i));
+    for (uint64_t steps = below(run, 3000); steps > 0; steps--)
+        mutate_once(run);
+}
+
+static size_t grant_at_random(void *run, size_t done, uint64_t elapsed_ns)
+{
+    return one_in(run, 6) ? 0 : 1 + below(run, 3);
+}
+
+static struct plan random_plan(struct run *run, struct region **chosen)
+{
+    struct heap *heap = run->rig.heap;
+    struct plan plan = {
+        .old_regions = chosen,
+        .grant = grant_at_random,
+        .grant_context = run,
+        .tenuring_threshold = one_in(run, 4) ? MAX_AGE : below(run, 4),
+        .max_survivor_regions = one_in(run, 4) ? below(run, 3) : UINT32_MAX,
+        .parallel_merge = one_in(run, 2),
+        .serial_redirty = one_in(run, 2),
+        .fail_rate = one_in(run, 5) ? pow(10, -(double)below(run, 5)) : 0,
+        .fail_seed = random_next(&run->random),
+    };
+    if (one_in(run, 3))
+        return plan;
+
+    /* Regions that an earlier plan left behind rely on the remembered sets kept up since. */
+    size_t count = 0;
+    for (size_t i = 0; i < heap->region_count; i++) {
+        struct region *region = &heap->regions[i];
+        if (region->kind == REGION_OLD && !summary_of(heap, region)->tracked && one_in(run, 6))
+            heap_track_regions(heap, &region, 1);
+        if (region->kind == REGION_OLD && summary_of(heap, region)->tracked && !one_in(run, 4))
+            chosen[count++] = region;
+    }
+    plan.initial_count = below(run, count + 1);
+    plan.optional_count = count - plan.initial_count;
+    return plan;
+}
+
+static void run_seed(const struct engine_type *engine, uint64_t seed, uint64_t *totals)
+{
+    struct run *run = calloc(1, sizeof *run);
+    run->random.state = mix_bits(seed);
+    open_run(run, engine);
+    struct region **chosen = calloc(run->rig.heap->region_count, sizeof(struct region *));
+    for (int pause = 0; pause < PAUSES_PER_RUN; pause++) {
+        mutate(run);
+        struct plan plan = random_plan(run, chosen);
+        rig_pause(&run->rig, &plan);
+        for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+            totals[metric] += record_or_zero(&run->rig.collector->record, metric);
+    }
+    free(chosen);
+    rig_close(&run->rig);
+    free(run);
+}
+
+static uint64_t setting(const char *name, uint64_t otherwise)
+{
+    const char *text = getenv(name);
+    return text ? strtoull(text, NULL, 10) : otherwise;
+}
+
+static uint64_t running_seed;
+
+static int name_unfinished_seed(void **state)
+{
+    if (running_seed)
+        print_error("replay with EVAC_SEED=%llu\n", (unsigned long long)running_seed);
+    return 0;
+}
+
+static void random_pauses_verify(void **state)
+{
+    static const enum metric paths[] = {
+        METRIC_FAILED_OBJECTS,        METRIC_OPTIONAL_SCANNED_REFS, METRIC_OPTIONAL_SCANNED_CARDS,
+        METRIC_HUMONGOUS_RECLAIMED,   METRIC_CLEARED_REFERENCES,    METRIC_DEAD_WEAK_ROOTS,
+        METRIC_REMEMBERED_CARDS,      METRIC_LOGGED_CARDS_SKIPPED,  METRIC_REDIRTIED_CARDS,
+        METRIC_PROMOTED_BYTES,        METRIC_HEAP_EXPANDED_BYTES,   METRIC_DIRECT_ALLOCATED_BYTES,
+        METRIC_REGION_END_WASTE_BYTES};
+    uint64_t first = setting("EVAC_SEED", 1),
+             runs = setting("EVAC_RUNS", getenv("EVAC_SEED") ? 1 : 40);
+    const struct engine_type *engine;
+    for_each_engine (engine) {
+        uint64_t totals[METRIC_COUNT] = {0};
+        for (running_seed = first; running_seed < first + runs; running_seed++)
+            run_seed(engine, running_seed, totals);
+        running_seed = 0;
+        for (size_t i = 0; runs >= 40 && i < COUNT_OF(paths); i++)
+            if (totals[paths[i]] == 0)
+                fail_msg("no pause of %s had any %s", engine->name, metric_infos[paths[i]].key);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_teardown(random_pauses_verify, name_unfinished_seed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
