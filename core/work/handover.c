@@ -119,7 +119,7 @@ static void post(struct mailbox *mailbox, enum mailbox_state state)
         futex_wake_all(&mailbox->state);
 }
 
-size_t handover_give(struct handover *handover, unsigned donor, struct task_stack *stack)
+static size_t give_batch(struct handover *handover, unsigned donor, struct task_stack *stack)
 {
     size_t count = min_size(task_stack_size(stack) / 2, HANDOVER_BATCH);
     if (count == 0)
@@ -143,6 +143,14 @@ size_t handover_give(struct handover *handover, unsigned donor, struct task_stac
     mailbox->donor = donor;
     post(mailbox, MAILBOX_FULL);
     return count;
+}
+
+size_t handover_feed(struct handover *handover, unsigned donor, struct task_stack *stack)
+{
+    size_t total = 0;
+    for (size_t given = 1; given > 0 && handover_is_wanted(handover); total += given)
+        given = give_batch(handover, donor, stack);
+    return total;
 }
 
 /* True if this worker was the last one busy. */

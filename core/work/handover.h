@@ -63,8 +63,8 @@ static inline bool handover_is_wanted(const struct handover *handover)
     return atomic_load_explicit(&handover->idle_count, memory_order_relaxed) > 0;
 }
 
-/* Posts up to half of the stack to one idle worker. Returns how many tasks went. */
-size_t handover_give(struct handover *handover, unsigned donor, struct task_stack *stack);
+/* Posts up to half of the stack to each idle worker in turn. Returns how many tasks went. */
+size_t handover_feed(struct handover *handover, unsigned donor, struct task_stack *stack);
 
 /* For a worker with no task left. True with a batch on its stack; false when the phase is over. */
 bool handover_await(struct handover *handover, unsigned worker, struct task_stack *stack,

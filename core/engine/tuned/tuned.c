@@ -190,13 +190,10 @@ static ALWAYS_INLINE struct evacuation evacuate(struct thread_state *state,
     return copy_into(state, view, top, object, mark, bytes, copy, alone);
 }
 
-static NOINLINE void feed_idle_workers(struct worker *worker)
+static void feed_idle_workers(struct worker *worker)
 {
-    size_t given;
-    do {
-        given = handover_give(worker->handover, worker->state->worker, &worker->stack);
-        worker->state->engine_counters[COUNT_SHARED_TASKS] += given;
-    } while (given > 0 && handover_is_wanted(worker->handover));
+    worker->state->engine_counters[COUNT_SHARED_TASKS] +=
+        handover_feed(worker->handover, worker->state->worker, &worker->stack);
 }
 
 /* Runs tasks until the worker has none. This is the hot loop, compiled once for each `alone`. */
@@ -291,7 +288,7 @@ static void visit_slots(struct engine *engine, struct thread_state *state,
         uint64_t start = now_ns();
         drain(worker);
         state->trim_ns += now_ns() - start;
-    } else if (handover_is_wanted(worker->handover)) {
+    } else {
         feed_idle_workers(worker);
     }
 }

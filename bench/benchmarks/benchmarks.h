@@ -1,0 +1,13 @@
+/* The rows of the table in harness/benchmark.c, and the names that their parameters choose from. */
+#pragma once
+
+#include "harness/benchmark.h"
+
+extern const struct benchmark copy_benchmark;
+extern const struct benchmark termination_benchmark;
+extern const struct benchmark merge_pss_benchmark;
+extern const struct benchmark cost_model_benchmark;
+extern const struct benchmark replay_benchmark;
+
+struct name terminator_names(size_t index);
+struct name pattern_names(size_t index);

@@ -1,0 +1,131 @@
+#include "cli/arguments.h"
+
+#include "benchmarks/benchmarks.h"
+#include "harness/console.h"
+#include "harness/summary.h"
+#include "import/gc_log.h"
+#include "report/case_table.h"
+#include "report/output.h"
+#include "report/result_file.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+/* Its series of pauses are scored again, with what the user has given this time. */
+static bool take_series(struct input *input, const json_t *params, const json_t *given,
+                        json_t *result, struct evac_error *error)
+{
+    json_t *stored = result_read(input, error), *one_case;
+    size_t taken = 0, i;
+    json_array_foreach (cases_in(stored), i, one_case) {
+        if (!benchmark_of(one_case) || !benchmark_of(one_case)->is_series)
+            continue;
+        static const char *const keys[] = {"model", "confidence"};
+        for (size_t k = 0; k < COUNT_OF(keys); k++) {
+            if (!json_object_get(given, keys[k]))
+                continue;
+            json_object_del(params_of(one_case), keys[k]);
+            json_object_set(params_of(one_case), keys[k], json_object_get(params, keys[k]));
+        }
+        json_array_append(cases_in(result), one_case);
+        json_object_set(result, "host", json_object_get(stored, "host"));
+        taken++;
+    }
+    if (stored && taken == 0)
+        error_format(error, "%s has no series of pauses, such as 'run cost-model' makes",
+                     input->path);
+    json_decref(stored);
+    return taken > 0;
+}
+
+static bool read_operand(const char *path, const json_t *params, const json_t *given,
+                         json_t *result, struct evac_error *error)
+{
+    struct input input;
+    if (!input_open(&input, path, error))
+        return false;
+    bool read = input_peek(&input) == '{' ? take_series(&input, params, given, result, error)
+                                          : read_gc_log(&input, params, cases_in(result), error);
+    return input_close(&input, error) && read;
+}
+
+static void warn_of_gaps(json_t *result, json_t *one_case)
+{
+    const char *log = get_text(params_of(one_case), "log"), *model;
+    json_t *score;
+    if (!log)
+        return;
+    if (get_flag(one_case, "coarse_times"))
+        warn(result, one_case, "coarse-times",
+             "%s prints its copy times too coarsely for their size to rank the models", log);
+    json_object_foreach (json_object_get(one_case, "scores"), model, score) {
+        if (!get_text(score, "reason"))
+            continue;
+        char *key = format_text("unscored: %s", log);
+        bool lacks_size = !json_object_get(params_of(one_case), "region_size");
+        warn(result, one_case, key, "cannot score '%s' on %s: %s. Log more pauses with %s%s", model,
+             log, get_text(score, "reason"), GC_LOG_FLAGS,
+             lacks_size ? ", and give --region-size if the log has lost its start" : "");
+        free(key);
+    }
+}
+
+static bool check_output(const struct arguments *arguments, const char *output,
+                         struct evac_error *error)
+{
+    struct stat to, from;
+    for (size_t i = 0; operand(arguments, i) && stat(output, &to) == 0; i++)
+        if (stat(operand(arguments, i), &from) == 0 && from.st_dev == to.st_dev &&
+            from.st_ino == to.st_ino)
+            return FAIL(error, "-o %s would overwrite an input", output);
+    return check_writable(output, error);
+}
+
+static enum exit_status replay(const struct arguments *arguments, const json_t *params,
+                               json_t *result, struct evac_error *error)
+{
+    const char *output = get_text(arguments->options, "output");
+    if (output && !check_output(arguments, output, error))
+        return EXIT_USAGE;
+    for (size_t i = 0; operand(arguments, i); i++)
+        if (!read_operand(operand(arguments, i), params, arguments->parameters, result, error))
+            return EXIT_USAGE;
+
+    summarise_cases(cases_in(result));
+    for (size_t i = 0; i < json_array_size(cases_in(result)); i++)
+        warn_of_gaps(result, json_array_get(cases_in(result), i));
+    if (output && !result_save(result, output, error))
+        return EXIT_FAILED;
+    if (!same_text(output, "-"))
+        print_case_tables(stdout, cases_in(result), table_print);
+    return EXIT_DONE;
+}
+
+static enum exit_status run(const struct arguments *arguments, struct evac_error *error)
+{
+    json_t *params = single_parameters(arguments, replay_benchmark.defaults, NULL, error);
+    json_t *result = result_create(arguments->command_line, NULL);
+    enum exit_status status = params ? replay(arguments, params, result, error) : EXIT_USAGE;
+    json_decref(result);
+    json_decref(params);
+    return status;
+}
+
+const struct command replay_command = {
+    .name = "replay",
+    .summary = "score the cost models on a real JVM's G1 log, or on a result file",
+    .operands = "GC_LOG...",
+    .min_operands = 1,
+    .details =
+        "Reads unified G1 logs (JDK 9 and later), plain or gzipped, or - for standard input,\n"
+        "and scores the cost models on their pauses. Record a log with\n"
+        "  " GC_LOG_FLAGS "\n"
+        "Given a result file of 'run cost-model', it scores those pauses again.\n",
+    .examples =
+        "  evacbench replay gc.log -o gc.json && evacbench report gc.json -o report\n"
+        "  evacbench replay gc.log.1 --region-size 4M    # a rotated log, without its header\n"
+        "  evacbench replay results.json --confidence 0\n",
+    .options = (const char *const[]){"output", NULL},
+    .parameters = (const char *const[]){"model", "confidence", "region_size", NULL},
+    .run = run,
+};

@@ -1,0 +1,62 @@
+#include "cli/arguments.h"
+
+#include "report/report.h"
+#include "report/result_set.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct name format_names(size_t index)
+{
+    static const struct name names[] = {{"svg", NULL}, {"png", NULL}, {"pdf", NULL}, {0}};
+    return names[index];
+}
+
+static json_t *read_formats(const char *list, struct evac_error *error)
+{
+    json_t *formats = json_pack("[s]", "svg");
+    char *copy = format_text("%s", list ? list : "svg");
+    for (char *rest = copy; formats && rest;) {
+        const char *name = strsep(&rest, ",");
+        if (name_index(format_names, name) == SIZE_MAX) {
+            fail_unknown(error, "--format", name, format_names);
+            json_decref(formats);
+            formats = NULL;
+        } else if (!same_text(name, "svg")) {
+            json_array_append_new(formats, json_string(name));
+        }
+    }
+    free(copy);
+    return formats;
+}
+
+static enum exit_status run(const struct arguments *arguments, struct evac_error *error)
+{
+    const char *directory = get_text(arguments->options, "output");
+    if (!directory) {
+        error_format(error, "report needs a folder to write to: -o DIR");
+        return EXIT_USAGE;
+    }
+    json_t *formats = read_formats(get_text(arguments->options, "format"), error);
+    json_t *results = formats ? load_results(arguments->operands, error) : NULL;
+    enum exit_status status =
+        results ? write_report(results, directory, formats, error) : EXIT_USAGE;
+    json_decref(results);
+    json_decref(formats);
+    return status;
+}
+
+const struct command report_command = {
+    .name = "report",
+    .summary = "draw result files as figures and one HTML page",
+    .operands = "FILE... -o DIR",
+    .min_operands = 1,
+    .details =
+        "Writes DIR/index.html, which stands alone, and each figure with its gnuplot script in\n"
+        "DIR/figures. Several files are drawn side by side. Figures are SVG; --format adds\n"
+        "png, pdf or both.\n",
+    .examples = "  evacbench report results.json -o report\n"
+                "  evacbench report epyc.json graviton.json -o report --format png,pdf\n",
+    .options = (const char *const[]){"output", "format", NULL},
+    .run = run,
+};

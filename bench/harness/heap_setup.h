@@ -1,0 +1,35 @@
+/* A case's parameters as a heap and a collector, for the benchmarks that run real pauses. */
+#pragma once
+
+#include "harness/benchmark.h"
+#include "pause/collector.h"
+
+/* The settings that every such benchmark ends its defaults with. */
+#define HEAP_SETTINGS(region_size)                                                            \
+    {"memory", "local"}, {"pages", "huge"}, {"heap", "auto"}, {"region_size", region_size},   \
+        {"plab_size", "auto"}, {"terminator", "auto"}, {"merge", "auto"}, {"tenuring", "15"}, \
+    {                                                                                         \
+        "seed", "1"                                                                           \
+    }
+
+/* What a case puts in the heap, from which the harness sizes one. */
+struct heap_demand {
+    uint64_t mutator_bytes;  /* there when a pause starts */
+    uint64_t survivor_bytes; /* copied in it */
+};
+
+/* `--heap`, or else enough for no evacuation to fail. */
+uint64_t heap_bytes_for(const json_t *params, struct heap_demand demand);
+
+/* With side tables, worker states and the verifier. */
+uint64_t process_bytes_for(const json_t *params, struct heap_demand demand);
+
+/* A benchmark's resolve(), as far as the heap and the engine go. */
+bool resolve_heap(json_t *params, struct heap_demand demand, const struct machine *machine,
+                  struct evac_error *error);
+
+struct heap_config heap_config_for(const json_t *params, struct heap_demand demand);
+struct engine_options engine_options_for(const json_t *params);
+
+/* A plan for a young pause. */
+struct plan plan_for(const json_t *params);

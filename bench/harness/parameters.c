@@ -1,0 +1,150 @@
+#include "harness/parameters.h"
+
+#include "benchmarks/benchmarks.h"
+#include "engine/engine.h"
+#include "policy/cost_model.h"
+#include "workloads/shape.h"
+#include "workloads/workload.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static DEFINE_NAME_TABLE(engine_names, engine_at);
+static DEFINE_NAME_TABLE(model_names, cost_model_at);
+static DEFINE_NAME_TABLE(shape_names, shape_at);
+static DEFINE_NAME_TABLE(workload_names, workload_at);
+
+static struct name placement_names(size_t index)
+{
+    static const struct name names[] = {
+        [PLACEMENT_COMPACT] = {"compact", "fill a cache, node and package before the next"},
+        [PLACEMENT_SCATTER] = {"scatter", "spread over packages, then nodes, then caches"},
+        {0},
+    };
+    return names[index];
+}
+
+static struct name memory_names(size_t index)
+{
+    static const struct name names[] = {
+        {"local", "spread the regions over the workers' nodes"},
+        {"interleave", "page by page over all nodes"},
+        {"bind:N", "all on node N"},
+        {0},
+    };
+    return names[index];
+}
+
+static struct name page_names(size_t index)
+{
+    static const struct name names[] = {
+        {"huge", "transparent huge pages"}, {"small", "base pages"}, {0}};
+    return names[index];
+}
+
+static struct name serial_or_parallel(size_t index)
+{
+    static const struct name names[] = {
+        {"serial", "on one thread"}, {"parallel", "on all workers"}, {0}};
+    return names[index];
+}
+
+static bool parse_workers(const char *text, const struct machine *machine, json_t *values,
+                          struct evac_error *error)
+{
+    (void)error;
+    bool is_sweep = same_text(text, "sweep");
+    for (unsigned workers = 1; is_sweep && workers < machine->usable_cpus; workers *= 2)
+        json_array_append_new(values, json_integer(workers));
+    if (is_sweep || same_text(text, "all"))
+        json_array_append_new(values, json_integer(machine->usable_cpus));
+    return json_array_size(values) > 0;
+}
+
+static bool parse_placement(const char *text, const struct machine *machine, json_t *values,
+                            struct evac_error *error)
+{
+    (void)error;
+    if (!same_text(text, "sweep"))
+        return false;
+    const struct topology *topology = machine->topology;
+    json_array_append_new(values, json_string("compact"));
+    for (unsigned worker = 0; worker < topology->cpu_count; worker++)
+        if (topology_place(topology, PLACEMENT_COMPACT, worker)->cpu !=
+            topology_place(topology, PLACEMENT_SCATTER, worker)->cpu)
+            return json_array_append_new(values, json_string("scatter")) == 0;
+    return true;
+}
+
+static bool parse_binding(const char *text, const struct machine *machine, json_t *values,
+                          struct evac_error *error)
+{
+    if (strncmp(text, "bind", 4) != 0)
+        return false;
+    const struct node_list *nodes = &machine->topology->memory_nodes;
+    int node = bound_node(text);
+    if (node_list_find(nodes, node) < nodes->count)
+        return json_array_append_new(values, json_sprintf("bind:%d", node)) == 0;
+
+    char *list = NULL;
+    for (unsigned i = 0; i < nodes->count; i++)
+        append_text(&list, ", ", "bind:%d", nodes->ids[i]);
+    error_format(error, "'%s' names no node with memory for this process; there is %s", text, list);
+    free(list);
+    return false;
+}
+
+#define TIB 0x1p40
+
+static const struct parameter parameters[] = {
+    {"engine", "what copies the objects", .choices = engine_names},
+    {"shape", "the graph that is copied", .choices = shape_names},
+    {"workload", "the program that runs between pauses", .choices = workload_names},
+    {"model", "score only this cost model (auto: all, on the same pauses)", .choices = model_names,
+     .has_auto = true},
+    {"terminator", "how idle workers agree that the work is done", .choices = terminator_names,
+     .has_auto = true},
+    {"pattern", "how the tasks depend on each other", .choices = pattern_names},
+    {"merge", "how per-thread states are merged", .choices = serial_or_parallel, .has_auto = true},
+    {"workers", "worker threads; 'all' allowed CPUs, or 'sweep' for 1, 2, 4 ... all", .min = 1,
+     .max = MAX_WORKERS, .parse_special = parse_workers},
+    {"placement", "where workers go, cores before SMT siblings; 'sweep' for both where they differ",
+     .choices = placement_names, .parse_special = parse_placement},
+    {"memory", "where the heap's pages go", .choices = memory_names,
+     .parse_special = parse_binding},
+    {"pages", "the heap's page size", .choices = page_names},
+    {"live", "bytes that survive a pause", .unit = UNIT_BYTES, .min = 64 * KIB, .max = TIB},
+    {"heap", "heap size (auto: enough)", .unit = UNIT_BYTES, .min = 2 * MIB, .max = TIB,
+     .has_auto = true},
+    {"region_size", "region size, a power of two", .unit = UNIT_BYTES, .min = MIB, .max = 32 * MIB},
+    {"plab_size", "a fixed size for copy buffers (auto: adaptive)", .unit = UNIT_BYTES,
+     .min = 2 * KIB, .max = 16 * MIB, .has_auto = true},
+    {"young_size", "eden bytes allocated between pauses (auto: 4 x live)", .unit = UNIT_BYTES,
+     .min = MIB, .max = TIB, .has_auto = true},
+    {"tenuring", "the age at which objects are promoted", .max = MAX_AGE},
+    {"reclaim_ratio", "humongous bytes that die in each default eden, over the live bytes",
+     .unit = UNIT_RATIO, .max = 16},
+    {"confidence", "G1ConfidencePercent: the safety margin, in hundredths of a deviation",
+     .max = 1000},
+    {"pauses", "pauses in a series; the first five only train the models", .min = 6, .max = 1e6},
+    {"tasks", "tasks in a phase", .min = 1, .max = 1e8},
+    {"states", "per-thread states to merge", .min = 1, .max = MAX_WORKERS},
+    {"regions", "young regions, each with a counter in every state", .min = 1, .max = 1 << 20},
+    {"seed", "seeds shapes and workloads", .max = 0x1p53 - 1},
+    {"samples", "measured runs in each process, after one to warm up", .min = 1, .max = 1e6,
+     .is_effort = true},
+    {"forks", "fresh processes for each case", .min = 1, .max = 1e4, .is_effort = true},
+};
+
+const struct parameter *parameter_at(size_t index)
+{
+    return index < COUNT_OF(parameters) ? &parameters[index] : NULL;
+}
+
+const struct parameter *parameter_named(const char *key)
+{
+    for (size_t i = 0; i < COUNT_OF(parameters); i++)
+        if (same_text(parameters[i].key, key))
+            return &parameters[i];
+    return NULL;
+}

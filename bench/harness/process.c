@@ -1,0 +1,93 @@
+#include "harness/process.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static volatile sig_atomic_t interrupted;
+static volatile sig_atomic_t running_child;
+
+static void on_interrupt(int signal_number)
+{
+    (void)signal_number;
+    int saved = errno;
+    interrupted = 1;
+    if (running_child > 0)
+        kill(running_child, SIGKILL);
+    errno = saved;
+}
+
+void catch_interrupts(void)
+{
+    struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART}, hangup;
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* not under nohup */
+        sigaction(SIGHUP, &action, NULL);
+}
+
+bool was_interrupted(void)
+{
+    return interrupted;
+}
+
+FILE *open_scratch_file(void)
+{
+    int descriptor = memfd_create("evacbench", MFD_CLOEXEC);
+    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w+");
+    if (!file) {
+        perror("evacbench: cannot make a scratch file");
+        exit(EXIT_FAILED);
+    }
+    return file;
+}
+
+static int spawn(const struct child *child, pid_t *pid)
+{
+    FILE *const streams[] = {child->input, child->output, child->errors};
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int descriptor = 0; descriptor < 3; descriptor++) {
+        if (!streams[descriptor])
+            continue;
+        rewind(streams[descriptor]);
+        posix_spawn_file_actions_adddup2(&actions, fileno(streams[descriptor]), descriptor);
+    }
+    if (child->directory)
+        posix_spawn_file_actions_addchdir_np(&actions, child->directory);
+    int cause =
+        posix_spawnp(pid, child->program, &actions, NULL, (char *const *)child->arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return cause;
+}
+
+enum child_outcome run_child(const struct child *child, struct evac_error *error)
+{
+    pid_t pid;
+    int cause = spawn(child, &pid), status = 0;
+    if (cause != 0) {
+        error_format(error, "cannot start %s: %s", child->program, strerror(cause));
+        return cause == ENOENT ? CHILD_NOT_FOUND : CHILD_FAILED;
+    }
+    running_child = pid;
+    if (interrupted) /* before the handler could know the child */
+        kill(pid, SIGKILL);
+    waitpid(pid, &status, 0);
+    running_child = 0;
+    if (child->output)
+        rewind(child->output);
+    if (child->errors)
+        rewind(child->errors);
+
+    if (WIFSIGNALED(status))
+        error_format(error, "the process ended on a signal: %s%s", strsignal(WTERMSIG(status)),
+                     WTERMSIG(status) == SIGKILL ? " (out of memory?)" : "");
+    else
+        error_format(error, "the process exited with status %d", WEXITSTATUS(status));
+    return status == 0 ? CHILD_SUCCEEDED : CHILD_FAILED;
+}

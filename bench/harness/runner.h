@@ -1,0 +1,11 @@
+/* Runs the cases of a result, fork by fork. */
+#pragma once
+
+#include "harness/benchmark.h"
+
+/*
+ * A benchmark's cases take turns, a fork each, so that drift in the machine hits them all alike.
+ * Whatever the outcome, the result is left with the cases that have a finished fork, summarised.
+ */
+enum exit_status run_cases(json_t *result, const json_t *given, const struct machine *machine,
+                           struct evac_error *error);

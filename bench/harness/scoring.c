@@ -1,0 +1,223 @@
+#include "harness/scoring.h"
+
+#include "harness/samples.h"
+#include "harness/statistics.h"
+#include "policy/cost_model.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A model wins only if its median error is this much lower, and a sign test over the pauses agrees.
+ */
+#define TIE_MARGIN 0.05
+#define SIGN_TEST_LEVEL 0.05
+
+static void predict(const struct cost_model *model, const void *state,
+                    const struct pause_record *record, double sigma, json_t *sample)
+{
+    set_number(object_member(sample, "predicted_ns"), model->name,
+               round(model->predict_ns(state, record, sigma)));
+    set_number(object_member(sample, "predicted_without_margin_ns"), model->name,
+               round(model->predict_ns(state, record, 0)));
+}
+
+/* Returns the input that some pause lacks, or METRIC_COUNT. */
+static enum metric run_model(const struct cost_model *model, json_t *samples, double sigma)
+{
+    void *state = allocate(1, model->state_bytes);
+    enum metric missing = METRIC_COUNT;
+    uint64_t fork = 0;
+    size_t seen = 0, i;
+    json_t *sample;
+    json_array_foreach (samples, i, sample) {
+        if (get_count(sample, "fork") != fork) {
+            fork = get_count(sample, "fork");
+            memset(state, 0, model->state_bytes);
+            seen = 0;
+        }
+        struct pause_record record;
+        sample_to_record(sample, &record);
+        bool counts = record_shows_cost(&record);
+        json_object_set(sample, "scored", json_boolean(counts && seen >= TRAINING_PAUSES));
+        if (!counts)
+            continue;
+        if (model->missing_input(&record) != METRIC_COUNT) {
+            missing = model->missing_input(&record);
+        } else {
+            if (seen > 0)
+                predict(model, state, &record, sigma, sample);
+            model->learn(state, &record);
+        }
+        seen++;
+    }
+    free(state);
+    return missing;
+}
+
+/* (predicted - actual) / actual, for each scored pause. Free it. */
+static double *signed_errors(const json_t *samples, const char *predictions, const char *model,
+                             size_t *count)
+{
+    double *errors = allocate(json_array_size(samples), sizeof *errors);
+    size_t i;
+    json_t *sample;
+    *count = 0;
+    json_array_foreach (samples, i, sample) {
+        if (get_flag(sample, "scored"))
+            errors[(*count)++] =
+                get_number(json_object_get(sample, predictions), model) / sample_copy_ns(sample) -
+                1;
+    }
+    return errors;
+}
+
+static void set_score(json_t *score, const json_t *samples, const char *predictions,
+                      const char *model, bool can_score)
+{
+    size_t count, under = 0;
+    double *errors = signed_errors(samples, predictions, model, &count);
+    if (!can_score)
+        count = 0;
+    double signed_quartiles[] = {quantile(errors, count, 0.25), quantile(errors, count, 0.5),
+                                 quantile(errors, count, 0.75)};
+    for (size_t i = 0; i < count; i++) {
+        under += errors[i] < 0;
+        errors[i] = fabs(errors[i]);
+    }
+    set_number(score, "median_error", quantile(errors, count, 0.5));
+    set_number(score, "p95_error", quantile(errors, count, 0.95));
+    set_number(score, "underpredicted", count ? (double)under / (double)count : NAN);
+    set_number(score, "p25_signed_error", signed_quartiles[0]);
+    set_number(score, "median_signed_error", signed_quartiles[1]);
+    set_number(score, "p75_signed_error", signed_quartiles[2]);
+    set_count(score, "scored_pauses", count);
+    free(errors);
+}
+
+static void score_model(const struct cost_model *model, json_t *one_case, double sigma)
+{
+    json_t *samples = samples_of(one_case);
+    json_t *score = object_member(object_member(one_case, "scores"), model->name);
+    enum metric missing = run_model(model, samples, sigma);
+    set_score(score, samples, "predicted_ns", model->name, missing == METRIC_COUNT);
+    set_score(object_member(score, "without_margin"), samples, "predicted_without_margin_ns",
+              model->name, missing == METRIC_COUNT);
+    if (missing != METRIC_COUNT)
+        json_object_set_new(score, "reason",
+                            json_sprintf("some pauses lack %s", metric_infos[missing].key));
+    else if (get_count(score, "scored_pauses") == 0)
+        set_text(score, "reason", "fewer than six pauses have both a copy time and copied bytes");
+}
+
+static double median_error(const json_t *one_case, const char *model)
+{
+    return get_number(json_object_get(json_object_get(one_case, "scores"), model), "median_error");
+}
+
+static bool clearly_beats(const json_t *one_case, const char *model, const char *rival)
+{
+    size_t count, wins = 0, losses = 0;
+    double *ours = signed_errors(samples_of(one_case), "predicted_ns", model, &count);
+    double *theirs = signed_errors(samples_of(one_case), "predicted_ns", rival, &count);
+    for (size_t i = 0; i < count; i++) {
+        wins += fabs(ours[i]) < fabs(theirs[i]);
+        losses += fabs(ours[i]) > fabs(theirs[i]);
+    }
+    free(ours);
+    free(theirs);
+    return median_error(one_case, rival) - median_error(one_case, model) >= TIE_MARGIN &&
+           2 * binomial_tail(losses, wins + losses) < SIGN_TEST_LEVEL;
+}
+
+/* A model's name, "tie", or NULL if there is no contest. */
+static const char *best_model(const json_t *one_case)
+{
+    const char *best = NULL, *second = NULL, *name;
+    json_t *score;
+    json_object_foreach (json_object_get(one_case, "scores"), name, score) {
+        double error = get_number(score, "median_error");
+        if (isnan(error))
+            continue;
+        if (!best || error < median_error(one_case, best)) {
+            second = best;
+            best = name;
+        } else if (!second || error < median_error(one_case, second)) {
+            second = name;
+        }
+    }
+    if (!second || get_flag(one_case, "coarse_times"))
+        return NULL;
+    return clearly_beats(one_case, best, second) ? best : "tie";
+}
+
+void score_case(json_t *one_case)
+{
+    const char *only = get_text(params_of(one_case), "model");
+    double sigma = get_number(params_of(one_case), "confidence") / 100;
+    size_t i;
+    json_t *sample;
+    json_object_del(one_case, "scores");
+    json_array_foreach (samples_of(one_case), i, sample) {
+        json_object_del(sample, "predicted_ns");
+        json_object_del(sample, "predicted_without_margin_ns");
+    }
+    for (i = 0; cost_model_at(i); i++)
+        if (!only || same_text(only, cost_model_at(i)->name))
+            score_model(cost_model_at(i), one_case, sigma);
+    set_text(one_case, "best_model", best_model(one_case));
+}
+
+void score_cases(json_t *cases)
+{
+    for (size_t i = 0; i < json_array_size(cases); i++)
+        score_case(json_array_get(cases, i));
+}
+
+void add_score_cells(const json_t *one_case, json_t *row)
+{
+    const char *name, *best = get_text(one_case, "best_model");
+    json_t *score;
+    json_object_foreach (json_object_get(one_case, "scores"), name, score) {
+        char *heading = format_text("%s error", name);
+        set_text(row, heading,
+                 show_quantity(get_number(score, "median_error"), UNIT_FRACTION).text);
+        free(heading);
+    }
+    set_text(row, "better", best ? best : "-");
+}
+
+void add_score_findings(const json_t *cases, json_t *findings)
+{
+    json_t *tally = json_object(), *one_case, *count;
+    const char *name;
+    size_t i;
+    json_array_foreach (cases, i, one_case)
+        if ((name = get_text(one_case, "best_model")))
+            set_count(tally, name, get_count(tally, name) + 1);
+
+    json_array_append_new(findings,
+                          json_string("Errors are medians of |predicted - actual| / actual "
+                                      "copy time, with G1's safety margin."));
+    json_object_foreach (tally, name, count) {
+        int cases_won = (int)json_integer_value(count), total = (int)json_array_size(cases);
+        json_array_append_new(
+            findings,
+            same_text(name, "tie")
+                ? json_sprintf("The models tie in %d of %d cases: within %.0f points, or "
+                               "not told apart by a sign test.",
+                               cases_won, total, 100 * TIE_MARGIN)
+                : json_sprintf("'%s' predicts better in %d of %d cases.", name, cases_won, total));
+    }
+    json_decref(tally);
+}
+
+const struct bench_metric series_metrics[] = {
+    {"pause_ns", UNIT_NS, "pause", NULL, NULL},
+    {"copied_bytes", UNIT_BYTES, "copied", NULL, NULL},
+    {"eager_reclaimed_bytes", UNIT_BYTES, "reclaimed", NULL, NULL},
+    {"waste_fraction", UNIT_FRACTION, "waste", "used bytes that hold no copy",
+     sample_waste_fraction},
+    {"object_copy_ns", UNIT_NS, NULL, NULL, NULL},
+    {"eden_regions", UNIT_COUNT, NULL, NULL, NULL},
+    {0},
+};

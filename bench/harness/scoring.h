@@ -1,0 +1,20 @@
+/*
+ * Scores the cost models on a case whose samples are consecutive pauses, ours or a JVM's.
+ *
+ * Each model predicts a pause's copy time from the earlier pauses of that fork and this pause's
+ * true work, and only then learns from it. That isolates the cost model from every other forecast.
+ */
+#pragma once
+
+#include "harness/benchmark.h"
+
+enum { TRAINING_PAUSES = 5 };
+
+/* Adds `scores` and `best_model` to the case, and each model's prediction to its samples. */
+void score_case(json_t *one_case);
+
+/* The hooks of a benchmark that is scored. */
+void score_cases(json_t *cases);
+void add_score_cells(const json_t *one_case, json_t *row);
+void add_score_findings(const json_t *cases, json_t *findings);
+extern const struct bench_metric series_metrics[];

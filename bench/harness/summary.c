@@ -1,0 +1,111 @@
+#include "harness/summary.h"
+
+#include <stdlib.h>
+
+double sample_value(const struct benchmark *benchmark, const json_t *sample, const char *key)
+{
+    if (json_object_get(sample, key))
+        return get_number(sample, key);
+    for (const struct bench_metric *metric = benchmark ? benchmark->metrics : NULL;
+         metric && metric->key; metric++) {
+        if (metric->derive && same_text(metric->key, key)) {
+            double value = metric->derive(sample);
+            return isfinite(value) ? value : NAN;
+        }
+    }
+    return NAN;
+}
+
+double *fork_medians(const json_t *one_case, const char *key, size_t *count)
+{
+    const struct benchmark *benchmark = benchmark_of(one_case);
+    const json_t *samples = samples_of(one_case);
+    size_t total = json_array_size(samples), in_fork = 0;
+    double *medians = allocate(total, sizeof *medians), *values = allocate(total, sizeof *values);
+    *count = 0;
+    for (size_t i = 0; i < total; i++) {
+        const json_t *sample = json_array_get(samples, i), *next = json_array_get(samples, i + 1);
+        values[in_fork] = sample_value(benchmark, sample, key);
+        if (!isnan(values[in_fork]))
+            in_fork++;
+        if (in_fork > 0 && (!next || get_count(next, "fork") != get_count(sample, "fork"))) {
+            medians[(*count)++] = quantile(values, in_fork, 0.5);
+            in_fork = 0;
+        }
+    }
+    free(values);
+    return medians;
+}
+
+struct estimate case_estimate(const json_t *one_case, const char *key)
+{
+    size_t count;
+    double *medians = fork_medians(one_case, key, &count);
+    struct estimate estimate = estimate_median(medians, count);
+    free(medians);
+    if (count > 0)
+        return estimate;
+    const json_t *stored = json_object_get(json_object_get(one_case, "summary"), key);
+    return (struct estimate){get_number(stored, "median"), get_number(stored, "low"),
+                             get_number(stored, "high"), get_number(stored, "coverage")};
+}
+
+void set_summary(json_t *one_case, const char *key, struct estimate estimate)
+{
+    json_t *stored = object_member(object_member(one_case, "summary"), key);
+    set_number(stored, "median", estimate.median);
+    set_number(stored, "low", estimate.low);
+    set_number(stored, "high", estimate.high);
+    set_number(stored, "coverage", estimate.coverage);
+}
+
+void summarise_cases(json_t *cases)
+{
+    const struct benchmark *benchmark;
+    for (size_t index = 0; (benchmark = benchmark_at(index)); index++) {
+        json_t *own = cases_of(cases, benchmark), *one_case;
+        size_t i;
+        json_array_foreach (own, i, one_case) {
+            json_object_del(one_case, "summary");
+            for (const struct bench_metric *metric = benchmark->metrics; metric->key; metric++)
+                set_summary(one_case, metric->key, case_estimate(one_case, metric->key));
+        }
+        if (benchmark->conclude)
+            benchmark->conclude(own);
+        json_decref(own);
+    }
+}
+
+static struct estimate paired_ratio(const json_t *above, const json_t *below, const char *key)
+{
+    size_t count, below_count;
+    double *ratios = fork_medians(above, key, &count);
+    double *divisors = fork_medians(below, key, &below_count);
+    count = min_size(count, below_count);
+    for (size_t i = 0; i < count; i++)
+        ratios[i] /= divisors[i];
+    struct estimate estimate = estimate_median(ratios, count);
+    free(ratios);
+    free(divisors);
+    return estimate;
+}
+
+void summarise_speed_up(json_t *cases, const char *time, const char *key, const char *parameter,
+                        json_t *baseline)
+{
+    json_t *twins = json_object(), *one_case;
+    size_t i;
+    for (int pass = 0; pass < 2; pass++) {
+        json_array_foreach (cases, i, one_case) {
+            char *identity = case_identity(one_case, parameter);
+            if (pass == 0 && json_equal(json_object_get(params_of(one_case), parameter), baseline))
+                json_object_set(twins, identity, one_case);
+            if (pass == 1 && json_object_get(twins, identity))
+                set_summary(one_case, key,
+                            paired_ratio(json_object_get(twins, identity), one_case, time));
+            free(identity);
+        }
+    }
+    json_decref(twins);
+    json_decref(baseline);
+}

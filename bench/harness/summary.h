@@ -1,0 +1,29 @@
+/*
+ * From samples to estimates. Samples of one process share its luck with pages and neighbours, so
+ * the fork is the unit of evidence: each gives its median, and the estimate is the median of those.
+ */
+#pragma once
+
+#include "harness/benchmark.h"
+#include "harness/statistics.h"
+
+/* A stored or a derived metric; NaN if the sample has neither. */
+double sample_value(const struct benchmark *benchmark, const json_t *sample, const char *key);
+
+/* One value for each fork that measured the metric, in order. Free it. */
+double *fork_medians(const json_t *one_case, const char *key, size_t *count);
+
+/* From the samples or, for what they do not hold, from the case's summary. */
+struct estimate case_estimate(const json_t *one_case, const char *key);
+
+void set_summary(json_t *one_case, const char *key, struct estimate estimate);
+
+/* Gives each case its `summary`, then lets each benchmark conclude. */
+void summarise_cases(json_t *cases);
+
+/*
+ * Summarises as `key` how many times shorter each case's `time` is than that of its twin with
+ * `parameter` at `baseline`. Forks are paired, as they ran in the same round. Steals `baseline`.
+ */
+void summarise_speed_up(json_t *cases, const char *time, const char *key, const char *parameter,
+                        json_t *baseline);

@@ -1,0 +1,16 @@
+/* From options to cases. Whatever can be refused is refused here, before any work starts. */
+#pragma once
+
+#include "harness/benchmark.h"
+
+enum { MAX_CASES = 100000 };
+
+struct sweep_request {
+    const json_t *benchmarks; /* names; none means the default suite */
+    const json_t *given;      /* the user's comma lists, by parameter key */
+    bool oversubscribe;
+};
+
+/* An array of cases that have no samples yet, or NULL. */
+json_t *plan_sweep(const struct sweep_request *request, const struct machine *machine,
+                   struct evac_error *error);

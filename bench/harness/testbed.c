@@ -1,0 +1,154 @@
+#include "harness/testbed.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The kernel's count of huge pages in the heap's mappings; UINT64_MAX if it does not tell. */
+static uint64_t huge_page_bytes(const struct heap *heap)
+{
+    static const char field[] = "AnonHugePages:";
+    FILE *maps = fopen("/proc/self/smaps", "re");
+    if (!maps)
+        return UINT64_MAX;
+    uint64_t bytes = 0;
+    bool in_heap = false;
+    char *line = NULL, *end;
+    for (size_t capacity = 0; getline(&line, &capacity, maps) > 0;) {
+        uintptr_t start = strtoull(line, &end, 16);
+        if (*end == '-')
+            in_heap = start - (uintptr_t)heap->view.base < heap->view.bytes;
+        else if (in_heap && strncmp(line, field, sizeof field - 1) == 0)
+            bytes += strtoull(line + sizeof field - 1, NULL, 10) * KIB;
+    }
+    free(line);
+    fclose(maps);
+    return bytes;
+}
+
+/* Returns why the kernel refused to tell, or 0. */
+static int report_page_nodes(const struct heap *heap, json_t *memory)
+{
+    uint64_t pages[MAX_NODE_ID + 1] = {0};
+    int cause = memory_count_pages(heap->view.base, heap->view.bytes, pages);
+    json_object_set_new(memory, "pages_by_node", cause == 0 ? json_object() : json_null());
+    for (int node = 0; cause == 0 && node <= MAX_NODE_ID; node++) {
+        char key[16];
+        snprintf(key, sizeof key, "%d", node);
+        if (pages[node] > 0)
+            set_count(json_object_get(memory, "pages_by_node"), key, pages[node]);
+    }
+    return cause;
+}
+
+static bool report_memory(struct trial *trial, const struct heap *heap,
+                          const struct heap_config *config, struct evac_error *error)
+{
+    bool is_real = trial->topology->is_this_machine;
+    if (heap->bind_errno != 0 && json_object_get(trial->given, "memory"))
+        return FAIL(error, "--memory: cannot bind the heap: %s",
+                    is_real ? strerror(heap->bind_errno) : "the topology is made up");
+
+    json_t *memory = object_member(trial->reply, "memory");
+    uint64_t huge = huge_page_bytes(heap);
+    set_count(memory, "heap_bytes", heap->view.bytes);
+    set_count(memory, "huge_page_bytes", huge);
+    json_object_set(memory, "bound", json_boolean(heap->bind_errno == 0));
+    int locate_errno = report_page_nodes(heap, memory);
+
+    if (is_real && heap->bind_errno != 0)
+        trial_warn(trial, "numa-refused",
+                   "the kernel refused mbind (%s), as containers do without CAP_SYS_NICE: "
+                   "pages lie where they were first touched%s",
+                   strerror(heap->bind_errno),
+                   locate_errno ? ", and move_pages will not say where" : "");
+    else if (locate_errno != 0)
+        trial_warn(trial, "numa-refused",
+                   "the kernel refused move_pages (%s), so the pages' nodes are not confirmed",
+                   strerror(locate_errno));
+    uint64_t touched = config->initial_bytes ? config->initial_bytes : heap->view.bytes;
+    if (config->huge_pages && huge < touched / 10 * 9 / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES)
+        trial_warn(trial, "no-huge-pages",
+                   "only %.0f%% of the heap is on huge pages; "
+                   "see /sys/kernel/mm/transparent_hugepage/enabled",
+                   100 * (double)huge / (double)touched);
+    return true;
+}
+
+bool testbed_open(struct testbed *testbed, struct trial *trial, struct heap_demand demand,
+                  struct evac_error *error)
+{
+    struct heap_config config = heap_config_for(trial->params, demand);
+    struct engine_options options = engine_options_for(trial->params);
+    *testbed = (struct testbed){.trial = trial, .heap = heap_create(&config, trial->pool, error)};
+    if (!testbed->heap || !report_memory(trial, testbed->heap, &config, error))
+        return false;
+    testbed->collector =
+        collector_create(testbed->heap, trial->pool,
+                         engine_named(get_text(trial->params, "engine")), &options, error);
+    return testbed->collector != NULL;
+}
+
+void testbed_close(struct testbed *testbed)
+{
+    heap_snapshot_release(&testbed->snapshot);
+    collector_destroy(testbed->collector);
+    heap_destroy(testbed->heap);
+}
+
+bool testbed_pause(struct testbed *testbed, const struct plan *plan, struct evac_error *error)
+{
+    const struct pause_record *record = &testbed->collector->record;
+    if (!collector_pause(testbed->collector, plan, error))
+        return false;
+    if (!record_ledger_balances(record))
+        return FAIL(error, "verification failed: %" PRIu64 " used bytes are not copies plus waste",
+                    record->values[METRIC_USED_BYTES]);
+    if (record->evacuation_failed && plan->fail_rate == 0)
+        trial_warn(testbed->trial, "evacuation-failed",
+                   "the heap ran full in some pauses, which left objects in place; "
+                   "a larger --heap avoids that");
+    return true;
+}
+
+bool testbed_snapshot(struct testbed *testbed, struct evac_error *error)
+{
+    heap_snapshot_release(&testbed->snapshot);
+    if (!heap_snapshot_take(testbed->heap, &testbed->snapshot, error))
+        return false;
+    json_object_set_new(testbed->trial->reply, "heap_checksum",
+                        json_sprintf("%016" PRIx64, heap_snapshot_checksum(&testbed->snapshot)));
+    return true;
+}
+
+bool testbed_verify(struct testbed *testbed, struct evac_error *error)
+{
+    return heap_verify(testbed->heap, &testbed->snapshot, error) ||
+           FAIL(error, "verification failed: %s", error->message);
+}
+
+bool fail_heap_full(const struct testbed *testbed, struct evac_error *error)
+{
+    return FAIL(error, "the heap of %s is full; give a larger --heap",
+                show_quantity((double)testbed->heap->view.bytes, UNIT_BYTES).text);
+}
+
+bool testbed_repeat(struct testbed *testbed, const struct repeated_pause *pause,
+                    struct evac_error *error)
+{
+    for (unsigned round = 0; round <= testbed->trial->samples; round++) {
+        struct plan plan = plan_for(testbed->trial->params);
+        heap_reset(testbed->heap);
+        if (!pause->build(testbed->heap, &plan, pause->context))
+            return fail_heap_full(testbed, error);
+        /* Every round builds the same graph, so only the warm-up's caches suffer the snapshot. */
+        if (round == 0 && !testbed_snapshot(testbed, error))
+            return false;
+        if (!testbed_pause(testbed, &plan, error) ||
+            (pause->check && !pause->check(testbed, pause->context, error)))
+            return false;
+        if (round > 0)
+            pause_to_sample(testbed->collector, pause->detail, trial_add_sample(testbed->trial));
+    }
+    return testbed_verify(testbed, error);
+}

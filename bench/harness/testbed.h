@@ -1,0 +1,41 @@
+/* A trial's heap and collector, and the checks that stand behind every sample of a pause. */
+#pragma once
+
+#include "harness/heap_setup.h"
+#include "harness/samples.h"
+#include "harness/trial.h"
+#include "heap/verify.h"
+
+struct testbed {
+    struct trial *trial;
+    struct heap *heap;
+    struct collector *collector;
+    struct heap_snapshot snapshot;
+};
+
+/* Places and touches the heap, and reports where the kernel says that it is. Close it either way.
+ */
+bool testbed_open(struct testbed *testbed, struct trial *trial, struct heap_demand demand,
+                  struct evac_error *error);
+void testbed_close(struct testbed *testbed);
+
+/* Runs a pause and checks its ledger. */
+bool testbed_pause(struct testbed *testbed, const struct plan *plan, struct evac_error *error);
+
+/* Notes the graph as it is now, and checks later that it still is. */
+bool testbed_snapshot(struct testbed *testbed, struct evac_error *error);
+bool testbed_verify(struct testbed *testbed, struct evac_error *error);
+
+/* One pause over and over, on a heap that is built afresh each time, from the same seed. */
+struct repeated_pause {
+    bool (*build)(struct heap *heap, struct plan *plan, void *context);
+    bool (*check)(const struct testbed *testbed, void *context, struct evac_error *error);
+    void *context;
+    enum detail detail;
+};
+
+/* Warms up, takes the trial's samples, and verifies the last. */
+bool testbed_repeat(struct testbed *testbed, const struct repeated_pause *pause,
+                    struct evac_error *error);
+
+bool fail_heap_full(const struct testbed *testbed, struct evac_error *error);

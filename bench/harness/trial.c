@@ -1,0 +1,84 @@
+#include "harness/trial.h"
+
+#include "platform/pool.h"
+
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+
+json_t *trial_add_sample(struct trial *trial)
+{
+    json_t *sample = json_pack("{si}", "fork", (int)trial->fork);
+    json_array_append_new(array_member(trial->reply, "samples"), sample);
+    return sample;
+}
+
+void trial_warn(struct trial *trial, const char *key, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    json_object_set_new(object_member(trial->reply, "warnings"), key,
+                        json_vsprintf(format, arguments));
+    va_end(arguments);
+}
+
+static bool check_pinning(struct trial *trial, struct evac_error *error)
+{
+    int cause = trial->pool->pin_errno;
+    const char *why =
+        trial->topology->is_this_machine ? strerror(cause) : "the topology is made up";
+    if (cause != 0 && json_object_get(trial->given, "placement"))
+        return FAIL(error, "--placement: cannot pin the workers: %s", why);
+    if (cause != 0 && trial->topology->is_this_machine)
+        trial_warn(trial, "unpinned", "the kernel refused to pin the workers (%s)", why);
+    /* The serial phases need a known place too, and worker 0 sleeps through them. */
+    if (cause == 0)
+        topology_pin_thread(trial->topology, trial->pool->workers[0].place->cpu);
+
+    json_t *workers = array_member(trial->reply, "workers");
+    for (unsigned i = 0; i < trial->pool->size; i++) {
+        const struct pool_worker *worker = &trial->pool->workers[i];
+        json_array_append_new(workers, json_pack("{si si sb}", "cpu", (int)worker->actual_cpu,
+                                                 "node", (int)worker->actual_node, "pinned",
+                                                 worker->pin_errno == 0));
+    }
+    return true;
+}
+
+static bool run_trial(struct trial *trial, const struct benchmark *benchmark,
+                      struct evac_error *error)
+{
+    if (!benchmark || !benchmark->measure)
+        return FAIL(error, "%s is for evacbench's own use", TRIAL_COMMAND);
+    if (!(trial->topology = topology_load(error)))
+        return false;
+    trial->pool = pool_create(trial->topology, placement_of(trial->params),
+                              (unsigned)get_count(trial->params, "workers"), error);
+    return trial->pool && check_pinning(trial, error) && benchmark->measure(trial, error);
+}
+
+enum exit_status trial_main(void)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* never outlive the run, holding its memory */
+    json_t *request = json_loadf(stdin, 0, NULL);
+    struct trial trial = {
+        .params = params_of(request),
+        .given = json_object_get(request, "given"),
+        .fork = (unsigned)get_count(request, "fork"),
+        .samples = (unsigned)get_count(request, "samples"),
+        .reply = json_object(),
+    };
+    struct evac_error error;
+    bool done = run_trial(&trial, benchmark_of(request), &error);
+    if (!done)
+        set_text(trial.reply, "error", error.message);
+    done &= json_dumpf(trial.reply, stdout, JSON_COMPACT) == 0 && fflush(stdout) == 0;
+
+    pool_destroy(trial.pool);
+    topology_destroy(trial.topology);
+    json_decref(trial.reply);
+    json_decref(request);
+    return done ? EXIT_DONE : EXIT_FAILED;
+}

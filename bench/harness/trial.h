@@ -1,0 +1,28 @@
+/*
+ * A trial is one fork of one case: a fresh process, with its own address-space layout and pages.
+ * It reads a request on its standard input and writes a reply on its standard output, both JSON.
+ */
+#pragma once
+
+#include "harness/benchmark.h"
+
+/* The first argument of a process that is to be a trial. */
+#define TRIAL_COMMAND "--internal-trial"
+
+struct trial {
+    const json_t *params;
+    const json_t *given; /* by key, the parameters that the user named */
+    unsigned fork;
+    unsigned samples;
+    struct topology *topology;
+    struct pool *pool;
+    json_t *reply; /* members of the case, and `warnings` by key */
+};
+
+/* A new sample of this fork, borrowed, for the benchmark to fill. */
+json_t *trial_add_sample(struct trial *trial);
+
+/* Each key is said once in a run, whatever the number of trials. */
+void trial_warn(struct trial *trial, const char *key, const char *format, ...) PRINTF_LIKE(3, 4);
+
+enum exit_status trial_main(void);

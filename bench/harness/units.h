@@ -1,0 +1,28 @@
+/* Quantities as people type and read them. */
+#pragma once
+
+#include "platform/basics.h"
+
+enum unit {
+    UNIT_COUNT,
+    UNIT_BYTES,    /* binary: 128m, 128MiB, 1.5G */
+    UNIT_NS,       /* 20ms, 0.5s; a bare number is refused */
+    UNIT_FRACTION, /* 0.05 or 5% */
+    UNIT_RATIO,    /* a plain real number */
+};
+
+/* False unless all of the text is one non-negative quantity. */
+bool parse_quantity(const char *text, enum unit unit, double *value);
+
+/* What parse_quantity() accepts, for messages. */
+const char *unit_example(enum unit unit);
+
+struct short_text {
+    char text[40];
+};
+
+/* To three digits: "1.25 ms". NaN is "-". */
+struct short_text show_quantity(double value, enum unit unit);
+
+/* Exactly, as it could be typed: "128M", "20ms". */
+struct short_text spell_quantity(double value, enum unit unit);

@@ -1,0 +1,20 @@
+/* A file that a user names: plain or gzipped, or standard input for "-". */
+#pragma once
+
+#include "harness/support.h"
+
+#include <zlib.h>
+
+struct input {
+    const char *path;
+    gzFile file;
+};
+
+/* Skips a UTF-8 byte-order mark and white space at the start. */
+bool input_open(struct input *input, const char *path, struct evac_error *error);
+
+/* The next byte, left unread; -1 at the end. */
+int input_peek(struct input *input);
+
+/* False if reading failed along the way, as in a cut gzip file. */
+bool input_close(struct input *input, struct evac_error *error);

@@ -1,0 +1,195 @@
+#include "import/log_pause.h"
+
+#include "platform/clock.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+/* Labels are those of the metric table, which are JDK 17's, and these of other releases. */
+static const struct {
+    const char *label;
+    enum metric metric;
+} other_labels[] = {
+    {"Clear Card Table", METRIC_CLEAR_CARD_TABLE_NS},
+    {"Code Root Scanning", METRIC_CODE_ROOT_SCAN_NS},
+    {"Code Roots Purge", METRIC_PURGE_CODE_ROOTS_NS},
+    {"Humongous Reclaim", METRIC_EAGER_RECLAIM_NS},
+    {"Redirty Cards", METRIC_REDIRTY_CARDS_NS},
+    {"Scan RS", METRIC_SCAN_HEAP_ROOTS_NS},
+    {"Update RS", METRIC_LOG_BUFFERS_NS},
+};
+
+static const char *const plab_line_starts[] = {"Young PLAB allocation", "Young other allocation",
+                                               "Old PLAB allocation", "Old other allocation"};
+
+/* With the comma before them, so that "direct allocated" does not pass for "allocated". */
+static const char *const plab_labels[PLAB_FIELDS] = {
+    [PLAB_ALLOCATED] = ": allocated:",
+    [PLAB_WASTED] = ", wasted:",
+    [PLAB_UNUSED] = ", unused:",
+    [PLAB_UNDO_WASTE] = ", undo waste:",
+    [PLAB_REGION_END_WASTE] = ": region end waste:",
+    [PLAB_DIRECT] = ", direct allocated:",
+};
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+double read_decimal(const char *text, const char **end)
+{
+    double number = NAN, scale = 1;
+    text += strspn(text, " \t");
+    bool is_negative = *text == '-'; /* "Other: -0.0ms" */
+    for (text += is_negative; isdigit((unsigned char)*text); text++)
+        number = (isnan(number) ? 0 : 10 * number) + (*text - '0');
+    if ((*text == '.' || *text == ',') && isdigit((unsigned char)text[1]))
+        for (text++; isdigit((unsigned char)*text); text++)
+            number += (*text - '0') * (scale /= 10);
+    if (end)
+        *end = text;
+    return is_negative ? 0 * number : number;
+}
+
+static double number_after(const char *line, const char *label)
+{
+    const char *at = strstr(line, label);
+    return at ? read_decimal(at + strlen(label), NULL) : NAN;
+}
+
+static void add_value(uint64_t *total, double value)
+{
+    if (value < 0x1p56) /* neither NaN nor absurd */
+        add_measured(total, (uint64_t)llround(value));
+}
+
+void log_pause_clear(struct log_pause *pause)
+{
+    *pause = (struct log_pause){.humongous_regions_freed = NOT_MEASURED};
+    record_clear(&pause->record);
+    for (size_t depth = 0; depth < MAX_LOG_DEPTH; depth++)
+        pause->parents[depth] = METRIC_COUNT;
+}
+
+/* Releases differ in whether a label ends in " (ms):", in ":" or in nothing. */
+static bool has_label(const char *line, const char *label)
+{
+    if (!label || *label != *line)
+        return false;
+    size_t length = strcspn(label, "(:");
+    length -= label[length - 1] == ' ';
+    if (strncmp(line, label, length) != 0)
+        return false;
+    const char *rest = line + length + strspn(line + length, " \t");
+    return *rest == ':' || starts_with(rest, "(ms)") || starts_with(rest, "Min:");
+}
+
+/* Items such as "Scanned Cards" recur, and mean what their phase says. */
+static enum metric find_metric(const char *line, enum metric parent)
+{
+    for (enum metric item = parent + 1; item < METRIC_COUNT && metric_infos[item].kind == KIND_ITEM;
+         item++)
+        if (has_label(line, metric_infos[item].label))
+            return item;
+    for (enum metric phase = 0; phase < METRIC_COUNT; phase++)
+        if (metric_infos[phase].kind != KIND_ITEM && has_label(line, metric_infos[phase].label))
+            return phase;
+    for (size_t i = 0; i < COUNT_OF(other_labels); i++)
+        if (has_label(line, other_labels[i].label))
+            return other_labels[i].metric;
+    return METRIC_COUNT;
+}
+
+static void read_time_step(struct log_pause *pause, const char *line)
+{
+    const char *average = strstr(line, "Avg:"), *mark = average ? strpbrk(average, ".,") : NULL;
+    if (mark)
+        pause->time_step_ns =
+            (uint64_t)(NS_PER_MS / pow(10, (double)strspn(mark + 1, "0123456789")));
+}
+
+static void read_phase_row(struct log_pause *pause, const char *line, size_t depth)
+{
+    enum metric metric = find_metric(line, pause->parents[depth - 1]);
+    pause->parents[depth] = metric;
+    if (metric == METRIC_COUNT)
+        return;
+    uint64_t *value = &pause->record.values[metric];
+    if (metric_infos[metric].kind == KIND_ITEM)
+        add_value(value, number_after(line, "Sum:"));
+    else
+        add_value(value, number_after(line, strstr(line, "Avg:") ? "Avg:" : ":") * NS_PER_MS);
+    if (metric == METRIC_OBJECT_COPY_NS)
+        read_time_step(pause, line);
+}
+
+static void read_plab_line(struct log_pause *pause, const char *line, size_t which)
+{
+    for (enum plab_field field = 0; field < PLAB_FIELDS; field++)
+        add_value(&pause->plab[field], number_after(line, plab_labels[field]));
+    pause->plab_lines |= 1U << which;
+}
+
+void log_pause_read(struct log_pause *pause, const char *line)
+{
+    size_t indent = strspn(line, " \t");
+    line += indent;
+    if (starts_with(line, "Eden regions:"))
+        add_value(&pause->record.values[METRIC_EDEN_REGIONS], number_after(line, ":"));
+    else if (starts_with(line, "Humongous regions:"))
+        add_value(&pause->humongous_regions_freed,
+                  fdim(number_after(line, ":"), number_after(line, "->")));
+    else if (starts_with(line, "To-space exhausted"))
+        pause->record.evacuation_failed = true;
+    else
+        read_phase_row(pause, line, min_size(max_size(indent / 2, 1), MAX_LOG_DEPTH - 1));
+
+    for (size_t i = 0; i < COUNT_OF(plab_line_starts); i++)
+        if (starts_with(line, plab_line_starts[i]))
+            read_plab_line(pause, line, i);
+}
+
+static void estimate(struct log_pause *pause, enum metric metric, uint64_t value)
+{
+    pause->record.values[metric] = value;
+    pause->estimated[metric] = true;
+}
+
+/* No line has the used bytes, but all that the destinations gave out is on the PLAB lines. */
+static void derive_ledger(struct log_pause *pause)
+{
+    const uint64_t *plab = pause->plab;
+    uint64_t *values = pause->record.values;
+    uint64_t given = plab[PLAB_ALLOCATED] + plab[PLAB_DIRECT];
+    uint64_t waste = plab[PLAB_WASTED] + plab[PLAB_UNUSED] + plab[PLAB_UNDO_WASTE];
+    if (pause->plab_lines != (1U << COUNT_OF(plab_line_starts)) - 1 || waste > given)
+        return;
+    values[METRIC_LAB_WASTE_BYTES] = plab[PLAB_WASTED];
+    values[METRIC_LAB_UNUSED_BYTES] = plab[PLAB_UNUSED];
+    values[METRIC_LAB_UNDO_WASTE_BYTES] = plab[PLAB_UNDO_WASTE];
+    values[METRIC_REGION_END_WASTE_BYTES] = plab[PLAB_REGION_END_WASTE];
+    values[METRIC_DIRECT_ALLOCATED_BYTES] = plab[PLAB_DIRECT];
+    estimate(pause, METRIC_USED_BYTES, given + plab[PLAB_REGION_END_WASTE]);
+    if (!record_has(&pause->record, METRIC_COPIED_BYTES))
+        estimate(pause, METRIC_COPIED_BYTES, given - waste);
+}
+
+void log_pause_close(struct log_pause *pause, const char *line, uint64_t region_bytes)
+{
+    struct pause_record *record = &pause->record;
+    const char *after_sizes = strchr(strstr(line, "->"), ')');
+    add_value(&record->values[METRIC_PAUSE_NS],
+              after_sizes ? read_decimal(after_sizes + 1, NULL) * NS_PER_MS : NAN);
+    record->evacuation_failed |= strstr(line, "Evacuation Failure") != NULL;
+    if (strstr(line, "(Mixed)") || starts_with(line, "Pause Mixed"))
+        record->kind = PAUSE_MIXED;
+    else if (strstr(line, "(Concurrent Start)") || starts_with(line, "Pause Initial Mark"))
+        record->kind = PAUSE_CONCURRENT_START;
+
+    derive_ledger(pause);
+    uint64_t freed = pause->humongous_regions_freed;
+    if (freed == 0 || (freed < UINT32_MAX && region_bytes > 0))
+        estimate(pause, METRIC_EAGER_RECLAIMED_BYTES, freed * region_bytes);
+}

@@ -1,0 +1,39 @@
+/* One pause of a G1 log, put together from its lines. A line comes without decorators or GC id. */
+#pragma once
+
+#include "pause/record.h"
+
+enum { MAX_LOG_DEPTH = 8 };
+
+/* The sums of a pause's gc+plab lines, over both destinations. */
+enum plab_field {
+    PLAB_ALLOCATED,
+    PLAB_WASTED,
+    PLAB_UNUSED,
+    PLAB_UNDO_WASTE,
+    PLAB_REGION_END_WASTE,
+    PLAB_DIRECT,
+    PLAB_FIELDS,
+};
+
+struct log_pause {
+    struct pause_record record;
+    enum metric parents[MAX_LOG_DEPTH]; /* the latest row at each indentation */
+    uint64_t plab[PLAB_FIELDS];
+    unsigned plab_lines; /* a bit for each of the four */
+    uint64_t humongous_regions_freed;
+    uint64_t time_step_ns; /* the resolution at which Object Copy was printed */
+    bool estimated[METRIC_COUNT];
+};
+
+void log_pause_clear(struct log_pause *pause);
+
+/* Takes what it can from a line. */
+void log_pause_read(struct log_pause *pause, const char *line);
+
+/* Reads the closing line, and derives what no line gives. `region_bytes` may be 0, for unknown. */
+void log_pause_close(struct log_pause *pause, const char *line, uint64_t region_bytes);
+
+/* A number whose decimal mark is a point or, as the JVM prints it in some locales, a comma. NaN if
+ * there is none. */
+double read_decimal(const char *text, const char **end);

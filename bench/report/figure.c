@@ -1,0 +1,165 @@
+#include "report/figure.h"
+
+#include "harness/summary.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { ROWS_PER_PANEL = 40 };
+
+/* "tree, workers=2": names speak for themselves, numbers do not. Free it. */
+static char *describe(const json_t *one_case, json_t *keys, const char *not_this,
+                      const char *nor_this)
+{
+    char *text = format_text("%s", "");
+    const char *key;
+    json_t *flag;
+    json_object_foreach (keys, key, flag) {
+        const json_t *value = json_object_get(params_of(one_case), key);
+        if (!value || same_text(key, not_this) || same_text(key, nor_this))
+            continue;
+        char *spelled = spell_parameter(key, value);
+        const char *base = same_text(key, "log") ? basename(spelled) : spelled;
+        if (json_is_string(value))
+            append_text(&text, ", ", "%s", base);
+        else
+            append_text(&text, ", ", "%s=%s", option_name(key).text, spelled);
+        free(spelled);
+    }
+    return text;
+}
+
+/* A compact pool crosses these lines as it grows. */
+static void mark_boundaries(struct chart *chart, const struct plotted_case *plotted)
+{
+    const json_t *topology =
+        json_object_get(json_object_get(plotted->one_case, "host"), "topology");
+    double socket = get_number(topology, "cores_in_first_package");
+    double cores = get_number(topology, "cores");
+    const struct {
+        const char *name;
+        double last_before;
+        bool exists;
+    } boundaries[] = {
+        {"one socket", socket,
+         socket < cores && placement_of(params_of(plotted->one_case)) == PLACEMENT_COMPACT},
+        {"SMT beyond", cores, cores < get_number(topology, "cpus")},
+    };
+    for (size_t i = 0; i < COUNT_OF(boundaries); i++) {
+        if (!boundaries[i].exists || plotted->position.x < boundaries[i].last_before)
+            continue;
+        char *label = format_text("%s", or_empty(plotted->position.variant));
+        append_text(&label, ": ", "%s", boundaries[i].name);
+        chart_mark(chart, plotted->position.panel, label, boundaries[i].last_before);
+        free(label);
+    }
+}
+
+static void plot_metric(struct chart *chart, const struct plotted_case *plotted)
+{
+    struct estimate estimate = case_estimate(plotted->one_case, plotted->figure->metric);
+    chart_add(chart, plotted->position,
+              (struct point){estimate.median, estimate.low, estimate.high});
+    if (same_text(plotted->figure->across, "workers"))
+        mark_boundaries(chart, plotted);
+}
+
+static void plot_case(struct chart *chart, const struct figure *figure, const json_t *one_case,
+                      json_t *varying, size_t index)
+{
+    const json_t *params = params_of(one_case);
+    const json_t *across = figure->across ? json_object_get(params, figure->across) : NULL;
+    const char *source = get_text(one_case, "source");
+    char *panel = describe(one_case, varying, figure->across, figure->series);
+    char *name = describe(one_case, varying, NULL, NULL);
+    char *tick = across ? spell_parameter(figure->across, across) : NULL;
+    if (source)
+        append_text(&name, ", ", "%s", source);
+
+    struct plotted_case plotted = {figure, one_case, .name = name, .index = index};
+    plotted.position = (struct position){
+        .panel = panel,
+        .series = or_empty(figure->series ? get_text(params, figure->series) : NULL),
+        .variant = source,
+        .tick = tick,
+        .x = figure->kind == CHART_LINES ? number_or_nan(across) : NAN,
+    };
+    (figure->plot ? figure->plot : plot_metric)(chart, &plotted);
+    free(panel);
+    free(name);
+    free(tick);
+}
+
+struct chart figure_chart(const struct figure *figure, const json_t *cases)
+{
+    json_t *accepted = json_array(), *one_case, *panel;
+    size_t i;
+    json_array_foreach (cases, i, one_case)
+        if ((!figure->accepts || figure->accepts(one_case)) &&
+            (!figure->across || json_object_get(params_of(one_case), figure->across)))
+            json_array_append(accepted, one_case);
+
+    struct chart chart = chart_create();
+    json_t *varying = varying_parameters(accepted);
+    json_array_foreach (accepted, i, one_case)
+        plot_case(&chart, figure, one_case, varying, i);
+    json_decref(varying);
+    json_decref(accepted);
+
+    /* A curve needs two points. */
+    const char *title;
+    void *next;
+    json_object_foreach_safe (chart.panels, next, title, panel)
+        if (figure->kind == CHART_LINES && figure->across &&
+            json_object_size(json_object_get(panel, "ticks")) < 2)
+            json_object_del(chart.panels, title);
+    return chart;
+}
+
+/* NaN if no sample has it. */
+static double total_of(const json_t *one_case, const char *key)
+{
+    double total = NAN;
+    size_t i;
+    json_t *sample;
+    json_array_foreach (samples_of(one_case), i, sample) {
+        double value = sample_value(benchmark_of(one_case), sample, key);
+        if (!isnan(value))
+            total = isnan(total) ? value : total + value;
+    }
+    return total;
+}
+
+void plot_parts(struct chart *chart, const struct plotted_case *plotted, const struct part *parts,
+                const char *whole)
+{
+    const json_t *one_case = plotted->one_case;
+    double divisor =
+        whole ? total_of(one_case, whole) : (double)json_array_size(samples_of(one_case));
+    char *panel =
+        format_text("%*s", (int)(plotted->index / ROWS_PER_PANEL), ""); /* distinct, blank */
+    double start = 0;
+    for (const struct part *part = parts; part->label; part++) {
+        double share = 0;
+        for (size_t i = 0; i < COUNT_OF(part->keys) && part->keys[i]; i++)
+            share += fmax(total_of(one_case, part->keys[i]), 0);
+        share /= divisor;
+        chart_reserve(chart, part->label);
+        chart_add(chart, (struct position){panel, part->label, NULL, plotted->name, NAN},
+                  (struct point){share, start, start + share});
+        start += share;
+    }
+    free(panel);
+}
+
+void plot_waste(struct chart *chart, const struct plotted_case *plotted)
+{
+    static const struct part parts[] = {
+        {"unused last buffers", {"lab_unused_bytes"}},
+        {"LAB waste", {"lab_waste_bytes"}},
+        {"LAB undo waste", {"lab_undo_waste_bytes"}},
+        {"region ends", {"region_end_waste_bytes"}},
+        {0},
+    };
+    plot_parts(chart, plotted, parts, "used_bytes");
+}

@@ -1,0 +1,150 @@
+#include "report/report.h"
+
+#include "report/case_table.h"
+#include "report/gallery.h"
+#include "report/host_table.h"
+#include "report/output.h"
+#include "report/result_file.h"
+
+#include <stdlib.h>
+
+static const char page_head[] =
+    "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
+    "<meta name=viewport content='width=device-width, initial-scale=1'>\n"
+    "<title>evacbench report</title>\n<link rel=icon href='data:,'>\n<style>\n"
+    "body { font: 15px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto;"
+    " padding: 0 1rem; color: #1c1c1c; background: #fff }\n"
+    "h2 { margin-top: 2.5rem; border-bottom: 1px solid #ccc }\n"
+    "nav a { margin-right: 1rem; color: #0072b2 }\n"
+    "figure { margin: 1.5rem 0 } img { width: 100% }\n"
+    "figcaption, .fixed { color: #555; font-size: 90% }\n"
+    ".scroll { overflow-x: auto } table { border-collapse: collapse; font-size: 90% }\n"
+    "th, td { padding: .15rem .6rem; text-align: left; border-bottom: 1px solid #e4e4e4 }\n"
+    ".n { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums }\n"
+    ".warning { border-left: 4px solid #e69f00; padding-left: .7rem }\n"
+    "summary { cursor: pointer; color: #0072b2 }\n"
+    "</style>\n<h1>evacbench report</h1>\n";
+
+/* With several results, each case is told which one it is from. */
+static json_t *gather_cases(json_t *results)
+{
+    json_t *cases = json_array(), *result, *one_case;
+    size_t i, j;
+    json_array_foreach (results, i, result) {
+        json_array_foreach (cases_in(result), j, one_case) {
+            json_object_del(one_case, "source");
+            if (json_array_size(results) > 1)
+                json_object_set(one_case, "source", json_object_get(result, "source"));
+            json_object_set(one_case, "host", json_object_get(result, "host"));
+            json_array_append(cases, one_case);
+        }
+    }
+    return cases;
+}
+
+static void write_warning(FILE *page, const json_t *result, bool names_source, const char *text)
+{
+    fputs("<p class=warning>", page);
+    if (names_source) {
+        print_html_text(page, or_empty(get_text(result, "source")));
+        fputs(": ", page);
+    }
+    print_html_text(page, text);
+    fputs("</p>\n", page);
+}
+
+static void write_warnings(FILE *page, const json_t *results)
+{
+    bool several = json_array_size(results) > 1;
+    size_t i, j;
+    json_t *result, *value;
+    const char *key;
+    json_array_foreach (results, i, result) {
+        if (json_is_false(json_object_get(result, "complete")))
+            write_warning(page, result, several,
+                          "the run was cut short, and lacks some cases or forks");
+        json_object_foreach (json_object_get(result, "warnings"), key, value)
+            write_warning(page, result, several, or_empty(json_string_value(value)));
+        size_t unknown = 0;
+        json_array_foreach (cases_in(result), j, value)
+            unknown += !benchmark_of(value);
+        if (unknown > 0)
+            write_warning(
+                page, result, several,
+                "some cases are of benchmarks that this version lacks, and are not shown");
+    }
+}
+
+static void write_section(struct gallery *gallery, const struct benchmark *benchmark,
+                          const json_t *cases)
+{
+    FILE *page = gallery->page;
+    json_t *table = case_table(benchmark, cases);
+    fprintf(page, "<h2 id=%s>", benchmark->name);
+    print_html_text(page, get_text(table, "title"));
+    fputs("</h2>\n", page);
+
+    size_t drawn = gallery->drawn;
+    for (const struct figure *figure = benchmark->figures; figure->name; figure++) {
+        struct chart chart = figure_chart(figure, cases);
+        gallery_add(gallery, figure, &chart);
+        chart_release(&chart);
+    }
+    bool is_open = gallery->drawn == drawn || json_array_size(cases) <= 32;
+    fprintf(page, "<details%s><summary>The numbers</summary>\n", is_open ? " open" : "");
+    table_print_html(page, table);
+    fputs("</details>\n", page);
+    json_decref(table);
+}
+
+static void write_page(struct gallery *gallery, json_t *results)
+{
+    FILE *page = gallery->page;
+    json_t *cases = gather_cases(results), *sections = json_array(), *own;
+    size_t i;
+    fputs(page_head, page);
+    fputs("<nav>", page);
+    for (i = 0; benchmark_at(i); i++) {
+        json_array_append_new(sections, own = cases_of(cases, benchmark_at(i)));
+        if (json_array_size(own) > 0)
+            fprintf(page, "<a href=#%s>%s</a> ", benchmark_at(i)->name, benchmark_at(i)->name);
+    }
+    fputs("<a href=#hosts>host and build</a></nav>\n", page);
+    write_warnings(page, results);
+
+    json_array_foreach (sections, i, own)
+        if (json_array_size(own) > 0)
+            write_section(gallery, benchmark_at(i), own);
+
+    json_t *hosts = host_table(results, false);
+    fputs("<h2 id=hosts>Host and build</h2>\n", page);
+    table_print_html(page, hosts);
+    json_decref(hosts);
+    json_decref(sections);
+    json_decref(cases);
+}
+
+enum exit_status write_report(json_t *results, const char *directory, const json_t *formats,
+                              struct evac_error *error)
+{
+    struct gallery gallery = {.directory = format_text("%s/figures", directory),
+                              .formats = formats};
+    char *path = format_text("%s/index.html", directory);
+    struct output output;
+    enum exit_status status = EXIT_USAGE;
+    if (make_directory(directory, error) && make_directory(gallery.directory, error) &&
+        output_open(&output, path, error)) {
+        gallery.page = output.file;
+        write_page(&gallery, results);
+        status = output_commit(&output, error) ? EXIT_DONE : EXIT_FAILED;
+    }
+    if (status == EXIT_DONE)
+        fprintf(stderr, "Wrote %s, with %zu figures\n", path, gallery.drawn);
+    if (status == EXIT_DONE && gallery.has_failed) {
+        *error = gallery.error;
+        status = EXIT_FAILED;
+    }
+    free(gallery.directory);
+    free(path);
+    return status;
+}
