@@ -153,7 +153,7 @@ static void write_axes(FILE *file, const struct figure *figure, const json_t *pa
         write_axis(file, 'y', &figure->y, y, NULL, true);
     }
     write_setting(file, "xlabel", figure->x.label, " offset 0,0.3");
-    write_setting(file, "ylabel", figure->y.label, " offset 0.8,0");
+    write_setting(file, "ylabel", figure->y.label, "");
     fprintf(file, "set grid %ctics back linetype 1 linecolor rgb '#E4E4E4'\n",
             figure->kind == CHART_SEGMENTS ? 'x' : 'y');
 }

@@ -12,7 +12,7 @@ enum {
     PANEL_TITLE_HEIGHT = 26,
     PLOT_HEIGHT = 210,
     X_AXIS_HEIGHT = 52,
-    Y_AXIS_WIDTH = 76,
+    Y_AXIS_WIDTH = 88,
     RIGHT_MARGIN = 22,
     SEGMENT_ROW_HEIGHT = 19,
     CHARACTER_WIDTH = 7,
@@ -102,6 +102,7 @@ static void write_preamble(FILE *file, const char *name, const struct figure *fi
             "set tics nomirror out scale 0.5\n"
             "set style fill solid 1 noborder\n"
             "set errorbars 0.6\n"
+            "set pointintervalbox 0\n"
             "unset key\n"
             "set multiplot\n",
             name, WIDTH, height, 2 * WIDTH, 2 * height, WIDTH / 96.0, height / 96, name);

@@ -2,7 +2,7 @@
  * The tuned engine. It does G1's job, without the three things that G1's loop waits for:
  *
  *  - The miss on each target. A task holds a slot and its target, and passes through a short FIFO
- *    while the target is prefetched, so that many misses overlap. A target beside the previous one
+ *    while the target is prefetched, so that many misses overlap. A target just after the previous one
  *    is in the cache already and skips the FIFO, which keeps sequential heaps streaming.
  *  - The fence on each pop. Tasks are private, and given away only to idle workers (handover.h).
  *  - The CAS on each object, where one worker has nobody to race.
@@ -19,7 +19,7 @@
 
 enum {
     FIFO_DEPTH = 32,
-    NEAR_BYTES = 128,       /* on either side of the previous object */
+    NEAR_BYTES = 64,        /* past the end of the previous object */
     SCAN_CHUNK = 128,       /* an object with more slots is scanned in pieces of this many */
     POLL_BYTES = 4096,      /* work between two looks for idle workers */
     ROOT_BACKLOG = 2048,    /* root tasks that may pile up before they are run */
@@ -230,7 +230,7 @@ static ALWAYS_INLINE void drain_as(struct worker *worker, bool alone)
                 until_poll = 0;
                 continue;
             }
-            if (task.second - previous_end + NEAR_BYTES > 2 * (uintptr_t)NEAR_BYTES) {
+            if (task.second - previous_end >= NEAR_BYTES) {
                 __builtin_prefetch((char *)task.second, 1);
                 __builtin_prefetch((char *)task.second + 24, 1);
                 fifo[tail++ % FIFO_DEPTH] = task;
