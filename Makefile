@@ -58,7 +58,8 @@ $(BUILD)/bench/%.o: bench/%.c $(BUILD)/flags
 
 $(BUILD)/tests/%.o: tests/%.c $(BUILD)/flags
 	@mkdir -p $(@D)
-	$(COMPILE) -Wall -Wextra -Wno-unused-parameter -Wno-format-truncation -Ibench -Itests -c $< -o $@
+	$(COMPILE) -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers \
+		-Wno-format-truncation -Ibench -Itests -c $< -o $@
 
 $(BUILD)/libevac.a: $(CORE_OBJECTS)
 	rm -f $@ && $(AR) rcs $@ $^

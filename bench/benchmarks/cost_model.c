@@ -21,7 +21,9 @@ static struct heap_demand demand_of(const json_t *params)
     uint64_t humongous = (uint64_t)(2 * ratio * (double)eden / DEFAULT_EDEN_PER_LIVE) + region;
     /* Nothing collects the old regions here. A chain is promoted if it outlives its tenure. */
     bool chains_get_old = get_count(params, "tenuring") * eden < DEFAULT_EDEN_PER_LIVE * live;
-    uint64_t promoted = chains_get_old ? get_count(params, "pauses") * min_size(live, eden / 3) : 0;
+    uint64_t promoted = 0; /* only an estimate, so no reason to refuse the user's own heap */
+    if (chains_get_old && !json_object_get(params, "heap"))
+        promoted = get_count(params, "pauses") * min_size(live, eden / 3);
     return (struct heap_demand){eden + live + humongous + promoted, live + live / 256};
 }
 

@@ -2,8 +2,8 @@
  * The tuned engine. It does G1's job, without the three things that G1's loop waits for:
  *
  *  - The miss on each target. A task holds a slot and its target, and passes through a short FIFO
- *    while the target is prefetched, so that many misses overlap. A target just after the previous one
- *    is in the cache already and skips the FIFO, which keeps sequential heaps streaming.
+ *    while the target is prefetched, so that many misses overlap. A target just after the previous
+ * one is in the cache already and skips the FIFO, which keeps sequential heaps streaming.
  *  - The fence on each pop. Tasks are private, and given away only to idle workers (handover.h).
  *  - The CAS on each object, where one worker has nobody to race.
  */

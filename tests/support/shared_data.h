@@ -1,0 +1,15 @@
+/* Real logs and topologies are not ours to ship. Tests that read them skip where they are absent.
+ */
+#pragma once
+
+#include "support/testing.h"
+
+#include <unistd.h>
+
+#define SHARED_DATA "../shared/data"
+
+#define skip_without_shared_data()          \
+    do {                                    \
+        if (access(SHARED_DATA, R_OK) != 0) \
+            skip();                         \
+    } while (0)

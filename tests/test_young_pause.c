@@ -1,0 +1,207 @@
+/* Small heaps whose outcome is worked out by hand, on every engine. */
+#include "support/rig.h"
+#include "support/testing.h"
+
+#include "workloads/shape.h"
+
+static void shapes_verify_on_every_engine(void **state)
+{
+    static const unsigned worker_counts[] = {1, 2, 8};
+    const struct engine_type *engine;
+    for_each_engine (engine) {
+        for (size_t w = 0; w < COUNT_OF(worker_counts); w++) {
+            struct rig rig = rig_open((struct rig_config){
+                engine, worker_counts[w], .heap = {.bytes = 24 * MIB, .region_bytes = 2 * MIB}});
+            struct classes classes;
+            assert_true(define_classes(rig.heap, &classes));
+            for (size_t s = 0; shape_at(s); s++) {
+                struct builder builder = {.heap = rig.heap, .classes = classes, .random = {s}};
+                heap_reset(rig.heap);
+                rig_add_root(&rig, shape_at(s)->build(&builder, 3 * MIB / 2));
+                assert_in_range(builder.allocated_bytes, 3 * MIB / 2 - 1100, 3 * MIB / 2);
+                assert_int_equal(rig_young_pause(&rig)[METRIC_COPIED_BYTES],
+                                 builder.allocated_bytes);
+            }
+            rig_close(&rig);
+        }
+    }
+}
+
+static void objects_age_and_are_promoted(void **state)
+{
+    const struct engine_type *engine;
+    for_each_engine (engine) {
+        struct rig rig = rig_open((struct rig_config){engine, 2});
+        struct plan plan = young_plan();
+        plan.tenuring_threshold = 3;
+        rig_add_root(&rig, rig_tree(&rig, 7));
+        rig_list(&rig, 500); /* garbage */
+        for (unsigned age = 1; age <= 3; age++) {
+            const uint64_t *values = rig_pause(&rig, &plan);
+            assert_int_equal(values[METRIC_COPIED_OBJECTS], 127);
+            assert_int_equal(values[METRIC_SCANNED_SLOTS], 254);
+            assert_int_equal(values[METRIC_PROMOTED_BYTES], 0);
+            assert_int_equal(mark_age(object_mark(rig_root(&rig, 0))), age);
+            assert_int_equal(rig.collector->merge.age_bytes[age], 127 * 32);
+            assert_int_equal(rig.collector->merge.age_bytes[age - 1], 0);
+        }
+        assert_int_equal(rig_pause(&rig, &plan)[METRIC_PROMOTED_BYTES], 127 * 32);
+        assert_int_equal(region_of(rig.heap, rig_root(&rig, 0))->kind, REGION_OLD);
+        assert_int_equal(rig_pause(&rig, &plan)[METRIC_COPIED_BYTES], 0);
+        rig_close(&rig);
+    }
+}
+
+static void survivors_are_counted_by_region(void **state)
+{
+    const struct engine_type *engine;
+    for_each_engine (engine) {
+        for (int parallel = 0; parallel <= 1; parallel++) {
+            struct rig rig = rig_open((struct rig_config){engine, 3});
+            for (size_t region = 0; region < 5; region++) { /* 2048 nodes fill one */
+                rig_add_root(&rig, rig_list(&rig, 100 * region));
+                rig_list(&rig, 2048 - 100 * region);
+            }
+            struct plan plan = young_plan();
+            plan.parallel_merge = parallel;
+            const uint64_t *values = rig_pause(&rig, &plan);
+            assert_int_equal(values[METRIC_EDEN_REGIONS], 5);
+            assert_int_equal(values[METRIC_REGIONS_FREED], 5);
+            assert_int_equal(values[METRIC_COLLECTION_SET_USED_BEFORE_BYTES], 5 * 64 * KIB);
+            for (size_t region = 0; region < 5; region++)
+                assert_int_equal(rig.collector->survival[region].bytes, 100 * region * 32);
+            rig_close(&rig);
+        }
+    }
+}
+
+/* A buffer of 1024 bytes holds 31 nodes, and wastes 32 bytes. */
+static void the_ledger_has_each_kind_of_waste(void **state)
+{
+    const struct engine_type *engine;
+    for_each_engine (engine) {
+        struct rig rig = rig_open((struct rig_config){engine, .options.lab_bytes = 1024});
+        rig_add_root(&rig, rig_list(&rig, 100));
+        const uint64_t *values = rig_young_pause(&rig);
+        assert_int_equal(values[METRIC_USED_BYTES], 4 * 1024);
+        assert_int_equal(values[METRIC_LAB_WASTE_BYTES], 3 * 32);
+        assert_int_equal(values[METRIC_LAB_UNUSED_BYTES], 1024 - 7 * 32);
+
+        /* Two of these fit a region, so the third leaves the first region's end behind. */
+        heap_reset(rig.heap);
+        for (int i = 0; i < 3; i++)
+            rig_add_root(&rig, rig_new(&rig, CLASS_BYTE_ARRAY, 24 * KIB - HEADER_BYTES));
+        values = rig_young_pause(&rig);
+        assert_int_equal(values[METRIC_DIRECT_ALLOCATED_BYTES], 72 * KIB);
+        assert_int_equal(values[METRIC_REGION_END_WASTE_BYTES], 16 * KIB);
+        assert_int_equal(values[METRIC_ALLOCATION_REGIONS], 2);
+        rig_close(&rig);
+    }
+}
+
+static void what_the_survivor_space_cannot_hold_is_promoted(void **state)
+{
+    const struct engine_type *engine;
+    for_each_engine (engine) {
+        struct rig rig = rig_open((struct rig_config){engine, .options.lab_bytes = 1024});
+        struct plan plan = young_plan();
+        plan.max_survivor_regions = 1;
+        rig_add_root(&rig, rig_list(&rig, 3000));
+        assert_int_equal(rig_pause(&rig, &plan)[METRIC_PROMOTED_BYTES], (3000 - 64 * 31) * 32);
+        assert_int_equal(heap_count_regions(rig.heap, REGION_SURVIVOR), 1);
+        assert_int_equal(region_used_bytes(rig.heap->old) % CARD_BYTES, 0);
+        rig_close(&rig);
+    }
+}
+
+static void only_unreferenced_primitive_humongous_arrays_are_reclaimed(void **state)
+{
+    const struct engine_type *engine;
+    for_each_engine (engine) {
+        struct rig rig = rig_open((struct rig_config){engine, 2});
+        struct object *arrays[6];
+        for (size_t i = 0; i < COUNT_OF(arrays); i++)
+            arrays[i] = rig_new(&rig, CLASS_BYTE_ARRAY, 100 * KIB);
+        rig_new(&rig, CLASS_REFERENCE_ARRAY, 5000);
+        rig_add_root(&rig, arrays[0]);
+        rig_add_root(&rig, rig_node(&rig, arrays[1], NULL));
+        struct object *old = rig_old_node(&rig, arrays[2], NULL);
+        assert_true(heap_add_code(rig.heap, &arrays[3], 1));
+        rig_node(&rig, arrays[4], NULL); /* dead, so it keeps nothing */
+
+        const uint64_t *values = rig_young_pause(&rig);
+        assert_int_equal(values[METRIC_HUMONGOUS_OBJECTS], 7);
+        assert_int_equal(values[METRIC_HUMONGOUS_CANDIDATES], 5);
+        assert_int_equal(values[METRIC_EAGER_RECLAIMED_BYTES], 2 * 128 * KIB);
+        assert_ptr_equal(rig_root(&rig, 0), arrays[0]);
+
+        heap_refine(rig.heap, 0);
+        assert_int_equal(rig_young_pause(&rig)[METRIC_EAGER_RECLAIMED_BYTES], 0);
+        heap_store(rig.heap, &old->slots[0], NULL);
+        assert_int_equal(rig_young_pause(&rig)[METRIC_EAGER_RECLAIMED_BYTES], 128 * KIB);
+        rig_close(&rig);
+    }
+}
+
+static void copied_bytes_are_split_by_source_node(void **state)
+{
+    const struct engine_type *engine;
+    for_each_engine (engine) {
+        struct rig rig = rig_open(
+            (struct rig_config){engine, 2, PLACEMENT_SCATTER, "package:2 numa:1 core:2 pu:1"});
+        assert_int_equal(rig.heap->zone_count, 2);
+        rig_add_root(&rig, rig_list(&rig, 3 * 2048)); /* on nodes 0, 1 and 0 */
+        const uint64_t *values = rig_young_pause(&rig);
+        const struct merge *merge = &rig.collector->merge;
+        assert_int_equal(merged_copied_bytes(merge, 0, 0) + merged_copied_bytes(merge, 1, 0),
+                         128 * KIB);
+        assert_int_equal(merged_copied_bytes(merge, 0, 1) + merged_copied_bytes(merge, 1, 1),
+                         64 * KIB);
+        assert_int_equal(values[METRIC_REMOTE_COPIED_BYTES],
+                         merged_copied_bytes(merge, 0, 1) + merged_copied_bytes(merge, 1, 0));
+        assert_int_equal(values[METRIC_REMOTE_STEALS], values[METRIC_STEALS]);
+        rig_close(&rig);
+    }
+}
+
+static void g1_keeps_survivors_on_their_node(void **state)
+{
+    struct rig rig = rig_open(
+        (struct rig_config){&g1_engine, 2, PLACEMENT_SCATTER, "package:2 numa:1 core:2 pu:1"});
+    for (int region = 0; region < 2; region++)
+        rig_add_root(&rig, rig_list(&rig, 2048));
+    rig_young_pause(&rig);
+    for (unsigned zone = 0; zone < 2; zone++)
+        assert_int_equal(view_summary(&rig.heap->view, rig_root(&rig, zone))->zone, zone);
+    rig_close(&rig);
+}
+
+/* Chunks of 50 until at most 100 are left: 18, and then the last 100 in one. */
+static void g1_scans_long_arrays_in_chunks(void **state)
+{
+    struct rig rig = rig_open((struct rig_config){&g1_engine, .options.deque_cells = 8});
+    struct object *array = rig_new(&rig, CLASS_REFERENCE_ARRAY, 1000);
+    for (size_t i = 0; i < 1000; i++)
+        slot_store(&array->slots[i], rig_node(&rig, NULL, NULL));
+    rig_add_root(&rig, array);
+    rig_young_pause(&rig);
+    assert_int_equal(rig.collector->merge.engine_counters[0], 19);
+    assert_true(rig.collector->merge.engine_counters[1] > 0); /* a chunk overflows six cells */
+    rig_close(&rig);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(shapes_verify_on_every_engine),
+        cmocka_unit_test(objects_age_and_are_promoted),
+        cmocka_unit_test(survivors_are_counted_by_region),
+        cmocka_unit_test(the_ledger_has_each_kind_of_waste),
+        cmocka_unit_test(what_the_survivor_space_cannot_hold_is_promoted),
+        cmocka_unit_test(only_unreferenced_primitive_humongous_arrays_are_reclaimed),
+        cmocka_unit_test(copied_bytes_are_split_by_source_node),
+        cmocka_unit_test(g1_keeps_survivors_on_their_node),
+        cmocka_unit_test(g1_scans_long_arrays_in_chunks),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
