@@ -7,6 +7,8 @@ extern const struct benchmark copy_benchmark;
 extern const struct benchmark termination_benchmark;
 extern const struct benchmark merge_pss_benchmark;
 extern const struct benchmark cost_model_benchmark;
+extern const struct benchmark pause_benchmark;
+extern const struct benchmark redirty_benchmark;
 extern const struct benchmark replay_benchmark;
 
 struct name terminator_names(size_t index);

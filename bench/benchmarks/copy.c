@@ -12,7 +12,8 @@
 
 static struct heap_demand demand_of(const json_t *params)
 {
-    return (struct heap_demand){get_count(params, "live"), get_count(params, "live")};
+    return (struct heap_demand){.mutator_bytes = get_count(params, "live"),
+                                .survivor_bytes = get_count(params, "live")};
 }
 
 static bool resolve(json_t *params, const struct machine *machine, struct evac_error *error)

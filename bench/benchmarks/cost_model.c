@@ -24,7 +24,8 @@ static struct heap_demand demand_of(const json_t *params)
     uint64_t promoted = 0; /* only an estimate, so no reason to refuse the user's own heap */
     if (chains_get_old && !json_object_get(params, "heap"))
         promoted = get_count(params, "pauses") * min_size(live, eden / 3);
-    return (struct heap_demand){eden + live + humongous + promoted, live + live / 256};
+    return (struct heap_demand){.mutator_bytes = eden + live + humongous + promoted,
+                                .survivor_bytes = live + live / 256};
 }
 
 static bool resolve(json_t *params, const struct machine *machine, struct evac_error *error)
@@ -58,9 +59,8 @@ static bool run_series(struct testbed *testbed, struct evac_error *error)
             return fail_heap_full(testbed, error);
         if (left == 0)
             break;
-        if (!testbed_pause(testbed, &plan, error))
+        if (!testbed_sample(testbed, &plan, DETAIL_COPY, error))
             return false;
-        pause_to_sample(testbed->collector, DETAIL_COPY, trial_add_sample(testbed->trial));
     }
     return testbed_snapshot(testbed, error) && testbed_pause(testbed, &plan, error) &&
            testbed_verify(testbed, error);

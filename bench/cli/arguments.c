@@ -15,6 +15,7 @@ static const struct command_option options[] = {
     {"output", "PATH", "where to write", 'o'},
     {"dry-run", NULL, "print the cases and their memory, and run nothing", 0},
     {"oversubscribe", NULL, "allow more workers than CPUs", 0},
+    {"log", "phases", "print each pause as JDK 17's gc+phases=debug log would", 0},
     {"format", "FORMAT", "see above", 0},
 };
 

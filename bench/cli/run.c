@@ -76,12 +76,28 @@ static enum exit_status deliver(const json_t *result, enum exit_status status, c
     return status;
 }
 
+static bool check_log(const struct arguments *arguments, const json_t *cases,
+                      struct evac_error *error)
+{
+    const char *log = get_text(arguments->options, "log");
+    if (!log)
+        return true;
+    if (!same_text(log, "phases"))
+        return FAIL(error, "--log: unknown value '%s'; there is 'phases'", log);
+    if (same_text(get_text(arguments->options, "output"), "-"))
+        return FAIL(error, "--log and -o - both want standard output");
+    for (size_t i = 0; i < json_array_size(cases); i++)
+        if (json_object_get(params_of(json_array_get(cases, i)), "engine"))
+            return true;
+    return FAIL(error, "--log applies to none of these cases, as they run no pause");
+}
+
 static enum exit_status run_planned(const struct arguments *arguments,
                                     const struct machine *machine, json_t *cases,
                                     struct evac_error *error)
 {
     const char *output = get_text(arguments->options, "output");
-    if (output && !check_writable(output, error))
+    if (!check_log(arguments, cases, error) || (output && !check_writable(output, error)))
         return EXIT_USAGE;
     if (get_flag(arguments->options, "dry-run")) {
         print_plan(cases);
@@ -91,7 +107,9 @@ static enum exit_status run_planned(const struct arguments *arguments,
     json_t *result = result_create(arguments->command_line, machine);
     json_object_set(result, "cases", cases);
     catch_interrupts();
-    enum exit_status status = run_cases(result, arguments->parameters, machine, error);
+    struct run_options options = {arguments->parameters,
+                                  get_text(arguments->options, "log") != NULL};
+    enum exit_status status = run_cases(result, &options, machine, error);
     status = deliver(result, status, output, error);
     json_decref(result);
     return status;
@@ -127,8 +145,9 @@ const struct command run_command = {
                 "  evacbench run copy --shape tree,graph --workers 1,2,4 --live 256M\n"
                 "  evacbench run copy --placement compact,scatter --memory local,interleave\n"
                 "  evacbench run cost-model --workload humongous --reclaim-ratio 0.5,1,2\n"
+                "  evacbench run pause --old-regions 4 --optional-regions 8 --log phases > gc.log\n"
                 "  evacbench run termination --workers 64 --oversubscribe --dry-run\n",
-    .options = (const char *const[]){"output", "dry-run", "oversubscribe", NULL},
+    .options = (const char *const[]){"output", "dry-run", "oversubscribe", "log", NULL},
     .takes_all_parameters = true,
     .run = run,
 };

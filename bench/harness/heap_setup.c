@@ -1,18 +1,47 @@
 #include "harness/heap_setup.h"
 
-uint64_t heap_bytes_for(const json_t *params, struct heap_demand demand)
+/*
+ * For a generation's objects and their copies. Region ends can waste an eighth of either. Adaptive
+ * buffers can leave a fifth of the copies unused; fixed ones, one for each worker and node.
+ */
+static uint64_t room_for(const json_t *params, uint64_t objects, uint64_t copies)
 {
     uint64_t region = get_count(params, "region_size"), workers = get_count(params, "workers");
+    uint64_t buffers =
+        workers * (min_size(workers, 8) + 1) * max_size(get_count(params, "plab_size"), 8 * KIB);
+    return round_up(objects / 8 * 9 + copies / 8 * 11 + buffers, region) +
+           (4 + min_size(workers, MAX_NODES)) * region;
+}
+
+static uint64_t young_room(const json_t *params, struct heap_demand demand)
+{
+    return room_for(params, demand.mutator_bytes, demand.survivor_bytes);
+}
+
+static uint64_t old_room(const json_t *params, struct heap_demand demand)
+{
+    if (demand.old_bytes == 0)
+        return 0;
+    uint64_t promoted = get_count(params, "tenuring") == 0 ? demand.survivor_bytes : 0;
+    return round_up(demand.old_bytes, get_count(params, "region_size")) +
+           room_for(params, 0, demand.old_survivor_bytes + promoted);
+}
+
+uint64_t heap_bytes_for(const json_t *params, struct heap_demand demand)
+{
+    uint64_t region = get_count(params, "region_size");
     if (json_object_get(params, "heap"))
         return get_count(params, "heap") / region * region;
+    return young_room(params, demand) + old_room(params, demand);
+}
 
-    /* Region ends can waste an eighth of either side. Adaptive buffers can leave a fifth of the
-     * survivors unused; fixed ones, a buffer for each worker, destination and node. */
-    uint64_t nodes = min_size(workers, 8);
-    uint64_t buffers = workers * (nodes + 1) * max_size(get_count(params, "plab_size"), 8 * KIB);
-    return round_up(demand.mutator_bytes / 8 * 9 + demand.survivor_bytes / 8 * 11 + buffers,
-                    region) +
-           (4 + min_size(workers, MAX_NODES)) * region;
+/* With split memory, the old generation gets what it needs, as far as eden leaves it any. */
+static uint64_t old_zone_bytes(const json_t *params, struct heap_demand demand)
+{
+    if (!json_object_get(params, "old_memory"))
+        return 0;
+    uint64_t eden = round_up(demand.mutator_bytes, get_count(params, "region_size"));
+    return min_size(old_room(params, demand), heap_bytes_for(params, demand) - eden);
 }
 
 uint64_t process_bytes_for(const json_t *params, struct heap_demand demand)
@@ -20,7 +49,7 @@ uint64_t process_bytes_for(const json_t *params, struct heap_demand demand)
     uint64_t heap = heap_bytes_for(params, demand);
     uint64_t counters = heap / get_count(params, "region_size") * sizeof(uint64_t);
     uint64_t per_worker = deque_bytes(G1_DEQUE_CELLS) + counters + 256 * KIB;
-    return heap + heap / 32 + demand.survivor_bytes / 4 * 5 +
+    return heap + heap / 32 + (demand.survivor_bytes + demand.old_bytes / 2) / 4 * 5 +
            get_count(params, "workers") * per_worker;
 }
 
@@ -40,6 +69,17 @@ static bool resolve_engine(json_t *params, struct evac_error *error)
     return true;
 }
 
+static bool fits_its_node(const json_t *params, const char *key, uint64_t bytes,
+                          const struct machine *machine, struct evac_error *error)
+{
+    int node = bound_node(get_text(params, key));
+    uint64_t node_bytes = node == NO_NODE ? 0 : topology_node_bytes(machine->topology, node);
+    return node_bytes == 0 || bytes <= node_bytes ||
+           FAIL(error, "--%s: %s of heap do not fit node %d, which has %s", option_name(key).text,
+                show_quantity((double)bytes, UNIT_BYTES).text, node,
+                show_quantity((double)node_bytes, UNIT_BYTES).text);
+}
+
 bool resolve_heap(json_t *params, struct heap_demand demand, const struct machine *machine,
                   struct evac_error *error)
 {
@@ -50,7 +90,8 @@ bool resolve_heap(json_t *params, struct heap_demand demand, const struct machin
         return false;
 
     uint64_t heap = heap_bytes_for(params, demand);
-    uint64_t least = round_up(demand.mutator_bytes, region) + region;
+    uint64_t least =
+        round_up(demand.mutator_bytes, region) + round_up(demand.old_bytes, region) + region;
     struct short_text shown = show_quantity((double)heap, UNIT_BYTES);
     if (heap > MAX_HEAP_BYTES)
         return FAIL(error, "this needs a heap of %s; the limit is 1 TiB", shown.text);
@@ -58,12 +99,11 @@ bool resolve_heap(json_t *params, struct heap_demand demand, const struct machin
         return FAIL(error, "--heap: %s cannot hold the case's objects, which need %s or more",
                     shown.text, show_quantity((double)least, UNIT_BYTES).text);
 
-    int node = bound_node(get_text(params, "memory"));
-    uint64_t node_bytes = node == NO_NODE ? 0 : topology_node_bytes(machine->topology, node);
-    if (node_bytes > 0 && heap > node_bytes)
-        return FAIL(error, "--memory: a heap of %s does not fit node %d, which has %s", shown.text,
-                    node, show_quantity((double)node_bytes, UNIT_BYTES).text);
-    return true;
+    if (get_count(params, "initial_heap") > heap)
+        return FAIL(error, "--initial-heap is larger than the heap, %s", shown.text);
+    uint64_t old = old_zone_bytes(params, demand);
+    return fits_its_node(params, "memory", heap - old, machine, error) &&
+           fits_its_node(params, "old_memory", old, machine, error);
 }
 
 struct heap_config heap_config_for(const json_t *params, struct heap_demand demand)
@@ -73,6 +113,9 @@ struct heap_config heap_config_for(const json_t *params, struct heap_demand dema
         .region_bytes = get_count(params, "region_size"),
         .huge_pages = same_text(get_text(params, "pages"), "huge"),
         .node = bound_node(get_text(params, "memory")),
+        .initial_bytes = get_count(params, "initial_heap"),
+        .old_bytes = old_zone_bytes(params, demand),
+        .old_node = bound_node(get_text(params, "old_memory")),
     };
     if (config.node != NO_NODE)
         config.memory = HEAP_MEMORY_BIND;
@@ -94,5 +137,7 @@ struct plan plan_for(const json_t *params)
     struct plan plan = young_plan();
     plan.tenuring_threshold = (unsigned)get_count(params, "tenuring");
     plan.parallel_merge = same_text(get_text(params, "merge"), "parallel");
+    plan.fail_rate = json_number_value(json_object_get(params, "fail_rate"));
+    plan.fail_seed = get_count(params, "seed");
     return plan;
 }

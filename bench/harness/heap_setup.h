@@ -8,14 +8,17 @@
 #define HEAP_SETTINGS(region_size)                                                            \
     {"memory", "local"}, {"pages", "huge"}, {"heap", "auto"}, {"region_size", region_size},   \
         {"plab_size", "auto"}, {"terminator", "auto"}, {"merge", "auto"}, {"tenuring", "15"}, \
+        {"fail_rate", "auto"},                                                                \
     {                                                                                         \
         "seed", "1"                                                                           \
     }
 
 /* What a case puts in the heap, from which the harness sizes one. */
 struct heap_demand {
-    uint64_t mutator_bytes;  /* there when a pause starts */
-    uint64_t survivor_bytes; /* copied in it */
+    uint64_t mutator_bytes;      /* young, when a pause starts */
+    uint64_t survivor_bytes;     /* copied out of those */
+    uint64_t old_bytes;          /* old, when a pause starts */
+    uint64_t old_survivor_bytes; /* copied out of those */
 };
 
 /* `--heap`, or else enough for no evacuation to fail. */

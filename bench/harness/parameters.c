@@ -35,6 +35,11 @@ static struct name memory_names(size_t index)
     return names[index];
 }
 
+static struct name binding_names(size_t index)
+{
+    return memory_names(index + 2);
+}
+
 static struct name page_names(size_t index)
 {
     static const struct name names[] = {
@@ -105,7 +110,8 @@ static const struct parameter parameters[] = {
     {"terminator", "how idle workers agree that the work is done", .choices = terminator_names,
      .has_auto = true},
     {"pattern", "how the tasks depend on each other", .choices = pattern_names},
-    {"merge", "how per-thread states are merged", .choices = serial_or_parallel, .has_auto = true},
+    {"merge", "how per-thread states are merged (auto: serial)", .choices = serial_or_parallel,
+     .has_auto = true},
     {"workers", "worker threads; 'all' allowed CPUs, or 'sweep' for 1, 2, 4 ... all", .min = 1,
      .max = MAX_WORKERS, .parse_special = parse_workers},
     {"placement", "where workers go, cores before SMT siblings; 'sweep' for both where they differ",
@@ -130,6 +136,28 @@ static const struct parameter parameters[] = {
     {"tasks", "tasks in a phase", .min = 1, .max = 1e8},
     {"states", "per-thread states to merge", .min = 1, .max = MAX_WORKERS},
     {"regions", "young regions, each with a counter in every state", .min = 1, .max = 1 << 20},
+    {"old_size", "bytes in the old generation", .unit = UNIT_BYTES, .min = MIB, .max = TIB},
+    {"old_memory", "split memory: bind:N puts the old regions on node N (auto: with the young)",
+     .choices = binding_names, .has_auto = true, .parse_special = parse_binding},
+    {"initial_heap", "the heap's size at first; it expands as needed (auto: all of it)",
+     .unit = UNIT_BYTES, .min = MIB, .max = TIB, .has_auto = true},
+    {"card_density", "the share of old cards that refer to a young object", .unit = UNIT_FRACTION,
+     .max = 1},
+    {"refined", "the share of those that are in remembered sets, not the log",
+     .unit = UNIT_FRACTION, .max = 1},
+    {"old_regions", "old regions in the initial collection set", .max = 1 << 20},
+    {"optional_regions", "old regions for optional increments", .max = 1 << 20},
+    {"increment_regions", "optional regions in one increment", .min = 1, .max = 1 << 20},
+    {"pause_goal", "no optional increment starts after this (auto: all run)", .unit = UNIT_NS,
+     .min = 1e3, .max = 3600e9, .has_auto = true},
+    {"fail_rate", "the share of copies that fail as if the heap were full", .unit = UNIT_FRACTION,
+     .max = 1, .has_auto = true},
+    {"code_roots", "compiled methods that refer to a young object", .max = 1e8},
+    {"weak_refs", "weak references, and as many weak roots; half are dead", .max = 1e8},
+    {"redirty", "how logged cards are dirtied again (auto: parallel)",
+     .choices = serial_or_parallel, .has_auto = true},
+    {"cards", "entries in the workers' card logs", .min = 1, .max = 1e10},
+    {"duplication", "times that each card is logged", .min = 1, .max = 1e6},
     {"seed", "seeds shapes and workloads", .max = 0x1p53 - 1},
     {"samples", "measured runs in each process, after one to warm up", .min = 1, .max = 1e6,
      .is_effort = true},

@@ -12,7 +12,7 @@
 
 struct runner {
     json_t *result;
-    const json_t *given;
+    const struct run_options *options;
     size_t trials_done;
     size_t trials_total;
 };
@@ -29,6 +29,12 @@ static void absorb_reply(json_t *result, json_t *one_case, json_t *reply)
     json_object_foreach (json_object_get(reply, "warnings"), key, value)
         warn(result, one_case, key, "%s", or_empty(json_string_value(value)));
     json_object_del(reply, "warnings");
+    if (get_text(reply, "log")) {
+        progress_end();
+        fputs(get_text(reply, "log"), stdout);
+        fflush(stdout);
+        json_object_del(reply, "log");
+    }
 
     /* Samples go last, so that the file shows a case's other members first. */
     json_t *samples = json_incref(array_member(one_case, "samples"));
@@ -44,10 +50,12 @@ static void absorb_reply(json_t *result, json_t *one_case, json_t *reply)
 static bool run_fork(struct runner *runner, json_t *one_case, uint64_t fork,
                      struct evac_error *error)
 {
-    json_t *request =
-        json_pack("{sO sO sO sI sO*}", "benchmark", json_object_get(one_case, "benchmark"),
-                  "params", params_of(one_case), "given", runner->given, "fork", (json_int_t)fork,
-                  "samples", json_object_get(json_object_get(one_case, "effort"), "samples"));
+    json_t *request = json_copy(json_object_get(one_case, "effort"));
+    json_object_set(request, "benchmark", json_object_get(one_case, "benchmark"));
+    json_object_set(request, "params", params_of(one_case));
+    json_object_set(request, "given", (json_t *)runner->options->given);
+    json_object_set(request, "log", json_boolean(runner->options->logs_phases));
+    set_count(request, "fork", fork);
     struct child child = {
         .program = "/proc/self/exe",
         .arguments = (const char *[]){"evacbench", TRIAL_COMMAND, NULL},
@@ -134,10 +142,10 @@ static void keep_measured_cases(json_t *result)
     json_object_set_new(result, "cases", measured);
 }
 
-enum exit_status run_cases(json_t *result, const json_t *given, const struct machine *machine,
-                           struct evac_error *error)
+enum exit_status run_cases(json_t *result, const struct run_options *options,
+                           const struct machine *machine, struct evac_error *error)
 {
-    struct runner runner = {.result = result, .given = given};
+    struct runner runner = {.result = result, .options = options};
     json_t *all = json_object_get(result, "cases"), *one_case;
     size_t i;
     json_array_foreach (all, i, one_case) {

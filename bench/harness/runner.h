@@ -3,9 +3,14 @@
 
 #include "harness/benchmark.h"
 
+struct run_options {
+    const json_t *given; /* by key, the parameters that the user named */
+    bool logs_phases;    /* to stdout */
+};
+
 /*
  * A benchmark's cases take turns, a fork each, so that drift in the machine hits them all alike.
  * Whatever the outcome, the result is left with the cases that have a finished fork, summarised.
  */
-enum exit_status run_cases(json_t *result, const json_t *given, const struct machine *machine,
-                           struct evac_error *error);
+enum exit_status run_cases(json_t *result, const struct run_options *options,
+                           const struct machine *machine, struct evac_error *error);

@@ -60,6 +60,9 @@ static bool add_case(struct planner *planner, const struct benchmark *benchmark,
     if (!good) {
         error_format(planner->error, "%s\n  in the case: %s %s", planner->error->message,
                      benchmark->name, identity);
+        if (study)
+            error_format(planner->error, "%s\n  which the default sweep adds, unless --%s is given",
+                         planner->error->message, option_name(study->settings[0].key).text);
     } else if (!json_object_get(planner->planned, identity)) {
         json_object_set(planner->planned, identity, json_true());
         json_array_append(planner->cases, one_case);

@@ -45,8 +45,11 @@ static bool report_memory(struct trial *trial, const struct heap *heap,
                           const struct heap_config *config, struct evac_error *error)
 {
     bool is_real = trial->topology->is_this_machine;
-    if (heap->bind_errno != 0 && json_object_get(trial->given, "memory"))
-        return FAIL(error, "--memory: cannot bind the heap: %s",
+    const char *named = json_object_get(trial->params, "old_memory") ? "old-memory"
+                        : json_object_get(trial->given, "memory")    ? "memory"
+                                                                     : NULL;
+    if (heap->bind_errno != 0 && named)
+        return FAIL(error, "--%s: cannot bind the heap: %s", named,
                     is_real ? strerror(heap->bind_errno) : "the topology is made up");
 
     json_t *memory = object_member(trial->reply, "memory");
@@ -86,6 +89,11 @@ bool testbed_open(struct testbed *testbed, struct trial *trial, struct heap_dema
     testbed->collector =
         collector_create(testbed->heap, trial->pool,
                          engine_named(get_text(trial->params, "engine")), &options, error);
+    if (trial->log) {
+        char *params = spell_parameters(trial->params);
+        phase_log_start(&testbed->log, trial->log, testbed->heap, params);
+        free(params);
+    }
     return testbed->collector != NULL;
 }
 
@@ -108,6 +116,19 @@ bool testbed_pause(struct testbed *testbed, const struct plan *plan, struct evac
         trial_warn(testbed->trial, "evacuation-failed",
                    "the heap ran full in some pauses, which left objects in place; "
                    "a larger --heap avoids that");
+    return true;
+}
+
+bool testbed_sample(struct testbed *testbed, const struct plan *plan, enum detail detail,
+                    struct evac_error *error)
+{
+    if (testbed->log.file)
+        phase_log_before(&testbed->log, testbed->heap);
+    if (!testbed_pause(testbed, plan, error))
+        return false;
+    pause_to_sample(testbed->collector, detail, trial_add_sample(testbed->trial));
+    if (testbed->log.file)
+        phase_log_after(&testbed->log, testbed->collector);
     return true;
 }
 
@@ -142,13 +163,11 @@ bool testbed_repeat(struct testbed *testbed, const struct repeated_pause *pause,
         if (!pause->build(testbed->heap, &plan, pause->context))
             return fail_heap_full(testbed, error);
         /* Every round builds the same graph, so only the warm-up's caches suffer the snapshot. */
-        if (round == 0 && !testbed_snapshot(testbed, error))
+        bool done = round == 0
+                        ? testbed_snapshot(testbed, error) && testbed_pause(testbed, &plan, error)
+                        : testbed_sample(testbed, &plan, pause->detail, error);
+        if (!done || !pause->check(testbed, pause->context, error))
             return false;
-        if (!testbed_pause(testbed, &plan, error) ||
-            (pause->check && !pause->check(testbed, pause->context, error)))
-            return false;
-        if (round > 0)
-            pause_to_sample(testbed->collector, pause->detail, trial_add_sample(testbed->trial));
     }
     return testbed_verify(testbed, error);
 }

@@ -5,12 +5,14 @@
 #include "harness/samples.h"
 #include "harness/trial.h"
 #include "heap/verify.h"
+#include "report/phase_log.h"
 
 struct testbed {
     struct trial *trial;
     struct heap *heap;
     struct collector *collector;
     struct heap_snapshot snapshot;
+    struct phase_log log;
 };
 
 /* Places and touches the heap, and reports where the kernel says that it is. Close it either way.
@@ -21,6 +23,10 @@ void testbed_close(struct testbed *testbed);
 
 /* Runs a pause and checks its ledger. */
 bool testbed_pause(struct testbed *testbed, const struct plan *plan, struct evac_error *error);
+
+/* The same, for a pause that becomes a sample and goes into the log. */
+bool testbed_sample(struct testbed *testbed, const struct plan *plan, enum detail detail,
+                    struct evac_error *error);
 
 /* Notes the graph as it is now, and checks later that it still is. */
 bool testbed_snapshot(struct testbed *testbed, struct evac_error *error);

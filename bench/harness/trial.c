@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 
@@ -70,8 +71,16 @@ enum exit_status trial_main(void)
         .samples = (unsigned)get_count(request, "samples"),
         .reply = json_object(),
     };
+    char *log = NULL;
+    size_t log_length;
+    if (get_flag(request, "log"))
+        trial.log = open_memstream(&log, &log_length);
+
     struct evac_error error;
     bool done = run_trial(&trial, benchmark_of(request), &error);
+    if (trial.log && fclose(trial.log) == 0)
+        set_text(trial.reply, "log", log);
+    free(log);
     if (!done)
         set_text(trial.reply, "error", error.message);
     done &= json_dumpf(trial.reply, stdout, JSON_COMPACT) == 0 && fflush(stdout) == 0;

@@ -16,6 +16,7 @@ struct trial {
     unsigned samples;
     struct topology *topology;
     struct pool *pool;
+    FILE *log;     /* for --log phases, or NULL */
     json_t *reply; /* members of the case, and `warnings` by key */
 };
 

@@ -13,10 +13,11 @@ static char *describe(const json_t *one_case, json_t *keys, const char *not_this
 {
     char *text = format_text("%s", "");
     const char *key;
-    json_t *flag;
-    json_object_foreach (keys, key, flag) {
+    json_t *usual;
+    json_object_foreach (keys, key, usual) {
         const json_t *value = json_object_get(params_of(one_case), key);
-        if (!value || same_text(key, not_this) || same_text(key, nor_this))
+        if (!value || json_equal(value, usual) || same_text(key, not_this) ||
+            same_text(key, nor_this))
             continue;
         char *spelled = spell_parameter(key, value);
         const char *base = same_text(key, "log") ? basename(spelled) : spelled;
@@ -90,6 +91,25 @@ static void plot_case(struct chart *chart, const struct figure *figure, const js
     free(tick);
 }
 
+/* Studies change one thing at a time, so their cases are named by that alone: notes beside each
+ * parameter that only studies vary the value that the other cases have. */
+static void note_usual_values(json_t *varying, const json_t *cases)
+{
+    json_t *plain = json_array(), *one_case, *value;
+    const char *key;
+    size_t i;
+    json_array_foreach (cases, i, one_case)
+        if (!get_text(one_case, "study"))
+            json_array_append(plain, one_case);
+    json_t *swept = varying_parameters(plain);
+    json_object_foreach (params_of(json_array_get(plain, 0)), key, value)
+        if (json_object_get(varying, key) && !json_object_get(swept, key) &&
+            !same_text(key, "workers"))
+            json_object_set(varying, key, value);
+    json_decref(swept);
+    json_decref(plain);
+}
+
 struct chart figure_chart(const struct figure *figure, const json_t *cases)
 {
     json_t *accepted = json_array(), *one_case, *panel;
@@ -101,6 +121,7 @@ struct chart figure_chart(const struct figure *figure, const json_t *cases)
 
     struct chart chart = chart_create();
     json_t *varying = varying_parameters(accepted);
+    note_usual_values(varying, accepted);
     json_array_foreach (accepted, i, one_case)
         plot_case(&chart, figure, one_case, varying, i);
     json_decref(varying);
@@ -143,7 +164,8 @@ void plot_parts(struct chart *chart, const struct plotted_case *plotted, const s
         double share = 0;
         for (size_t i = 0; i < COUNT_OF(part->keys) && part->keys[i]; i++)
             share += fmax(total_of(one_case, part->keys[i]), 0);
-        share /= divisor;
+        share = part->rest_of ? fdim(total_of(one_case, part->rest_of) / divisor, start)
+                              : share / divisor;
         chart_reserve(chart, part->label);
         chart_add(chart, (struct position){panel, part->label, NULL, plotted->name, NAN},
                   (struct point){share, start, start + share});
@@ -155,10 +177,10 @@ void plot_parts(struct chart *chart, const struct plotted_case *plotted, const s
 void plot_waste(struct chart *chart, const struct plotted_case *plotted)
 {
     static const struct part parts[] = {
-        {"unused last buffers", {"lab_unused_bytes"}},
-        {"LAB waste", {"lab_waste_bytes"}},
-        {"LAB undo waste", {"lab_undo_waste_bytes"}},
-        {"region ends", {"region_end_waste_bytes"}},
+        {"unused last buffers", .keys = {"lab_unused_bytes"}},
+        {"LAB waste", .keys = {"lab_waste_bytes"}},
+        {"LAB undo waste", .keys = {"lab_undo_waste_bytes"}},
+        {"region ends", .keys = {"region_end_waste_bytes"}},
         {0},
     };
     plot_parts(chart, plotted, parts, "used_bytes");

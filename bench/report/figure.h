@@ -42,6 +42,7 @@ struct chart figure_chart(const struct figure *figure, const json_t *cases);
 struct part {
     const char *label;
     const char *keys[8]; /* added up */
+    const char *rest_of; /* or else what the parts before it leave of this metric */
 };
 
 /* Stacks the parts of a case on its row: their means over the samples, divided by that of `whole`

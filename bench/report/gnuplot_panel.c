@@ -78,7 +78,10 @@ static void write_named_ticks(FILE *file, char axis, const json_t *ticks)
     const char *label, *separator = "";
     json_t *position;
     fprintf(file, "set %ctics (", axis);
+    size_t index = 0, stride = divide_up(json_object_size(ticks), MAX_LABELLED_ROWS);
     json_object_foreach ((json_t *)ticks, label, position) {
+        if (index++ % stride != 0)
+            continue;
         fputs(separator, file);
         write_string(file, label, true); /* gnuplot takes a tick's label for a format */
         fprintf(file, " %.9g", json_number_value(position));

@@ -3,6 +3,9 @@
 
 #include "report/figure.h"
 
+/* More rows than this get thinner, and only some of them a label. */
+enum { MAX_LABELLED_ROWS = 40 };
+
 /*
  * Text as a gnuplot string that stays text. Single quotes are the only place where gnuplot does not
  * run `commands`, and the terminals are `noenhanced`.

@@ -31,7 +31,7 @@ struct page {
 static size_t panels_per_page(const struct figure *figure)
 {
     if (figure->kind == CHART_SEGMENTS)
-        return figure->columns ? 4 : 1;
+        return figure->columns ? 8 * (size_t)figure->columns : 1;
     return 4 * (size_t)(figure->columns ? figure->columns : 3);
 }
 
@@ -71,6 +71,7 @@ static struct page lay_out(const struct figure *figure, const struct chart *char
                 fmax(page.left_margin, CHARACTER_WIDTH * (double)longest_key(rows) + 16);
         }
         page.left_margin = fmin(page.left_margin, 0.6 * WIDTH);
+        page.plot_height = fmin(page.plot_height, SEGMENT_ROW_HEIGHT * (MAX_LABELLED_ROWS + 1));
     }
     size_t per_row =
         max_size((WIDTH - 80) / (CHARACTER_WIDTH * longest_key(chart->legend) + 90), 1);

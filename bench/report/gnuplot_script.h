@@ -8,4 +8,4 @@ size_t script_pages(const struct figure *figure, const struct chart *chart);
 
 /* It draws NAME.svg, or what its variable `format` says. `name` must be ours, not a user's. */
 void write_script(FILE *file, const char *name, const struct figure *figure,
-                  const struct chart *chart, size_t page);
+                  const struct chart *chart, size_t number);

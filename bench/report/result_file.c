@@ -23,6 +23,7 @@ static void write_flat(FILE *file, const json_t *value)
 
 /* Cases get a line for each member, and samples a line each: readable, at a fraction of the size
  * that indenting everything would take. */
+/* NOLINTNEXTLINE(misc-no-recursion): one level, from the result into its cases */
 static void write_members(FILE *file, const json_t *object, int indent)
 {
     const char *key, *separator = "{";

@@ -9,8 +9,9 @@ bool define_classes(struct heap *heap, struct classes *classes)
     classes->map_entry = heap_define_class(heap, 3, 0);
     classes->string = heap_define_class(heap, 1, 8);
     classes->boxed_long = heap_define_class(heap, 0, 8);
-    return classes->node && classes->map && classes->map_entry && classes->string &&
-           classes->boxed_long;
+    classes->record = heap_define_class(heap, 4, 16);
+    return classes->record && classes->node && classes->map && classes->map_entry &&
+           classes->string && classes->boxed_long;
 }
 
 struct object *new_bytes(struct builder *builder, size_t length)

@@ -8,13 +8,14 @@
 
 enum { NODE_BYTES = 32 };
 
-/* The classes of the Java twin's objects, at their sizes without compressed references. */
+/* At the sizes that a JVM gives such objects without compressed references. */
 struct classes {
     uint32_t node; /* two references */
     uint32_t map;
     uint32_t map_entry;
     uint32_t string;
     uint32_t boxed_long;
+    uint32_t record; /* four references in 64 bytes */
 };
 
 bool define_classes(struct heap *heap, struct classes *classes);

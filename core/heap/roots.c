@@ -26,14 +26,13 @@ void heap_register_code_root(struct heap *heap, struct code_blob *blob, const st
 
 bool heap_add_code(struct heap *heap, struct object *const *targets, uint32_t count)
 {
+    struct pointer_list *blobs = &heap->code_blobs;
+    if (blobs->count == blobs->capacity && !pointer_list_grow(blobs))
+        return false;
     struct code_blob *blob = calloc(1, sizeof *blob + count * sizeof blob->slots[0]);
     if (!blob)
         return false;
-    pointer_list_push(&heap->code_blobs, blob);
-    if (heap->code_blobs.lost_items) {
-        free(blob);
-        return false;
-    }
+    blobs->items[blobs->count++] = blob;
     blob->slot_count = count;
     for (uint32_t i = 0; i < count; i++) {
         slot_store(&blob->slots[i], targets[i]);

@@ -50,7 +50,8 @@ test_lists_multiply_and_a_dry_run_writes_nothing() {
 test_help_has_examples() {
     expect 0 evacbench --help
     contains out "Examples:"
-    for command in $(awk '/^  [a-z]+  / { print $1 }' out); do
+    mapfile -t commands < <(awk '/^  [a-z]+  / { print $1 }' out)
+    for command in "${commands[@]}"; do
         expect 0 evacbench "$command" --help
         contains out "  evacbench $command"
     done

@@ -1,0 +1,208 @@
+/*
+ * The pause's own Redirty Cards, on logs that the pinned workers have just written. Only the card
+ * table is touched, so the old generation that it stands for can be far larger than the machine.
+ */
+#include "benchmarks/benchmarks.h"
+
+#include "harness/summary.h"
+#include "harness/trial.h"
+#include "heap/cards.h"
+#include "pause/redirty.h"
+#include "platform/clock.h"
+#include "report/figure.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+struct worker {
+    CACHE_ALIGNED struct card_log log;
+    uint64_t dirtied;
+};
+
+struct scene {
+    struct pool *pool;
+    struct heap *heap;
+    struct worker *workers;
+    size_t entries;
+    size_t distinct;
+    size_t table_cards;
+    struct card_log_cursor cursor;
+};
+
+/* A prime past the largest table, so that distinct numbers give distinct, scattered cards. */
+static uint32_t card_number(const struct scene *scene, size_t entry)
+{
+    return (uint32_t)(entry % scene->distinct * UINT64_C(2654435761) % scene->table_cards);
+}
+
+/* As a pause leaves things: the table just cleared, and each log in its writer's cache. */
+static void clear_and_log(void *context, unsigned worker)
+{
+    const struct scene *scene = context;
+    size_t first = pool_share_start(scene->pool, worker, scene->table_cards);
+    size_t end = pool_share_start(scene->pool, worker + 1, scene->table_cards);
+    memset(&scene->heap->cards[first], CARD_CLEAN, end - first);
+
+    end = pool_share_start(scene->pool, worker + 1, scene->entries);
+    for (size_t entry = pool_share_start(scene->pool, worker, scene->entries); entry < end; entry++)
+        card_log_add(&scene->workers[worker].log, card_number(scene, entry),
+                     scene->heap->card_buffer_capacity);
+    scene->workers[worker].dirtied = 0;
+}
+
+static void redirty_share(void *context, unsigned worker)
+{
+    struct scene *scene = context;
+    scene->workers[worker].dirtied = redirty_cards(scene->heap, &scene->cursor);
+}
+
+static bool exactly_the_logged_cards_are_dirty(const struct scene *scene)
+{
+    size_t dirty = 0, found = 0, dirtied = 0;
+    for (size_t card = 0; card < scene->table_cards; card++)
+        dirty += scene->heap->cards[card] != CARD_CLEAN;
+    for (size_t entry = 0; entry < scene->distinct; entry++)
+        found += scene->heap->cards[card_number(scene, entry)] == CARD_DIRTY;
+    for (unsigned worker = 0; worker < scene->pool->size; worker++)
+        dirtied += scene->workers[worker].dirtied;
+    return dirty == scene->distinct && found == dirty && dirtied == scene->entries;
+}
+
+static uint64_t time_one_round(struct scene *scene, bool in_parallel)
+{
+    struct card_log log = {0};
+    pool_run(scene->pool, clear_and_log, scene);
+    for (unsigned worker = 0; worker < scene->pool->size; worker++)
+        card_log_splice(&log, &scene->workers[worker].log);
+
+    uint64_t start = now_ns();
+    card_log_cursor_start(&scene->cursor, &log);
+    if (in_parallel)
+        pool_run(scene->pool, redirty_share, scene);
+    else
+        redirty_share(scene, 0);
+    uint64_t elapsed = now_ns() - start;
+    card_log_release(&log);
+    return elapsed;
+}
+
+static bool run_rounds(struct scene *scene, struct trial *trial, struct evac_error *error)
+{
+    for (unsigned round = 0; round <= trial->samples; round++) {
+        uint64_t elapsed =
+            time_one_round(scene, same_text(get_text(trial->params, "redirty"), "parallel"));
+        if (!exactly_the_logged_cards_are_dirty(scene))
+            return FAIL(error, "verification failed: the dirty cards are not the logged ones");
+        if (round == 0)
+            continue;
+        json_t *sample = trial_add_sample(trial);
+        set_count(sample, "redirty_ns", elapsed);
+        set_count(sample, "redirtied_cards", scene->entries);
+        set_count(sample, "distinct_cards", scene->distinct);
+    }
+    return true;
+}
+
+static size_t distinct_cards(const json_t *params)
+{
+    return divide_up(get_count(params, "cards"), get_count(params, "duplication"));
+}
+
+static bool measure(struct trial *trial, struct evac_error *error)
+{
+    struct heap_config config = {
+        .bytes = round_up(get_count(trial->params, "old_size"), MIB),
+        .initial_bytes = MIB,
+        .region_bytes = MIB,
+    };
+    struct scene scene = {
+        .pool = trial->pool,
+        .heap = heap_create(&config, trial->pool, error),
+        .workers = memory_allocate_aligned(trial->pool->size * sizeof(struct worker)),
+        .entries = get_count(trial->params, "cards"),
+        .distinct = distinct_cards(trial->params),
+        .table_cards = get_count(trial->params, "old_size") / CARD_BYTES,
+    };
+    bool done = scene.heap && (scene.workers ? run_rounds(&scene, trial, error)
+                                             : FAIL(error, "out of memory for the logs"));
+    free(scene.workers);
+    heap_destroy(scene.heap);
+    return done;
+}
+
+static bool resolve(json_t *params, const struct machine *machine, struct evac_error *error)
+{
+    (void)machine;
+    if (!get_text(params, "redirty"))
+        set_text(params, "redirty", "parallel");
+    uint64_t table = get_count(params, "old_size") / CARD_BYTES;
+    return distinct_cards(params) <= table ||
+           FAIL(error,
+                "--old-size has %" PRIu64 " cards, fewer than the %zu distinct ones asked for",
+                table, distinct_cards(params));
+}
+
+static uint64_t memory_bytes(const json_t *params)
+{
+    return get_count(params, "old_size") / CARD_BYTES * 5 / 4 + get_count(params, "cards") * 5;
+}
+
+static double ns_per_card(const json_t *sample)
+{
+    return get_number(sample, "redirty_ns") / get_number(sample, "redirtied_cards");
+}
+
+static void conclude(json_t *cases)
+{
+    summarise_speed_up(cases, "redirty_ns", "speed_over_serial", "redirty", json_string("serial"));
+}
+
+static const struct figure figures[] = {
+    {
+        .name = "redirty-cost",
+        .title = "Cost of redirtying cards",
+        .caption = "Wall time of the phase. The parallel form must first wake the pool, and its "
+                   "workers share lines of the card table.",
+        .kind = CHART_LINES,
+        .across = "cards",
+        .series = "redirty",
+        .metric = "redirty_ns",
+        .x = {"logged cards", SCALE_DOUBLING},
+        .y = {"time (µs)", SCALE_LOG, 1e3},
+    },
+    {0},
+};
+
+const struct benchmark redirty_benchmark = {
+    .name = "redirty",
+    .summary = "dirtying the cards that a pause has logged",
+    .defaults =
+        (const struct setting[]){
+            {"cards", "1000,10000,100000,1000000"},
+            {"duplication", "1,8"},
+            {"old_size", "4G"},
+            {"workers", "sweep"},
+            {"placement", "compact"},
+            {"redirty", "all"},
+            {"samples", "9"},
+            {"forks", "7"},
+            {0},
+        },
+    .quick = (const struct setting[]){{"cards", "1000,30000,1000000"},
+                                      {"workers", "all"},
+                                      {"samples", "5"},
+                                      {"forks", "3"},
+                                      {0}},
+    .metrics =
+        (const struct bench_metric[]){
+            {"redirty_ns", UNIT_NS, "time", "wall time of the phase", NULL},
+            {"ns_per_card", UNIT_RATIO, "ns/card", "over the log's entries", ns_per_card},
+            {"speed_over_serial", UNIT_RATIO, "vs serial", "over the serial form", NULL},
+            {0},
+        },
+    .figures = figures,
+    .resolve = resolve,
+    .memory_bytes = memory_bytes,
+    .measure = measure,
+    .conclude = conclude,
+};
