@@ -157,7 +157,8 @@ static struct plan random_plan(struct run *run, struct region **chosen)
         .tenuring_threshold = one_in(run, 4) ? MAX_AGE : below(run, 4),
         .max_survivor_regions = one_in(run, 4) ? below(run, 3) : UINT32_MAX,
         .parallel_merge = one_in(run, 2),
-        .serial_redirty = one_in(run, 2),
+        .always_parallel = one_in(run, 2),
+        .redirty = one_in(run, 2) ? REDIRTY_SERIAL : REDIRTY_PARALLEL,
         .fail_rate = one_in(run, 5) ? pow(10, -(double)below(run, 5)) : 0,
         .fail_seed = random_next(&run->random),
     };

@@ -163,6 +163,42 @@ static void catches_a_wrong_block_offset(void **state)
     assert_caught(scene, "block-offset table");
 }
 
+static void catches_a_wrong_age(void **state)
+{
+    struct scene *scene = *state;
+    object_set_mark(scene->left, object_mark(scene->left) + MARK_AGE_ONE);
+    assert_caught(scene, "wrong age");
+}
+
+static void catches_what_would_harm_the_next_pause(void **state)
+{
+    struct scene *scene = *state;
+    struct heap *heap = scene->rig.heap;
+    heap->young_regions.count--;
+    assert_caught(scene, "young list");
+    heap->young_regions.count++;
+    view_summary(&heap->view, scene->root)->role = ROLE_EVACUATED;
+    assert_caught(scene, "tables disagree");
+    view_summary(&heap->view, scene->root)->role = ROLE_NONE;
+    rig_node(&scene->rig, NULL, NULL);
+    assert_caught(scene, "eden region");
+}
+
+static void catches_a_cleared_reference_that_is_not_enqueued(void **state)
+{
+    struct scene *scene = *state;
+    struct rig *rig = &scene->rig;
+    struct evac_error error;
+    struct object *reference = rig_new(rig, CLASS_WEAK_REFERENCE, 0);
+    slot_store(&reference->slots[0], rig_node(rig, NULL, NULL));
+    rig_add_root(rig, reference);
+    heap_snapshot_release(&scene->before);
+    assert_succeeds(heap_snapshot_take(rig->heap, &scene->before, &error), error);
+    rig_young_pause(rig);
+    rig->heap->cleared_references.count = 0;
+    assert_caught(scene, "not enqueued");
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -183,6 +219,9 @@ int main(void)
         TEST(catches_a_lost_remembered_set),
         TEST(catches_a_dirty_card_that_is_not_logged),
         TEST(catches_a_wrong_block_offset),
+        TEST(catches_a_wrong_age),
+        TEST(catches_what_would_harm_the_next_pause),
+        TEST(catches_a_cleared_reference_that_is_not_enqueued),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -190,6 +190,16 @@ static void g1_scans_long_arrays_in_chunks(void **state)
     rig_close(&rig);
 }
 
+/* Buffers of 8 KiB are too small for them, so the first is placed directly; 16 KiB will do. */
+static void tuned_buffers_grow_to_take_middling_objects(void **state)
+{
+    struct rig rig = rig_open((struct rig_config){&tuned_engine, .heap.region_bytes = MIB});
+    for (int i = 0; i < 500; i++)
+        rig_add_root(&rig, rig_new(&rig, CLASS_BYTE_ARRAY, KIB - HEADER_BYTES));
+    assert_int_equal(rig_young_pause(&rig)[METRIC_DIRECT_ALLOCATED_BYTES], KIB);
+    rig_close(&rig);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -202,6 +212,7 @@ int main(void)
         cmocka_unit_test(copied_bytes_are_split_by_source_node),
         cmocka_unit_test(g1_keeps_survivors_on_their_node),
         cmocka_unit_test(g1_scans_long_arrays_in_chunks),
+        cmocka_unit_test(tuned_buffers_grow_to_take_middling_objects),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -65,8 +65,8 @@ static void plug(struct destinations *destinations, enum space space, struct reg
 static struct region *next_region(struct destinations *destinations, enum space space,
                                   unsigned zone)
 {
-    if (space == SPACE_OLD)
-        return region_take(destinations->heap, REGION_OLD, zone);
+    if (space == SPACE_OLD) /* from each zone in turn, wherever the object was born */
+        return region_take(destinations->heap, REGION_OLD, destinations->heap->next_zone++);
     if (destinations->survivor_regions_left == 0)
         return NULL;
     destinations->survivor_regions_left--;

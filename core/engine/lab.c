@@ -29,8 +29,6 @@ static bool refill(struct labs *labs, enum space space, unsigned zone, size_t by
     *lab = (struct lab){piece.start, piece.start + piece.bytes - HEADER_BYTES};
     stats->allocated_bytes += piece.bytes;
     stats->refills++;
-    if (2 * labs->desired_bytes[space] <= labs->growth_limit)
-        labs->desired_bytes[space] *= 2;
     return true;
 }
 
@@ -42,7 +40,11 @@ static struct object *allocate_in(struct labs *labs, enum space space, unsigned 
 
     bool wants_buffer =
         (bytes + HEADER_BYTES) * 100 < labs->desired_bytes[space] * BUFFER_WASTE_PERCENT;
-    if (wants_buffer && refill(labs, space, zone, bytes))
+    bool refilled = wants_buffer && refill(labs, space, zone, bytes);
+    /* After a direct allocation too, or a run of middling objects would never get a buffer. */
+    if (2 * labs->desired_bytes[space] <= labs->growth_limit)
+        labs->desired_bytes[space] *= 2;
+    if (refilled)
         return lab_take(lab, bytes);
 
     struct extent piece = destinations_allocate(labs->destinations, space, zone, bytes, bytes);

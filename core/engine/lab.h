@@ -31,7 +31,7 @@ struct labs {
     struct lab survivor[MAX_ZONES];
     struct destinations *destinations;
     size_t desired_bytes[SPACE_COUNT];
-    size_t growth_limit; /* each refill doubles the desired size, up to this */
+    size_t growth_limit; /* each miss doubles the desired size, up to this */
     unsigned tenuring_threshold;
     bool old_is_full;
     struct lab_stats stats[SPACE_COUNT];

@@ -10,7 +10,9 @@
 #include "heap/heap.h"
 
 struct object_digest {
-    uint32_t content; /* class, length, identity hash and payload */
+    uint32_t content : 27; /* class, length, identity hash and payload */
+    uint32_t is_young : 1;
+    uint32_t age : 4;
     uint32_t edges;
 };
 
@@ -19,6 +21,8 @@ struct heap_snapshot {
     size_t capacity;
     size_t object_count;
     size_t live_bytes;
+    size_t referents; /* of the reachable weak references */
+    size_t enqueued;  /* the cleared references that count as roots */
     uint64_t root_edges;
     uint64_t weak_edges; /* weak references to objects that are also strongly reachable */
 };
@@ -34,6 +38,7 @@ uint64_t heap_snapshot_checksum(const struct heap_snapshot *snapshot);
 /* Checks the invariants at the top of heap.h, trusting nothing in the heap. */
 bool heap_verify_structure(const struct heap *heap, struct evac_error *error);
 
-/* The same, and that the reachable graph is that of the snapshot. */
+/* After one pause: the same, and that the reachable graph is that of the snapshot, that eden is
+ * gone, that survivors have aged, and that cleared references are enqueued. */
 bool heap_verify(const struct heap *heap, const struct heap_snapshot *before,
                  struct evac_error *error);

@@ -83,14 +83,24 @@ static void walk_graph(struct walk *walk, struct heap_snapshot *snapshot)
             fold(snapshot->root_edges, follow_strong(walk, blob->slots, blob->slot_count));
     }
 
+    snapshot->root_edges =
+        fold(snapshot->root_edges,
+             follow_strong(walk, heap->cleared_references.slots, snapshot->enqueued));
+
     bool met_weak = false;
     for (size_t i = 0; i < walk->count; i++) {
         prefetch_ahead(walk, i);
         const struct object *object = walk->queue[i];
         size_t weak = class_of(&heap->view, object)->is_weak;
         size_t strong = object_slots(&heap->view, object) - weak;
-        snapshot->digests[i].content = (uint32_t)digest_content(&heap->view, object);
-        snapshot->digests[i].edges = (uint32_t)follow_strong(walk, object->slots + weak, strong);
+        enum region_kind kind = region_of(heap, object)->kind;
+        snapshot->digests[i] = (struct object_digest){
+            .content = digest_content(&heap->view, object) % (1U << 27),
+            .is_young = kind == REGION_EDEN || kind == REGION_SURVIVOR,
+            .age = mark_age(object_mark(object)) % (MAX_AGE + 1),
+            .edges = (uint32_t)follow_strong(walk, object->slots + weak, strong),
+        };
+        snapshot->referents += weak && slot_load(&object->slots[0]);
         snapshot->live_bytes += object_bytes(&heap->view, object);
         met_weak |= weak;
     }
@@ -112,8 +122,8 @@ static void *map_table(size_t bytes)
     return table;
 }
 
-bool heap_snapshot_take(const struct heap *heap, struct heap_snapshot *snapshot,
-                        struct evac_error *error)
+static bool take_snapshot(const struct heap *heap, size_t enqueued, struct heap_snapshot *snapshot,
+                          struct evac_error *error)
 {
     size_t capacity = heap_used_bytes(heap) / HEADER_BYTES;
     size_t number_bytes = heap->view.bytes / HEADER_BYTES * sizeof(uint32_t);
@@ -121,6 +131,7 @@ bool heap_snapshot_take(const struct heap *heap, struct heap_snapshot *snapshot,
     *snapshot = (struct heap_snapshot){
         .digests = map_table(capacity * sizeof *snapshot->digests),
         .capacity = capacity,
+        .enqueued = min_size(enqueued, heap->cleared_references.count),
     };
     bool mapped = walk.numbers && walk.queue && snapshot->digests;
     if (mapped)
@@ -130,6 +141,12 @@ bool heap_snapshot_take(const struct heap *heap, struct heap_snapshot *snapshot,
     memory_unmap(walk.numbers, number_bytes);
     memory_unmap(walk.queue, capacity * sizeof(void *));
     return mapped || FAIL(error, "out of memory for the verifier");
+}
+
+bool heap_snapshot_take(const struct heap *heap, struct heap_snapshot *snapshot,
+                        struct evac_error *error)
+{
+    return take_snapshot(heap, SIZE_MAX, snapshot, error);
 }
 
 void heap_snapshot_release(struct heap_snapshot *snapshot)
@@ -167,13 +184,37 @@ static bool compare(const struct heap_snapshot *before, const struct heap_snapsh
     return true;
 }
 
+static bool check_effects(const struct heap *heap, const struct heap_snapshot *before,
+                          const struct heap_snapshot *after, struct evac_error *error)
+{
+    if (heap_count_regions(heap, REGION_EDEN) > 0)
+        return FAIL(error, "an eden region was not collected");
+    for (size_t i = 0; i < before->object_count; i++) {
+        struct object_digest was = before->digests[i], is = after->digests[i];
+        if (is.is_young && (!was.is_young || is.age != was.age + 1))
+            return FAIL(error, "reachable object %zu is a survivor of the wrong age", i);
+    }
+
+    /* More may be enqueued than this: references that only dead old objects hold. */
+    const struct root_set *queue = &heap->cleared_references;
+    if (after->referents + queue->count < before->referents + before->enqueued)
+        return FAIL(error, "a weak reference was cleared, but not enqueued");
+    for (size_t i = before->enqueued; i < queue->count; i++) {
+        const struct object *reference = slot_load(&queue->slots[i]);
+        if (!reference || !class_of(&heap->view, reference)->is_weak || slot_load(reference->slots))
+            return FAIL(error, "what was enqueued is not a cleared weak reference");
+    }
+    return true;
+}
+
 bool heap_verify(const struct heap *heap, const struct heap_snapshot *before,
                  struct evac_error *error)
 {
     struct heap_snapshot after;
-    if (!heap_verify_structure(heap, error) || !heap_snapshot_take(heap, &after, error))
+    if (!heap_verify_structure(heap, error) ||
+        !take_snapshot(heap, before->enqueued, &after, error))
         return false;
-    bool same = compare(before, &after, error);
+    bool sound = compare(before, &after, error) && check_effects(heap, before, &after, error);
     heap_snapshot_release(&after);
-    return same;
+    return sound;
 }

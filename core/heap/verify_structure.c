@@ -149,6 +149,10 @@ static bool check_roots(const struct checker *checker, const struct slot *slots,
 
 static bool check_code_blob(const struct checker *checker, const struct code_blob *blob)
 {
+    /* Relaxed: no worker runs. */
+    if (atomic_load_explicit(&blob->claimed, memory_order_relaxed))
+        return FAIL(checker->error,
+                    "a code blob is still claimed, so the next pause would skip it");
     if (!check_roots(checker, blob->slots, blob->slot_count))
         return false;
     for (size_t i = 0; i < blob->slot_count; i++) {
@@ -166,6 +170,28 @@ static bool check_code_blob(const struct checker *checker, const struct code_blo
     return true;
 }
 
+/* What a pause leaves wrong here would only harm the next one. */
+static bool check_region_tables(const struct checker *checker)
+{
+    const struct heap *heap = checker->heap;
+    size_t young = 0;
+    for (size_t i = 0; i < heap->region_count; i++) {
+        const struct region *region = &heap->regions[i];
+        const struct region_summary *summary = &heap->view.summaries[i];
+        bool must_be_tracked = is_young(region) || region->kind == REGION_HUMONGOUS;
+        if (summary->role != ROLE_NONE || summary->young != is_young(region) ||
+            (must_be_tracked && !summary->tracked) ||
+            has_bit(heap->free_bits, i) != (region->kind == REGION_FREE))
+            return FAIL(checker->error, "the tables disagree about region %zu", i);
+        young += is_young(region);
+    }
+    size_t listed = 0;
+    for (size_t i = 0; i < heap->young_regions.count; i++)
+        listed += is_young(heap->young_regions.items[i]);
+    return (listed == young && listed == heap->young_regions.count) ||
+           FAIL(checker->error, "the young list is not the young regions");
+}
+
 static bool check_everything(const struct checker *checker)
 {
     const struct heap *heap = checker->heap;
@@ -181,7 +207,7 @@ static bool check_everything(const struct checker *checker)
     return check_roots(checker, heap->roots.slots, heap->roots.count) &&
            check_roots(checker, heap->weak_roots.slots, heap->weak_roots.count) &&
            check_roots(checker, heap->cleared_references.slots, heap->cleared_references.count) &&
-           check_cards(checker);
+           check_cards(checker) && check_region_tables(checker);
 }
 
 bool heap_verify_structure(const struct heap *heap, struct evac_error *error)

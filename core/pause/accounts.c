@@ -18,12 +18,16 @@ bool open_accounts(struct collector *collector, const struct plan *plan, uint64_
     collector->times.start_ns = start_ns;
     collector->heap->expanded_bytes = collector->heap->expand_ns = 0;
     bool whole = phase_times_clear(&collector->times, 1 + plan->optional_count);
-    for (unsigned i = 0; whole && plan->optional_count > 0 && i < collector->pool->size; i++) {
+    /* Every pause leaves these lists empty, so they are made again only when more are needed. */
+    bool needs_more = plan->optional_count > collector->optional_capacity;
+    for (unsigned i = 0; whole && needs_more && i < collector->pool->size; i++) {
         struct thread_state *state = collector->states[i];
         free(state->optional_slots);
         state->optional_slots = calloc(plan->optional_count, sizeof *state->optional_slots);
         whole = state->optional_slots != NULL;
     }
+    if (needs_more)
+        collector->optional_capacity = whole ? plan->optional_count : 0;
     return whole || FAIL(error, "out of memory for the pause's tables");
 }
 
@@ -88,11 +92,12 @@ void merge_thread_states(struct collector *collector)
 
     for (unsigned worker = 0; worker < collector->pool->size; worker++)
         book_worker(collector, worker);
-    book_destinations(collector);
-    if (engine->adapt)
+    lane_end_phase(lane_of(collector, 0), METRIC_MERGE_PSS_NS, start);
+
+    if (engine->adapt) /* before the card padding, which G1's buffer sizing does not see */
         engine->adapt(collector->engine, collector->merge.labs,
                       collector->destinations.end_waste_bytes);
-    lane_end_phase(lane_of(collector, 0), METRIC_MERGE_PSS_NS, start);
+    book_destinations(collector);
 }
 
 void close_accounts(struct collector *collector)

@@ -42,9 +42,10 @@ struct collector {
     /* The running pause. */
     const struct plan *plan;
     struct pointer_list
-        collection_set;     /* the young regions, then the old, increment by increment */
-    size_t increment_start; /* where the running increment's regions start in it */
-    size_t optional_done;   /* optional regions taken, the running increment's too */
+        collection_set;       /* the young regions, then the old, increment by increment */
+    size_t increment_start;   /* where the running increment's regions start in it */
+    size_t optional_done;     /* optional regions taken, the running increment's too */
+    size_t optional_capacity; /* of each state's optional_slots */
     struct pointer_list reclaim_candidates;
     size_t humongous_count;
     struct pointer_list regions_to_merge; /* whose remembered sets the increment needs */

@@ -71,8 +71,14 @@ static void redirty_share(void *context, unsigned worker)
 static void redirty_logged_cards(struct collector *collector)
 {
     struct card_log *logged = &collector->merge.logged_cards;
+    enum redirty_mode mode = collector->plan->redirty;
     card_log_cursor_start(&collector->card_cursor, logged);
-    run_sized(collector, redirty_share, collector->plan->serial_redirty ? 0 : logged->card_count);
+    if (mode == REDIRTY_BY_SIZE)
+        run_sized(collector, redirty_share, logged->card_count);
+    else if (mode == REDIRTY_PARALLEL)
+        pool_run(collector->pool, redirty_share, collector);
+    else if (mode == REDIRTY_SERIAL)
+        redirty_share(collector, 0);
     card_log_splice(&collector->heap->dirty_cards, logged);
 }
 

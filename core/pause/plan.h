@@ -6,6 +6,13 @@
 /* How many more optional regions to evacuate in the next increment; 0 ends the pause. */
 typedef size_t increment_grant(void *context, size_t optional_done, uint64_t elapsed_ns);
 
+enum redirty_mode {
+    REDIRTY_BY_SIZE, /* in parallel if there are enough cards to wake the pool for */
+    REDIRTY_SERIAL,  /* as before JDK-8019342 */
+    REDIRTY_PARALLEL,
+    REDIRTY_OMITTED, /* a fault, with which tests prove that the phase is needed */
+};
+
 struct plan {
     /* Tracked old regions, beside all young ones: first the initial, then the optional. */
     struct region *const *old_regions;
@@ -19,7 +26,8 @@ struct plan {
     bool marking; /* for the record: a marking cycle is under way */
 
     bool parallel_merge;
-    bool serial_redirty; /* as before JDK-8019342 */
+    bool always_parallel; /* for tests: even phases with little work run on the pool */
+    enum redirty_mode redirty;
 
     double fail_rate; /* the share of copies that fail as if the heap were full */
     uint64_t fail_seed;

@@ -55,13 +55,16 @@ static inline struct lane *lane_of(const struct collector *collector, unsigned w
 #define IN_INCREMENT(collector, name) \
     ((collector)->optional_done > 0 ? METRIC_OPTIONAL_##name : METRIC_##name)
 
-/* Waking the pool costs as much as this many items of a few nanoseconds each. */
-enum { ITEMS_WORTH_WAKING_FOR = 8192 };
+/* Whether so many items, of a few nanoseconds each, take longer than waking the pool does. */
+static inline bool is_worth_waking(const struct collector *collector, size_t items)
+{
+    return collector->plan->always_parallel || items >= 8192 + 512 * (size_t)collector->pool->size;
+}
 
 /* For a task that claims its work, so that one call can do it all. */
 static inline void run_sized(struct collector *collector, pool_task *task, size_t items)
 {
-    if (items >= ITEMS_WORTH_WAKING_FOR)
+    if (is_worth_waking(collector, items))
         pool_run(collector->pool, task, collector);
     else
         task(collector, 0);
@@ -70,7 +73,7 @@ static inline void run_sized(struct collector *collector, pool_task *task, size_
 /* For a task that works on one worker's state. */
 static inline void run_for_each_state(struct collector *collector, pool_task *task, size_t items)
 {
-    if (items >= ITEMS_WORTH_WAKING_FOR)
+    if (is_worth_waking(collector, items))
         pool_run(collector->pool, task, collector);
     else
         for (unsigned worker = 0; worker < collector->pool->size; worker++)

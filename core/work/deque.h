@@ -15,6 +15,7 @@ enum { G1_DEQUE_CELLS = 1 << 17 };
 
 struct deque {
     CACHE_ALIGNED atomic_uint bottom;
+    unsigned known_top; /* the owner's: `top` has got at least this far */
     /* `top` in the low half. The high half is a tag that changes whenever `top` could repeat, so
      * that a slow thief's CAS fails. */
     CACHE_ALIGNED _Atomic uint64_t age;
@@ -57,10 +58,12 @@ static inline bool deque_push_owner(struct deque *deque, void *task)
 {
     /* Relaxed: only the owner writes `bottom`. */
     unsigned bottom = atomic_load_explicit(&deque->bottom, memory_order_relaxed);
-    /* Acquire: pairs with the CAS in deque_steal(), so that a thief has read a cell we reuse. */
-    unsigned top = age_top(atomic_load_explicit(&deque->age, memory_order_acquire));
-    if (unlikely(deque_span(deque, bottom, top) >= deque->mask - 1))
-        return false;
+    if (unlikely(deque_span(deque, bottom, deque->known_top) >= deque->mask - 1)) {
+        /* Acquire: pairs with the CAS in deque_steal(), so thieves have read the cells we reuse. */
+        deque->known_top = age_top(atomic_load_explicit(&deque->age, memory_order_acquire));
+        if (deque_span(deque, bottom, deque->known_top) >= deque->mask - 1)
+            return false;
+    }
     /* Relaxed: the release of `bottom` publishes it, to the load in deque_steal(). */
     atomic_store_explicit(&deque->cells[bottom], task, memory_order_relaxed);
     atomic_store_explicit(&deque->bottom, (bottom + 1) & deque->mask, memory_order_release);
@@ -80,7 +83,7 @@ static inline void *deque_pop_owner(struct deque *deque, unsigned keep)
         (atomic_load_explicit(&deque->bottom, memory_order_relaxed) - 1) & deque->mask;
     void *task = atomic_load_explicit(&deque->cells[bottom], memory_order_relaxed);
     /* Seq_cst, with the two loads in deque_steal(): a thief sees our claim, or we see the thief's.
-     * This is the full fence that G1 pays for every task. */
+     * G1 pays for this store-load order on every task. */
     atomic_store_explicit(&deque->bottom, bottom, memory_order_seq_cst);
     uint64_t age = atomic_load_explicit(&deque->age, memory_order_seq_cst);
     if (likely(deque_span(deque, bottom, age_top(age)) > 0))

@@ -13,7 +13,7 @@ enum mailbox_state { MAILBOX_EMPTY, MAILBOX_SLEEPING, MAILBOX_FULL, MAILBOX_CLOS
 
 struct mailbox {
     atomic_uint state;
-    unsigned donor;
+    unsigned sender; /* the donor of a batch, or the worker that ended the phase */
     size_t count;
     struct task tasks[HANDOVER_BATCH];
 };
@@ -89,19 +89,25 @@ void handover_destroy(struct handover *handover)
 void handover_reset(struct handover *handover)
 {
     atomic_init(&handover->idle_count, 0);
-    for (size_t i = 0; i < COUNT_OF(handover->idle_bits); i++)
-        atomic_init(&handover->idle_bits[i], 0);
+    for (size_t i = 0; i < COUNT_OF(handover->idle); i++)
+        atomic_init(&handover->idle[i].bits, 0);
 }
 
-/* Claims one idle worker among `members`, or among all if that is NULL. Returns -1 if none. */
-static int claim_idle(struct handover *handover, const uint64_t *members)
+/*
+ * Claims one idle worker among `members`, or among all if that is NULL. Returns -1 if none.
+ * Each donor looks from its own number on, so that donors seldom race for the same worker.
+ */
+static int claim_idle(struct handover *handover, unsigned donor, const uint64_t *members)
 {
-    for (unsigned word = 0; word * 64 < handover->pool->size; word++) {
-        _Atomic uint64_t *bits = &handover->idle_bits[word];
+    unsigned words = (unsigned)divide_up(handover->pool->size, 64);
+    for (unsigned step = 0; step < words; step++) {
+        unsigned word = (donor / 64 + step) % words;
+        _Atomic uint64_t *bits = &handover->idle[word].bits;
         uint64_t mask = members ? members[word] : UINT64_MAX;
         /* Relaxed: a hint for the claim that follows. */
         for (uint64_t idle = atomic_load_explicit(bits, memory_order_relaxed) & mask; idle;) {
-            unsigned worker = word * 64 + (unsigned)__builtin_ctzl(idle);
+            uint64_t later = idle & ~(bit_of(donor) - 1);
+            unsigned worker = word * 64 + (unsigned)__builtin_ctzl(later ? later : idle);
             /* Acquire: pairs with the release in go_idle(); the mailbox is ours to fill. */
             idle = atomic_fetch_and_explicit(bits, ~bit_of(worker), memory_order_acquire) & mask;
             if (idle & bit_of(worker))
@@ -125,8 +131,8 @@ static size_t give_batch(struct handover *handover, unsigned donor, struct task_
     if (count == 0)
         return 0;
     unsigned node = handover->pool->workers[donor].node_index;
-    int receiver = claim_idle(handover, handover->node_members[node]);
-    if (receiver < 0 && (receiver = claim_idle(handover, NULL)) < 0)
+    int receiver = claim_idle(handover, donor, handover->node_members[node]);
+    if (receiver < 0 && (receiver = claim_idle(handover, donor, NULL)) < 0)
         return 0;
     /* Relaxed: it precedes our own increment and, by post(), the receiver's next, in go_idle(). */
     atomic_fetch_sub_explicit(&handover->idle_count, 1, memory_order_relaxed);
@@ -140,7 +146,7 @@ static size_t give_batch(struct handover *handover, unsigned donor, struct task_
     }
     stack->bottom += count;
     mailbox->count = count;
-    mailbox->donor = donor;
+    mailbox->sender = donor;
     post(mailbox, MAILBOX_FULL);
     return count;
 }
@@ -163,7 +169,7 @@ static bool go_idle(struct handover *handover, unsigned worker)
     if (idle == handover->pool->size)
         return true;
     /* Release: pairs with the acquire in claim_idle(). */
-    atomic_fetch_or_explicit(&handover->idle_bits[worker / 64], bit_of(worker),
+    atomic_fetch_or_explicit(&handover->idle[worker / 64].bits, bit_of(worker),
                              memory_order_release);
     return false;
 }
@@ -185,16 +191,29 @@ static enum mailbox_state wait_for_post(struct mailbox *mailbox, uint64_t since_
     }
 }
 
+/* Waking a sleeper takes microseconds, so the news spreads down a tree from the worker that has it.
+ */
+static void pass_on_the_end(struct handover *handover, unsigned worker, unsigned root)
+{
+    enum { FAN_OUT = 4 };
+    unsigned size = handover->pool->size, rank = (worker + size - root) % size;
+    for (unsigned child = FAN_OUT * rank + 1; child <= FAN_OUT * (rank + 1) && child < size;
+         child++) {
+        struct mailbox *mailbox = handover->mailboxes[(root + child) % size];
+        mailbox->sender = root;
+        post(mailbox, MAILBOX_CLOSED);
+    }
+}
+
 bool handover_await(struct handover *handover, unsigned worker, struct task_stack *stack,
                     struct work_stats *stats)
 {
     uint64_t start = now_ns();
-    if (go_idle(handover, worker))
-        for (unsigned other = 0; other < handover->pool->size; other++)
-            post(handover->mailboxes[other], MAILBOX_CLOSED);
-
     struct mailbox *mailbox = handover->mailboxes[worker];
-    bool has_batch = wait_for_post(mailbox, start) == MAILBOX_FULL;
+    bool is_last = go_idle(handover, worker);
+    bool has_batch = !is_last && wait_for_post(mailbox, start) == MAILBOX_FULL;
+    if (!has_batch)
+        pass_on_the_end(handover, worker, is_last ? worker : mailbox->sender);
     stats->termination_attempts++;
     stats->termination_ns += now_ns() - start;
     stack->top = stack->bottom = stack->memory;
@@ -206,6 +225,6 @@ bool handover_await(struct handover *handover, unsigned worker, struct task_stac
     const struct pool_worker *workers = handover->pool->workers;
     stats->steal_attempts++;
     stats->steals++;
-    stats->remote_steals += workers[mailbox->donor].place->node != workers[worker].place->node;
+    stats->remote_steals += workers[mailbox->sender].place->node != workers[worker].place->node;
     return true;
 }

@@ -7,7 +7,7 @@
  *
  * A donor takes its receiver off the idle count before it can go idle itself. So the count reaches
  * the number of workers only when no task is on any stack or in any mailbox, and whoever completes
- * it tells the others.
+ * it tells four others, who each tell four more.
  */
 #pragma once
 
@@ -48,7 +48,9 @@ struct handover {
     struct mailbox **mailboxes;
     uint64_t node_members[MAX_NODES][MAX_WORKERS / 64];
     CACHE_ALIGNED atomic_uint idle_count;
-    CACHE_ALIGNED _Atomic uint64_t idle_bits[MAX_WORKERS / 64]; /* idle, and not yet claimed */
+    struct {
+        CACHE_ALIGNED _Atomic uint64_t bits;
+    } idle[MAX_WORKERS / 64]; /* idle, and not yet claimed */
 };
 
 struct handover *handover_create(const struct pool *pool);

@@ -148,6 +148,7 @@ static uint64_t evacuate(const struct worker *worker, struct object *object, uin
     return forwarding;
 }
 
+/* G1 checks here that the slot is still stale. Our pause never queues a slot twice, so it is. */
 static ALWAYS_INLINE void evacuate_slot(const struct worker *worker, struct slot *slot)
 {
     const struct heap_view *view = &worker->state->view;
