@@ -82,7 +82,9 @@ static bool build(struct heap *heap, struct plan *plan, void *context)
     plan->optional_count = get_count(params, "optional_regions");
     plan->grant = grant;
     plan->grant_context = scene;
-    plan->serial_redirty = same_text(get_text(params, "redirty"), "serial");
+    if (get_text(params, "redirty"))
+        plan->redirty =
+            same_text(get_text(params, "redirty"), "serial") ? REDIRTY_SERIAL : REDIRTY_PARALLEL;
 
     struct builder builder = {
         .heap = heap, .classes = scene->classes, .random = {get_count(params, "seed")}};
@@ -94,10 +96,10 @@ static bool check_weak(const struct testbed *testbed, void *context, struct evac
 {
     const struct pause_record *record = &testbed->collector->record;
     uint64_t dead = ((struct scene *)context)->generations.weak_references / 2;
-    return record_or_zero(record, METRIC_DEAD_WEAK_ROOTS) == dead &&
-                   record->values[METRIC_CLEARED_REFERENCES] == dead
-               ? true
-               : FAIL(error, "verification failed: not exactly the dead referents were cleared");
+    if (record_or_zero(record, METRIC_DEAD_WEAK_ROOTS) != dead ||
+        record->values[METRIC_CLEARED_REFERENCES] != dead)
+        return FAIL(error, "verification failed: not exactly the dead referents were cleared");
+    return true;
 }
 
 static bool measure(struct trial *trial, struct evac_error *error)
@@ -105,7 +107,9 @@ static bool measure(struct trial *trial, struct evac_error *error)
     struct scene scene = {
         .params = trial->params,
         .generations = generations_of(trial->params),
-        .increment_regions = get_count(trial->params, "increment_regions"),
+        .increment_regions = json_object_get(trial->params, "increment_regions")
+                                 ? get_count(trial->params, "increment_regions")
+                                 : 4,
         .goal_ns = get_count(trial->params, "pause_goal"),
     };
     scene.generations.tracked = allocate(scene.generations.tracked_count, sizeof(struct region *));
@@ -169,7 +173,7 @@ const struct benchmark pause_benchmark = {
             {"card_density", "0.01"},
             {"old_regions", "0"},
             {"optional_regions", "0"},
-            {"increment_regions", "4"},
+            {"increment_regions", "auto"},
             {"pause_goal", "auto"},
 
             {"refined", "0.5"},

@@ -23,7 +23,7 @@ static void print_benchmark(const struct benchmark *benchmark)
     printf("\n  %s: %s\n", benchmark->name, benchmark->summary);
     print_settings("defaults", benchmark->defaults);
     for (const struct study *study = benchmark->studies; study && study->name; study++)
-        print_settings("and also", study->settings);
+        print_settings("and a study", study->settings);
     if (benchmark->quick)
         print_settings("in the default suite", benchmark->quick);
     for (const struct bench_metric *metric = benchmark->metrics; metric->key; metric++)

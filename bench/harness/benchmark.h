@@ -13,8 +13,9 @@ struct setting {
     const char *values;
 };
 
-/* A further default sweep: the benchmark's defaults with these settings over them. It is left out
- * when the user sets one of its parameters, other than the number of workers. */
+/* A further default sweep: the benchmark's defaults with these settings over them. A user who sets
+ * a parameter that some study sets, other than the workers, has a sweep in mind and gets no study.
+ */
 struct study {
     const char *name;
     const struct setting *settings;

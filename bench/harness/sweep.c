@@ -124,12 +124,13 @@ static bool add_sweep(struct planner *planner, const struct benchmark *benchmark
     return good;
 }
 
-static bool user_overrides(const struct planner *planner, const struct study *study)
+static bool user_overrides_studies(const struct planner *planner, const struct study *studies)
 {
-    for (const struct setting *setting = study->settings; setting->key; setting++)
-        if (json_object_get(planner->request->given, setting->key) &&
-            !same_text(setting->key, "workers"))
-            return true;
+    for (const struct study *study = studies; study->name; study++)
+        for (const struct setting *setting = study->settings; setting->key; setting++)
+            if (json_object_get(planner->request->given, setting->key) &&
+                !same_text(setting->key, "workers"))
+                return true;
     return false;
 }
 
@@ -139,8 +140,10 @@ static bool add_benchmark(struct planner *planner, const struct benchmark *bench
         return FAIL(planner->error, "'%s' is a command of its own: evacbench %s --help",
                     benchmark->name, benchmark->name);
     bool good = add_sweep(planner, benchmark, NULL);
-    for (const struct study *study = benchmark->studies; good && study && study->name; study++)
-        good = user_overrides(planner, study) || add_sweep(planner, benchmark, study);
+    if (!benchmark->studies || user_overrides_studies(planner, benchmark->studies))
+        return good;
+    for (const struct study *study = benchmark->studies; good && study->name; study++)
+        good = add_sweep(planner, benchmark, study);
     return good;
 }
 

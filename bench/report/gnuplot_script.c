@@ -54,10 +54,8 @@ static struct page lay_out(const struct figure *figure, const struct chart *char
 {
     struct page page = {.first = number * panels_per_page(figure), .left_margin = Y_AXIS_WIDTH};
     page.count = min_size(json_object_size(chart->panels) - page.first, panels_per_page(figure));
-    page.columns = min_size(figure->columns   ? figure->columns
-                            : page.count == 4 ? 2
-                                              : 3,
-                            page.count);
+    page.columns = figure->columns ? figure->columns : page.count == 4 ? 2 : 3;
+    page.columns = max_size(min_size(page.columns, page.count), 1);
     page.plot_height = page.count == 1 ? 1.5 * PLOT_HEIGHT : PLOT_HEIGHT;
     if (figure->kind == CHART_SEGMENTS) {
         const char *title;

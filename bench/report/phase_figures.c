@@ -5,14 +5,14 @@
 #include <stdlib.h>
 
 static const struct part phases[] = {
-    {"Scan Heap Roots", .keys = {"scan_heap_roots_ns"}},
-    {"Object Copy", .keys = {"object_copy_ns"}},
     {"Merge Heap Roots",
      .keys = {"remembered_sets_ns", "log_buffers_ns", "optional_remembered_sets_ns"}},
+    {"other root scans", .keys = {"ext_root_scan_ns", "code_root_scan_ns"}},
+    {"Scan Heap Roots", .keys = {"scan_heap_roots_ns"}},
+    {"Object Copy", .keys = {"object_copy_ns"}},
     {"optional root scans", .keys = {"optional_scan_heap_roots_ns", "optional_code_root_scan_ns"}},
     {"Optional Object Copy", .keys = {"optional_object_copy_ns"}},
     {"Termination", .keys = {"termination_ns", "optional_termination_ns"}},
-    {"other root scans", .keys = {"ext_root_scan_ns", "code_root_scan_ns"}},
     {"weak and code roots",
      .keys = {"code_roots_fixup_ns", "reference_processing_ns", "weak_processing_ns"}},
     {"failure recovery",
@@ -26,8 +26,19 @@ static const struct part phases[] = {
     {0},
 };
 
+/* The same in both figures, with the strongest for the phases that are usually longest. */
+static void reserve_colours(struct chart *chart)
+{
+    static const size_t first[] = {2, 3, 0, 4, 5, 6};
+    for (size_t i = 0; i < COUNT_OF(first); i++)
+        chart_reserve(chart, phases[first[i]].label);
+    for (const struct part *part = phases; part->label; part++)
+        chart_reserve(chart, part->label);
+}
+
 void plot_phases(struct chart *chart, const struct plotted_case *plotted)
 {
+    reserve_colours(chart);
     plot_parts(chart, plotted, phases, NULL);
 }
 
@@ -73,8 +84,7 @@ static const json_t *median_sample(const json_t *one_case)
 void plot_timeline(struct chart *chart, const struct plotted_case *plotted)
 {
     const json_t *timeline = json_object_get(median_sample(plotted->one_case), "timeline");
-    for (const struct part *part = phases; part->label; part++)
-        chart_reserve(chart, part->label);
+    reserve_colours(chart);
     plot_lane(chart, plotted->name, "serial", json_object_get(timeline, "coordinator"));
     size_t worker;
     json_t *spans;

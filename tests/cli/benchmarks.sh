@@ -19,7 +19,7 @@ test_copy_verifies_every_engine_and_shape() {
 }
 
 test_termination_runs_every_terminator_and_pattern() {
-    expect 0 evacbench run termination --tasks 12000 --workers 1,5 --oversubscribe --samples 2 \
+    expect 0 evacbench run termination --tasks 12000 --workers 1,7 --oversubscribe --samples 2 \
         --forks 1 -o r.json
     holds r.json '(.cases | length) == 24 and all(.cases[]; .verified)'
     holds r.json 'all(.cases[]; .params.workers as $n | all(.samples[];
@@ -48,4 +48,56 @@ test_cost_model_runs_every_workload() {
         .[5].copied_objects == 32769 and .[10].copied_objects == 2049)'
     holds r.json 'all(.cases[] | select(.params.workload == "humongous").samples;
         map(.eager_reclaimed_bytes) | add / length / 1048576 | . > 1.7 and . < 2.3)'
+}
+
+SMALL_PAUSE=(pause --live 6M --old-size 16M --workers 3 --oversubscribe --samples 1 --forks 1)
+
+test_the_default_pause_sweep_has_increments_and_a_failure() {
+    expect 0 evacbench run "${SMALL_PAUSE[@]}" -o r.json
+    holds r.json "$BALANCES"
+    holds r.json 'any(.cases[].samples[]; .optional_increments == 3 and .optional_scanned_refs > 0)'
+    holds r.json 'any(.cases[].samples[]; .evacuation_failed and .remove_self_forwards_ns > 0)'
+    holds r.json 'all(.cases[].samples[]; .pause_ns == .pre_evacuate_ns + .merge_heap_roots_ns
+        + .evacuate_ns + .merge_optional_heap_roots_ns + .evacuate_optional_ns + .post_evacuate_ns
+        + .other_ns)'
+    holds r.json 'all(.cases[].samples[]; .pause_ns as $pause | (.timeline.workers | length) == 3
+        and all(.timeline.workers[][]; .[1] + .[2] <= $pause))'
+    # 1% of 32768 cards; and half of each collected old region is alive.
+    holds r.json 'all(.cases[] | select(.study == null).samples[]; .scanned_cards == 328)'
+    holds r.json 'all(.cases[] | select(.study == "mixed");
+        .samples[0].promoted_bytes == .params.old_regions * 524288)'
+}
+
+test_a_pause_survives_a_tight_or_growing_heap() {
+    local one=("${SMALL_PAUSE[@]}" --old-regions 2)
+    expect 0 evacbench run "${one[@]}" --heap 25M -o r.json
+    contains err "the heap ran full"
+    holds r.json 'all(.cases[].samples[]; .evacuation_failed and .failed_regions > 0)'
+    expect 0 evacbench run "${one[@]}" --initial-heap 1M -o r.json
+    holds r.json 'all(.cases[].samples[]; .heap_expanded_bytes > 6291456 and (.evacuation_failed | not))'
+    expect 0 evacbench run "${one[@]}" --optional-regions 4 --pause-goal 1us -o r.json
+    holds r.json 'all(.cases[].samples[]; .optional_increments == 0 and .evacuate_optional_ns == null)'
+}
+
+test_redirty_counts_duplicates() {
+    expect 0 evacbench run redirty --cards 5000 --duplication 1,7 --old-size 8M --workers 3 \
+        --oversubscribe --samples 1 --forks 1 -o r.json
+    holds r.json '[.cases[].samples[] | [.redirtied_cards, .distinct_cards]] | unique == [[5000, 715], [5000, 5000]]'
+}
+
+test_replay_recovers_the_bytes_from_our_own_log() {
+    local bytes='[.cases[].samples[] | [.kind, .evacuation_failed, .eden_regions, .copied_bytes,
+        .used_bytes, .lab_waste_bytes, .lab_unused_bytes, .lab_undo_waste_bytes,
+        .region_end_waste_bytes, .eager_reclaimed_bytes, .scanned_cards, .optional_scanned_cards,
+        .optional_scanned_refs, .redirtied_cards, .termination_attempts]]'
+    evacbench run "${SMALL_PAUSE[@]}" --log phases -o pause.json >pause.log 2>err
+    evacbench run cost-model --workload humongous --live 2M --pauses 8 --forks 2 --log phases \
+        -o series.json >series.log 2>err
+    for run in pause series; do
+        expect 0 evacbench replay $run.log -o replayed.json
+        [ "$(jq -c "$bytes" $run.json)" = "$(jq -c "$bytes" replayed.json)" ] || fail "$run.log differs"
+    done
+    grep -qE '^\[[0-9.]+s\]\[debug\]\[gc,phases +\] GC\(0\) {9}Copied Bytes {19}Min: [0-9]+, Avg: +[0-9.]+, Max: [0-9]+, Diff: [0-9]+, Sum: [0-9]+, Workers: 3$' pause.log ||
+        fail "no Copied Bytes line as JDK 17 prints it"
+    contains pause.log "Remove Self Forwards (ms):     skipped"
 }

@@ -127,7 +127,8 @@ test_the_suite_warns_once_in_a_container() {
     local cpu contained
     cpu=$(awk '/Cpus_allowed_list/ { n = split($2, cpus, /[,-]/); print cpus[n] }' /proc/self/status)
     contained=(taskset -c "$cpu" ./without_numa_calls evacbench)
-    expect 0 "${contained[@]}" run --live 1M --forks 1 --samples 1 --pauses 8 --states 4 -o r.json
+    expect 0 "${contained[@]}" run --live 1M --forks 1 --samples 1 --pauses 8 --states 4 --cards 100 \
+        --old-size 4M --card-density 0.01 -o r.json
     [ "$(grep -cE 'mbind|move_pages' err)" = 1 ] || fail "not one warning: $(cat err)"
     holds r.json "[.cases[].workers] | unique | length == 1 and .[0][0].cpu == $cpu"
     holds r.json 'all(.cases[].memory | values; .bound == false and .pages_by_node == null)'
