@@ -85,6 +85,11 @@ static double gb_per_second(const json_t *sample)
     return get_number(sample, "copied_bytes") / get_number(sample, "pause_ns");
 }
 
+static double instructions_per_cycle(const json_t *sample)
+{
+    return get_number(sample, "instructions") / get_number(sample, "cycles");
+}
+
 static void conclude(json_t *cases)
 {
     summarise_speed_up(cases, "pause_ns", "speed_up", "workers", json_integer(1));
@@ -136,9 +141,15 @@ const struct benchmark copy_benchmark = {
             {"forks", "5"},
             {0},
         },
-    .quick =
+    .quick = (const struct setting[]){{"live", "64M"},
+                                      {"workers", "grid"},
+                                      {"placement", "compact"},
+                                      {"samples", "2"},
+                                      {"forks", "3"},
+                                      {0}},
+    .full =
         (const struct setting[]){
-            {"live", "64M"}, {"placement", "compact"}, {"samples", "2"}, {"forks", "3"}, {0}},
+            {"live", "128M,beyond-caches"}, {"workers", "grid,boundaries"}, {"forks", "7"}, {0}},
     .metrics =
         (const struct bench_metric[]){
             {"pause_ns", UNIT_NS, "pause", NULL, NULL},
@@ -149,6 +160,8 @@ const struct benchmark copy_benchmark = {
             {"speed_over_g1", UNIT_RATIO, "vs g1", "over the same case with the g1 engine", NULL},
             {"waste_fraction", UNIT_FRACTION, "waste", "used bytes that hold no copy",
              sample_waste_fraction},
+            {"instructions_per_cycle", UNIT_RATIO, "IPC", "where the machine has counters",
+             instructions_per_cycle},
             {"object_copy_ns", UNIT_NS, NULL, NULL, NULL},
             {"termination_ns", UNIT_NS, NULL, NULL, NULL},
             {0},

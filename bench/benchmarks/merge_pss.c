@@ -67,12 +67,14 @@ static bool run_rounds(struct scene *scene, struct trial *trial, struct evac_err
     scene->merge.layout.zone_start[1] = scene->counters;
     for (; scene->round <= trial->samples; scene->round++) {
         pool_run(scene->pool, write_states, scene);
+        counters_start(trial->counters);
         uint64_t start = now_ns();
         if (in_parallel)
             merge_in_parallel(&scene->merge, scene->pool);
         else
             merge_serially(&scene->merge);
         uint64_t elapsed = now_ns() - start;
+        counters_stop(trial->counters);
 
         if (!totals_are_right(scene))
             return FAIL(error, "verification failed: the merged totals are wrong");
@@ -162,8 +164,12 @@ const struct benchmark merge_pss_benchmark = {
             {"forks", "7"},
             {0},
         },
-    .quick =
-        (const struct setting[]){{"states", "1,8,64,1024"}, {"samples", "5"}, {"forks", "3"}, {0}},
+    .quick = (const struct setting[]){{"states", "1,8,64,1024"},
+                                      {"workers", "2?,16?"},
+                                      {"samples", "5"},
+                                      {"forks", "3"},
+                                      {0}},
+    .full = (const struct setting[]){{"workers", "grid,boundaries"}, {0}},
     .metrics =
         (const struct bench_metric[]){
             {"merge_pss_ns", UNIT_NS, "merge time", NULL, NULL},

@@ -191,9 +191,13 @@ const struct benchmark pause_benchmark = {
             {0},
         },
     .studies = studies,
-    .quick =
-        (const struct setting[]){
-            {"live", "16M"}, {"old_size", "32M"}, {"samples", "3"}, {"forks", "3"}, {0}},
+    .quick = (const struct setting[]){{"live", "8M"},
+                                      {"old_size", "16M"},
+                                      {"workers", "2?,16?"},
+                                      {"samples", "3"},
+                                      {"forks", "3"},
+                                      {0}},
+    .full = (const struct setting[]){{"workers", "2?,16?,all"}, {"forks", "7"}, {0}},
     .metrics =
         (const struct bench_metric[]){
             {"pause_ns", UNIT_NS, "pause", NULL, NULL},

@@ -68,13 +68,14 @@ static bool exactly_the_logged_cards_are_dirty(const struct scene *scene)
     return dirty == scene->distinct && found == dirty && dirtied == scene->entries;
 }
 
-static uint64_t time_one_round(struct scene *scene, bool in_parallel)
+static uint64_t time_one_round(struct scene *scene, struct counters *counters, bool in_parallel)
 {
     struct card_log log = {0};
     pool_run(scene->pool, clear_and_log, scene);
     for (unsigned worker = 0; worker < scene->pool->size; worker++)
         card_log_splice(&log, &scene->workers[worker].log);
 
+    counters_start(counters);
     uint64_t start = now_ns();
     card_log_cursor_start(&scene->cursor, &log);
     if (in_parallel)
@@ -82,6 +83,7 @@ static uint64_t time_one_round(struct scene *scene, bool in_parallel)
     else
         redirty_share(scene, 0);
     uint64_t elapsed = now_ns() - start;
+    counters_stop(counters);
     card_log_release(&log);
     return elapsed;
 }
@@ -89,8 +91,8 @@ static uint64_t time_one_round(struct scene *scene, bool in_parallel)
 static bool run_rounds(struct scene *scene, struct trial *trial, struct evac_error *error)
 {
     for (unsigned round = 0; round <= trial->samples; round++) {
-        uint64_t elapsed =
-            time_one_round(scene, same_text(get_text(trial->params, "redirty"), "parallel"));
+        uint64_t elapsed = time_one_round(
+            scene, trial->counters, same_text(get_text(trial->params, "redirty"), "parallel"));
         if (!exactly_the_logged_cards_are_dirty(scene))
             return FAIL(error, "verification failed: the dirty cards are not the logged ones");
         if (round == 0)
@@ -118,13 +120,12 @@ static bool measure(struct trial *trial, struct evac_error *error)
     struct scene scene = {
         .pool = trial->pool,
         .heap = heap_create(&config, trial->pool, error),
-        .workers = memory_allocate_aligned(trial->pool->size * sizeof(struct worker)),
+        .workers = allocate_aligned(trial->pool->size, sizeof(struct worker)),
         .entries = get_count(trial->params, "cards"),
         .distinct = distinct_cards(trial->params),
         .table_cards = get_count(trial->params, "old_size") / CARD_BYTES,
     };
-    bool done = scene.heap && (scene.workers ? run_rounds(&scene, trial, error)
-                                             : FAIL(error, "out of memory for the logs"));
+    bool done = scene.heap && run_rounds(&scene, trial, error);
     free(scene.workers);
     heap_destroy(scene.heap);
     return done;
@@ -189,10 +190,11 @@ const struct benchmark redirty_benchmark = {
             {0},
         },
     .quick = (const struct setting[]){{"cards", "1000,30000,1000000"},
-                                      {"workers", "all"},
+                                      {"workers", "2?,16?"},
                                       {"samples", "5"},
                                       {"forks", "3"},
                                       {0}},
+    .full = (const struct setting[]){{"workers", "grid,boundaries"}, {0}},
     .metrics =
         (const struct bench_metric[]){
             {"redirty_ns", UNIT_NS, "time", "wall time of the phase", NULL},

@@ -115,7 +115,7 @@ static void add_sample(const struct phase *phase, json_t *sample)
     }
     set_count(sample, "latency_ns", all.exit_ns - all.ran_dry_ns);
     set_count(sample, "phase_ns", all.exit_ns - all.start_ns);
-    set_count(sample, "cpu_ns", all.cpu_ns);
+    set_count(sample, "phase_cpu_ns", all.cpu_ns);
     set_count(sample, "termination_attempts", all.stats.termination_attempts);
     set_count(sample, "steal_attempts", all.stats.steal_attempts);
     set_count(sample, "steals", all.stats.steals);
@@ -129,7 +129,9 @@ static bool run_rounds(struct phase *phase, struct trial *trial, struct evac_err
             phase->terminator->type->reset(phase->terminator);
         else
             handover_reset(phase->handover);
+        counters_start(trial->counters);
         pool_run(phase->pool, work, phase);
+        counters_stop(trial->counters);
 
         for (size_t i = 0; i < phase->task_count; i++)
             if (phase->tasks[i].runs != round + 1)
@@ -143,8 +145,7 @@ static bool run_rounds(struct phase *phase, struct trial *trial, struct evac_err
 static bool equip(struct phase *phase, const struct terminator_type *type)
 {
     struct pool *pool = phase->pool;
-    if (!(phase->workers = memory_allocate_aligned(pool->size * sizeof *phase->workers)))
-        return false;
+    phase->workers = allocate_aligned(pool->size, sizeof *phase->workers);
     if (!type) {
         for (unsigned i = 0; i < pool->size; i++)
             if (!task_stack_init(&phase->workers[i].stack))
@@ -171,7 +172,7 @@ static bool measure(struct trial *trial, struct evac_error *error)
         phase.terminator->type->destroy(phase.terminator);
     queue_set_destroy(phase.queues);
     handover_destroy(phase.handover);
-    for (unsigned i = 0; phase.workers && i < phase.pool->size; i++)
+    for (unsigned i = 0; i < phase.pool->size; i++)
         task_stack_release(&phase.workers[i].stack);
     free(phase.workers);
     free(phase.tasks);
@@ -216,7 +217,7 @@ static const struct figure figures[] = {
         .kind = CHART_LINES,
         .across = "workers",
         .series = "terminator",
-        .metric = "cpu_ns",
+        .metric = "phase_cpu_ns",
         .x = {"workers", SCALE_DOUBLING},
         .y = {"CPU time (ms)", SCALE_LINEAR, 1e6},
     },
@@ -237,12 +238,13 @@ const struct benchmark termination_benchmark = {
             {"forks", "7"},
             {0},
         },
-    .quick = (const struct setting[]){{"samples", "11"}, {"forks", "5"}, {0}},
+    .quick = (const struct setting[]){{"workers", "grid"}, {"samples", "11"}, {"forks", "5"}, {0}},
+    .full = (const struct setting[]){{"workers", "grid,boundaries"}, {"placement", "sweep"}, {0}},
     .metrics =
         (const struct bench_metric[]){
             {"latency_ns", UNIT_NS, "latency", "from the last task's end to the last exit", NULL},
             {"phase_ns", UNIT_NS, "phase", "from the first worker's start to the last exit", NULL},
-            {"cpu_ns", UNIT_NS, "CPU", "CPU time of all workers", NULL},
+            {"phase_cpu_ns", UNIT_NS, "CPU", "all workers' CPU time, from start to exit", NULL},
             {"termination_attempts", UNIT_COUNT, "attempts", NULL, NULL},
             {"steals", UNIT_COUNT, "steals", NULL, NULL},
             {"steal_attempts", UNIT_COUNT, NULL, NULL, NULL},

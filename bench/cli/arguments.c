@@ -4,10 +4,11 @@
 
 #include <getopt.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/stat.h>
 
 static const struct command *const commands[] = {
-    &run_command, &report_command, &replay_command, &topo_command, &list_command,
+    &run_command, &report_command, &replay_command, &compare_command,
+    &ab_command,  &export_command, &topo_command,   &list_command,
 };
 
 static const struct command_option options[] = {
@@ -17,6 +18,16 @@ static const struct command_option options[] = {
     {"oversubscribe", NULL, "allow more workers than CPUs", 0},
     {"log", "phases", "print each pause as JDK 17's gc+phases=debug log would", 0},
     {"format", "FORMAT", "see above", 0},
+    {"preset", "quick|full",
+     "a grid that machines share; full adds this one's boundaries and caches", 0},
+    {"label", "TEXT", "a name for this machine or run, in reports and exports", 0},
+    {"resume", NULL, "continue the interrupted run that -o names", 0},
+    {"shard", "K/N", "run the K-th of N parts of the sweep; the parts' files read as one", 0},
+    {"threshold", "SHARE", "the smallest change that counts (5%)", 0},
+    {"min-time", "TIME", "and the smallest change of a time that does (2us)", 0},
+    {"metric", "KEY", "judge this key of the samples instead of each benchmark's headline", 0},
+    {"strict", NULL, "exit 1 for an inconclusive or missing case too", 0},
+    {"budget", "TIME", "stop after this long (40s, and 10s a case, up to 10min)", 0},
 };
 
 const struct command *command_at(size_t index)
@@ -200,4 +211,15 @@ json_t *single_parameters(const struct arguments *arguments, const struct settin
         json_decref(values);
     }
     return params;
+}
+
+bool check_output_is_no_operand(const struct arguments *arguments, struct evac_error *error)
+{
+    const char *output = get_text(arguments->options, "output");
+    struct stat to, from;
+    for (size_t i = 0; operand(arguments, i) && stat(output, &to) == 0; i++)
+        if (stat(operand(arguments, i), &from) == 0 && from.st_dev == to.st_dev &&
+            from.st_ino == to.st_ino)
+            return FAIL(error, "-o %s would overwrite an input", output);
+    return true;
 }

@@ -46,6 +46,8 @@ static inline const char *operand(const struct arguments *arguments, size_t inde
     return json_string_value(json_array_get(arguments->operands, index));
 }
 
+bool check_output_is_no_operand(const struct arguments *arguments, struct evac_error *error);
+
 /* One value of each parameter, from the arguments or else `defaults`, as a new `params`; or NULL.
  */
 struct setting;
@@ -55,4 +57,5 @@ json_t *single_parameters(const struct arguments *arguments, const struct settin
 void print_overview(FILE *file);
 void print_command_help(const struct command *command);
 
-extern const struct command list_command, topo_command, run_command, report_command, replay_command;
+extern const struct command list_command, topo_command, run_command, report_command, replay_command,
+    compare_command, ab_command, export_command;

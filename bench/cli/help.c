@@ -13,6 +13,7 @@ void print_overview(FILE *file)
           "  evacbench run -o results.json                 the default suite\n"
           "  evacbench report results.json -o report       its figures, in report/index.html\n"
           "  evacbench run copy --shape graph --workers 1,2\n"
+          "  evacbench ab old/evacbench new/evacbench copy   did a change slow the copying?\n"
           "  evacbench replay gc.log                       is JDK-8228609 hurting this JVM?\n\n"
           "'evacbench COMMAND --help' says more; 'evacbench --version' names the build.\n"
           "Exit status: 0 done, 1 a regression, 2 bad usage or input, 3 the run failed, "

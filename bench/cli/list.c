@@ -2,6 +2,7 @@
 
 #include "engine/engine.h"
 #include "harness/benchmark.h"
+#include "harness/counters.h"
 #include "pause/metrics.h"
 
 #include <string.h>
@@ -25,7 +26,9 @@ static void print_benchmark(const struct benchmark *benchmark)
     for (const struct study *study = benchmark->studies; study && study->name; study++)
         print_settings("and a study", study->settings);
     if (benchmark->quick)
-        print_settings("in the default suite", benchmark->quick);
+        print_settings("--preset quick", benchmark->quick);
+    if (benchmark->full)
+        print_settings("--preset full", benchmark->full);
     for (const struct bench_metric *metric = benchmark->metrics; metric->key; metric++)
         printf("      %-24s %s%s\n", metric->key,
                metric->help ? metric->help : metric_infos[metric_named(metric->key)].help,
@@ -64,6 +67,9 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
             printf("  %s.%-*s %s\n", engine_at(i)->name, 33 - (int)strlen(engine_at(i)->name),
                    counters[c].name, counters[c].help);
     }
+    puts("\nCounters, in every sample: summed over the workers and the coordinator\n");
+    for (size_t i = 0; counter_names(i).name; i++)
+        printf("  %-34s %s\n", counter_names(i).name, counter_names(i).summary);
     return EXIT_DONE;
 }
 

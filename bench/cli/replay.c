@@ -9,7 +9,6 @@
 #include "report/result_file.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 /* Its series of pauses are scored again, with what the user has given this time. */
 static bool take_series(struct input *input, const json_t *params, const json_t *given,
@@ -70,22 +69,11 @@ static void warn_of_gaps(json_t *result, json_t *one_case)
     }
 }
 
-static bool check_output(const struct arguments *arguments, const char *output,
-                         struct evac_error *error)
-{
-    struct stat to, from;
-    for (size_t i = 0; operand(arguments, i) && stat(output, &to) == 0; i++)
-        if (stat(operand(arguments, i), &from) == 0 && from.st_dev == to.st_dev &&
-            from.st_ino == to.st_ino)
-            return FAIL(error, "-o %s would overwrite an input", output);
-    return check_writable(output, error);
-}
-
 static enum exit_status replay(const struct arguments *arguments, const json_t *params,
                                json_t *result, struct evac_error *error)
 {
     const char *output = get_text(arguments->options, "output");
-    if (output && !check_output(arguments, output, error))
+    if (output && (!check_output_is_no_operand(arguments, error) || !check_writable(output, error)))
         return EXIT_USAGE;
     for (size_t i = 0; operand(arguments, i); i++)
         if (!read_operand(operand(arguments, i), params, arguments->parameters, result, error))
@@ -105,6 +93,7 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
 {
     json_t *params = single_parameters(arguments, replay_benchmark.defaults, NULL, error);
     json_t *result = result_create(arguments->command_line, NULL);
+    set_text(result, "label", get_text(arguments->options, "label"));
     enum exit_status status = params ? replay(arguments, params, result, error) : EXIT_USAGE;
     json_decref(result);
     json_decref(params);
@@ -125,7 +114,7 @@ const struct command replay_command = {
         "  evacbench replay gc.log -o gc.json && evacbench report gc.json -o report\n"
         "  evacbench replay gc.log.1 --region-size 4M    # a rotated log, without its header\n"
         "  evacbench replay results.json --confidence 0\n",
-    .options = (const char *const[]){"output", NULL},
+    .options = (const char *const[]){"output", "label", NULL},
     .parameters = (const char *const[]){"model", "confidence", "region_size", NULL},
     .run = run,
 };

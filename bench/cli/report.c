@@ -53,8 +53,8 @@ const struct command report_command = {
     .min_operands = 1,
     .details =
         "Writes DIR/index.html, which stands alone, and each figure with its gnuplot script in\n"
-        "DIR/figures. Several files are drawn side by side. Figures are SVG; --format adds\n"
-        "png, pdf or both.\n",
+        "DIR/figures. Several files are drawn side by side, and those of one host as a\n"
+        "trend too. A folder stands for its files. Figures are SVG; --format adds png and pdf.\n",
     .examples = "  evacbench report results.json -o report\n"
                 "  evacbench report epyc.json graviton.json -o report --format png,pdf\n",
     .options = (const char *const[]){"output", "format", NULL},

@@ -1,80 +1,11 @@
-#include "cli/arguments.h"
+#include "cli/planning.h"
 
-#include "harness/console.h"
 #include "harness/process.h"
 #include "harness/runner.h"
-#include "harness/sweep.h"
 #include "report/case_table.h"
 #include "report/output.h"
 #include "report/result_file.h"
-
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-
-static void print_plan(const json_t *cases)
-{
-    uint64_t most = 0;
-    size_t i;
-    json_t *one_case;
-    json_array_foreach (cases, i, one_case) {
-        uint64_t bytes = benchmark_of(one_case)->memory_bytes(params_of(one_case));
-        char *params = spell_parameters(params_of(one_case));
-        char *effort = spell_parameters(json_object_get(one_case, "effort"));
-        printf("%9s  %s %s %s\n", show_quantity((double)bytes, UNIT_BYTES).text,
-               get_text(one_case, "benchmark"), params, effort);
-        most = max_size(most, bytes);
-        free(params);
-        free(effort);
-    }
-    printf("%zu cases, one at a time, in about %s of memory at most\n", json_array_size(cases),
-           show_quantity((double)most, UNIT_BYTES).text);
-}
-
-static bool is_regular_file(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
-}
-
-/* An unfinished run never replaces a file: it goes beside it, as NAME.partial.json. Free it. */
-static char *path_for_unfinished(const char *path)
-{
-    size_t stem = strlen(path);
-    if (stem > 5 && same_text(path + stem - 5, ".json"))
-        stem -= 5;
-    char *free_path = format_text("%s", path);
-    for (int number = 1; is_regular_file(free_path); number++) {
-        free(free_path);
-        free_path = number == 1 ? format_text("%.*s.partial.json", (int)stem, path)
-                                : format_text("%.*s.partial-%d.json", (int)stem, path, number);
-    }
-    return free_path;
-}
-
-static enum exit_status deliver(const json_t *result, enum exit_status status, const char *output,
-                                struct evac_error *error)
-{
-    size_t count = json_array_size(cases_in(result));
-    if (status == EXIT_INTERRUPTED)
-        error_format(error, "interrupted");
-
-    /* The file first: the tables may be going into a pipe whose reader has left. */
-    if (output && (count > 0 || (status == EXIT_INTERRUPTED && !is_regular_file(output)))) {
-        char *path = status == EXIT_DONE ? format_text("%s", output) : path_for_unfinished(output);
-        if (!result_save(result, path, error))
-            status = EXIT_FAILED;
-        else if (status == EXIT_DONE)
-            fprintf(stderr, "Wrote %s\n", path);
-        else
-            error_format(error, "%s\n  the %zu cases measured so far are in %s", error->message,
-                         count, path);
-        free(path);
-    }
-    if (!same_text(output, "-"))
-        print_case_tables(stdout, cases_in(result), table_print);
-    return status;
-}
+#include "report/run_files.h"
 
 static bool check_log(const struct arguments *arguments, const json_t *cases,
                       struct evac_error *error)
@@ -92,27 +23,60 @@ static bool check_log(const struct arguments *arguments, const json_t *cases,
     return FAIL(error, "--log applies to none of these cases, as they run no pause");
 }
 
-static enum exit_status run_planned(const struct arguments *arguments,
-                                    const struct machine *machine, json_t *cases,
-                                    struct evac_error *error)
+/* A failure here is not the run's: the final save will meet it again, and report it. */
+static void save_checkpoint(void *files, const json_t *so_far)
+{
+    struct evac_error ignored;
+    run_files_save(files, so_far, &ignored);
+}
+
+static enum exit_status save(struct run_files *files, const json_t *result, enum exit_status status,
+                             struct evac_error *error)
+{
+    size_t count = json_array_size(cases_in(result));
+    bool is_first = same_text(files->unfinished, files->output);
+    if (count == 0 && status != EXIT_DONE && (status == EXIT_FAILED || !is_first))
+        return status;
+    if (!run_files_save(files, result, error))
+        return EXIT_FAILED;
+    if (status == EXIT_DONE)
+        fprintf(stderr, "Wrote %s\n", files->output);
+    else
+        error_format(error,
+                     "%s\n  the %zu cases measured so far are in %s; --resume goes on from there",
+                     error->message, count, files->unfinished);
+    return status;
+}
+
+static enum exit_status measure(const struct arguments *arguments, const struct machine *machine,
+                                json_t *result, struct run_files *files, struct evac_error *error)
+{
+    struct run_options options = {
+        .given = arguments->parameters,
+        .logs_phases = get_text(arguments->options, "log") != NULL,
+        .checkpoint = files->output && !is_stream(files->output) ? save_checkpoint : NULL,
+        .context = files,
+    };
+    catch_interrupts();
+    enum exit_status status = run_cases(result, &options, machine, error);
+    if (status == EXIT_INTERRUPTED)
+        error_format(error, "interrupted");
+    /* The file first: the tables may be going into a pipe whose reader has left. */
+    if (files->output)
+        status = save(files, result, status, error);
+    if (!same_text(files->output, "-"))
+        print_case_tables(stdout, cases_in(result), table_print);
+    return status;
+}
+
+static bool open_files(const struct arguments *arguments, json_t *result, struct run_files *files,
+                       struct evac_error *error)
 {
     const char *output = get_text(arguments->options, "output");
-    if (!check_log(arguments, cases, error) || (output && !check_writable(output, error)))
-        return EXIT_USAGE;
-    if (get_flag(arguments->options, "dry-run")) {
-        print_plan(cases);
-        return EXIT_DONE;
-    }
-
-    json_t *result = result_create(arguments->command_line, machine);
-    json_object_set(result, "cases", cases);
-    catch_interrupts();
-    struct run_options options = {arguments->parameters,
-                                  get_text(arguments->options, "log") != NULL};
-    enum exit_status status = run_cases(result, &options, machine, error);
-    status = deliver(result, status, output, error);
-    json_decref(result);
-    return status;
+    bool resume = get_flag(arguments->options, "resume");
+    if (!output)
+        return !resume || FAIL(error, "--resume needs the -o FILE of the run that it continues");
+    return run_files_open(files, output, resume, result, error);
 }
 
 static enum exit_status run(const struct arguments *arguments, struct evac_error *error)
@@ -120,14 +84,19 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
     struct machine machine;
     if (!machine_load(&machine, error))
         return EXIT_USAGE;
-    struct sweep_request request = {
-        .benchmarks = arguments->operands,
-        .given = arguments->parameters,
-        .oversubscribe = get_flag(arguments->options, "oversubscribe"),
-    };
-    json_t *cases = plan_sweep(&request, &machine, error);
-    enum exit_status status = cases ? run_planned(arguments, &machine, cases, error) : EXIT_USAGE;
-    json_decref(cases);
+    struct run_files files = {0};
+    json_t *result = plan_result(arguments, 0, &machine, error);
+    enum exit_status status = EXIT_USAGE;
+    if (result && check_log(arguments, cases_in(result), error) &&
+        open_files(arguments, result, &files, error))
+        status = EXIT_DONE;
+
+    if (status == EXIT_DONE && get_flag(arguments->options, "dry-run"))
+        print_plan(result);
+    else if (status == EXIT_DONE)
+        status = measure(arguments, &machine, result, &files, error);
+    run_files_release(&files);
+    json_decref(result);
     machine_release(&machine);
     return status;
 }
@@ -138,16 +107,18 @@ const struct command run_command = {
     .operands = "[BENCHMARK]...",
     .details =
         "Runs each benchmark's sweep, prints a table, and with -o saves every sample as JSON.\n"
-        "With no name it runs the default suite: all benchmarks, at smaller sizes.\n"
+        "With no name it runs the default suite: all benchmarks, at --preset quick.\n"
         "A comma list sweeps a parameter, lists multiply, and 'all' is every choice.\n"
         "'evacbench list' shows the benchmarks with their parameters and defaults.\n",
     .examples = "  evacbench run -o results.json\n"
+                "  evacbench run --preset full --label epyc-9654 --resume -o epyc.json\n"
                 "  evacbench run copy --shape tree,graph --workers 1,2,4 --live 256M\n"
                 "  evacbench run copy --placement compact,scatter --memory local,interleave\n"
                 "  evacbench run cost-model --workload humongous --reclaim-ratio 0.5,1,2\n"
                 "  evacbench run pause --old-regions 4 --optional-regions 8 --log phases > gc.log\n"
                 "  evacbench run termination --workers 64 --oversubscribe --dry-run\n",
-    .options = (const char *const[]){"output", "dry-run", "oversubscribe", "log", NULL},
+    .options = (const char *const[]){"output", "preset", "label", "resume", "shard", "dry-run",
+                                     "oversubscribe", "log", NULL},
     .takes_all_parameters = true,
     .run = run,
 };

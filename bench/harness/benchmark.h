@@ -35,7 +35,8 @@ struct benchmark {
     const char *summary;
     const struct setting *defaults; /* every parameter that it takes */
     const struct study *studies;    /* ending in a NULL name; may be NULL */
-    const struct setting *quick;    /* what the default suite changes; NULL if it is not in it */
+    const struct setting *quick;    /* what each preset changes; NULL if it is in no suite */
+    const struct setting *full;
     const struct bench_metric *metrics; /* the first is its headline */
     const struct figure *figures;       /* ending in a NULL name */
     bool is_series;                     /* its samples are consecutive pauses, not repeats of one */

@@ -164,3 +164,23 @@ json_t *host_record(const struct machine *machine)
             json_array_append_new(variables, json_text(*variable));
     return host;
 }
+
+char *host_differences(const json_t *before, const json_t *after)
+{
+    char *text = NULL;
+    const char *key;
+    json_t *was;
+    json_object_foreach ((json_t *)before, key, was) {
+        const json_t *is = json_object_get(after, key);
+        /* The kernel keeps a little more or less memory for itself from one boot to the next. */
+        bool is_close = same_text(key, "memory_bytes") &&
+                        fabs(number_or_nan(is) / number_or_nan(was) - 1) < 0.01;
+        if (!is || is_close || json_equal(was, is))
+            continue;
+        append_text(&text, ", ", "%s", key);
+        if (json_is_string(was) && json_is_string(is))
+            append_text(&text, " ", "(%s against %s)", json_string_value(was),
+                        json_string_value(is));
+    }
+    return text;
+}

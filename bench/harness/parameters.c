@@ -54,16 +54,56 @@ static struct name serial_or_parallel(size_t index)
     return names[index];
 }
 
+/* The counts at which a compact pool has just filled a cache, a node, a package or all cores. */
+static void add_boundaries(const struct machine *machine, json_t *values)
+{
+    const struct topology *topology = machine->topology;
+    const struct place *first = topology_place(topology, PLACEMENT_COMPACT, 0);
+    for (unsigned count = 1; count < min_size(machine->usable_cpus, topology->cpu_count); count++) {
+        const struct place *last = topology_place(topology, PLACEMENT_COMPACT, count - 1);
+        const struct place *next = topology_place(topology, PLACEMENT_COMPACT, count);
+        bool ends_level = next->package != last->package || next->smt_rank > 0 ||
+                          (last->node == first->node && next->node != first->node) ||
+                          (last->cache == first->cache && next->cache != first->cache);
+        if (last->smt_rank == 0 && ends_level)
+            json_array_append_new(values, json_integer(count));
+    }
+}
+
 static bool parse_workers(const char *text, const struct machine *machine, json_t *values,
                           struct evac_error *error)
 {
     (void)error;
-    bool is_sweep = same_text(text, "sweep");
-    for (unsigned workers = 1; is_sweep && workers < machine->usable_cpus; workers *= 2)
-        json_array_append_new(values, json_integer(workers));
-    if (is_sweep || same_text(text, "all"))
+    /* "16?" is 16 where the machine has that many, or else the most that the grid offers. */
+    char *end;
+    unsigned long wish = strtoul(text, &end, 10), most = 1;
+    bool is_wish = wish > 0 && same_text(end, "?");
+    bool has_grid = same_text(text, "grid") || same_text(text, "sweep");
+    for (unsigned workers = 1; workers <= machine->usable_cpus; workers *= 2) {
+        most = workers;
+        if (has_grid)
+            json_array_append_new(values, json_integer(workers));
+    }
+    if (is_wish)
+        json_array_append_new(
+            values, json_integer((json_int_t)(wish <= machine->usable_cpus ? wish : most)));
+    if (same_text(text, "boundaries"))
+        add_boundaries(machine, values);
+    if (same_text(text, "all") || same_text(text, "sweep") || same_text(text, "boundaries"))
         json_array_append_new(values, json_integer(machine->usable_cpus));
     return json_array_size(values) > 0;
+}
+
+static bool parse_live(const char *text, const struct machine *machine, json_t *values,
+                       struct evac_error *error)
+{
+    (void)error;
+    if (!same_text(text, "beyond-caches"))
+        return false;
+    uint64_t caches =
+        topology_cache_bytes(machine->topology, PLACEMENT_COMPACT, machine->usable_cpus);
+    json_array_append_new(values, json_count(round_up(caches > 0 ? 4 * caches : 128 * MIB, MIB)));
+    return true;
 }
 
 static bool parse_placement(const char *text, const struct machine *machine, json_t *values,
@@ -112,14 +152,16 @@ static const struct parameter parameters[] = {
     {"pattern", "how the tasks depend on each other", .choices = pattern_names},
     {"merge", "how per-thread states are merged (auto: serial)", .choices = serial_or_parallel,
      .has_auto = true},
-    {"workers", "worker threads; 'all' allowed CPUs, or 'sweep' for 1, 2, 4 ... all", .min = 1,
-     .max = MAX_WORKERS, .parse_special = parse_workers},
+    {"workers",
+     "threads; or 'all', 'grid' (1, 2, 4 ...), 'sweep' (both), 'boundaries', 'N?' (N at most)",
+     .min = 1, .max = MAX_WORKERS, .parse_special = parse_workers},
     {"placement", "where workers go, cores before SMT siblings; 'sweep' for both where they differ",
      .choices = placement_names, .parse_special = parse_placement},
     {"memory", "where the heap's pages go", .choices = memory_names,
      .parse_special = parse_binding},
     {"pages", "the heap's page size", .choices = page_names},
-    {"live", "bytes that survive a pause", .unit = UNIT_BYTES, .min = 64 * KIB, .max = TIB},
+    {"live", "bytes that survive a pause; or 'beyond-caches', four times the last-level caches",
+     .unit = UNIT_BYTES, .min = 64 * KIB, .max = TIB, .parse_special = parse_live},
     {"heap", "heap size (auto: enough)", .unit = UNIT_BYTES, .min = 2 * MIB, .max = TIB,
      .has_auto = true},
     {"region_size", "region size, a power of two", .unit = UNIT_BYTES, .min = MIB, .max = 32 * MIB},

@@ -89,5 +89,7 @@ enum child_outcome run_child(const struct child *child, struct evac_error *error
                      WTERMSIG(status) == SIGKILL ? " (out of memory?)" : "");
     else
         error_format(error, "the process exited with status %d", WEXITSTATUS(status));
+    if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_USAGE)
+        return CHILD_REFUSED;
     return status == 0 ? CHILD_SUCCEEDED : CHILD_FAILED;
 }

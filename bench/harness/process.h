@@ -16,7 +16,12 @@ struct child {
     FILE *errors;
 };
 
-enum child_outcome { CHILD_SUCCEEDED, CHILD_FAILED, CHILD_NOT_FOUND };
+enum child_outcome {
+    CHILD_SUCCEEDED,
+    CHILD_REFUSED /* exit status 2 */,
+    CHILD_FAILED,
+    CHILD_NOT_FOUND
+};
 
 /* Runs it to its end, then rewinds `output` and `errors`. */
 enum child_outcome run_child(const struct child *child, struct evac_error *error);

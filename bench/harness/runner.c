@@ -1,20 +1,23 @@
 #include "harness/runner.h"
 
+#include "harness/conditions.h"
 #include "harness/console.h"
 #include "harness/process.h"
 #include "harness/summary.h"
 #include "harness/trial.h"
+#include "platform/clock.h"
 
 #include <stdlib.h>
 
-/* Forks that differ by more than this share of their median make a noisy case. */
-#define NOISY_SPREAD 0.25
+/* The most that a kill or a power cut can lose. */
+#define CHECKPOINT_NS (60 * NS_PER_SECOND)
 
 struct runner {
     json_t *result;
     const struct run_options *options;
     size_t trials_done;
     size_t trials_total;
+    uint64_t checkpoint_ns;
 };
 
 static uint64_t forks_wanted(const json_t *one_case)
@@ -81,6 +84,30 @@ static bool run_fork(struct runner *runner, json_t *one_case, uint64_t fork,
     return done;
 }
 
+/* A new array of the cases that have samples, summarised. */
+static json_t *measured_cases(const json_t *result)
+{
+    json_t *measured = json_array(), *one_case;
+    size_t i;
+    json_array_foreach (json_object_get(result, "cases"), i, one_case)
+        if (forks_done(one_case) > 0)
+            json_array_append(measured, one_case);
+    summarise_cases(measured);
+    return measured;
+}
+
+static void checkpoint_if_due(struct runner *runner)
+{
+    if (!runner->options->checkpoint || now_ns() - runner->checkpoint_ns < CHECKPOINT_NS)
+        return;
+    json_t *so_far = json_copy(runner->result);
+    json_object_set(so_far, "complete", json_false());
+    json_object_set_new(so_far, "cases", measured_cases(runner->result));
+    runner->options->checkpoint(runner->options->context, so_far);
+    json_decref(so_far);
+    runner->checkpoint_ns = now_ns();
+}
+
 static bool run_interleaved(struct runner *runner, json_t *cases, struct evac_error *error)
 {
     bool any_left = true;
@@ -89,69 +116,29 @@ static bool run_interleaved(struct runner *runner, json_t *cases, struct evac_er
         size_t i;
         json_t *one_case;
         json_array_foreach (cases, i, one_case) {
-            if (fork >= forks_wanted(one_case))
+            any_left |= fork < forks_wanted(one_case);
+            if (fork >= forks_wanted(one_case) || fork < forks_done(one_case))
                 continue;
-            any_left = true;
             progress_show(runner->trials_done++, runner->trials_total,
                           get_text(one_case, "benchmark"));
             if (was_interrupted() || !run_fork(runner, one_case, fork, error))
                 return false;
+            checkpoint_if_due(runner);
         }
     }
     return true;
 }
 
-static void warn_of_conditions(json_t *result, json_t *one_case, const struct machine *machine)
-{
-    double workers = get_number(params_of(one_case), "workers");
-    if (!machine->topology->is_this_machine)
-        warn(result, one_case, "made-up-topology",
-             "the topology comes from a file or an HWLOC_ variable, not from this machine: "
-             "nothing is pinned or bound");
-    if (workers > machine->allowed_cpus)
-        warn(result, one_case, "oversubscribed",
-             "there are more workers than CPUs, so times include the scheduler's");
-    if (machine->cgroup.cpus > 0 && machine->cgroup.cpus < machine->allowed_cpus)
-        warn(result, one_case, "cpu-quota",
-             "the cgroup has a quota of %.3g CPUs, and throttling can stretch a pause",
-             machine->cgroup.cpus);
-}
-
-static void warn_of_noise(json_t *result, json_t *one_case)
-{
-    const struct benchmark *benchmark = benchmark_of(one_case);
-    struct estimate headline = case_estimate(one_case, benchmark->metrics[0].key);
-    if (!benchmark->is_series && headline.high - headline.low > NOISY_SPREAD * headline.median)
-        warn(result, one_case, "noisy",
-             "in some cases, marked ~ in the tables, forks differ by over %.0f%%: "
-             "use more --forks or a quieter machine",
-             100 * NOISY_SPREAD);
-}
-
-static void keep_measured_cases(json_t *result)
-{
-    json_t *measured = json_array(), *one_case;
-    size_t i;
-    json_array_foreach (json_object_get(result, "cases"), i, one_case) {
-        if (json_array_size(samples_of(one_case)) == 0)
-            continue;
-        warn_of_noise(result, one_case);
-        json_array_append(measured, one_case);
-    }
-    summarise_cases(measured);
-    json_object_set_new(result, "cases", measured);
-}
-
 enum exit_status run_cases(json_t *result, const struct run_options *options,
                            const struct machine *machine, struct evac_error *error)
 {
-    struct runner runner = {.result = result, .options = options};
+    struct runner runner = {.result = result, .options = options, .checkpoint_ns = now_ns()};
     json_t *all = json_object_get(result, "cases"), *one_case;
     size_t i;
-    json_array_foreach (all, i, one_case) {
-        runner.trials_total += forks_wanted(one_case);
-        warn_of_conditions(result, one_case, machine);
-    }
+    json_array_foreach (all, i, one_case)
+        runner.trials_total +=
+            forks_wanted(one_case) - min_size(forks_done(one_case), forks_wanted(one_case));
+    warn_of_conditions(result, machine);
 
     bool done = true;
     for (i = 0; done && benchmark_at(i); i++) {
@@ -160,7 +147,9 @@ enum exit_status run_cases(json_t *result, const struct run_options *options,
         json_decref(cases);
     }
     progress_end();
-    keep_measured_cases(result);
+    json_object_set_new(result, "cases", all = measured_cases(result));
+    json_array_foreach (all, i, one_case)
+        warn_of_outcome(result, one_case);
     json_object_set(result, "complete", json_boolean(done));
     return done ? EXIT_DONE : was_interrupted() ? EXIT_INTERRUPTED : EXIT_FAILED;
 }

@@ -9,11 +9,16 @@ static int ascending(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+void sort_values(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, ascending);
+}
+
 double quantile(double *values, size_t count, double share)
 {
     if (count == 0)
         return NAN;
-    qsort(values, count, sizeof *values, ascending);
+    sort_values(values, count);
     double position = share * (double)(count - 1);
     size_t below = (size_t)position;
     if (below + 1 >= count)

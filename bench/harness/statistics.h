@@ -10,6 +10,8 @@ struct estimate {
     double coverage; /* the chance that such an interval holds the true median */
 };
 
+void sort_values(double *values, size_t count);
+
 /* Both sort the values. Quantiles interpolate between neighbours; NaN if there are no values. */
 double quantile(double *values, size_t count, double share);
 

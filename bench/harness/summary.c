@@ -16,6 +16,12 @@ double sample_value(const struct benchmark *benchmark, const json_t *sample, con
     return NAN;
 }
 
+uint64_t forks_done(const json_t *one_case)
+{
+    size_t count = json_array_size(samples_of(one_case));
+    return count > 0 ? get_count(json_array_get(samples_of(one_case), count - 1), "fork") + 1 : 0;
+}
+
 double *fork_medians(const json_t *one_case, const char *key, size_t *count)
 {
     const struct benchmark *benchmark = benchmark_of(one_case);

@@ -10,6 +10,8 @@
 /* A stored or a derived metric; NaN if the sample has neither. */
 double sample_value(const struct benchmark *benchmark, const json_t *sample, const char *key);
 
+uint64_t forks_done(const json_t *one_case);
+
 /* One value for each fork that measured the metric, in order. Free it. */
 double *fork_medians(const json_t *one_case, const char *key, size_t *count);
 

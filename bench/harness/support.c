@@ -1,5 +1,7 @@
 #include "harness/support.h"
 
+#include "platform/memory.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +19,11 @@ static void *or_exit(void *memory)
 void *allocate(size_t count, size_t size)
 {
     return or_exit(calloc(max_size(count, 1), size));
+}
+
+void *allocate_aligned(size_t count, size_t size)
+{
+    return or_exit(memory_allocate_aligned(count * size));
 }
 
 void *allocate_for_json(size_t bytes)

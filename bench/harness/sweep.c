@@ -5,7 +5,7 @@
 struct planner {
     const struct sweep_request *request;
     const struct machine *machine;
-    bool is_quick;
+
     json_t *cases;
     json_t *planned; /* their identities */
     json_t *taken;   /* the keys of the parameters that some case has a use for */
@@ -13,6 +13,12 @@ struct planner {
 };
 
 static DEFINE_NAME_TABLE(benchmark_names, benchmark_at);
+
+struct name preset_names(size_t index)
+{
+    static const struct name names[] = {{"quick", NULL}, {"full", NULL}, {0}};
+    return names[index];
+}
 
 static bool check_resources(const struct planner *planner, const struct benchmark *benchmark,
                             const json_t *params)
@@ -72,7 +78,7 @@ static bool add_case(struct planner *planner, const struct benchmark *benchmark,
     return good;
 }
 
-/* The user's word comes first, then the study's, the suite's and the benchmark's. */
+/* The user's word comes first, then the study's, the preset's and the benchmark's. */
 static json_t *read_axes(const struct planner *planner, const struct benchmark *benchmark,
                          const struct study *study)
 {
@@ -81,8 +87,10 @@ static json_t *read_axes(const struct planner *planner, const struct benchmark *
         const char *list = get_text(planner->request->given, setting->key);
         if (!list && study)
             list = setting_values(study->settings, setting->key);
-        if (!list && planner->is_quick)
-            list = setting_values(benchmark->quick, setting->key);
+        const char *preset = planner->request->preset;
+        if (!list && preset)
+            list = setting_values(same_text(preset, "full") ? benchmark->full : benchmark->quick,
+                                  setting->key);
         json_t *values =
             parse_parameter(parameter_named(setting->key), list ? list : setting->values,
                             planner->machine, planner->error);
@@ -182,7 +190,7 @@ json_t *plan_sweep(const struct sweep_request *request, const struct machine *ma
     struct planner planner = {
         .request = request,
         .machine = machine,
-        .is_quick = json_array_size(request->benchmarks) == 0,
+
         .cases = json_array(),
         .planned = json_object(),
         .taken = json_object(),

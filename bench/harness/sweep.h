@@ -6,10 +6,13 @@
 enum { MAX_CASES = 100000 };
 
 struct sweep_request {
-    const json_t *benchmarks; /* names; none means the default suite */
+    const json_t *benchmarks; /* names; none means all */
     const json_t *given;      /* the user's comma lists, by parameter key */
+    const char *preset;       /* or NULL */
     bool oversubscribe;
 };
+
+struct name preset_names(size_t index);
 
 /* An array of cases that have no samples yet, or NULL. */
 json_t *plan_sweep(const struct sweep_request *request, const struct machine *machine,

@@ -107,8 +107,10 @@ void testbed_close(struct testbed *testbed)
 bool testbed_pause(struct testbed *testbed, const struct plan *plan, struct evac_error *error)
 {
     const struct pause_record *record = &testbed->collector->record;
+    counters_start(testbed->trial->counters);
     if (!collector_pause(testbed->collector, plan, error))
         return false;
+    counters_stop(testbed->trial->counters);
     if (!record_ledger_balances(record))
         return FAIL(error, "verification failed: %" PRIu64 " used bytes are not copies plus waste",
                     record->values[METRIC_USED_BYTES]);

@@ -13,6 +13,7 @@ json_t *trial_add_sample(struct trial *trial)
 {
     json_t *sample = json_pack("{si}", "fork", (int)trial->fork);
     json_array_append_new(array_member(trial->reply, "samples"), sample);
+    counters_to_sample(trial->counters, sample);
     return sample;
 }
 
@@ -57,7 +58,13 @@ static bool run_trial(struct trial *trial, const struct benchmark *benchmark,
         return false;
     trial->pool = pool_create(trial->topology, placement_of(trial->params),
                               (unsigned)get_count(trial->params, "workers"), error);
-    return trial->pool && check_pinning(trial, error) && benchmark->measure(trial, error);
+    if (!trial->pool || !check_pinning(trial, error))
+        return false;
+    trial->counters = counters_open(trial->pool, hardware_events);
+    bool done = benchmark->measure(trial, error);
+    set_text(trial->reply, "counters_unavailable", counters_unavailable(trial->counters));
+    counters_close(trial->counters);
+    return done;
 }
 
 enum exit_status trial_main(void)

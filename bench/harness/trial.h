@@ -5,6 +5,7 @@
 #pragma once
 
 #include "harness/benchmark.h"
+#include "harness/counters.h"
 
 /* The first argument of a process that is to be a trial. */
 #define TRIAL_COMMAND "--internal-trial"
@@ -16,11 +17,13 @@ struct trial {
     unsigned samples;
     struct topology *topology;
     struct pool *pool;
+    struct counters *counters;
     FILE *log;     /* for --log phases, or NULL */
     json_t *reply; /* members of the case, and `warnings` by key */
 };
 
-/* A new sample of this fork, borrowed, for the benchmark to fill. */
+/* A new sample of this fork, borrowed, with what the counters saw between their last start and
+ * stop. */
 json_t *trial_add_sample(struct trial *trial);
 
 /* Each key is said once in a run, whatever the number of trials. */

@@ -141,9 +141,17 @@ static void read_header_line(struct reader *reader, const char *line)
             reader->other_collector = others[i][1];
 }
 
+/* As a copy from a web page or a ticket has them. */
+static void replace_no_break_spaces(char *line)
+{
+    for (char *at = line; (at = strstr(at, "\xc2\xa0")); *at = ' ')
+        memmove(at, at + 1, strlen(at));
+}
+
 static void read_line(struct reader *reader, char *line)
 {
-    for (size_t length = strlen(line); length > 0 && strchr(" \t\r\n", line[length - 1]);)
+    replace_no_break_spaces(line);
+    for (size_t length = strlen(line); length > 0 && strchr(" \t", line[length - 1]);)
         line[--length] = '\0';
     char *marker = strstr(line, "GC("), *end = NULL;
     unsigned long id = marker ? strtoul(marker + 3, &end, 10) : 0;
@@ -162,8 +170,7 @@ bool read_gc_log(struct input *input, const json_t *params, json_t *cases, struc
         .region_bytes = get_count(params, "region_size"),
     };
     log_pause_clear(&reader.pause);
-    /* A longer line is no pause's, and reads as several that say nothing. */
-    for (char line[4096]; !reader.other_collector && gzgets(input->file, line, sizeof line);)
+    for (char *line; !reader.other_collector && (line = input_line(input));)
         read_line(&reader, line);
     end_run(&reader);
 

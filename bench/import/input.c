@@ -14,6 +14,7 @@ int input_peek(struct input *input)
 bool input_open(struct input *input, const char *path, struct evac_error *error)
 {
     input->path = path;
+    input->unread = input->end = input->buffer;
     input->file = same_text(path, "-") ? gzdopen(dup(STDIN_FILENO), "r") : gzopen(path, "re");
     if (!input->file)
         return FAIL(error, "cannot read %s: %s", path, strerror(errno));
@@ -24,6 +25,27 @@ bool input_open(struct input *input, const char *path, struct evac_error *error)
     while (isspace(input_peek(input)))
         gzgetc(input->file);
     return true;
+}
+
+char *input_line(struct input *input)
+{
+    *input->end = '\0';
+    size_t length = strcspn(input->unread, "\r\n");
+    if (input->unread + length == input->end) {
+        memmove(input->buffer, input->unread, length);
+        int got = gzread(input->file, input->buffer + length,
+                         (unsigned)(sizeof input->buffer - 1 - length));
+        input->unread = input->buffer;
+        input->end = input->buffer + length + (got > 0 ? got : 0);
+        *input->end = '\0';
+        length = strcspn(input->unread, "\r\n");
+    }
+    if (input->unread == input->end)
+        return NULL;
+    char *line = input->unread;
+    line[length] = '\0';
+    input->unread += length + (line + length < input->end);
+    return line;
 }
 
 bool input_close(struct input *input, struct evac_error *error)

@@ -8,6 +8,9 @@
 struct input {
     const char *path;
     gzFile file;
+    char buffer[16384];
+    char *unread; /* in the buffer, up to `end` */
+    char *end;
 };
 
 /* Skips a UTF-8 byte-order mark and white space at the start. */
@@ -15,6 +18,10 @@ bool input_open(struct input *input, const char *path, struct evac_error *error)
 
 /* The next byte, left unread; -1 at the end. */
 int input_peek(struct input *input);
+
+/* The next line, however it ends, good until the next call; NULL at the end. One that is longer
+ * than the buffer comes in pieces. */
+char *input_line(struct input *input);
 
 /* False if reading failed along the way, as in a cut gzip file. */
 bool input_close(struct input *input, struct evac_error *error);

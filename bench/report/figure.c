@@ -7,14 +7,13 @@
 
 enum { ROWS_PER_PANEL = 40 };
 
-/* "tree, workers=2": names speak for themselves, numbers do not. Free it. */
-static char *describe(const json_t *one_case, json_t *keys, const char *not_this,
-                      const char *nor_this)
+char *describe_case(const json_t *one_case, const json_t *keys, const char *not_this,
+                    const char *nor_this)
 {
     char *text = format_text("%s", "");
     const char *key;
     json_t *usual;
-    json_object_foreach (keys, key, usual) {
+    json_object_foreach ((json_t *)keys, key, usual) {
         const json_t *value = json_object_get(params_of(one_case), key);
         if (!value || json_equal(value, usual) || same_text(key, not_this) ||
             same_text(key, nor_this))
@@ -71,8 +70,8 @@ static void plot_case(struct chart *chart, const struct figure *figure, const js
     const json_t *params = params_of(one_case);
     const json_t *across = figure->across ? json_object_get(params, figure->across) : NULL;
     const char *source = get_text(one_case, "source");
-    char *panel = describe(one_case, varying, figure->across, figure->series);
-    char *name = describe(one_case, varying, NULL, NULL);
+    char *panel = describe_case(one_case, varying, figure->across, figure->series);
+    char *name = describe_case(one_case, varying, NULL, NULL);
     char *tick = across ? spell_parameter(figure->across, across) : NULL;
     if (source)
         append_text(&name, ", ", "%s", source);
@@ -91,10 +90,12 @@ static void plot_case(struct chart *chart, const struct figure *figure, const js
     free(tick);
 }
 
-/* Studies change one thing at a time, so their cases are named by that alone: notes beside each
- * parameter that only studies vary the value that the other cases have. */
-static void note_usual_values(json_t *varying, const json_t *cases)
+/* Studies change one thing at a time, so their cases are named by that alone: beside each parameter
+ * that only studies vary stands the value that the other cases have, and that goes without saying.
+ */
+json_t *naming_parameters(const json_t *cases)
 {
+    json_t *varying = varying_parameters(cases);
     json_t *plain = json_array(), *one_case, *value;
     const char *key;
     size_t i;
@@ -108,6 +109,7 @@ static void note_usual_values(json_t *varying, const json_t *cases)
             json_object_set(varying, key, value);
     json_decref(swept);
     json_decref(plain);
+    return varying;
 }
 
 struct chart figure_chart(const struct figure *figure, const json_t *cases)
@@ -120,8 +122,7 @@ struct chart figure_chart(const struct figure *figure, const json_t *cases)
             json_array_append(accepted, one_case);
 
     struct chart chart = chart_create();
-    json_t *varying = varying_parameters(accepted);
-    note_usual_values(varying, accepted);
+    json_t *varying = naming_parameters(accepted);
     json_array_foreach (accepted, i, one_case)
         plot_case(&chart, figure, one_case, varying, i);
     json_decref(varying);

@@ -38,6 +38,13 @@ struct figure {
 /* It has no panel if the cases give the figure nothing to show. */
 struct chart figure_chart(const struct figure *figure, const json_t *cases);
 
+/* The parameters that it takes to tell the cases apart, as a new object. */
+json_t *naming_parameters(const json_t *cases);
+
+/* A case by those, less two that may be NULL: "tree, workers=2". Free it. */
+char *describe_case(const json_t *one_case, const json_t *keys, const char *not_this,
+                    const char *nor_this);
+
 /* One piece of a stacked bar. Lists end in a NULL label. */
 struct part {
     const char *label;

@@ -40,7 +40,7 @@ static bool run_gnuplot(struct gallery *gallery, const char *name, const char *f
             error, "gnuplot is not installed, so the report has tables and scripts but no figures. "
                    "Install gnuplot 5.4 or later (Debian and Ubuntu: apt install gnuplot-nox), "
                    "then run the report again");
-    } else if (outcome == CHILD_FAILED) {
+    } else if (outcome != CHILD_SUCCEEDED) {
         char said[600] = {0};
         fread(said, 1, sizeof said - 1, gnuplot.errors);
         error_format(error, "gnuplot failed on %s/%s: %s\n%s", gallery->directory, script,

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool is_stream(const char *path)
+bool is_stream(const char *path)
 {
     struct stat status;
     return same_text(path, "-") ||

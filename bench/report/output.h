@@ -9,7 +9,9 @@ struct output {
     char *temporary; /* NULL for a device or a pipe, which is written directly */
 };
 
-/* "-" is standard output. */
+/* Whether it is "-", for standard output, or a device or a pipe. */
+bool is_stream(const char *path);
+
 bool output_open(struct output *output, const char *path, struct evac_error *error);
 
 /* Puts the new file in the old one's place, in one step, or not at all. */

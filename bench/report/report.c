@@ -5,6 +5,9 @@
 #include "report/host_table.h"
 #include "report/output.h"
 #include "report/result_file.h"
+#include "report/result_set.h"
+#include "report/side_by_side.h"
+#include "report/trend.h"
 
 #include <stdlib.h>
 
@@ -24,23 +27,6 @@ static const char page_head[] =
     ".warning { border-left: 4px solid #e69f00; padding-left: .7rem }\n"
     "summary { cursor: pointer; color: #0072b2 }\n"
     "</style>\n<h1>evacbench report</h1>\n";
-
-/* With several results, each case is told which one it is from. */
-static json_t *gather_cases(json_t *results)
-{
-    json_t *cases = json_array(), *result, *one_case;
-    size_t i, j;
-    json_array_foreach (results, i, result) {
-        json_array_foreach (cases_in(result), j, one_case) {
-            json_object_del(one_case, "source");
-            if (json_array_size(results) > 1)
-                json_object_set(one_case, "source", json_object_get(result, "source"));
-            json_object_set(one_case, "host", json_object_get(result, "host"));
-            json_array_append(cases, one_case);
-        }
-    }
-    return cases;
-}
 
 static void write_warning(FILE *page, const json_t *result, bool names_source, const char *text)
 {
@@ -97,31 +83,53 @@ static void write_section(struct gallery *gallery, const struct benchmark *bench
     json_decref(table);
 }
 
+static void write_navigation(FILE *page, const json_t *sections, bool has_trend, bool has_several)
+{
+    fputs("<nav>", page);
+    fputs(has_several ? "<a href=#side-by-side>side by side</a> " : "", page);
+    fputs(has_trend ? "<a href=#trend>trend</a> " : "", page);
+    for (size_t i = 0; benchmark_at(i); i++)
+        if (json_array_size(json_array_get(sections, i)) > 0)
+            fprintf(page, "<a href=#%s>%s</a> ", benchmark_at(i)->name, benchmark_at(i)->name);
+    fputs("<a href=#hosts>host and build</a></nav>\n", page);
+}
+
 static void write_page(struct gallery *gallery, json_t *results)
 {
+    enum { MAX_RUNS_SIDE_BY_SIDE = 5 };
     FILE *page = gallery->page;
-    json_t *cases = gather_cases(results), *sections = json_array(), *own;
+    json_t *by_date = is_series_from_one_host(results) ? results_by_date(results) : NULL;
+    size_t runs = json_array_size(by_date);
+    /* A long series is for the trend; the other figures then show its latest run. */
+    json_t *shown = runs > MAX_RUNS_SIDE_BY_SIDE
+                        ? json_pack("[O]", json_array_get(by_date, runs - 1))
+                        : json_incref(results);
+    json_t *cases = gather_cases(shown), *sections = json_array(), *own;
     size_t i;
-    fputs(page_head, page);
-    fputs("<nav>", page);
-    for (i = 0; benchmark_at(i); i++) {
-        json_array_append_new(sections, own = cases_of(cases, benchmark_at(i)));
-        if (json_array_size(own) > 0)
-            fprintf(page, "<a href=#%s>%s</a> ", benchmark_at(i)->name, benchmark_at(i)->name);
-    }
-    fputs("<a href=#hosts>host and build</a></nav>\n", page);
-    write_warnings(page, results);
+    for (i = 0; benchmark_at(i); i++)
+        json_array_append_new(sections, cases_of(cases, benchmark_at(i)));
 
+    fputs(page_head, page);
+    write_navigation(page, sections, by_date != NULL, json_array_size(shown) > 1);
+    write_warnings(page, results);
+    if (json_array_size(shown) > 1)
+        write_side_by_side(gallery, shown);
+    if (by_date)
+        write_trend(gallery, by_date);
+    if (shown != results)
+        fputs("<p>The rest of this page shows the latest run.</p>\n", page);
     json_array_foreach (sections, i, own)
         if (json_array_size(own) > 0)
             write_section(gallery, benchmark_at(i), own);
 
-    json_t *hosts = host_table(results, false);
+    json_t *hosts = host_table(shown, false);
     fputs("<h2 id=hosts>Host and build</h2>\n", page);
     table_print_html(page, hosts);
     json_decref(hosts);
     json_decref(sections);
     json_decref(cases);
+    json_decref(shown);
+    json_decref(by_date);
 }
 
 enum exit_status write_report(json_t *results, const char *directory, const json_t *formats,

@@ -11,9 +11,10 @@ json_t *result_create(const json_t *command, const struct machine *machine)
     struct tm utc;
     time_t now = time(NULL);
     strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
-    return json_pack("{si sO ss sb so so s{} s[]}", "format", RESULT_FORMAT, "command", command,
-                     "date", date, "complete", true, "build", build_record(), "host",
-                     machine ? host_record(machine) : json_object(), "warnings", "cases");
+    return json_pack("{si sO sn ss sb so so sn s{} s[]}", "format", RESULT_FORMAT, "command",
+                     command, "label", "date", date, "complete", true, "build", build_record(),
+                     "host", machine ? host_record(machine) : json_object(), "sweep", "warnings",
+                     "cases");
 }
 
 static void write_flat(FILE *file, const json_t *value)

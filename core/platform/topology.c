@@ -1,21 +1,40 @@
 #include "platform/topology.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <numa.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Read here, because hwloc's own parser takes a Windows line end for a syntax error. */
+static bool load_xml(hwloc_topology_t hwloc, const char *path)
+{
+    FILE *file = fopen(path, "re");
+    char *text = NULL;
+    size_t capacity = 0;
+    ssize_t length = file ? getdelim(&text, &capacity, '\0', file) : -1;
+    for (ssize_t i = 0; i < length; i++)
+        if (text[i] == '\r')
+            text[i] = '\n';
+    bool loaded = length > 0 && length < INT_MAX &&
+                  hwloc_topology_set_xmlbuffer(hwloc, text, (int)length + 1) == 0 &&
+                  hwloc_topology_load(hwloc) == 0;
+    free(text);
+    if (file)
+        fclose(file);
+    return loaded;
+}
 
 /* Left to itself, hwloc falls back on the real machine when a description does not load. */
 static bool load_hwloc(hwloc_topology_t hwloc, struct evac_error *error)
 {
     const char *file = getenv("HWLOC_XMLFILE");
     const char *synthetic = getenv("HWLOC_SYNTHETIC");
-    if (file && *file) {
-        if (hwloc_topology_set_xml(hwloc, file) != 0 || hwloc_topology_load(hwloc) != 0)
-            return FAIL(error, "HWLOC_XMLFILE=%s is missing, or not XML as lstopo writes it", file);
-        return true;
-    }
+    if (file && *file)
+        return load_xml(hwloc, file) ||
+               FAIL(error, "HWLOC_XMLFILE=%s is missing, or not XML as lstopo writes it", file);
     if (synthetic && *synthetic && hwloc_topology_set_synthetic(hwloc, synthetic) != 0)
         return FAIL(error, "HWLOC_SYNTHETIC=%s is not a topology description", synthetic);
     if (hwloc_topology_load(hwloc) != 0)

@@ -29,6 +29,9 @@ test_a_log_reads_the_same_however_it_was_saved() {
     sed -E 's/([0-9])\.([0-9])/\1,\2/g' "$LOG" >comma.log
     sed -E 's/^(\[[^]]*\])+ //' "$LOG" >undecorated.log
     sed 's/$/\nthe application says GC( hello/' "$LOG" >chatty.log
+    tr '\n' '\r' <"$LOG" >cr.log
+    sed 's/ /\xc2\xa0/g' "$LOG" >pasted.log
+    { head -c 40000 /dev/zero | tr '\0' x && echo && cat "$LOG"; } >long-line.log
     head -c -1 "$LOG" >unterminated.log
     gzip -c "$LOG" >zipped.log.gz
     for log in *.log*; do

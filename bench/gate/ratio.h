@@ -1,0 +1,23 @@
+/*
+ * How many times larger one set of measurements is than another.
+ *
+ * Machine noise multiplies and has a long tail, so both estimates are 20% trimmed means of
+ * logarithms. The intervals are Yuen's (Biometrika 1974) and Tukey and McLaughlin's (Sankhya 1963),
+ * and hold the true ratio except with probability `level`.
+ */
+#pragma once
+
+#include <stddef.h>
+
+/* The bounds are NaN if a side has only one value; so is `value` if it has none. */
+struct ratio {
+    double value;
+    double low;
+    double high;
+};
+
+struct ratio ratio_of_groups(const double *base, size_t base_count, const double *changed,
+                             size_t changed_count, double level);
+
+/* For measurements taken in pairs, in which drift cancels. */
+struct ratio ratio_of_pairs(const double *base, const double *changed, size_t count, double level);

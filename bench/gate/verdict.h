@@ -1,0 +1,51 @@
+/* One case, judged. */
+#pragma once
+
+#include "gate/ratio.h"
+#include "harness/benchmark.h"
+
+/* The chance of any false alarm in a whole comparison. Each case gets an equal share (Bonferroni).
+ */
+#define GATE_LEVEL 0.01
+
+enum verdict {
+    VERDICT_SLOWER,       /* surely worse, and by the threshold or more at the best estimate */
+    VERDICT_FASTER,       /* the same, but better */
+    VERDICT_SAME,         /* surely within the threshold */
+    VERDICT_INCONCLUSIVE, /* none of these */
+    VERDICT_MISSING,      /* not compared: one side lacks the case, or did other work in it */
+    VERDICT_COUNT,
+};
+
+extern const char *const verdict_names[VERDICT_COUNT];
+
+struct gate {
+    const char *metric; /* NULL for each benchmark's headline */
+    double threshold;
+    double min_time_ns; /* a change of time below this is within any threshold */
+    bool is_strict;
+};
+
+struct judgement {
+    const json_t *base; /* the cases; one may be NULL */
+    const json_t *changed;
+    const char *metric;
+    struct ratio ratio; /* new over base */
+    enum verdict verdict;
+    const char *reason; /* for a missing case */
+};
+
+const char *gated_metric(const struct gate *gate, const json_t *one_case);
+
+/* With `is_paired`, fork n of one side ran next to fork n of the other. */
+struct judgement judge(const struct gate *gate, const json_t *base, const json_t *changed,
+                       bool is_paired, double level);
+
+/* The threshold that applies, given how long the base takes. */
+double threshold_for(const struct gate *gate, const struct judgement *judgement);
+
+/* The innermost phase whose time moved most in the direction of the verdict, or NULL. */
+const char *phase_that_moved(const struct judgement *judgement, double *change_ns);
+
+/* From the ending of a metric's key. */
+enum unit unit_of_key(const char *key);

@@ -1,0 +1,114 @@
+#include "report/run_files.h"
+
+#include "harness/benchmark.h"
+#include "harness/records.h"
+#include "report/output.h"
+#include "report/result_file.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool is_regular_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+/* The output itself, then NAME.partial.json, NAME.partial-2.json and so on. Free it. */
+static char *candidate(const char *output, int number)
+{
+    int stem = (int)strlen(output);
+    if (stem > 5 && same_text(output + stem - 5, ".json"))
+        stem -= 5;
+    if (number == 0)
+        return format_text("%s", output);
+    return number == 1 ? format_text("%.*s.partial.json", stem, output)
+                       : format_text("%.*s.partial-%d.json", stem, output, number);
+}
+
+static bool check_same_run(const json_t *result, const json_t *earlier, const char *path,
+                           struct evac_error *error)
+{
+    static const char *const members[] = {"sweep", "label", "build"};
+    for (size_t i = 0; i < COUNT_OF(members); i++)
+        if (!json_equal(json_object_get(result, members[i]), json_object_get(earlier, members[i])))
+            return FAIL(error,
+                        "--resume: %s has another %s; repeat its command, or choose another -o",
+                        path, members[i]);
+    char *differences =
+        host_differences(json_object_get(earlier, "host"), json_object_get(result, "host"));
+    if (differences)
+        error_format(error, "--resume: %s is from another host: %s", path, differences);
+    bool same = differences == NULL;
+    free(differences);
+    return same;
+}
+
+static void take_in(json_t *result, const json_t *earlier)
+{
+    json_t *measured = json_object(), *one_case;
+    size_t i;
+    for (int pass = 0; pass < 2; pass++) {
+        json_array_foreach (cases_in(pass == 0 ? earlier : result), i, one_case) {
+            char *identity = case_identity(one_case, NULL);
+            if (pass == 0)
+                json_object_set(measured, identity, one_case);
+            else
+                json_object_update(one_case, json_object_get(measured, identity));
+            free(identity);
+        }
+    }
+    json_object_set(result, "date", json_object_get(earlier, "date"));
+    json_object_update(object_member(result, "warnings"), json_object_get(earlier, "warnings"));
+    json_decref(measured);
+}
+
+static bool resume_from(struct run_files *files, char *path, json_t *result,
+                        struct evac_error *error)
+{
+    json_t *earlier = result_load(path, error);
+    bool good = earlier && check_same_run(result, earlier, path, error);
+    if (good) {
+        take_in(result, earlier);
+        fprintf(stderr, "Resuming from %s\n", path);
+    }
+    json_decref(earlier);
+    free(files->unfinished);
+    files->unfinished = path;
+    files->owns_unfinished = good;
+    return good;
+}
+
+bool run_files_open(struct run_files *files, const char *output, bool resume, json_t *result,
+                    struct evac_error *error)
+{
+    int number = 0;
+    *files = (struct run_files){.output = output, .unfinished = candidate(output, 0)};
+    while (is_regular_file(files->unfinished)) {
+        free(files->unfinished);
+        files->unfinished = candidate(output, ++number);
+    }
+    if (!check_writable(output, error))
+        return false;
+    return !resume || number == 0 ||
+           resume_from(files, candidate(output, number - 1), result, error);
+}
+
+void run_files_release(struct run_files *files)
+{
+    free(files->unfinished);
+}
+
+bool run_files_save(struct run_files *files, const json_t *result, struct evac_error *error)
+{
+    if (!get_flag(result, "complete")) {
+        files->owns_unfinished = true;
+        return result_save(result, files->unfinished, error);
+    }
+    if (!result_save(result, files->output, error))
+        return false;
+    if (files->owns_unfinished && !same_text(files->unfinished, files->output))
+        unlink(files->unfinished);
+    return true;
+}
