@@ -70,6 +70,8 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
     puts("\nCounters, in every sample: summed over the workers and the coordinator\n");
     for (size_t i = 0; counter_names(i).name; i++)
         printf("  %-34s %s\n", counter_names(i).name, counter_names(i).summary);
+    printf("  %-34s %s\n", "reference_ns",
+           "a fixed loop just after it, as the mean over the workers");
     return EXIT_DONE;
 }
 

@@ -48,11 +48,12 @@ struct comparison compare_results(const struct gate *gate, const json_t *base,
         .judgements = allocate(json_object_size(all), sizeof(struct judgement)),
         .notes = json_array(),
     };
+    comparison.gate.allows_for_drift = true;
     const char *identity;
     json_object_foreach (all, identity, one_case)
-        comparison.judgements[comparison.count++] =
-            judge(gate, json_object_get(before, identity), json_object_get(after, identity), false,
-                  GATE_LEVEL / (double)max_size(common, 1));
+        comparison.judgements[comparison.count++] = judge(
+            &comparison.gate, json_object_get(before, identity), json_object_get(after, identity),
+            false, GATE_LEVEL / (double)max_size(common, 1));
     note_circumstances(comparison.notes, base, changed);
     json_decref(all);
     json_decref(before);

@@ -16,11 +16,6 @@ static const json_t *either_case(const struct judgement *judgement)
     return judgement->base ? judgement->base : judgement->changed;
 }
 
-static double median_of(const json_t *one_case, const char *metric)
-{
-    return one_case ? case_estimate(one_case, metric).median : NAN;
-}
-
 static size_t forks_of(const json_t *one_case, const char *metric)
 {
     size_t count;
@@ -40,8 +35,8 @@ static void fill_row(json_t *row, const struct judgement *judgement)
 {
     const char *metric = judgement->metric;
     enum unit unit = unit_of_key(metric);
-    set_text(row, "base", show_quantity(median_of(judgement->base, metric), unit).text);
-    set_text(row, "new", show_quantity(median_of(judgement->changed, metric), unit).text);
+    set_text(row, "base", show_quantity(typical_of(judgement->base, metric), unit).text);
+    set_text(row, "new", show_quantity(typical_of(judgement->changed, metric), unit).text);
     set_text(row, "ratio", show_ratio(judgement->ratio.value).text);
     set_text(row, "interval", "-");
     if (!isnan(judgement->ratio.low))
@@ -57,6 +52,10 @@ static void fill_row(json_t *row, const struct judgement *judgement)
     double change;
     const char *phase = phase_that_moved(judgement, &change);
     set_text(row, "why", judgement->reason);
+    if (judgement->verdict == VERDICT_INCONCLUSIVE && fabs(judgement->drift - 1) > 0.05)
+        json_object_set_new(
+            row, "why",
+            json_sprintf("the machine drifted by %+.0f%%", 100 * (judgement->drift - 1)));
     if (phase)
         json_object_set_new(row, "why",
                             json_sprintf("%s %s%s", phase, change > 0 ? "+" : "",
@@ -155,9 +154,10 @@ json_t *comparison_to_json(const struct comparison *comparison)
                       "params", params_of(one_case), "metric", judgement->metric, "verdict",
                       verdict_names[judgement->verdict], "reason", judgement->reason, "phase",
                       phase_that_moved(judgement, &change));
-        set_number(entry, "base", median_of(judgement->base, judgement->metric));
-        set_number(entry, "new", median_of(judgement->changed, judgement->metric));
+        set_number(entry, "base", typical_of(judgement->base, judgement->metric));
+        set_number(entry, "new", typical_of(judgement->changed, judgement->metric));
         set_number(entry, "ratio", judgement->ratio.value);
+        set_number(entry, "drift", judgement->drift);
         set_number(entry, "low", judgement->ratio.low);
         set_number(entry, "high", judgement->ratio.high);
         set_count(entry, "base_forks", forks_of(judgement->base, judgement->metric));

@@ -124,7 +124,7 @@ static enum exit_status play(struct match *match, struct evac_error *error)
         if (!contest)
             break;
         for (size_t percent = 100 * spent / budget; shown + 1 <= percent;)
-            progress_show(++shown, 100, "% of the budget");
+            progress_show(++shown, 100, "of the budget");
         enum exit_status status =
             was_interrupted() ? EXIT_INTERRUPTED : run_pair(match, contest, error);
         if (status != EXIT_DONE)

@@ -13,9 +13,11 @@ struct trimmed {
 };
 
 /* A count that goes from 0 to something has grown by more than any threshold. */
+#define SMALLEST 1e-9
+
 static double logarithm(double value)
 {
-    return log(fmax(value, 1e-9));
+    return log(fmax(value, SMALLEST));
 }
 
 /* Of the logarithms of `values`, or of their ratios to `divisors` unless that is NULL. */
@@ -37,6 +39,12 @@ static struct trimmed trim(const double *values, const double *divisors, size_t 
     free(logs);
     double kept = (double)(count - 2 * cut);
     return (struct trimmed){kept_sum / kept, squares, kept};
+}
+
+double typical_value(const double *values, size_t count)
+{
+    double centre = exp(trim(values, NULL, count).mean);
+    return centre < 2 * SMALLEST ? 0 : centre;
 }
 
 static struct ratio around(double difference, double variance, double freedom, double level)

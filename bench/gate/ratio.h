@@ -16,6 +16,9 @@ struct ratio {
     double high;
 };
 
+/* The centre that these ratios are of. */
+double typical_value(const double *values, size_t count);
+
 struct ratio ratio_of_groups(const double *base, size_t base_count, const double *changed,
                              size_t changed_count, double level);
 

@@ -33,12 +33,34 @@ const char *gated_metric(const struct gate *gate, const json_t *one_case)
     return benchmark ? benchmark->metrics[0].key : "pause_ns";
 }
 
+double typical_of(const json_t *one_case, const char *metric)
+{
+    size_t count;
+    double *medians = fork_medians(one_case, metric, &count),
+           typical = typical_value(medians, count);
+    free(medians);
+    return typical;
+}
+
+static struct ratio ratio_in(const struct judgement *judgement, const char *metric, double level)
+{
+    size_t base_count, changed_count;
+    double *before = fork_medians(judgement->base, metric, &base_count);
+    double *after = fork_medians(judgement->changed, metric, &changed_count);
+    struct ratio ratio = judgement->is_paired && base_count == changed_count
+                             ? ratio_of_pairs(before, after, base_count, level)
+                             : ratio_of_groups(before, base_count, after, changed_count, level);
+    free(before);
+    free(after);
+    return ratio;
+}
+
 double threshold_for(const struct gate *gate, const struct judgement *judgement)
 {
     if (unit_of_key(judgement->metric) != UNIT_NS)
         return gate->threshold;
     return fmax(gate->threshold,
-                gate->min_time_ns / case_estimate(judgement->base, judgement->metric).median);
+                gate->min_time_ns / typical_of(judgement->base, judgement->metric));
 }
 
 static enum verdict verdict_of(struct ratio ratio, double threshold, bool more_is_better)
@@ -60,6 +82,23 @@ static const char *why_not_comparable(const json_t *base, const json_t *changed)
     return before && after && !same_text(before, after) ? "the two copied different heaps" : NULL;
 }
 
+/*
+ * The forks of one run may all fall in one mood of the machine, and then agree closely on the wrong
+ * value. So the interval is stretched to hold whether none of the drift reached this case, or all.
+ */
+static void allow_for_drift(struct judgement *judgement)
+{
+    const char *metric = judgement->metric;
+    bool is_rate = ends_with(metric, "_per_second");
+    double drift = ratio_in(judgement, "reference_ns", GATE_LEVEL).value;
+    if (isnan(drift) ||
+        !(is_rate || ends_with(metric, "_ns") || strncmp(metric, "ns_per_", 7) == 0))
+        return;
+    judgement->drift = drift;
+    judgement->ratio.low /= fmax(is_rate ? 1 / drift : drift, 1);
+    judgement->ratio.high /= fmin(is_rate ? 1 / drift : drift, 1);
+}
+
 struct judgement judge(const struct gate *gate, const json_t *base, const json_t *changed,
                        bool is_paired, double level)
 {
@@ -67,28 +106,24 @@ struct judgement judge(const struct gate *gate, const json_t *base, const json_t
         .base = base,
         .changed = changed,
         .metric = gated_metric(gate, base ? base : changed),
+        .is_paired = is_paired,
         .ratio = {NAN, NAN, NAN},
+        .drift = 1,
         .verdict = VERDICT_MISSING,
         .reason = why_not_comparable(base, changed),
     };
     if (judgement.reason)
         return judgement;
 
-    size_t base_count, changed_count;
-    double *before = fork_medians(base, judgement.metric, &base_count);
-    double *after = fork_medians(changed, judgement.metric, &changed_count);
-    if (base_count == 0 || changed_count == 0) {
+    judgement.ratio = ratio_in(&judgement, judgement.metric, level);
+    bool is_rate =
+        ends_with(judgement.metric, "_per_second") || ends_with(judgement.metric, "_per_cycle");
+    if (gate->allows_for_drift)
+        allow_for_drift(&judgement);
+    if (isnan(judgement.ratio.value))
         judgement.reason = "the metric was not measured";
-    } else {
-        judgement.ratio = is_paired && base_count == changed_count
-                              ? ratio_of_pairs(before, after, base_count, level)
-                              : ratio_of_groups(before, base_count, after, changed_count, level);
-        judgement.verdict = verdict_of(judgement.ratio, threshold_for(gate, &judgement),
-                                       ends_with(judgement.metric, "_per_second") ||
-                                           ends_with(judgement.metric, "_per_cycle"));
-    }
-    free(before);
-    free(after);
+    else
+        judgement.verdict = verdict_of(judgement.ratio, threshold_for(gate, &judgement), is_rate);
     return judgement;
 }
 
@@ -113,8 +148,10 @@ const char *phase_that_moved(const struct judgement *judgement, double *change_n
         if (!is_innermost_phase(metric))
             continue;
         const char *key = metric_infos[metric].key;
-        double change = fmax(case_estimate(judgement->changed, key).median, 0) -
-                        fmax(case_estimate(judgement->base, key).median, 0);
+        double before = fmax(typical_of(judgement->base, key), 0);
+        double after = before > 0 ? before * ratio_in(judgement, key, GATE_LEVEL).value
+                                  : typical_of(judgement->changed, key);
+        double change = fmax(after, 0) - before;
         if (direction * change > direction * *change_ns) {
             *change_ns = change;
             phase = key;

@@ -24,13 +24,16 @@ struct gate {
     double threshold;
     double min_time_ns; /* a change of time below this is within any threshold */
     bool is_strict;
+    bool allows_for_drift; /* for separate runs on one machine */
 };
 
 struct judgement {
     const json_t *base; /* the cases; one may be NULL */
     const json_t *changed;
     const char *metric;
+    bool is_paired;
     struct ratio ratio; /* new over base */
+    double drift;       /* the same ratio for the reference loop; 1 unless the gate allows for it */
     enum verdict verdict;
     const char *reason; /* for a missing case */
 };
@@ -40,6 +43,9 @@ const char *gated_metric(const struct gate *gate, const json_t *one_case);
 /* With `is_paired`, fork n of one side ran next to fork n of the other. */
 struct judgement judge(const struct gate *gate, const json_t *base, const json_t *changed,
                        bool is_paired, double level);
+
+/* Over the forks of a case, which may be NULL. NaN if it was not measured. */
+double typical_of(const json_t *one_case, const char *metric);
 
 /* The threshold that applies, given how long the base takes. */
 double threshold_for(const struct gate *gate, const struct judgement *judgement);

@@ -1,6 +1,6 @@
 #include "harness/counters.h"
 
-#include "platform/clock.h"
+#include "harness/reference_loop.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>
@@ -46,6 +46,7 @@ struct thread {
     struct reading start;
     struct reading used;
     bool missed_time;
+    uint64_t reference_ns;
 };
 
 struct counters {
@@ -107,8 +108,11 @@ static void start_own(void *context, unsigned index)
 
 static void stop_own(void *context, unsigned index)
 {
-    struct thread *self = &((struct counters *)context)->threads[index];
+    const struct counters *counters = context;
+    struct thread *self = &counters->threads[index];
     self->used = read_own(self);
+    if (index < counters->pool->size)
+        self->reference_ns = time_reference_loop();
     bool counted_throughout = self->used.idle_ns == self->start.idle_ns;
     self->missed_time |= !counted_throughout;
     for (size_t i = 0; i < COUNTERS; i++) {
@@ -178,6 +182,11 @@ void counters_stop(struct counters *counters)
 
 void counters_to_sample(const struct counters *counters, json_t *sample)
 {
+    uint64_t reference_ns = 0;
+    for (unsigned worker = 0; worker < counters->pool->size; worker++)
+        reference_ns += counters->threads[worker].reference_ns / counters->pool->size;
+    set_count(sample, "reference_ns", reference_ns);
+
     for (size_t i = 0; i < COUNTERS; i++) {
         json_t *per_worker = json_array();
         uint64_t total = 0;

@@ -33,5 +33,6 @@ const char *counters_unavailable(const struct counters *counters);
 void counters_start(struct counters *counters);
 void counters_stop(struct counters *counters);
 
-/* Totals over all the threads, and each worker's own under `per_worker`. */
+/* Totals over all the threads, and each worker's own under `per_worker`; and `reference_ns`, the
+ * workers' mean time for the loop of reference_loop.h. */
 void counters_to_sample(const struct counters *counters, json_t *sample);

@@ -78,16 +78,29 @@ static void write_named_ticks(FILE *file, char axis, const json_t *ticks)
     const char *label, *separator = "";
     json_t *position;
     fprintf(file, "set %ctics (", axis);
-    size_t index = 0, stride = divide_up(json_object_size(ticks), MAX_LABELLED_ROWS);
     json_object_foreach ((json_t *)ticks, label, position) {
-        if (index++ % stride != 0)
-            continue;
         fputs(separator, file);
         write_string(file, label, true); /* gnuplot takes a tick's label for a format */
         fprintf(file, " %.9g", json_number_value(position));
         separator = ", ";
     }
     fputs(")\n", file);
+}
+
+/* As labels, because gnuplot cuts a tick's text off at 49 bytes. */
+static void write_row_names(FILE *file, const json_t *rows)
+{
+    size_t index = 0, stride = divide_up(json_object_size(rows), MAX_LABELLED_ROWS);
+    const char *name;
+    json_t *position;
+    fputs("unset ytics\n", file);
+    json_object_foreach ((json_t *)rows, name, position) {
+        if (index++ % stride != 0)
+            continue;
+        fputs("set label ", file);
+        write_quoted(file, name);
+        fprintf(file, " at graph 0, first %g right offset -0.7,0\n", json_number_value(position));
+    }
 }
 
 /* Decades, with 2 and 5 between them where there is room. */
@@ -146,7 +159,7 @@ static void write_axes(FILE *file, const struct figure *figure, const json_t *pa
     if (figure->kind == CHART_SEGMENTS) {
         write_axis(file, 'x', &figure->x, y, NULL, true);
         fprintf(file, "set yrange [%g:-0.7]\n", last + 0.7);
-        write_named_ticks(file, 'y', ticks);
+        write_row_names(file, ticks);
     } else if (figure->kind == CHART_BARS) {
         write_axis(file, 'y', &figure->y, y, NULL, true);
         fprintf(file, "set xrange [-0.6:%g]\n", last + 0.6);
