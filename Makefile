@@ -4,6 +4,7 @@ ABI := 0
 
 BUILD ?= build
 PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
 CFLAGS ?= -O3 -g
 PKG_CONFIG ?= pkg-config
 
@@ -22,7 +23,7 @@ BENCH_OBJECTS := $(call objects,$(filter-out bench/main.c,$(call sources,bench))
 TEST_SUPPORT := $(call objects,$(wildcard tests/support/*.c))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
 
-.PHONY: all tests clean print-source-flags FORCE
+.PHONY: all tests install uninstall dist clean print-source-flags FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -39,7 +40,9 @@ c_string = "$(subst ",\",$(subst \,\\,$(strip $(1))))"
 $(BUILD)/flags: FORCE
 	@$(call remember,$(call quote,$(COMPILE) $(WARNINGS) $(LDFLAGS)))
 
-COMMIT := $(if $(wildcard .git),$(shell git describe --always --dirty --abbrev=12 2>/dev/null))
+# In a tarball, git has filled in packaging/commit.
+COMMIT := $(if $(wildcard .git),$(shell git describe --always --dirty --abbrev=12 --exclude='*' \
+	2>/dev/null),$(shell grep -oE '^[0-9a-f]{12}' packaging/commit))
 HASH := \#
 $(BUILD)/build_info.h: FORCE
 	@$(call remember,$(call quote,$(HASH)define BUILD_VERSION "$(VERSION)") \
@@ -73,6 +76,34 @@ $(BUILD)/evacbench: $(BUILD)/bench/main.o $(BENCH_OBJECTS) $(CORE_OBJECTS)
 
 $(BUILD)/tests/test_%: $(BUILD)/tests/test_%.o $(TEST_SUPPORT) $(BENCH_OBJECTS) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(BENCH_LIBS) -o $@
+
+fill_in = sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@VERSION@|$(VERSION)|'
+TO := $(DESTDIR)$(PREFIX)
+LIB_TO := $(DESTDIR)$(LIBDIR)
+
+install: all
+	install -D -m 755 $(BUILD)/evacbench '$(TO)/bin/evacbench'
+	install -D -m 644 include/evac/evac.h '$(TO)/include/evac/evac.h'
+	install -D -m 644 $(BUILD)/libevac.a '$(LIB_TO)/libevac.a'
+	install -m 755 $(BUILD)/libevac.so '$(LIB_TO)/libevac.so.$(ABI)'
+	ln -sf libevac.so.$(ABI) '$(LIB_TO)/libevac.so'
+	$(fill_in) packaging/evac.pc.in | install -D -m 644 /dev/stdin '$(LIB_TO)/pkgconfig/evac.pc'
+	$(fill_in) packaging/evacbench.1 | install -D -m 644 /dev/stdin '$(TO)/share/man/man1/evacbench.1'
+	install -D -m 644 packaging/evacbench.bash '$(TO)/share/bash-completion/completions/evacbench'
+	install -D -m 644 -t '$(TO)/share/doc/evacbench' README.md LICENSE examples/embed.c
+	install -D -m 644 -t '$(TO)/share/doc/evacbench/docs' docs/*.*
+	install -m 755 scripts/slurm-study '$(TO)/share/doc/evacbench'
+
+uninstall:
+	rm -f '$(TO)/bin/evacbench' '$(LIB_TO)'/libevac.a '$(LIB_TO)'/libevac.so \
+		'$(LIB_TO)/libevac.so.$(ABI)' '$(LIB_TO)/pkgconfig/evac.pc' \
+		'$(TO)/share/man/man1/evacbench.1' '$(TO)/share/bash-completion/completions/evacbench'
+	rm -rf '$(TO)/include/evac' '$(TO)/share/doc/evacbench'
+
+# The last commit, not the working tree.
+dist:
+	@mkdir -p $(BUILD)
+	git archive --prefix=evacbench-$(VERSION)/ -o $(BUILD)/evacbench-$(VERSION).tar.gz HEAD
 
 print-source-flags: $(BUILD)/build_info.h
 	@echo $(SOURCE_FLAGS) -Ibench -Itests -I$(BUILD)

@@ -1,0 +1,43 @@
+# shellcheck shell=bash
+
+test_the_installed_library_builds_the_example_with_pkg_config() {
+    # -o all: install what was built and tested, whatever flags that was with.
+    make -s -C "$ROOT" BUILD="$BUILD" -o all install PREFIX="$PWD/prefix"
+    read -ra flags < <(PKG_CONFIG_PATH=prefix/lib/pkgconfig pkg-config --cflags --libs evac)
+    cc prefix/share/doc/evacbench/embed.c "${flags[@]}" -o embed
+    expect 0 ./embed
+    contains out "copied 1048576 objects"
+    nm -D --defined-only prefix/lib/libevac.so >symbols
+    ! grep -v ' evac_' symbols || fail "the library exports its insides"
+    expect 0 prefix/bin/evacbench --version
+
+    make -s -C "$ROOT" uninstall PREFIX="$PWD/prefix"
+    [ -z "$(find prefix ! -type d)" ] || fail "uninstall left $(find prefix ! -type d)"
+}
+
+test_the_man_page_has_every_command_and_option() {
+    sed 's/\\-/-/g' "$ROOT/packaging/evacbench.1" >page
+    evacbench --help | awk '/^  [a-z]+  / { print $1 }' | while read -r command; do
+        grep -qE "^\.BR? $command\b" page || fail "no $command"
+        evacbench "$command" --help | sed -n '/^Options:/,/^$/p' | grep -oE -- '--[a-z-]+' |
+            while read -r option; do contains page "$option"; done
+    done
+}
+
+completes() {
+    local wanted=$1
+    shift
+    COMP_WORDS=(evacbench "$@") COMP_CWORD=$#
+    _evacbench evacbench "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+    [ "${COMPREPLY[*]}" = "$wanted" ] || fail "'$*' completes to '${COMPREPLY[*]}'"
+}
+
+test_bash_completes_commands_options_and_values() {
+    # shellcheck source=/dev/null
+    source "$ROOT/packaging/evacbench.bash"
+    completes "report replay" rep
+    completes "copy cost-model" run co
+    completes "--threshold" compare --thr
+    completes "list,tree list,tree-shuffled" run copy --shape list,tr
+    completes "gbench gbench-median" export --format gb
+}
