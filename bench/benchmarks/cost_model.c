@@ -145,7 +145,7 @@ const struct benchmark cost_model_benchmark = {
             {0},
         },
     .studies = studies,
-    .quick = (const struct setting[]){{"workers", "2?"}, {"pauses", "35"}, {"forks", "1"}, {0}},
+    .quick = (const struct setting[]){{"workers", "2?"}, {"pauses", "28"}, {"forks", "2"}, {0}},
     .full = (const struct setting[]){{"workers", "2?,16?,all"}, {"engine", "all"}, {0}},
     .metrics = series_metrics,
     .figures = figures,

@@ -84,7 +84,10 @@ enum exit_status gate_status(const struct comparison *comparison, struct evac_er
             error_format(error, "no case with equal parameters has the metric '%s' on both sides",
                          comparison->gate.metric);
         else
-            error_format(error, "no case is common to both sides, so nothing was compared");
+            error_format(
+                error,
+                "no case is on both sides with equal parameters, the same heap and two forks "
+                "or more, so nothing was compared");
         return EXIT_USAGE;
     }
     bool is_open = missing + count_verdicts(comparison, VERDICT_INCONCLUSIVE) > 0;

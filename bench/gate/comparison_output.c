@@ -84,14 +84,20 @@ static json_t *benchmark_table(const struct comparison *comparison, size_t first
     return table;
 }
 
+static const char *headline(const struct comparison *comparison)
+{
+    size_t missing = count_verdicts(comparison, VERDICT_MISSING);
+    size_t open = missing + count_verdicts(comparison, VERDICT_INCONCLUSIVE);
+    if (count_verdicts(comparison, VERDICT_SLOWER) > 0)
+        return "REGRESSION:";
+    if (open == comparison->count)
+        return missing == open ? "NOTHING COMPARED:" : "NOTHING DECIDED:";
+    return open > 0 ? "No regression in the cases that were decided:" : "No regression:";
+}
+
 static json_t *summary_table(const struct comparison *comparison)
 {
-    struct evac_error unused;
-    enum exit_status status = gate_status(comparison, &unused);
-    char *title = format_text("%s", status == EXIT_DONE ? "No regression found:"
-                                    : count_verdicts(comparison, VERDICT_SLOWER) ? "REGRESSION:"
-                                    : status == EXIT_REGRESSION ? "NOT PROVEN, under --strict:"
-                                                                : "NOTHING COMPARED:");
+    char *title = format_text("%s", headline(comparison));
     for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
         append_text(&title, verdict == 0 ? " " : ", ", "%zu %s",
                     count_verdicts(comparison, verdict), verdict_names[verdict]);

@@ -54,7 +54,7 @@ static void look(const struct match *match, struct contest *contest)
     *judgement = judge_contest(match, contest, case_level(match) / 2 / (double)looks);
     contest->is_suspect =
         fabs(log(judgement->ratio.value)) > log1p(threshold_for(&match->duel->gate, judgement));
-    contest->is_over = judgement->verdict == VERDICT_MISSING;
+    contest->is_over = contest->pairs >= FIRST_PAIRS && judgement->verdict == VERDICT_MISSING;
     for (size_t i = 0; i < looks; i++)
         contest->is_over |=
             contest->pairs == early_looks[i] && judgement->verdict != VERDICT_INCONCLUSIVE;
@@ -78,14 +78,13 @@ static enum exit_status run_pair(struct match *match, struct contest *contest,
         if (status == EXIT_DONE)
             continue;
         drop_last_fork(contest->sides[first], contest->pairs);
-        if (status != EXIT_USAGE)
-            return was_interrupted() ? EXIT_INTERRUPTED : status;
-        warn(match->result, NULL, side == SIDE_BASE ? "base-refused" : "new-refused", "%s",
-             error->message);
+        /* An old build may lack a new case. A new build that lacks one is broken. */
+        if (status != EXIT_USAGE || side == SIDE_NEW)
+            return was_interrupted() ? EXIT_INTERRUPTED : EXIT_FAILED;
+        warn(match->result, NULL, "base-refused", "%s", error->message);
         contest->judgement = judge_contest(match, contest, 1);
         contest->judgement.verdict = VERDICT_MISSING;
-        contest->judgement.reason =
-            side == SIDE_BASE ? "the base build refused it" : "the new build refused it";
+        contest->judgement.reason = "the base build refused it";
         contest->is_over = true;
         return EXIT_DONE;
     }

@@ -12,12 +12,9 @@ struct trimmed {
     double kept;
 };
 
-/* A count that goes from 0 to something has grown by more than any threshold. */
-#define SMALLEST 1e-9
-
 static double logarithm(double value)
 {
-    return log(fmax(value, SMALLEST));
+    return log(fmax(value, NEXT_TO_NOTHING));
 }
 
 /* Of the logarithms of `values`, or of their ratios to `divisors` unless that is NULL. */
@@ -44,7 +41,7 @@ static struct trimmed trim(const double *values, const double *divisors, size_t 
 double typical_value(const double *values, size_t count)
 {
     double centre = exp(trim(values, NULL, count).mean);
-    return centre < 2 * SMALLEST ? 0 : centre;
+    return centre < 2 * NEXT_TO_NOTHING ? 0 : centre;
 }
 
 static struct ratio around(double difference, double variance, double freedom, double level)

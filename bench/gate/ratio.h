@@ -9,6 +9,9 @@
 
 #include <stddef.h>
 
+/* Stands in for 0, so that a count which leaves 0 has grown by more than any threshold. */
+#define NEXT_TO_NOTHING 1e-9
+
 /* The bounds are NaN if a side has only one value; so is `value` if it has none. */
 struct ratio {
     double value;

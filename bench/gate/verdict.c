@@ -59,8 +59,8 @@ double threshold_for(const struct gate *gate, const struct judgement *judgement)
 {
     if (unit_of_key(judgement->metric) != UNIT_NS)
         return gate->threshold;
-    return fmax(gate->threshold,
-                gate->min_time_ns / typical_of(judgement->base, judgement->metric));
+    double base = fmax(typical_of(judgement->base, judgement->metric), NEXT_TO_NOTHING);
+    return fmax(gate->threshold, gate->min_time_ns / base);
 }
 
 static enum verdict verdict_of(struct ratio ratio, double threshold, bool more_is_better)
@@ -122,6 +122,8 @@ struct judgement judge(const struct gate *gate, const json_t *base, const json_t
         allow_for_drift(&judgement);
     if (isnan(judgement.ratio.value))
         judgement.reason = "the metric was not measured";
+    else if (isnan(judgement.ratio.low))
+        judgement.reason = "one fork proves nothing";
     else
         judgement.verdict = verdict_of(judgement.ratio, threshold_for(gate, &judgement), is_rate);
     return judgement;

@@ -13,7 +13,7 @@ enum verdict {
     VERDICT_FASTER,       /* the same, but better */
     VERDICT_SAME,         /* surely within the threshold */
     VERDICT_INCONCLUSIVE, /* none of these */
-    VERDICT_MISSING,      /* not compared: one side lacks the case, or did other work in it */
+    VERDICT_MISSING, /* not compared: a side lacks the case or a second fork, or did other work */
     VERDICT_COUNT,
 };
 

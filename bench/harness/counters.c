@@ -24,7 +24,8 @@ struct name counter_names(size_t index)
     static const struct name names[COUNTERS + 1] = {
         {"cycles", "user-mode cycles"},
         {"instructions", "user-mode instructions"},
-        {"cache_misses", "last-level cache misses"},
+        {"cache_misses",
+         "the generic cache-miss event; which level it counts depends on the processor"},
         {"tlb_misses", "data TLB misses on loads"},
         {"cpu_ns", "CPU time"},
         {"page_faults", "page faults, minor and major"},

@@ -62,7 +62,8 @@ static bool run_trial(struct trial *trial, const struct benchmark *benchmark,
         return false;
     trial->counters = counters_open(trial->pool, hardware_events);
     bool done = benchmark->measure(trial, error);
-    set_text(trial->reply, "counters_unavailable", counters_unavailable(trial->counters));
+    if (counters_unavailable(trial->counters))
+        set_text(trial->reply, "counters_unavailable", counters_unavailable(trial->counters));
     counters_close(trial->counters);
     return done;
 }

@@ -79,7 +79,9 @@ json_t *case_table(const struct benchmark *benchmark, const json_t *cases)
                        "Medians over forks. An interval holds the true median with at least "
                        "%.0f%% confidence.",
                        floor(100 * coverage + 1e-6));
-    const char *why = get_text(json_array_get(cases, 0), "counters_unavailable");
+    const char *why = NULL;
+    for (i = 0; !why && i < json_array_size(cases); i++)
+        why = get_text(json_array_get(cases, i), "counters_unavailable");
     if (why && benchmark == benchmark_at(0))
         table_add_note(table, "Hardware counters are null: %s.", why);
     if (benchmark->add_findings)

@@ -16,9 +16,13 @@ static void write_string(FILE *file, const char *text, bool is_format)
 {
     fputc('\'', file);
     for (; *text; text++) {
-        if (*text == '\'' || (is_format && *text == '%'))
-            fputc(*text, file);
-        fputc(iscntrl((unsigned char)*text) ? ' ' : *text, file);
+        /* gnuplot's passes over a line disagree on these two inside single quotes. */
+        if (*text == '\'' || *text == '\\')
+            fputs(*text == '\'' ? "'.\"'\".'" : "'.\"\\\\\".'", file);
+        else if (is_format && *text == '%')
+            fputs("%%", file);
+        else
+            fputc(iscntrl((unsigned char)*text) ? ' ' : *text, file);
     }
     fputc('\'', file);
 }

@@ -6,6 +6,7 @@
 
 #include <dirent.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static const json_t *sweep_of(const json_t *result)
 {
@@ -26,6 +27,7 @@ static bool is_further_shard(const json_t *whole, const json_t *part, const char
            same_member(sweep_of(whole), sweep_of(part), "id") &&
            same_member(sweep_of(whole), sweep_of(part), "shards") &&
            same_member(whole, part, "label") && same_member(whole, part, "build") &&
+           same_member(whole, part, "side") &&
            same_member(json_object_get(whole, "host"), json_object_get(part, "host"),
                        "cpu_model") &&
            !json_object_get(json_object_get(whole, "shards_read"), number);
@@ -65,7 +67,9 @@ static void add_sides(json_t *results, json_t *duel)
         json_object_set_new(result, "cases", cases);
         json_object_set(result, "build", json_object_get(side, "build"));
         set_text(result, "source", name);
-        json_array_append_new(results, result);
+        set_text(result, "side", name);
+        add_or_join(results, result);
+        json_decref(result);
     }
 }
 
@@ -89,6 +93,18 @@ static int is_json_file(const struct dirent *entry)
     return entry->d_name[0] != '.' && same_text(strrchr(entry->d_name, '.'), ".json");
 }
 
+/* NAME.partial.json, where there is a NAME.json. */
+static bool is_left_over(const char *path)
+{
+    const char *partial = strstr(basename(path), ".partial");
+    if (!partial)
+        return false;
+    char *main_file = format_text("%.*s.json", (int)(partial - path), path);
+    bool exists = access(main_file, F_OK) == 0;
+    free(main_file);
+    return exists;
+}
+
 static bool add_path(json_t *results, const char *path, struct evac_error *error)
 {
     struct dirent **entries;
@@ -98,7 +114,7 @@ static bool add_path(json_t *results, const char *path, struct evac_error *error
     bool good = count > 0 || FAIL(error, "the folder %s has no .json file", path);
     for (int i = 0; i < count; i++) {
         char *file = format_text("%s/%s", path, entries[i]->d_name);
-        good = good && add_file(results, file, error);
+        good = good && (is_left_over(file) || add_file(results, file, error));
         free(file);
         free(entries[i]);
     }
@@ -112,11 +128,22 @@ static void finish_sharded(json_t *result)
     size_t shards = get_count(sweep_of(result), "shards");
     if (read > 1)
         summarise_cases(cases_in(result)); /* a speed-up's twin may have been in another shard */
-    if (read < shards) {
-        json_object_set(result, "complete", json_false());
-        warn(result, NULL, "missing-shards", "only %zu of a sweep's %zu shards were given", read,
-             shards);
+    if (read >= shards)
+        return;
+    char *absent = NULL;
+    for (size_t shard = 1, named = 0; shard <= shards && named < 20; shard++) {
+        char *number = format_text("%zu", shard);
+        if (!json_object_get(json_object_get(result, "shards_read"), number)) {
+            append_text(&absent, ",", "%s", number);
+            named++;
+        }
+        free(number);
     }
+    json_object_set(result, "complete", json_false());
+    warn(result, NULL, "missing-shards",
+         "only %zu of a sweep's %zu shards were given; it lacks %s%s", read, shards,
+         or_empty(absent), shards - read > 20 ? ",..." : "");
+    free(absent);
 }
 
 json_t *load_results(const json_t *paths, struct evac_error *error)

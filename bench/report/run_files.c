@@ -31,6 +31,8 @@ static bool check_same_run(const json_t *result, const json_t *earlier, const ch
                            struct evac_error *error)
 {
     static const char *const members[] = {"sweep", "label", "build"};
+    if (json_object_get(earlier, "sides"))
+        return FAIL(error, "--resume: %s is the result of an A/B run", path);
     for (size_t i = 0; i < COUNT_OF(members); i++)
         if (!json_equal(json_object_get(result, members[i]), json_object_get(earlier, members[i])))
             return FAIL(error,
@@ -80,19 +82,41 @@ static bool resume_from(struct run_files *files, char *path, json_t *result,
     return good;
 }
 
+/* The candidate that was written last, or NULL. Free it. */
+static char *latest_candidate(const char *output)
+{
+    enum { MOST_PARTIAL_FILES = 1000 };
+    char *latest = NULL;
+    double latest_time = 0;
+    for (int number = 0; number <= MOST_PARTIAL_FILES; number++) {
+        char *path = candidate(output, number);
+        struct stat status = {0};
+        bool exists = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+        double time = (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9;
+        bool is_later = exists && time >= latest_time;
+        free(is_later ? latest : path);
+        if (is_later) {
+            latest = path;
+            latest_time = time;
+        }
+    }
+    return latest;
+}
+
 bool run_files_open(struct run_files *files, const char *output, bool resume, json_t *result,
                     struct evac_error *error)
 {
-    int number = 0;
     *files = (struct run_files){.output = output, .unfinished = candidate(output, 0)};
-    while (is_regular_file(files->unfinished)) {
+    for (int number = 1; is_regular_file(files->unfinished); number++) {
         free(files->unfinished);
-        files->unfinished = candidate(output, ++number);
+        files->unfinished = candidate(output, number);
     }
     if (!check_writable(output, error))
         return false;
-    return !resume || number == 0 ||
-           resume_from(files, candidate(output, number - 1), result, error);
+    char *earlier = resume ? latest_candidate(output) : NULL;
+    if (resume && !earlier)
+        fprintf(stderr, "Nothing to resume at %s: starting afresh\n", output);
+    return !earlier || resume_from(files, earlier, result, error);
 }
 
 void run_files_release(struct run_files *files)

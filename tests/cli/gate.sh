@@ -62,6 +62,9 @@ test_exact_counts_can_be_gated() {
     expect 1 evacbench compare base.json more.json --metric used_bytes --threshold 0
     jq '.cases[].samples[].failed_objects = 1' base.json >failing.json
     expect 1 evacbench compare base.json failing.json --metric failed_objects
+    jq '.cases[].samples[].termination_ns = 0' base.json >instant.json
+    expect 0 evacbench compare instant.json base.json --metric termination_ns --strict
+    expect 1 evacbench compare instant.json base.json --metric termination_ns --min-time 500ns
     expect 2 evacbench compare base.json base.json --metric no_such_key
     refused "write 5%" compare base.json base.json --threshold 5
 }
@@ -78,6 +81,9 @@ test_unequal_cases_are_never_compared() {
     jq '.cases[].heap_checksum = "0"' base.json >other-heap.json
     expect 2 evacbench compare base.json other-heap.json
     contains out "different heaps"
+    jq '.cases[].samples |= .[:1]' base.json >one-fork.json
+    expect 2 evacbench compare base.json one-fork.json
+    contains out "one fork proves nothing"
 }
 
 test_a_change_of_host_is_called_out() {
@@ -114,6 +120,7 @@ test_ab_runs_pairs_until_it_can_decide() {
         and all(.cases[]; [.samples[].fork] == [0, 1, 2, 3, 4])'
     expect 0 evacbench report ab.json -o report
     contains report/index.html "new: ratio"
+    refused "the result of an A/B run" run "${CASE[@]}" --resume -o ab.json
     expect 0 evacbench ab new old "${CASE[@]}" --strict --budget 5min
     contains out "1 faster"
 }
@@ -126,7 +133,6 @@ test_ab_never_passes_on_nothing() {
     chmod +x ancient
     expect 2 evacbench ab ancient old "${CASE[@]}"
     contains err "unknown option"
-    sed -i 's/exit 2/exit 3/' ancient
     expect 3 evacbench ab old ancient "${CASE[@]}"
     refused "cannot start" ab old ./absent "${CASE[@]}"
     refused "is not a build of evacbench" ab old cat "${CASE[@]}"

@@ -144,3 +144,8 @@ test_pages_are_read_back_from_the_kernel() {
     holds r.json '.host.page_bytes as $page | .cases[0].memory
         | ([.pages_by_node[]] | add) * $page == 33554432 and .huge_page_bytes == 0'
 }
+
+test_a_reader_that_leaves_does_not_cost_the_results() {
+    { evacbench run "${TINY[@]}" --forks 20 --log phases -o r.json 2>err || true; } | head -n 1 >/dev/null
+    holds r.json '.complete and (.cases[0].samples | length) == 20'
+}

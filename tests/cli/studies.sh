@@ -31,14 +31,15 @@ test_shards_read_as_one_result() {
         holds parts/$shard.json '[.cases[].params.engine] | unique == ["g1", "tuned"]'
     done
     expect 0 evacbench run "${SWEEP[@]}" -o whole.json
+    cp parts/1.json parts/1.partial.json
     expect 0 evacbench compare whole.json parts --metric copied_bytes --strict
     contains out "8 same"
-    expect 0 evacbench report parts/*.json -o report
+    expect 0 evacbench report parts/?.json -o report
     lacks report/index.html "Side by side"
     contains report/index.html "copy-scaling"
     rm parts/2.json
     expect 1 evacbench compare whole.json parts --metric copied_bytes --strict
-    contains err "only 2 of a sweep's 3 shards"
+    contains err "only 2 of a sweep's 3 shards were given; it lacks 2"
     refused "K from 1 to N" run --shard 0/3
 }
 
@@ -46,6 +47,7 @@ test_resume_runs_only_what_is_missing() {
     expect 0 evacbench run "${SWEEP[@]}" --resume -o whole.json
     jq '.complete = false | .cases |= .[:3] | .cases[2].samples |= .[:2]' whole.json >r.partial.json
     echo earlier >r.json
+    touch -d yesterday r.json
     refused "another sweep" run "${SWEEP[@]}" --seed 2 --resume -o r.json
     expect 0 evacbench run "${SWEEP[@]}" --resume -o r.json
     contains err "[1/11]"
@@ -53,6 +55,11 @@ test_resume_runs_only_what_is_missing() {
     local kept='.cases[0].samples, .cases[2].samples[:2]'
     [ "$(jq -c "$kept" r.json)" = "$(jq -c "$kept" whole.json)" ] || fail "finished forks were run again"
     [ ! -e r.partial.json ] || fail "the partial file is still there"
+
+    jq '.complete = false | .cases = []' whole.json >r.partial.json
+    touch -d yesterday r.partial.json
+    expect 0 evacbench run "${SWEEP[@]}" --resume -o r.json
+    lacks err "[1/"
 }
 
 test_machines_are_set_side_by_side() {
@@ -108,7 +115,7 @@ test_google_benchmarks_own_tool_reads_the_export() {
 }
 
 test_a_label_stays_text_everywhere() {
-    local label='=1+1 "it'\''s" `touch ran` $(touch ran) <script>x</script> \'\'' `touch ran` @m %s_^{a} | Größe 東京'
+    local label='=1+1 "it'\''s" `touch ran` $(touch ran) <script>x</script> \'\'' `touch ran` @format a'\'\''b %s_^{a} | Größe 東京'
     expect 0 evacbench run "${SWEEP[@]}" --label "$label" -o a.json
     [ "$(jq -r .label a.json)" = "$label" ] || fail "the label changed"
     jq '.label += "\n`touch ran`\\"' a.json >b.json
