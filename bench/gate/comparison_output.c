@@ -51,15 +51,17 @@ static void fill_row(json_t *row, const struct judgement *judgement)
 
     double change;
     const char *phase = phase_that_moved(judgement, &change);
-    set_text(row, "why", judgement->reason);
-    if (judgement->verdict == VERDICT_INCONCLUSIVE && fabs(judgement->drift - 1) > 0.05)
-        json_object_set_new(
-            row, "why",
-            json_sprintf("the machine drifted by %+.0f%%", 100 * (judgement->drift - 1)));
+
+    char *why = NULL;
+    if (judgement->reason)
+        append_text(&why, "", "%s", judgement->reason);
     if (phase)
-        json_object_set_new(row, "why",
-                            json_sprintf("%s %s%s", phase, change > 0 ? "+" : "",
-                                         show_quantity(change, UNIT_NS).text));
+        append_text(&why, "", "%s %s%s", phase, change > 0 ? "+" : "",
+                    show_quantity(change, UNIT_NS).text);
+    if (fabs(judgement->drift - 1) > 0.05)
+        append_text(&why, "; ", "the machine drifted by %+.0f%%", 100 * (judgement->drift - 1));
+    set_text(row, "why", why);
+    free(why);
 }
 
 /* The table of the benchmark that the judgement at `first` is the first of. */

@@ -77,3 +77,14 @@ struct ratio ratio_of_pairs(const double *base, const double *changed, size_t co
     double variance = count < 2 ? NAN : pairs.squares / (all - 1) * all / (pairs.kept * pairs.kept);
     return around(pairs.mean, variance, pairs.kept - 1, level);
 }
+
+void slope_add_group(struct slope *slope, const double *x, const double *y, size_t count)
+{
+    double mean = 0;
+    for (size_t i = 0; i < count; i++)
+        mean += logarithm(x[i]) / (double)count;
+    for (size_t i = 0; i < count; i++) {
+        slope->products += (logarithm(x[i]) - mean) * logarithm(y[i]);
+        slope->squares += pow(logarithm(x[i]) - mean, 2);
+    }
+}

@@ -25,5 +25,14 @@ double typical_value(const double *values, size_t count);
 struct ratio ratio_of_groups(const double *base, size_t base_count, const double *changed,
                              size_t changed_count, double level);
 
+/* Sums for a least-squares slope of log(y) on log(x) that several groups share, each at its own
+ * level. */
+struct slope {
+    double products;
+    double squares;
+};
+
+void slope_add_group(struct slope *slope, const double *x, const double *y, size_t count);
+
 /* For measurements taken in pairs, in which drift cancels. */
 struct ratio ratio_of_pairs(const double *base, const double *changed, size_t count, double level);

@@ -1,5 +1,6 @@
 #include "gate/verdict.h"
 
+#include "gate/drift.h"
 #include "harness/summary.h"
 #include "pause/metrics.h"
 
@@ -82,23 +83,6 @@ static const char *why_not_comparable(const json_t *base, const json_t *changed)
     return before && after && !same_text(before, after) ? "the two copied different heaps" : NULL;
 }
 
-/*
- * The forks of one run may all fall in one mood of the machine, and then agree closely on the wrong
- * value. So the interval is stretched to hold whether none of the drift reached this case, or all.
- */
-static void allow_for_drift(struct judgement *judgement)
-{
-    const char *metric = judgement->metric;
-    bool is_rate = ends_with(metric, "_per_second");
-    double drift = ratio_in(judgement, "reference_ns", GATE_LEVEL).value;
-    if (isnan(drift) ||
-        !(is_rate || ends_with(metric, "_ns") || strncmp(metric, "ns_per_", 7) == 0))
-        return;
-    judgement->drift = drift;
-    judgement->ratio.low /= fmax(is_rate ? 1 / drift : drift, 1);
-    judgement->ratio.high /= fmin(is_rate ? 1 / drift : drift, 1);
-}
-
 struct judgement judge(const struct gate *gate, const json_t *base, const json_t *changed,
                        bool is_paired, double level)
 {
@@ -118,8 +102,10 @@ struct judgement judge(const struct gate *gate, const json_t *base, const json_t
     judgement.ratio = ratio_in(&judgement, judgement.metric, level);
     bool is_rate =
         ends_with(judgement.metric, "_per_second") || ends_with(judgement.metric, "_per_cycle");
-    if (gate->allows_for_drift)
-        allow_for_drift(&judgement);
+    bool is_time =
+        ends_with(judgement.metric, "_ns") || strncmp(judgement.metric, "ns_per_", 7) == 0;
+    if (gate->allows_for_drift && (is_time || is_rate))
+        allow_for_drift(&judgement, is_rate ? -1 : 1, level);
     if (isnan(judgement.ratio.value))
         judgement.reason = "the metric was not measured";
     else if (isnan(judgement.ratio.low))
@@ -144,6 +130,11 @@ const char *phase_that_moved(const struct judgement *judgement, double *change_n
     if (!has_moved || isnan(case_estimate(judgement->base, "pause_ns").median))
         return NULL;
     double direction = judgement->verdict == VERDICT_SLOWER ? 1 : -1;
+    /* Whatever allowance for drift went into the verdict applies to each phase alike. */
+    double correction =
+        unit_of_key(judgement->metric) != UNIT_NS
+            ? 1
+            : judgement->ratio.value / ratio_in(judgement, judgement->metric, GATE_LEVEL).value;
     const char *phase = NULL;
     *change_ns = 0;
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
@@ -151,7 +142,7 @@ const char *phase_that_moved(const struct judgement *judgement, double *change_n
             continue;
         const char *key = metric_infos[metric].key;
         double before = fmax(typical_of(judgement->base, key), 0);
-        double after = before > 0 ? before * ratio_in(judgement, key, GATE_LEVEL).value
+        double after = before > 0 ? before * ratio_in(judgement, key, GATE_LEVEL).value * correction
                                   : typical_of(judgement->changed, key);
         double change = fmax(after, 0) - before;
         if (direction * change > direction * *change_ns) {

@@ -55,6 +55,18 @@ test_a_machine_that_drifted_raises_no_alarm() {
     expect 1 evacbench compare base.json worse.json
 }
 
+test_a_machine_that_got_faster_hides_no_regression() {
+    evacbench run "${CASE[@]}" --forks 12 -o measured.json >/dev/null 2>&1
+    # The machine is busy in the first $busy forks: its loop takes 1.69 times as long, and a pause 1.3.
+    local moods='.cases[].samples[] |= if .fork < $busy then .reference_ns *= 1.69 | .pause_ns *= 1.3 else . end'
+    timed 1 <measured.json | jq --argjson busy 10 "$moods" >base.json
+    timed 1.25 <measured.json | jq --argjson busy 2 "$moods" >slower.json
+    expect 1 evacbench compare base.json slower.json --format json
+    holds out '.cases[0] | .new < .base and (.ratio - 1.25 | fabs) < 0.02'
+    timed 1 <measured.json | jq --argjson busy 2 "$moods" >same.json
+    expect 0 evacbench compare same.json base.json
+}
+
 test_exact_counts_can_be_gated() {
     make_base
     expect 0 evacbench compare base.json base.json --metric used_bytes --threshold 0 --strict
