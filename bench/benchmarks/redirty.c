@@ -59,10 +59,10 @@ static void redirty_share(void *context, unsigned worker)
 static bool exactly_the_logged_cards_are_dirty(const struct scene *scene)
 {
     size_t dirty = 0, found = 0, dirtied = 0;
-    for (size_t card = 0; card < scene->table_cards; card++)
-        dirty += scene->heap->cards[card] != CARD_CLEAN;
     for (size_t entry = 0; entry < scene->distinct; entry++)
         found += scene->heap->cards[card_number(scene, entry)] == CARD_DIRTY;
+    for (size_t card = 0; card < scene->table_cards; card++)
+        dirty += scene->heap->cards[card] != CARD_CLEAN;
     for (unsigned worker = 0; worker < scene->pool->size; worker++)
         dirtied += scene->workers[worker].dirtied;
     return dirty == scene->distinct && found == dirty && dirtied == scene->entries;

@@ -25,7 +25,7 @@ static const char page_head[] =
     "th, td { padding: .15rem .6rem; text-align: left; border-bottom: 1px solid #e4e4e4 }\n"
     ".n { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums }\n"
     ".warning { border-left: 4px solid #e69f00; padding-left: .7rem }\n"
-    "summary { cursor: pointer; color: #0072b2 }\n"
+    "details { margin: 1.2rem 0 } summary { cursor: pointer; color: #0072b2 }\n"
     "</style>\n<h1>evacbench report</h1>\n";
 
 static void write_warning(FILE *page, const json_t *result, bool names_source, const char *text)

@@ -115,7 +115,10 @@ test_google_benchmarks_own_tool_reads_the_export() {
 }
 
 test_a_label_stays_text_everywhere() {
-    local label='=1+1 "it'\''s" `touch ran` $(touch ran) <script>x</script> \'\'' `touch ran` @format a'\'\''b %s_^{a} | Größe 東京'
+    local label
+    read -r label <<'END'
+=1+1 "it's" `touch ran` $(touch ran) <script>x</script> \' `touch ran` @format a''b %s_^{a} | Größe 東京
+END
     expect 0 evacbench run "${SWEEP[@]}" --label "$label" -o a.json
     [ "$(jq -r .label a.json)" = "$label" ] || fail "the label changed"
     jq '.label += "\n`touch ran`\\"' a.json >b.json
