@@ -12,7 +12,10 @@ WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-pr
 	-Wundef -Wvla -Wformat=2 -Wwrite-strings -Wno-format-truncation
 SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -Icore \
 	$(shell $(PKG_CONFIG) --cflags hwloc jansson 2>/dev/null)
-COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
+# Otherwise the link order decides which hot loops straddle a cache line, and that moves the merge by
+# a fifth: a change anywhere in the program would look like a regression.
+LAYOUT := -falign-functions=64 -falign-loops=32
+COMPILE = $(CC) $(SOURCE_FLAGS) $(LAYOUT) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
 CORE_LIBS := -lhwloc -lnuma -lm -pthread
 BENCH_LIBS := -ljansson -lz $(CORE_LIBS)
 
@@ -47,7 +50,7 @@ HASH := \#
 $(BUILD)/build_info.h: FORCE
 	@$(call remember,$(call quote,$(HASH)define BUILD_VERSION "$(VERSION)") \
 		$(call quote,$(HASH)define BUILD_COMMIT "$(COMMIT)") \
-		$(call quote,$(HASH)define BUILD_FLAGS $(call c_string,$(CPPFLAGS) $(CFLAGS))))
+		$(call quote,$(HASH)define BUILD_FLAGS $(call c_string,$(LAYOUT) $(CPPFLAGS) $(CFLAGS))))
 
 $(BUILD)/bench/harness/build_record.o: $(BUILD)/build_info.h
 
