@@ -40,6 +40,7 @@ static void open_run(struct run *run, const struct engine_type *engine)
     config.options.lab_bytes = labs[below(run, COUNT_OF(labs))];
     config.options.deque_cells = (size_t)4 << below(run, 8);
     config.options.terminator = terminator_at(below(run, 2));
+    config.options.tactics_off = one_in(run, 2) ? below(run, 1 << MAX_TACTICS) : 0;
     if (one_in(run, 3)) {
         config.synthetic_topology = "package:2 numa:2 core:2 pu:1";
         config.placement = PLACEMENT_SCATTER;

@@ -38,7 +38,7 @@ static void print_benchmark(const struct benchmark *benchmark)
 static void print_parameter(const struct parameter *parameter)
 {
     printf("  --%-16s %s", option_name(parameter->key).text, parameter->summary);
-    if (!parameter->choices)
+    if (parameter->max > 0)
         printf(" [%s to %s]", spell_quantity(parameter->min, parameter->unit).text,
                spell_quantity(parameter->max, parameter->unit).text);
     putchar('\n');
@@ -62,7 +62,7 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         printf("  %-34s %s\n", metric_infos[metric].key, metric_infos[metric].help);
     for (size_t i = 0; engine_at(i); i++) {
-        const struct engine_counter *counters = engine_at(i)->counters;
+        const struct engine_term *counters = engine_at(i)->counters;
         for (size_t c = 0; c < MAX_ENGINE_COUNTERS && counters[c].name; c++)
             printf("  %s.%-*s %s\n", engine_at(i)->name, 33 - (int)strlen(engine_at(i)->name),
                    counters[c].name, counters[c].help);

@@ -20,6 +20,14 @@ const struct engine_type *engine_named(const char *name)
     return NULL;
 }
 
+unsigned engine_tactic_bit(const struct engine_type *engine, const char *name)
+{
+    for (unsigned i = 0; i < MAX_TACTICS && engine->tactics[i].name; i++)
+        if (strcmp(engine->tactics[i].name, name) == 0)
+            return 1U << i;
+    return 0;
+}
+
 void flush_labs(struct thread_state *state)
 {
     labs_retire(&state->labs);

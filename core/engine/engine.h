@@ -11,11 +11,14 @@
 #include "engine/thread_state.h"
 #include "work/terminator.h"
 
+enum { MAX_TACTICS = 8 };
+
 /* All zeros gives each engine's defaults. */
 struct engine_options {
     size_t lab_bytes; /* a fixed size, in place of the adaptive one */
     const struct terminator_type *terminator;
     size_t deque_cells;
+    unsigned tactics_off; /* a bit for each of the engine's `tactics` */
 };
 
 /* The first member of each engine's own state. */
@@ -23,7 +26,7 @@ struct engine {
     const struct engine_type *type;
 };
 
-struct engine_counter {
+struct engine_term {
     const char *name;
     const char *help;
 };
@@ -32,11 +35,14 @@ struct engine_type {
     const char *name;
     const char *summary;
     bool uses_terminator; /* whether the option of that name means anything to it */
-    struct engine_counter counters[MAX_ENGINE_COUNTERS]; /* of thread_state's engine_counters */
+    struct engine_term counters[MAX_ENGINE_COUNTERS]; /* of thread_state's engine_counters */
+    struct engine_term tactics[MAX_TACTICS]; /* what can be switched off, to see its worth */
 
     /* NULL when out of memory. */
     struct engine *(*create)(const struct pool *pool, const struct engine_options *options);
     void (*destroy)(struct engine *engine);
+    /* What it holds outside the heap. Its queues do not shrink, so this is also the most so far. */
+    size_t (*memory_bytes)(const struct engine *engine);
 
     /* The coordinator, before each increment. */
     void (*prepare)(struct engine *engine);
@@ -65,6 +71,9 @@ extern const struct engine_type g1_engine, tuned_engine;
 /* NULL past the last one, or for an unknown name. */
 const struct engine_type *engine_at(size_t index);
 const struct engine_type *engine_named(const char *name);
+
+/* The tactic's bit, or 0 if the engine has none of that name. */
+unsigned engine_tactic_bit(const struct engine_type *engine, const char *name);
 
 /* The flush() of an engine that copies into struct labs. */
 void flush_labs(struct thread_state *state);

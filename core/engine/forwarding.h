@@ -38,19 +38,17 @@ static inline enum space destination_space(const struct thread_state *state,
                                                                            : SPACE_OLD;
 }
 
-/* The winner's duties besides the body: the copy's mark, and the statistics of the pause. */
-static ALWAYS_INLINE void finish_copy(struct thread_state *state, struct allocation copy,
-                                      size_t bytes, uint64_t mark, struct region_summary source)
+/* Counts a copy's bytes, by age and by source region. Returns the mark that it is to have. */
+static ALWAYS_INLINE uint64_t book_copy(struct thread_state *state, struct allocation copy,
+                                        size_t bytes, uint64_t mark, uint32_t source_index)
 {
-    if (copy.space == SPACE_SURVIVOR) {
-        mark += MARK_AGE_ONE; /* it was below the threshold, which is at most MAX_AGE */
-        state->age_bytes[mark_age(mark)] += bytes;
-    } else {
+    state->surviving_bytes[source_index] += bytes;
+    if (copy.space == SPACE_OLD) {
         record_block(state->heap, copy.object, bytes);
+        return mark;
     }
-    object_set_mark(copy.object, mark);
-    state->surviving_bytes[source.index] += bytes;
-    state->copied_objects++;
+    state->age_bytes[mark_age(mark) + 1] += bytes;
+    return mark + MARK_AGE_ONE; /* it was below the threshold, which is at most MAX_AGE */
 }
 
 /* The engines' survivor_of(), where a forwarded mark is the whole truth. */

@@ -66,6 +66,15 @@ struct allocation {
 struct allocation labs_allocate_slowly(struct labs *labs, enum space space, unsigned zone,
                                        size_t bytes);
 
+static ALWAYS_INLINE struct allocation labs_allocate(struct labs *labs, enum space space,
+                                                     unsigned zone, size_t bytes)
+{
+    struct lab *lab = lab_for(labs, space, zone);
+    if (likely(lab_has_room(lab, bytes)))
+        return (struct allocation){lab_take(lab, bytes), space};
+    return labs_allocate_slowly(labs, space, zone, bytes);
+}
+
 /* Takes back the latest allocation. */
 void labs_undo(struct labs *labs, struct allocation allocation, unsigned zone, size_t bytes);
 

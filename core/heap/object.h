@@ -91,7 +91,7 @@ static inline unsigned mark_age(uint64_t mark)
 
 static inline bool mark_is_forwarded(uint64_t mark)
 {
-    return (mark & MARK_STATE_MASK) == MARK_FORWARDED;
+    return mark & (MARK_FORWARDED & ~MARK_UNLOCKED); /* no object here is ever locked */
 }
 
 static inline void object_set_hash(struct object *object, uint32_t hash)

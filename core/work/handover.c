@@ -38,11 +38,13 @@ void task_stack_make_room(struct task_stack *stack)
         return;
     size_t size = task_stack_size(stack), capacity = (size_t)(stack->end - stack->memory);
     memmove(stack->memory, stack->bottom, size * sizeof *stack->memory);
-    if (size > capacity / 2) {
-        struct task *grown = reallocarray(stack->memory, 2 * capacity, sizeof *grown);
+    /* By quarters, as a graph can leave a task for every third object on the stack. */
+    if (size > capacity / 4 * 3) {
+        capacity += capacity / 4;
+        struct task *grown = reallocarray(stack->memory, capacity, sizeof *grown);
         if (grown) {
             stack->memory = grown;
-            stack->end = grown + 2 * capacity;
+            stack->end = grown + capacity;
         } else {
             stack->lost_tasks = true;
             size = 0;
@@ -84,6 +86,11 @@ void handover_destroy(struct handover *handover)
         memory_unmap(handover->mailboxes[worker], sizeof(struct mailbox));
     free(handover->mailboxes);
     free(handover);
+}
+
+size_t handover_memory_bytes(const struct handover *handover)
+{
+    return sizeof *handover + handover->pool->size * sizeof(struct mailbox);
 }
 
 void handover_reset(struct handover *handover)
@@ -164,7 +171,8 @@ static bool go_idle(struct handover *handover, unsigned worker)
 {
     /* Relaxed: both releases below publish it, so that no post() can come before it. */
     atomic_store_explicit(&handover->mailboxes[worker]->state, MAILBOX_EMPTY, memory_order_relaxed);
-    /* Acq_rel: pairs with itself, for the last worker to see every mailbox emptied. */
+    /* Acq_rel: pairs with itself, for the last worker to see every mailbox emptied, and with
+     * handover_is_alone(). */
     unsigned idle = atomic_fetch_add_explicit(&handover->idle_count, 1, memory_order_acq_rel) + 1;
     if (idle == handover->pool->size)
         return true;

@@ -32,7 +32,7 @@ struct task_stack {
 };
 
 /* Room for this many is always there after task_stack_make_room(), and in an empty stack. */
-enum { TASK_STACK_ROOM = 1024 };
+enum { TASK_STACK_ROOM = 2048 };
 
 bool task_stack_init(struct task_stack *stack);
 void task_stack_release(struct task_stack *stack);
@@ -55,6 +55,7 @@ struct handover {
 
 struct handover *handover_create(const struct pool *pool);
 void handover_destroy(struct handover *handover);
+size_t handover_memory_bytes(const struct handover *handover);
 
 /* Before each phase, while no worker runs. */
 void handover_reset(struct handover *handover);
@@ -63,6 +64,16 @@ void handover_reset(struct handover *handover);
 static inline bool handover_is_wanted(const struct handover *handover)
 {
     return atomic_load_explicit(&handover->idle_count, memory_order_relaxed) > 0;
+}
+
+/*
+ * For a busy worker: true if all the others are idle, as they then stay until it feeds one.
+ * Acquire: pairs with the increments in go_idle(), to show it all that they did.
+ */
+static inline bool handover_is_alone(const struct handover *handover)
+{
+    return atomic_load_explicit(&handover->idle_count, memory_order_acquire) ==
+           handover->pool->size - 1;
 }
 
 /* Posts up to half of the stack to each idle worker in turn. Returns how many tasks went. */

@@ -41,6 +41,14 @@ void queue_set_destroy(struct queue_set *set)
     free(set);
 }
 
+size_t queue_set_memory_bytes(const struct queue_set *set)
+{
+    size_t bytes = 0;
+    for (unsigned i = 0; i < set->count; i++)
+        bytes += queue_bytes(set) + set->queues[i]->overflow.capacity * sizeof(void *);
+    return bytes;
+}
+
 size_t queue_set_visible_tasks(const struct queue_set *set, size_t enough)
 {
     size_t tasks = 0;

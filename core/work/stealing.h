@@ -26,6 +26,7 @@ struct queue_set {
 
 struct queue_set *queue_set_create(const struct pool *pool, size_t deque_cells);
 void queue_set_destroy(struct queue_set *set);
+size_t queue_set_memory_bytes(const struct queue_set *set);
 
 /* The tasks that thieves can see, counting no further than `enough`. A hint. */
 size_t queue_set_visible_tasks(const struct queue_set *set, size_t enough);

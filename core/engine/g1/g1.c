@@ -122,12 +122,10 @@ static uint64_t evacuate(const struct worker *worker, struct object *object, uin
 
     const struct object_class *class = class_of(&state->view, object);
     size_t bytes = class_bytes(class, object->length);
-    struct allocation copy = {.space = destination_space(state, source, mark)};
     /* A survivor stays on the node that it was born on, whichever worker copies it. */
-    struct lab *lab = lab_for(&state->labs, copy.space, source.zone);
-    if (likely(lab_has_room(lab, bytes)))
-        copy.object = lab_take(lab, bytes);
-    else if (!(copy = labs_allocate_slowly(&state->labs, copy.space, source.zone, bytes)).object)
+    struct allocation copy =
+        labs_allocate(&state->labs, destination_space(state, source, mark), source.zone, bytes);
+    if (unlikely(!copy.object))
         return fail_to_evacuate(worker, object, mark);
     __builtin_prefetch((char *)copy.object + COPY_PREFETCH_BYTES, 1);
 
@@ -137,7 +135,8 @@ static uint64_t evacuate(const struct worker *worker, struct object *object, uin
         return mark;
     }
     copy_body(copy.object, object, bytes);
-    finish_copy(state, copy, bytes, mark, source);
+    object_set_mark(copy.object, book_copy(state, copy, bytes, mark, source.index));
+    state->copied_objects++;
 
     if (class->element_slots && object->length >= ARRAY_CHUNK) {
         copy.object->length = 0;
@@ -248,6 +247,11 @@ static void adapt(struct engine *engine, const struct lab_stats totals[SPACE_COU
                            region_end_waste_bytes[space]);
 }
 
+static size_t memory_bytes(const struct engine *engine)
+{
+    return sizeof(struct g1) + queue_set_memory_bytes(((const struct g1 *)engine)->queues);
+}
+
 static void destroy(struct engine *engine)
 {
     struct g1 *g1 = (struct g1 *)engine;
@@ -288,6 +292,7 @@ const struct engine_type g1_engine = {
             [COUNT_OVERFLOWED_TASKS] = {"overflowed_tasks", "pushes that found the deque full"},
         },
     .create = create,
+    .memory_bytes = memory_bytes,
     .destroy = destroy,
     .prepare = prepare,
     .begin = begin,

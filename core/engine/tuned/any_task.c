@@ -1,0 +1,108 @@
+/* The general case: ranges, large objects, weak references, cards, refills and failure. */
+#include "engine/tuned/worker.h"
+
+#include "engine/references.h"
+#include "engine/self_forwarding.h"
+
+/* So much may stay in a worker's caches, where the mutator will be glad of it. */
+#define CACHED_BYTES (2 * MIB)
+
+/* The first slot's task goes on top. No branch asks for null, which a hash table would mispredict.
+ */
+static void push_slots(struct worker *worker, uintptr_t slots, size_t count)
+{
+    const struct heap_view view = worker->state->view;
+    struct task *top = worker->stack.top;
+    for (size_t i = count; i-- > 0;) {
+        struct object *target = slot_load(slot_of(slots) + i);
+        bool is_set = target != NULL;
+        const struct region_summary *region =
+            view_summary(&view, is_set ? (void *)target : view.base);
+        bool is_task = is_set & (region->role == ROLE_EVACUATED);
+        *top = (struct task){slots + i * sizeof(struct slot), (uintptr_t)target};
+        top += is_task;
+        if (unlikely(is_set != is_task))
+            note_reference(worker->state, slot_of(slots) + i, target, *region);
+    }
+    worker->stack.top = top;
+}
+
+/* Halving leaves ever larger pieces lower on the stack, where idle workers are fed from. */
+static void scan_range(struct worker *worker, uintptr_t slots, size_t count)
+{
+    for (; count > SCAN_CHUNK; count /= 2)
+        *worker->stack.top++ =
+            range_task(slots + count / 2 * sizeof(struct slot), count - count / 2);
+    push_slots(worker, slots, count);
+}
+
+static void scan_object(struct worker *worker, struct object *survivor, uintptr_t tags)
+{
+    const struct object_class *class = class_of(&worker->state->view, survivor);
+    size_t count = class_slots(class, survivor->length);
+    size_t first = class->is_weak ? discover_weak_reference(worker->state, survivor) : 0;
+    worker->state->scanned_slots += count;
+    scan_range(worker, (uintptr_t)&survivor->slots[first] | tags, count - first);
+}
+
+static bool is_worth_streaming(const struct worker *worker, const struct object *object,
+                               size_t bytes, enum space space)
+{
+    const struct lab_stats *taken = &worker->state->labs.stats[space];
+    return bytes >= STREAMED_OBJECT_BYTES && object_slots(&worker->state->view, object) == 0 &&
+           taken->allocated_bytes + taken->direct_bytes > CACHED_BYTES &&
+           uses(worker, TACTIC_STREAMING);
+}
+
+/* Survivors go to the copying worker's node: one buffer then takes every store, and it is local. */
+static uint64_t evacuate(struct worker *worker, struct object *object, uint64_t mark)
+{
+    struct thread_state *state = worker->state;
+    struct region_summary source = *view_summary(&state->view, object);
+    size_t bytes = object_bytes(&state->view, object);
+
+    struct allocation copy = {0};
+    if (!failure_is_due(state))
+        copy =
+            labs_allocate(&state->labs, destination_space(state, source, mark), state->zone, bytes);
+    if (!copy.object) {
+        /* Its slots get their cards when the region is recovered. */
+        if (self_forward(state, object, &mark))
+            scan_object(worker, object, 0);
+        return mark;
+    }
+
+    uint64_t forwarding = forwarding_to(copy.object, copy.space);
+    if (worker->is_alone) {
+        object_set_mark(object, forwarding);
+    } else if (!try_forward(object, &mark, forwarding)) {
+        labs_undo(&state->labs, copy, state->zone, bytes);
+        return mark;
+    }
+    mark = book_copy(state, copy, bytes, mark, source.index);
+    state->copied_objects++;
+    if (is_worth_streaming(worker, object, bytes, copy.space)) {
+        defer_body(&worker->bodies, (struct body){(char *)copy.object, (char *)object, bytes, mark},
+                   !worker->is_alone);
+
+    } else {
+        object_set_mark(copy.object, mark);
+        memcpy((char *)copy.object + WORD_BYTES, (char *)object + WORD_BYTES, bytes - WORD_BYTES);
+        worker->locality.previous_end = (uintptr_t)object + bytes;
+        scan_object(worker, copy.object, copy.space == SPACE_OLD ? TAG_NEEDS_CARDS : 0);
+    }
+    return forwarding;
+}
+
+void run_any_task(struct worker *worker, struct task task)
+{
+    if (task.first & TAG_RANGE) {
+        scan_range(worker, task.first & ~(uintptr_t)TAG_RANGE,
+                   (size_t)(slot_of(task.second) - slot_of(task.first)));
+        return;
+    }
+    uint64_t mark = object_mark(target_of(task));
+    if (!mark_is_forwarded(mark))
+        mark = evacuate(worker, target_of(task), mark);
+    redirect(worker->state, slot_of(task.first), task.first & TAG_NEEDS_CARDS, mark);
+}

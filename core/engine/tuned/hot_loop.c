@@ -1,0 +1,263 @@
+/*
+ * The common task: a small object, for which the buffer has room. The loop stops at any other, so
+ * it makes no call and what it needs stays in registers.
+ */
+#include "engine/tuned/worker.h"
+
+#include "engine/forwarding.h"
+
+enum {
+    COPY_PREFETCH_BYTES = 512,
+    BEHIND_BYTES = 192, /* the reach of a cluster, back from the end of its last object */
+};
+
+struct loop {
+    struct worker *worker;
+    struct thread_state *state;
+    const struct object_class *classes;
+    uintptr_t summaries; /* as if the heap began at address 0, which saves a subtraction */
+    unsigned region_shift;
+    struct task *top;
+    struct task *floor;           /* where the worker must poll, on the stack */
+    struct lab labs[SPACE_COUNT]; /* and in its buffers */
+    uintptr_t previous_end;
+    uint64_t counts; /* objects in the low half and slots in the high: one addition */
+};
+
+enum outcome {
+    DONE,
+    GO_ON, /* the task has been replaced by that for the copy's first slot */
+    STOP,  /* the task is untouched, and not for this loop */
+};
+
+static ALWAYS_INLINE const struct region_summary *summary_at(const struct loop *loop,
+                                                             const struct object *object)
+{
+    size_t index = (uintptr_t)object >> loop->region_shift;
+    return (const void *)(loop->summaries + index * sizeof(struct region_summary));
+}
+
+/* True if the slot's target is to be evacuated, by `task`. `slots` are the copy's, with tags. */
+static ALWAYS_INLINE bool scan_slot(struct loop *loop, const struct object *original,
+                                    uintptr_t slots, size_t index, struct task *task)
+{
+    /* From the original: the stores to the copy are still in flight. */
+    struct object *target = slot_load(&original->slots[index]);
+    if (!target)
+        return false;
+    const struct region_summary *region = summary_at(loop, target);
+    uintptr_t slot = slots + index * sizeof(struct slot);
+    if (likely(region->role == ROLE_EVACUATED)) {
+        *task = (struct task){slot, (uintptr_t)target};
+        return true;
+    }
+    if (unlikely(region->tracked))
+        *loop->top++ = range_task(slot, 1);
+    return false;
+}
+
+static ALWAYS_INLINE void push_slot(struct loop *loop, const struct object *original,
+                                    uintptr_t slots, size_t index)
+{
+    struct task task;
+    if (scan_slot(loop, original, slots, index, &task))
+        *loop->top++ = task;
+}
+
+/* Last to first. The first slot's task would be popped next, so it is never pushed. */
+static ALWAYS_INLINE enum outcome scan_slots(struct loop *loop, const struct object *original,
+                                             uintptr_t slots, size_t count, struct task *first)
+{
+    if (count > 1) {
+        for (size_t index = count - 1; unlikely(index > 1); index--)
+            push_slot(loop, original, slots, index);
+        push_slot(loop, original, slots, 1);
+    }
+    return count > 0 && scan_slot(loop, original, slots, 0, first) ? GO_ON : DONE;
+}
+
+static ALWAYS_INLINE enum outcome follow(struct task task, uint64_t forwarding)
+{
+    if (unlikely(task.first & TAG_NEEDS_CARDS) && (forwarding & MARK_COPY_IS_YOUNG))
+        return STOP;
+    slot_store(slot_of(task.first), forwardee(forwarding));
+    return DONE;
+}
+
+/* An object that was not forwarded a moment ago. */
+struct source {
+    struct object *object;
+    uint64_t mark;
+    size_t bytes;
+    size_t slots;
+};
+
+static ALWAYS_INLINE enum outcome copy_to(struct loop *loop, struct task *task,
+                                          struct source source, enum space space, bool alone)
+{
+    struct lab *lab = &loop->labs[space];
+    if (unlikely((uintptr_t)lab->top + source.bytes > (uintptr_t)lab->end) ||
+        (space == SPACE_SURVIVOR && unlikely(task->first & TAG_NEEDS_CARDS)))
+        return STOP;
+    /* The space is taken only after the race, so a loser has nothing to undo. */
+    uint64_t forwarding = forwarding_to((void *)lab->top, space);
+    if (alone)
+        object_set_mark(source.object, forwarding);
+    else if (unlikely(!try_forward(source.object, &source.mark, forwarding)))
+        return follow(*task, source.mark);
+
+    struct object *copy = lab_take(lab, source.bytes);
+    __builtin_prefetch((char *)copy + COPY_PREFETCH_BYTES, 1);
+    loop->previous_end = (uintptr_t)source.object + source.bytes;
+    loop->counts += (source.slots << 32) + 1;
+    slot_store(space == SPACE_OLD ? slot_of(task->first) : (void *)task->first, copy);
+    object_set_mark(copy, book_copy(loop->state, (struct allocation){copy, space}, source.bytes,
+                                    source.mark, summary_at(loop, source.object)->index));
+    copy_small_body(copy, source.object, source.bytes);
+    uintptr_t slots = (uintptr_t)copy->slots + (space == SPACE_OLD ? TAG_NEEDS_CARDS : 0);
+    return scan_slots(loop, source.object, slots, source.slots, task);
+}
+
+static ALWAYS_INLINE enum outcome copy_object(struct loop *loop, struct task *task,
+                                              struct source source, bool alone)
+{
+    if (likely(summary_at(loop, source.object)->young) &&
+        likely(mark_age(source.mark) < loop->state->labs.tenuring_threshold))
+        return copy_to(loop, task, source, SPACE_SURVIVOR, alone);
+    return copy_to(loop, task, source, SPACE_OLD, alone);
+}
+
+static ALWAYS_INLINE enum outcome evacuate(struct loop *loop, struct task *task, bool alone)
+{
+    struct object *object = target_of(*task);
+    uint64_t mark = object_mark(object);
+    if (mark_is_forwarded(mark))
+        return follow(*task, mark);
+    const struct object_class *class = &loop->classes[object->class_index];
+    if (unlikely(class->is_weak))
+        return STOP;
+    /* No array has such a fixed size, so there is no length to multiply. */
+    struct source source = {object, mark, class->fixed_bytes, class->fixed_slots};
+    if (likely(takes_two_moves(source.bytes)))
+        return copy_object(loop, task, source, alone);
+    source.bytes = class_bytes(class, object->length);
+    source.slots = class_slots(class, object->length);
+    return source.bytes <= SMALL_OBJECT_BYTES ? copy_object(loop, task, source, alone) : STOP;
+}
+
+/* True if a task can run without a miss: this one, or the FIFO's oldest in exchange for it. */
+static ALWAYS_INLINE bool is_ready(const struct loop *loop, struct task *task)
+{
+    struct locality *locality = &loop->worker->locality;
+    if (task->second - loop->previous_end < locality->ahead_bytes)
+        return true;
+    if (loop->previous_end - 1 - task->second < BEHIND_BYTES) {
+        locality->behind_count++;
+        if (locality->is_clustered)
+            return true;
+    }
+
+    const char *target = (char *)target_of(*task);
+    __builtin_prefetch(target, 1);
+    __builtin_prefetch(target + 24, 1);         /* a small object may straddle two lines */
+    __builtin_prefetch((void *)task->first, 1); /* the slot may have lain deep in the stack */
+    if (locality->is_clustered) {
+        __builtin_prefetch(target - 48, 1);
+        __builtin_prefetch(target - 96, 1);
+    }
+    struct fifo *fifo = &loop->worker->fifo;
+    size_t head = fifo->head, tail = fifo->tail;
+    fifo->cells[tail % FIFO_CELLS] = *task;
+    fifo->tail = ++tail;
+    if (tail - head < fifo->depth)
+        return false;
+    *task = fifo->cells[head % FIFO_CELLS];
+    fifo->head = head + 1;
+    return true;
+}
+
+static ALWAYS_INLINE struct task run_tasks(struct loop *loop, bool alone)
+{
+    struct fifo *fifo = &loop->worker->fifo;
+    for (;;) {
+        struct task task;
+        if (likely(loop->top != loop->floor)) {
+            task = *--loop->top;
+            if (unlikely(task.first & TAG_RANGE))
+                return task;
+            if (!is_ready(loop, &task))
+                continue;
+        } else if (loop->top == loop->worker->stack.bottom && fifo->head != fifo->tail) {
+            task = fifo->cells[fifo->head++ % FIFO_CELLS];
+        } else {
+            return (struct task){0};
+        }
+
+        enum outcome outcome;
+        do
+            outcome = evacuate(loop, &task, alone);
+        while (outcome == GO_ON && is_ready(loop, &task));
+        if (unlikely(outcome == STOP))
+            return task;
+    }
+}
+
+/* One test of the buffer's end then stands for the poll and for failure injection too. */
+static ALWAYS_INLINE struct lab shortened(const struct worker *worker, const struct lab *lab)
+{
+    const size_t per_object = HEADER_BYTES / SPACE_COUNT; /* whichever buffers the objects go to */
+    size_t objects = worker->state->fail_at_object - worker->state->copied_objects;
+    size_t bytes =
+        uses(worker, TACTIC_HOT_LOOP) ? min_size(objects, POLL_BYTES / per_object) * per_object : 0;
+    return (struct lab){lab->top,
+                        (char *)min_size((uintptr_t)lab->end, (uintptr_t)lab->top + bytes)};
+}
+
+static ALWAYS_INLINE struct task run_in_registers(struct worker *worker, bool alone)
+{
+    struct thread_state *state = worker->state;
+    const struct heap_view *view = &state->view;
+    struct lab *survivor = lab_for(&state->labs, SPACE_SURVIVOR, state->zone);
+    size_t regions_below = (uintptr_t)view->base >> view->region_shift;
+    struct loop loop = {
+        .worker = worker,
+        .state = state,
+        .classes = view->classes,
+        .summaries = (uintptr_t)view->summaries - regions_below * sizeof *view->summaries,
+        .region_shift = view->region_shift,
+        .top = worker->stack.top,
+        .floor = worker->stack.top - min_size(task_stack_size(&worker->stack), POLL_TASKS),
+        .labs = {shortened(worker, survivor), shortened(worker, &state->labs.old)},
+        .previous_end = worker->locality.previous_end,
+    };
+    struct task stopped_at = run_tasks(&loop, alone);
+    worker->stack.top = loop.top;
+    worker->locality.previous_end = loop.previous_end;
+    survivor->top = loop.labs[SPACE_SURVIVOR].top;
+    state->labs.old.top = loop.labs[SPACE_OLD].top;
+    state->copied_objects += (uint32_t)loop.counts;
+    state->scanned_slots += loop.counts >> 32;
+    return stopped_at;
+}
+
+static ALWAYS_INLINE struct task run_alone_or_racing(struct worker *worker)
+{
+    return worker->is_alone ? run_in_registers(worker, true) : run_in_registers(worker, false);
+}
+
+#ifdef __x86_64__
+/* Without BMI2, each shift by the region size goes through one particular register. */
+static NOINLINE __attribute__((target("bmi2"))) struct task run_with_bmi2(struct worker *worker)
+{
+    return run_alone_or_racing(worker);
+}
+#endif
+
+struct task run_common_tasks(struct worker *worker)
+{
+#ifdef __x86_64__
+    if (uses(worker, TACTIC_BMI2) && __builtin_cpu_supports("bmi2"))
+        return run_with_bmi2(worker);
+#endif
+    return run_alone_or_racing(worker);
+}

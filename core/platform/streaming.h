@@ -1,0 +1,47 @@
+/*
+ * Stores that go around the caches. An ordinary store first reads the line that it is about to
+ * overwrite, which is a third of a copy's memory traffic. Streamed stores that fill a line do not.
+ *
+ * Arm cores notice runs of whole lines by themselves, so there these are ordinary stores.
+ */
+#pragma once
+
+#include "platform/basics.h"
+
+#include <string.h>
+
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
+
+enum { LINE_BYTES = 64, STREAM_LEAD_BYTES = 1024 /* how far ahead to prefetch the source */ };
+
+static inline void stream_word(char *to, const void *from)
+{
+    long long word;
+    memcpy(&word, from, sizeof word);
+#ifdef __x86_64__
+    _mm_stream_si64((void *)to, word);
+#else
+    memcpy(to, &word, sizeof word);
+#endif
+}
+
+/* `to` starts a line. */
+static inline void stream_line(char *to, const char *from)
+{
+#ifdef __x86_64__
+    for (size_t at = 0; at < LINE_BYTES; at += sizeof(__m128i))
+        _mm_stream_si128((void *)(to + at), _mm_loadu_si128((const void *)(from + at)));
+#else
+    memcpy(to, from, LINE_BYTES);
+#endif
+}
+
+/* x86 does not order streamed stores with later ones, not even with a release. This does. */
+static inline void stream_fence(void)
+{
+#ifdef __x86_64__
+    _mm_sfence();
+#endif
+}

@@ -1,0 +1,127 @@
+/* The tuned engine's tactics, on heaps that bring each of them into play. */
+#include "support/rig.h"
+#include "support/testing.h"
+
+#include "platform/random.h"
+
+static uint64_t counter(const struct rig *rig, const char *name)
+{
+    size_t i = 0;
+    while (strcmp(tuned_engine.counters[i].name, name) != 0)
+        i++;
+    return rig->collector->merge.engine_counters[i];
+}
+
+static struct rig open_tuned(unsigned workers, const char *without)
+{
+    return rig_open((struct rig_config){
+        .engine = &tuned_engine,
+        .workers = workers,
+        .heap = {.bytes = 40 * MIB, .region_bytes = MIB},
+        .options.tactics_off = engine_tactic_bit(&tuned_engine, without),
+    });
+}
+
+static struct object *noise(struct rig *rig, struct random *random, size_t length)
+{
+    struct object *array = rig_new(rig, CLASS_BYTE_ARRAY, length);
+    for (size_t at = 0; at < length; at += WORD_BYTES)
+        *(uint64_t *)((char *)array->slots + at) = random_next(random);
+    object_set_hash(array, (uint32_t)random_next(random));
+    return array;
+}
+
+/* Streaming starts after 2 MiB. The verifier compares every byte, the hashes and the ages. */
+static void streamed_arrays_of_any_size_and_alignment_arrive_whole(void **state)
+{
+    enum { ARRAYS = 4000 };
+    for (unsigned workers = 1; workers <= 3; workers += 2) {
+        struct rig rig = open_tuned(workers, "");
+        struct random random = {workers};
+        struct object *table = rig_new(&rig, CLASS_REFERENCE_ARRAY, 2 * ARRAYS);
+        rig_add_root(&rig, table);
+        for (size_t i = 0; i < ARRAYS; i++) {
+            struct object *array =
+                noise(&rig, &random, i % 200 ? 400 + random_below(&random, 2000) : 300000);
+            heap_store(rig.heap, &table->slots[i], i % 5 ? array : rig_node(&rig, array, NULL));
+            heap_store(rig.heap, &table->slots[2 * ARRAYS - 1 - i], array);
+        }
+        rig_young_pause(&rig);
+        struct plan promoting = young_plan();
+        promoting.tenuring_threshold = 0;
+        assert_true(rig_pause(&rig, &promoting)[METRIC_PROMOTED_BYTES] > 10 * MIB);
+        rig_close(&rig);
+    }
+}
+
+static uint64_t prefetches_for_a_chain(const char *without)
+{
+    struct rig rig = open_tuned(1, without);
+    struct object *last = rig_node(&rig, NULL, NULL);
+    rig_add_root(&rig, last);
+    for (size_t i = 1; i < 5000; i++) {
+        struct object *next = rig_node(&rig, NULL, NULL);
+        heap_store(rig.heap, &last->slots[0], next);
+        last = next;
+    }
+    rig_young_pause(&rig);
+    uint64_t prefetched = counter(&rig, "prefetched_tasks");
+    rig_close(&rig);
+    return prefetched;
+}
+
+static void the_next_object_in_memory_skips_the_fifo(void **state)
+{
+    assert_int_equal(prefetches_for_a_chain(""), 1);
+    assert_int_equal(prefetches_for_a_chain("sequential"), 5000);
+}
+
+/* 5000 clusters of three, far apart, each holder allocated after the two that it holds. */
+static uint64_t prefetches_for_clusters(const char *without)
+{
+    struct rig rig = open_tuned(1, without);
+    struct object *table = rig_new(&rig, CLASS_REFERENCE_ARRAY, 5000);
+    rig_add_root(&rig, table);
+    for (size_t i = 0; i < 5000; i++) {
+        rig_new(&rig, CLASS_BYTE_ARRAY, 1000);
+        struct object *left = rig_node(&rig, NULL, NULL), *right = rig_node(&rig, NULL, NULL);
+        heap_store(rig.heap, &table->slots[i], rig_node(&rig, left, right));
+    }
+    rig_young_pause(&rig);
+    uint64_t prefetched = counter(&rig, "prefetched_tasks");
+    rig_close(&rig);
+    return prefetched;
+}
+
+static void a_cluster_is_fetched_once(void **state)
+{
+    assert_in_range(prefetches_for_clusters(""), 5000, 5500);
+    assert_in_range(prefetches_for_clusters("clusters"), 14500, 15001);
+}
+
+/* The hot loop has no test for failure of its own: it must stop short of each one. */
+static void injected_failures_come_at_their_rate(void **state)
+{
+    struct rig rig = open_tuned(1, "");
+    for (size_t i = 0; i < 10; i++) {
+        struct object *table = rig_new(&rig, CLASS_REFERENCE_ARRAY, 10000);
+        rig_add_root(&rig, table);
+        for (size_t slot = 0; slot < 10000; slot++)
+            heap_store(rig.heap, &table->slots[slot], rig_new(&rig, CLASS_BYTE_ARRAY, 0));
+    }
+    struct plan plan = young_plan();
+    plan.fail_rate = 0.01;
+    assert_in_range(rig_pause(&rig, &plan)[METRIC_FAILED_OBJECTS], 870, 1130); /* four deviations */
+    rig_close(&rig);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(streamed_arrays_of_any_size_and_alignment_arrive_whole),
+        cmocka_unit_test(the_next_object_in_memory_skips_the_fifo),
+        cmocka_unit_test(a_cluster_is_fetched_once),
+        cmocka_unit_test(injected_failures_come_at_their_rate),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
