@@ -1,88 +1,24 @@
 /* One young pause that copies a whole shape: the cost of the copy loop, and how it scales. */
 #include "benchmarks/benchmarks.h"
 
+#include "benchmarks/shape_pause.h"
+#include "harness/samples.h"
 #include "harness/summary.h"
-#include "harness/testbed.h"
-#include "heap/roots.h"
 #include "report/figure.h"
-#include "workloads/shape.h"
-
-#include <inttypes.h>
-#include <stdlib.h>
-
-static struct heap_demand demand_of(const json_t *params)
-{
-    return (struct heap_demand){.mutator_bytes = get_count(params, "live"),
-                                .survivor_bytes = get_count(params, "live")};
-}
 
 static bool resolve(json_t *params, const struct machine *machine, struct evac_error *error)
 {
-    return resolve_heap(params, demand_of(params), machine, error);
+    return resolve_heap(params, shape_pause_demand(params, 0), machine, error);
 }
 
 static uint64_t memory_bytes(const json_t *params)
 {
-    return process_bytes_for(params, demand_of(params));
-}
-
-struct scene {
-    const json_t *params;
-    struct classes classes;
-    uint64_t movable_bytes;
-};
-
-static bool build(struct heap *heap, struct plan *plan, void *context)
-{
-    (void)plan;
-    struct scene *scene = context;
-    struct builder builder = {
-        .heap = heap, .classes = scene->classes, .random = {get_count(scene->params, "seed")}};
-    struct object *root = shape_named(get_text(scene->params, "shape"))
-                              ->build(&builder, get_count(scene->params, "live"));
-    scene->movable_bytes = builder.allocated_bytes - builder.humongous_bytes;
-    return !builder.is_full && root_set_add(&heap->roots, root);
-}
-
-static bool check_all_survived(const struct testbed *testbed, void *context,
-                               struct evac_error *error)
-{
-    const struct scene *scene = context;
-    const uint64_t *values = testbed->collector->record.values;
-    uint64_t survived = values[METRIC_COPIED_BYTES] + values[METRIC_FAILED_BYTES];
-    return survived == scene->movable_bytes ||
-           FAIL(error, "verification failed: %" PRIu64 " bytes survived, of %" PRIu64, survived,
-                scene->movable_bytes);
+    return process_bytes_for(params, shape_pause_demand(params, 0));
 }
 
 static bool measure(struct trial *trial, struct evac_error *error)
 {
-    uint64_t cache =
-        topology_cache_bytes(trial->topology, placement_of(trial->params), trial->pool->size);
-    if (get_count(trial->params, "live") <= cache)
-        trial_warn(trial, "fits-in-cache",
-                   "the live set fits the workers' last-level caches (%s), so memory is hardly "
-                   "measured; a larger --live would",
-                   show_quantity((double)cache, UNIT_BYTES).text);
-
-    struct scene scene = {.params = trial->params};
-    struct repeated_pause pause = {build, check_all_survived, &scene, DETAIL_COPY};
-    struct testbed testbed;
-    bool done = testbed_open(&testbed, trial, demand_of(trial->params), error) &&
-                (define_classes(testbed.heap, &scene.classes) || FAIL(error, "out of memory")) &&
-                testbed_repeat(&testbed, &pause, error);
-    testbed_close(&testbed);
-    return done;
-}
-
-static double ns_per_object(const json_t *sample)
-{
-    return get_number(sample, "pause_ns") / get_number(sample, "copied_objects");
-}
-
-static double gb_per_second(const json_t *sample)
-{
-    return get_number(sample, "copied_bytes") / get_number(sample, "pause_ns");
+    return measure_shape_pause(trial, (struct shape_pause){0}, error);
 }
 
 static double instructions_per_cycle(const json_t *sample)
@@ -94,6 +30,7 @@ static void conclude(json_t *cases)
 {
     summarise_speed_up(cases, "pause_ns", "speed_up", "workers", json_integer(1));
     summarise_speed_up(cases, "pause_ns", "speed_over_g1", "engine", json_string("g1"));
+    summarise_speed_up(cases, "pause_ns", "speed_over_full_engine", "without", NULL);
 }
 
 static const struct figure figures[] = {
@@ -121,6 +58,20 @@ static const struct figure figures[] = {
         .x = {"workers", SCALE_DOUBLING},
         .y = {"speed-up"},
         .guide = GUIDE_IDEAL,
+    },
+    {
+        .name = "copy-tactics",
+        .title = "What each tactic is worth",
+        .caption =
+            "The engine's speed with one tactic switched off, over its speed with all of them. "
+            "The lower the bar, the more the shape needs that tactic.",
+        .kind = CHART_BARS,
+        .columns = 1,
+        .across = "shape",
+        .series = "without",
+        .metric = "speed_over_full_engine",
+        .y = {"speed without it"},
+        .guide = GUIDE_ONE,
     },
     WASTE_FIGURE("copy-waste"),
     {0},
@@ -154,16 +105,21 @@ const struct benchmark copy_benchmark = {
         (const struct bench_metric[]){
             {"pause_ns", UNIT_NS, "pause", NULL, NULL},
             {"ns_per_object", UNIT_RATIO, "ns/object", "pause_ns over copied_objects",
-             ns_per_object},
-            {"gb_per_second", UNIT_RATIO, "GB/s", "10^9 bytes copied per second", gb_per_second},
+             sample_ns_per_object},
+            {"gb_per_second", UNIT_RATIO, "GB/s", "10^9 bytes copied per second",
+             sample_gb_per_second},
             {"speed_up", UNIT_RATIO, "speed-up", "over the same case with one worker", NULL},
             {"speed_over_g1", UNIT_RATIO, "vs g1", "over the same case with the g1 engine", NULL},
+            {"speed_over_full_engine", UNIT_RATIO, "vs all on",
+             "under --without: over the same case with every tactic", NULL},
             {"waste_fraction", UNIT_FRACTION, "waste", "used bytes that hold no copy",
              sample_waste_fraction},
             {"instructions_per_cycle", UNIT_RATIO, "IPC", "where the machine has counters",
              instructions_per_cycle},
             {"object_copy_ns", UNIT_NS, NULL, NULL, NULL},
             {"termination_ns", UNIT_NS, NULL, NULL, NULL},
+            {"engine_memory_bytes", UNIT_BYTES, NULL,
+             "the engine's queues and tables, at their largest", NULL},
             {0},
         },
     .figures = figures,

@@ -44,12 +44,12 @@ static bool run_series(struct testbed *testbed, struct evac_error *error)
 {
     const json_t *params = testbed->trial->params;
     struct mutator mutator = {
-        .builder = {.heap = testbed->heap, .random = {get_count(params, "seed")}},
+        .builder = testbed_builder(testbed),
         .workload = workload_named(get_text(params, "workload")),
         .live_bytes = get_count(params, "live"),
         .reclaim_ratio = get_number(params, "reclaim_ratio"),
     };
-    if (!define_classes(testbed->heap, &mutator.builder.classes) || !mutator_start(&mutator))
+    if (!mutator_start(&mutator))
         return fail_heap_full(testbed, error);
 
     struct plan plan = plan_for(params);

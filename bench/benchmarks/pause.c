@@ -59,8 +59,7 @@ static uint64_t memory_bytes(const json_t *params)
 }
 
 struct scene {
-    const json_t *params;
-    struct classes classes;
+
     struct generations generations;
     size_t increment_regions;
     uint64_t goal_ns; /* 0 for none */
@@ -73,10 +72,10 @@ static size_t grant(void *context, size_t optional_done, uint64_t elapsed_ns)
     return scene->goal_ns == 0 || elapsed_ns < scene->goal_ns ? scene->increment_regions : 0;
 }
 
-static bool build(struct heap *heap, struct plan *plan, void *context)
+static bool build(struct testbed *testbed, struct plan *plan, void *context)
 {
     struct scene *scene = context;
-    const json_t *params = scene->params;
+    const json_t *params = testbed->trial->params;
     plan->old_regions = scene->generations.tracked;
     plan->initial_count = get_count(params, "old_regions");
     plan->optional_count = get_count(params, "optional_regions");
@@ -86,8 +85,7 @@ static bool build(struct heap *heap, struct plan *plan, void *context)
         plan->redirty =
             same_text(get_text(params, "redirty"), "serial") ? REDIRTY_SERIAL : REDIRTY_PARALLEL;
 
-    struct builder builder = {
-        .heap = heap, .classes = scene->classes, .random = {get_count(params, "seed")}};
+    struct builder builder = testbed_builder(testbed);
     return build_generations(&builder, &scene->generations);
 }
 
@@ -105,7 +103,7 @@ static bool check_weak(const struct testbed *testbed, void *context, struct evac
 static bool measure(struct trial *trial, struct evac_error *error)
 {
     struct scene scene = {
-        .params = trial->params,
+
         .generations = generations_of(trial->params),
         .increment_regions = json_object_get(trial->params, "increment_regions")
                                  ? get_count(trial->params, "increment_regions")
@@ -116,7 +114,7 @@ static bool measure(struct trial *trial, struct evac_error *error)
     struct repeated_pause pause = {build, check_weak, &scene, DETAIL_FULL};
     struct testbed testbed;
     bool done = testbed_open(&testbed, trial, demand_of(trial->params), error) &&
-                (define_classes(testbed.heap, &scene.classes) || FAIL(error, "out of memory")) &&
+
                 testbed_repeat(&testbed, &pause, error);
     testbed_close(&testbed);
     free(scene.generations.tracked);

@@ -3,8 +3,9 @@
 #include "benchmarks/benchmarks.h"
 
 static const struct benchmark *const benchmarks[] = {
-    &copy_benchmark,  &termination_benchmark, &merge_pss_benchmark, &cost_model_benchmark,
-    &pause_benchmark, &redirty_benchmark,     &replay_benchmark,
+    &copy_benchmark,       &termination_benchmark, &merge_pss_benchmark,
+    &cost_model_benchmark, &pause_benchmark,       &redirty_benchmark,
+    &roofline_benchmark,   &jvm_benchmark,         &replay_benchmark,
 };
 
 const struct benchmark *benchmark_at(size_t index)
@@ -31,6 +32,12 @@ const char *setting_values(const struct setting *settings, const char *key)
         if (same_text(settings->key, key))
             return settings->values;
     return NULL;
+}
+
+void drop_parameters(json_t *params, const char *const *keys)
+{
+    for (; *keys; keys++)
+        json_object_del(params, *keys);
 }
 
 json_t *cases_of(const json_t *cases, const struct benchmark *benchmark)

@@ -40,6 +40,7 @@ struct benchmark {
     const struct bench_metric *metrics; /* the first is its headline */
     const struct figure *figures;       /* ending in a NULL name */
     bool is_series;                     /* its samples are consecutive pauses, not repeats of one */
+    bool needs_folder; /* for files that its trials share; it goes when they are done */
 
     /* Drops the parameters that mean nothing in this case, and refuses what cannot work. */
     bool (*resolve)(json_t *params, const struct machine *machine, struct evac_error *error);
@@ -61,6 +62,9 @@ const struct benchmark *benchmark_of(const json_t *one_case);
 
 /* NULL if the list does not set it. */
 const char *setting_values(const struct setting *settings, const char *key);
+
+/* The list ends in NULL. */
+void drop_parameters(json_t *params, const char *const *keys);
 
 /* A new array of the cases that belong to the benchmark. */
 json_t *cases_of(const json_t *cases, const struct benchmark *benchmark);

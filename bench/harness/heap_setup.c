@@ -57,6 +57,8 @@ static bool resolve_engine(json_t *params, struct evac_error *error)
 {
     const struct engine_type *engine = engine_named(get_text(params, "engine"));
     const char *terminator = get_text(params, "terminator");
+    if (!engine_tactic_bit(engine, or_empty(get_text(params, "without"))))
+        json_object_del(params, "without");
     if (!engine->uses_terminator)
         json_object_del(params, "terminator");
     else if (terminator && !terminator_named(terminator))
@@ -86,7 +88,7 @@ bool resolve_heap(json_t *params, struct heap_demand demand, const struct machin
     uint64_t region = get_count(params, "region_size");
     if (!is_power_of_two(region))
         return FAIL(error, "--region-size must be 1M, 2M, 4M, 8M, 16M or 32M");
-    if (!resolve_engine(params, error))
+    if (get_text(params, "engine") && !resolve_engine(params, error))
         return false;
 
     uint64_t heap = heap_bytes_for(params, demand);
@@ -126,7 +128,9 @@ struct heap_config heap_config_for(const json_t *params, struct heap_demand dema
 
 struct engine_options engine_options_for(const json_t *params)
 {
+    const struct engine_type *engine = engine_named(get_text(params, "engine"));
     return (struct engine_options){
+        .tactics_off = engine_tactic_bit(engine, or_empty(get_text(params, "without"))),
         .lab_bytes = get_count(params, "plab_size"),
         .terminator = terminator_named(or_empty(get_text(params, "terminator"))),
     };
@@ -135,7 +139,8 @@ struct engine_options engine_options_for(const json_t *params)
 struct plan plan_for(const json_t *params)
 {
     struct plan plan = young_plan();
-    plan.tenuring_threshold = (unsigned)get_count(params, "tenuring");
+    if (json_object_get(params, "tenuring"))
+        plan.tenuring_threshold = (unsigned)get_count(params, "tenuring");
     plan.parallel_merge = same_text(get_text(params, "merge"), "parallel");
     plan.fail_rate = json_number_value(json_object_get(params, "fail_rate"));
     plan.fail_seed = get_count(params, "seed");

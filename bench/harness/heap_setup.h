@@ -5,12 +5,12 @@
 #include "pause/collector.h"
 
 /* The settings that every such benchmark ends its defaults with. */
-#define HEAP_SETTINGS(region_size)                                                            \
-    {"memory", "local"}, {"pages", "huge"}, {"heap", "auto"}, {"region_size", region_size},   \
-        {"plab_size", "auto"}, {"terminator", "auto"}, {"merge", "auto"}, {"tenuring", "15"}, \
-        {"fail_rate", "auto"},                                                                \
-    {                                                                                         \
-        "seed", "1"                                                                           \
+#define HEAP_SETTINGS(region_size)                                                   \
+    {"without", "auto"}, {"memory", "local"}, {"pages", "huge"}, {"heap", "auto"},   \
+        {"region_size", region_size}, {"plab_size", "auto"}, {"terminator", "auto"}, \
+        {"merge", "auto"}, {"tenuring", "15"}, {"fail_rate", "auto"},                \
+    {                                                                                \
+        "seed", "1"                                                                  \
     }
 
 /* What a case puts in the heap, from which the harness sizes one. */

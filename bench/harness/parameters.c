@@ -2,6 +2,7 @@
 
 #include "benchmarks/benchmarks.h"
 #include "engine/engine.h"
+#include "jvm/twin.h"
 #include "policy/cost_model.h"
 #include "workloads/shape.h"
 #include "workloads/workload.h"
@@ -13,6 +14,18 @@ static DEFINE_NAME_TABLE(engine_names, engine_at);
 static DEFINE_NAME_TABLE(model_names, cost_model_at);
 static DEFINE_NAME_TABLE(shape_names, shape_at);
 static DEFINE_NAME_TABLE(workload_names, workload_at);
+
+/* Those of all engines. No two engines have one of the same name. */
+static struct name tactic_names(size_t index)
+{
+    for (size_t i = 0; engine_at(i); i++) {
+        const struct engine_term *tactics = engine_at(i)->tactics;
+        for (size_t t = 0; t < MAX_TACTICS && tactics[t].name; t++)
+            if (index-- == 0)
+                return (struct name){tactics[t].name, tactics[t].help};
+    }
+    return (struct name){0};
+}
 
 static struct name placement_names(size_t index)
 {
@@ -139,10 +152,20 @@ static bool parse_binding(const char *text, const struct machine *machine, json_
     return false;
 }
 
+static bool parse_path(const char *text, const struct machine *machine, json_t *values,
+                       struct evac_error *error)
+{
+    (void)machine;
+    return json_array_append_new(values, json_string(text)) == 0 ||
+           FAIL(error, "the path is not UTF-8");
+}
+
 #define TIB 0x1p40
 
 static const struct parameter parameters[] = {
     {"engine", "what copies the objects", .choices = engine_names},
+    {"without", "a tactic that the engine is to do without (auto: none)", .choices = tactic_names,
+     .has_auto = true},
     {"shape", "the graph that is copied", .choices = shape_names},
     {"workload", "the program that runs between pauses", .choices = workload_names},
     {"model", "score only this cost model (auto: all, on the same pauses)", .choices = model_names,
@@ -201,6 +224,12 @@ static const struct parameter parameters[] = {
      .choices = serial_or_parallel, .has_auto = true},
     {"cards", "entries in the workers' card logs", .min = 1, .max = 1e10},
     {"duplication", "times that each card is logged", .min = 1, .max = 1e6},
+    {"subject", "what roofline measures", .choices = subject_names},
+    {"runtime", "which side of the jvm benchmark runs", .choices = runtime_names},
+    {"collector", "the JVM's collector", .choices = collector_names},
+    {"references", "the JVM's references", .choices = reference_names},
+    {"java", "the path of a HotSpot JDK's bin/java, 11 or later (auto: the one in PATH)",
+     .has_auto = true, .parse_special = parse_path},
     {"seed", "seeds shapes and workloads", .max = 0x1p53 - 1},
     {"samples", "measured runs in each process, after one to warm up", .min = 1, .max = 1e6,
      .is_effort = true},

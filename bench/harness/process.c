@@ -1,6 +1,7 @@
 #include "harness/process.h"
 
 #include <errno.h>
+#include <ftw.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -46,6 +47,30 @@ FILE *open_scratch_file(void)
         exit(EXIT_FAILED);
     }
     return file;
+}
+
+char *make_scratch_folder(struct evac_error *error)
+{
+    const char *parent = or_empty(getenv("TMPDIR"));
+    char *path = format_text("%s/evacbench-XXXXXX", *parent ? parent : P_tmpdir);
+    if (mkdtemp(path))
+        return path;
+    error_format(error, "cannot make the scratch folder %s: %s", path, strerror(errno));
+    free(path);
+    return NULL;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+void remove_scratch_folder(char *path)
+{
+    if (path)
+        nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    free(path);
 }
 
 static int spawn(const struct child *child, pid_t *pid)

@@ -28,3 +28,8 @@ enum child_outcome run_child(const struct child *child, struct evac_error *error
 
 /* A nameless file in memory, for a child's input or output. */
 FILE *open_scratch_file(void) __attribute__((returns_nonnull));
+
+/* A private folder under $TMPDIR, or NULL. Removing it takes all that it holds, and frees `path`.
+ */
+char *make_scratch_folder(struct evac_error *error);
+void remove_scratch_folder(char *path);

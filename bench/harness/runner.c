@@ -18,6 +18,7 @@ struct runner {
     size_t trials_done;
     size_t trials_total;
     uint64_t checkpoint_ns;
+    char *folder; /* the running benchmark's, or NULL */
 };
 
 static uint64_t forks_wanted(const json_t *one_case)
@@ -59,6 +60,7 @@ static bool run_fork(struct runner *runner, json_t *one_case, uint64_t fork,
     json_object_set(request, "given", (json_t *)runner->options->given);
     json_object_set(request, "log", json_boolean(runner->options->logs_phases));
     set_count(request, "fork", fork);
+    set_text(request, "folder", runner->folder);
     struct child child = {
         .program = "/proc/self/exe",
         .arguments = (const char *[]){"evacbench", TRIAL_COMMAND, NULL},
@@ -143,7 +145,11 @@ enum exit_status run_cases(json_t *result, const struct run_options *options,
     bool done = true;
     for (i = 0; done && benchmark_at(i); i++) {
         json_t *cases = cases_of(all, benchmark_at(i));
-        done = run_interleaved(&runner, cases, error);
+        if (benchmark_at(i)->needs_folder && json_array_size(cases) > 0)
+            done = (runner.folder = make_scratch_folder(error)) != NULL;
+        done = done && run_interleaved(&runner, cases, error);
+        remove_scratch_folder(runner.folder);
+        runner.folder = NULL;
         json_decref(cases);
     }
     progress_end();

@@ -104,6 +104,8 @@ void pause_to_sample(const struct collector *collector, enum detail detail, json
 {
     record_to_sample(&collector->record, sample);
     add_engine_counters(collector, sample);
+    set_count(sample, "engine_memory_bytes",
+              collector->engine->type->memory_bytes(collector->engine));
     add_node_matrix(collector, object_member(sample, "copied_bytes_by_node"));
     add_per_worker(collector, detail, object_member(sample, "per_worker"));
     if (detail == DETAIL_FULL)

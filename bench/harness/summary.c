@@ -82,7 +82,7 @@ void summarise_cases(json_t *cases)
     }
 }
 
-static struct estimate paired_ratio(const json_t *above, const json_t *below, const char *key)
+struct estimate paired_ratio(const json_t *above, const json_t *below, const char *key)
 {
     size_t count, below_count;
     double *ratios = fork_medians(above, key, &count);
@@ -104,9 +104,10 @@ void summarise_speed_up(json_t *cases, const char *time, const char *key, const 
     for (int pass = 0; pass < 2; pass++) {
         json_array_foreach (cases, i, one_case) {
             char *identity = case_identity(one_case, parameter);
-            if (pass == 0 && json_equal(json_object_get(params_of(one_case), parameter), baseline))
+            const json_t *value = json_object_get(params_of(one_case), parameter);
+            if (pass == 0 && (baseline ? json_equal(value, baseline) : !value))
                 json_object_set(twins, identity, one_case);
-            if (pass == 1 && json_object_get(twins, identity))
+            if (pass == 1 && value && json_object_get(twins, identity))
                 set_summary(one_case, key,
                             paired_ratio(json_object_get(twins, identity), one_case, time));
             free(identity);

@@ -23,9 +23,12 @@ void set_summary(json_t *one_case, const char *key, struct estimate estimate);
 /* Gives each case its `summary`, then lets each benchmark conclude. */
 void summarise_cases(json_t *cases);
 
+/* One case's metric over another's. Forks are paired, as they ran in the same round. */
+struct estimate paired_ratio(const json_t *above, const json_t *below, const char *key);
+
 /*
  * Summarises as `key` how many times shorter each case's `time` is than that of its twin with
- * `parameter` at `baseline`. Forks are paired, as they ran in the same round. Steals `baseline`.
+ * `parameter` at `baseline`, or at `auto` if that is NULL. Steals `baseline`.
  */
 void summarise_speed_up(json_t *cases, const char *time, const char *key, const char *parameter,
                         json_t *baseline);

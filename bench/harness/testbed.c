@@ -82,10 +82,15 @@ bool testbed_open(struct testbed *testbed, struct trial *trial, struct heap_dema
                   struct evac_error *error)
 {
     struct heap_config config = heap_config_for(trial->params, demand);
-    struct engine_options options = engine_options_for(trial->params);
+
     *testbed = (struct testbed){.trial = trial, .heap = heap_create(&config, trial->pool, error)};
     if (!testbed->heap || !report_memory(trial, testbed->heap, &config, error))
         return false;
+    if (!define_classes(testbed->heap, &testbed->classes))
+        return FAIL(error, "out of memory");
+    if (!get_text(trial->params, "engine"))
+        return true;
+    struct engine_options options = engine_options_for(trial->params);
     testbed->collector =
         collector_create(testbed->heap, trial->pool,
                          engine_named(get_text(trial->params, "engine")), &options, error);
@@ -102,6 +107,13 @@ void testbed_close(struct testbed *testbed)
     heap_snapshot_release(&testbed->snapshot);
     collector_destroy(testbed->collector);
     heap_destroy(testbed->heap);
+}
+
+struct builder testbed_builder(const struct testbed *testbed)
+{
+    return (struct builder){.heap = testbed->heap,
+                            .classes = testbed->classes,
+                            .random = {get_count(testbed->trial->params, "seed")}};
 }
 
 bool testbed_pause(struct testbed *testbed, const struct plan *plan, struct evac_error *error)
@@ -162,7 +174,7 @@ bool testbed_repeat(struct testbed *testbed, const struct repeated_pause *pause,
     for (unsigned round = 0; round <= testbed->trial->samples; round++) {
         struct plan plan = plan_for(testbed->trial->params);
         heap_reset(testbed->heap);
-        if (!pause->build(testbed->heap, &plan, pause->context))
+        if (!pause->build(testbed, &plan, pause->context))
             return fail_heap_full(testbed, error);
         /* Every round builds the same graph, so only the warm-up's caches suffer the snapshot. */
         bool done = round == 0

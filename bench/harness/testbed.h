@@ -6,11 +6,13 @@
 #include "harness/trial.h"
 #include "heap/verify.h"
 #include "report/phase_log.h"
+#include "workloads/builder.h"
 
 struct testbed {
     struct trial *trial;
     struct heap *heap;
-    struct collector *collector;
+    struct collector *collector; /* NULL if the case has no engine */
+    struct classes classes;
     struct heap_snapshot snapshot;
     struct phase_log log;
 };
@@ -20,6 +22,9 @@ struct testbed {
 bool testbed_open(struct testbed *testbed, struct trial *trial, struct heap_demand demand,
                   struct evac_error *error);
 void testbed_close(struct testbed *testbed);
+
+/* With the case's seed. */
+struct builder testbed_builder(const struct testbed *testbed);
 
 /* Runs a pause and checks its ledger. */
 bool testbed_pause(struct testbed *testbed, const struct plan *plan, struct evac_error *error);
@@ -34,7 +39,7 @@ bool testbed_verify(struct testbed *testbed, struct evac_error *error);
 
 /* One pause over and over, on a heap that is built afresh each time, from the same seed. */
 struct repeated_pause {
-    bool (*build)(struct heap *heap, struct plan *plan, void *context);
+    bool (*build)(struct testbed *testbed, struct plan *plan, void *context);
     bool (*check)(const struct testbed *testbed, void *context, struct evac_error *error);
     void *context;
     enum detail detail;

@@ -77,6 +77,7 @@ enum exit_status trial_main(void)
         .given = json_object_get(request, "given"),
         .fork = (unsigned)get_count(request, "fork"),
         .samples = (unsigned)get_count(request, "samples"),
+        .folder = get_text(request, "folder"),
         .reply = json_object(),
     };
     char *log = NULL;

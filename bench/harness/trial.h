@@ -15,6 +15,7 @@ struct trial {
     const json_t *given; /* by key, the parameters that the user named */
     unsigned fork;
     unsigned samples;
+    const char *folder; /* if the benchmark needs one */
     struct topology *topology;
     struct pool *pool;
     struct counters *counters;

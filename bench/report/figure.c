@@ -20,7 +20,7 @@ char *describe_case(const json_t *one_case, const json_t *keys, const char *not_
             continue;
         char *spelled = spell_parameter(key, value);
         const char *base = same_text(key, "log") ? basename(spelled) : spelled;
-        if (json_is_string(value))
+        if (json_is_string(value) && !same_text(key, "without"))
             append_text(&text, ", ", "%s", base);
         else
             append_text(&text, ", ", "%s=%s", option_name(key).text, spelled);
@@ -57,9 +57,8 @@ static void mark_boundaries(struct chart *chart, const struct plotted_case *plot
 
 static void plot_metric(struct chart *chart, const struct plotted_case *plotted)
 {
-    struct estimate estimate = case_estimate(plotted->one_case, plotted->figure->metric);
     chart_add(chart, plotted->position,
-              (struct point){estimate.median, estimate.low, estimate.high});
+              point_of(case_estimate(plotted->one_case, plotted->figure->metric)));
     if (same_text(plotted->figure->across, "workers"))
         mark_boundaries(chart, plotted);
 }
@@ -76,7 +75,8 @@ static void plot_case(struct chart *chart, const struct figure *figure, const js
     if (source)
         append_text(&name, ", ", "%s", source);
 
-    struct plotted_case plotted = {figure, one_case, .name = name, .index = index};
+    struct plotted_case plotted = {figure, one_case, .name = name, .index = index,
+                                   .varying = varying};
     plotted.position = (struct position){
         .panel = panel,
         .series = or_empty(figure->series ? get_text(params, figure->series) : NULL),
@@ -185,4 +185,22 @@ void plot_waste(struct chart *chart, const struct plotted_case *plotted)
         {0},
     };
     plot_parts(chart, plotted, parts, "used_bytes");
+}
+
+void plot_ideal_parallelism(struct chart *chart, const struct plotted_case *plotted)
+{
+    json_t *keys = json_copy(plotted->varying), *speed_up;
+    drop_parameters(keys, (const char *[]){"subject", "engine", "without", "workers", "placement",
+                                           "memory", "pages", NULL});
+    char *panel = describe_case(plotted->one_case, keys, "shape", NULL);
+    const char *series = plotted->position.series, *workers;
+    /* Every engine and worker count meets the same graph, so the first case speaks for all. */
+    if (!json_object_get(json_object_get(json_object_get(chart->panels, panel), "series"), series))
+        json_object_foreach (
+            json_object_get(json_object_get(plotted->one_case, "graph"), "ideal_speed_up"), workers,
+            speed_up)
+            chart_add(chart, (struct position){panel, series, NULL, workers, strtod(workers, NULL)},
+                      (struct point){number_or_nan(speed_up), NAN, NAN});
+    free(panel);
+    json_decref(keys);
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "harness/benchmark.h"
+#include "harness/statistics.h"
 #include "report/chart.h"
 
 /* One case, and the place that the declaration gives it. */
@@ -15,6 +16,7 @@ struct plotted_case {
     struct position position;
     const char *name; /* all that sets it apart from the other cases */
     size_t index;     /* among them */
+    json_t *varying;  /* naming_parameters() of them */
 };
 
 struct figure {
@@ -45,6 +47,11 @@ json_t *naming_parameters(const json_t *cases);
 char *describe_case(const json_t *one_case, const json_t *keys, const char *not_this,
                     const char *nor_this);
 
+static inline struct point point_of(struct estimate estimate)
+{
+    return (struct point){estimate.median, estimate.low, estimate.high};
+}
+
 /* One piece of a stacked bar. Lists end in a NULL label. */
 struct part {
     const char *label;
@@ -65,4 +72,18 @@ void plot_waste(struct chart *chart, const struct plotted_case *plotted);
         .caption = "The share of the used bytes that holds no copied object, over all pauses. "   \
                    "The rest of each bar, up to 100%, is the copied bytes.",                      \
         .kind = CHART_SEGMENTS, .x = {"% of used bytes", SCALE_LINEAR, 0.01}, .plot = plot_waste, \
+    }
+
+/* For cases that have a profile of their graph (workloads/graph_profile.h). */
+void plot_ideal_parallelism(struct chart *chart, const struct plotted_case *plotted);
+
+#define IDEAL_PARALLELISM_FIGURE(file_name)                                                    \
+    {                                                                                          \
+        .name = (file_name), .title = "Ideal parallelism: a bound, not a measurement",         \
+        .caption =                                                                             \
+            "The speed-up that the graph allows if every object costs the same and sharing "   \
+            "costs nothing (Barabash and Petrank). Most shapes lie on the diagonal together.", \
+        .kind = CHART_LINES, .series = "shape", .x = {"workers", SCALE_DOUBLING},              \
+        .y = {"bound on the speed-up", SCALE_LOG}, .guide = GUIDE_IDEAL,                       \
+        .plot = plot_ideal_parallelism,                                                        \
     }

@@ -1,0 +1,19 @@
+/* One young pause that copies a whole shape, as `copy`, `roofline` and `jvm` all measure it. */
+#pragma once
+
+#include "harness/benchmark.h"
+#include "harness/heap_setup.h"
+#include "harness/trial.h"
+
+struct shape_pause {
+    uint64_t eden_bytes;   /* garbage fills eden this far after the shape is built */
+    bool probes_bandwidth; /* before each sample, on the same memory */
+    bool profiles_graph;   /* in the first fork */
+};
+
+struct heap_demand shape_pause_demand(const json_t *params, uint64_t eden_bytes);
+bool measure_shape_pause(struct trial *trial, struct shape_pause options, struct evac_error *error);
+
+/* Derived metrics. */
+double sample_ns_per_object(const json_t *sample);
+double sample_gb_per_second(const json_t *sample);
