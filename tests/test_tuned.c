@@ -99,6 +99,21 @@ static void a_cluster_is_fetched_once(void **state)
     assert_in_range(prefetches_for_clusters("clusters"), 14500, 15001);
 }
 
+/* 6 MiB take some 1600 polls, at each of which idle workers are waiting. */
+static void a_chain_with_payloads_is_not_passed_around(void **state)
+{
+    struct rig rig = open_tuned(3, "");
+    struct object *last = rig_node(&rig, NULL, NULL);
+    rig_add_root(&rig, last);
+    for (size_t i = 0; i < 100000; i++) {
+        heap_store(rig.heap, &last->slots[0], rig_node(&rig, NULL, NULL));
+        heap_store(rig.heap, &last->slots[1], rig_node(&rig, NULL, NULL));
+        last = slot_load(&last->slots[1]);
+    }
+    assert_in_range(rig_young_pause(&rig)[METRIC_STEALS], 0, 30);
+    rig_close(&rig);
+}
+
 /* The hot loop has no test for failure of its own: it must stop short of each one. */
 static void injected_failures_come_at_their_rate(void **state)
 {
@@ -121,6 +136,7 @@ int main(void)
         cmocka_unit_test(streamed_arrays_of_any_size_and_alignment_arrive_whole),
         cmocka_unit_test(the_next_object_in_memory_skips_the_fifo),
         cmocka_unit_test(a_cluster_is_fetched_once),
+        cmocka_unit_test(a_chain_with_payloads_is_not_passed_around),
         cmocka_unit_test(injected_failures_come_at_their_rate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -25,6 +25,11 @@ struct lab_stats {
     uint64_t direct_allocations;
 };
 
+static inline uint64_t lab_taken_bytes(const struct lab_stats *stats)
+{
+    return stats->allocated_bytes + stats->direct_bytes;
+}
+
 /* One worker's buffers. */
 struct labs {
     struct lab old;

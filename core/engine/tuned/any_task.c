@@ -4,9 +4,6 @@
 #include "engine/references.h"
 #include "engine/self_forwarding.h"
 
-/* So much may stay in a worker's caches, where the mutator will be glad of it. */
-#define CACHED_BYTES (2 * MIB)
-
 /* The first slot's task goes on top. No branch asks for null, which a hash table would mispredict.
  */
 static void push_slots(struct worker *worker, uintptr_t slots, size_t count)
@@ -45,15 +42,6 @@ static void scan_object(struct worker *worker, struct object *survivor, uintptr_
     scan_range(worker, (uintptr_t)&survivor->slots[first] | tags, count - first);
 }
 
-static bool is_worth_streaming(const struct worker *worker, const struct object *object,
-                               size_t bytes, enum space space)
-{
-    const struct lab_stats *taken = &worker->state->labs.stats[space];
-    return bytes >= STREAMED_OBJECT_BYTES && object_slots(&worker->state->view, object) == 0 &&
-           taken->allocated_bytes + taken->direct_bytes > CACHED_BYTES &&
-           uses(worker, TACTIC_STREAMING);
-}
-
 /* Survivors go to the copying worker's node: one buffer then takes every store, and it is local. */
 static uint64_t evacuate(struct worker *worker, struct object *object, uint64_t mark)
 {
@@ -81,14 +69,15 @@ static uint64_t evacuate(struct worker *worker, struct object *object, uint64_t 
     }
     mark = book_copy(state, copy, bytes, mark, source.index);
     state->copied_objects++;
-    if (is_worth_streaming(worker, object, bytes, copy.space)) {
-        defer_body(&worker->bodies, (struct body){(char *)copy.object, (char *)object, bytes, mark},
-                   !worker->is_alone);
+    worker->locality.previous_end = (uintptr_t)object + bytes;
+    if (is_streamed(worker, bytes, object_slots(&state->view, object))) {
+        defer_body(&worker->bodies,
+                   (struct body){(char *)copy.object, (char *)object, bytes, mark});
 
     } else {
         object_set_mark(copy.object, mark);
         memcpy((char *)copy.object + WORD_BYTES, (char *)object + WORD_BYTES, bytes - WORD_BYTES);
-        worker->locality.previous_end = (uintptr_t)object + bytes;
+
         scan_object(worker, copy.object, copy.space == SPACE_OLD ? TAG_NEEDS_CARDS : 0);
     }
     return forwarding;

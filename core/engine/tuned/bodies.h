@@ -42,17 +42,32 @@ struct body {
 
 /*
  * Nobody reads the copy of an object without references before the phase ends, so it can wait, and
- * go around the caches. Each waits at least for the next, whose source it then prefetches.
+ * go around the caches. Short batches keep the source one steady stream. But a CAS stalls until
+ * earlier streamed stores have reached memory, and a long batch pays that seldom.
  */
+enum { SHORT_BATCH_BYTES = 4096, LONG_BATCH_BYTES = 32768 };
+
 struct deferred_bodies {
     size_t count;
     size_t bytes;
+    size_t batch_bytes; /* one of the above */
     const char *streamed_end;
-    struct body items[64];
+    struct body items[LONG_BATCH_BYTES / STREAMED_OBJECT_BYTES];
 };
 
-/* A CAS stalls until earlier streamed stores have reached memory, so between them batches pay. */
-void defer_body(struct deferred_bodies *bodies, struct body body, bool between_atomics);
+static inline bool batch_is_full(const struct deferred_bodies *bodies)
+{
+    return bodies->bytes >= bodies->batch_bytes;
+}
+
+static inline void add_to_batch(struct deferred_bodies *bodies, struct body body)
+{
+    bodies->items[bodies->count++] = body;
+    bodies->bytes += body.bytes;
+}
+
+/* The same, after streaming the batch if it is full. */
+void defer_body(struct deferred_bodies *bodies, struct body body);
 
 /* Afterwards the bodies are ordered like any other store of this worker. */
 void finish_deferred_bodies(struct deferred_bodies *bodies);

@@ -1,6 +1,6 @@
 /*
- * The common task: a small object, for which the buffer has room. The loop stops at any other, so
- * it makes no call and what it needs stays in registers.
+ * The common task: a small or streamed object, for which the buffer has room. The loop stops at any
+ * other, so it makes no call and what it needs stays in registers.
  */
 #include "engine/tuned/worker.h"
 
@@ -90,13 +90,26 @@ struct source {
     uint64_t mark;
     size_t bytes;
     size_t slots;
+    bool is_streamed;
 };
+
+/* A body that waits in the batch is no work yet, so it brings the poll only a header nearer. */
+static ALWAYS_INLINE bool has_room(struct loop *loop, struct source source, enum space space)
+{
+    struct lab *lab = &loop->labs[space];
+    if (source.is_streamed) {
+        char *end = lab_for(&loop->state->labs, space, loop->state->zone)->end;
+        lab->end =
+            (char *)min_size((uintptr_t)lab->end + source.bytes - HEADER_BYTES, (uintptr_t)end);
+    }
+    return (uintptr_t)lab->top + source.bytes <= (uintptr_t)lab->end;
+}
 
 static ALWAYS_INLINE enum outcome copy_to(struct loop *loop, struct task *task,
                                           struct source source, enum space space, bool alone)
 {
     struct lab *lab = &loop->labs[space];
-    if (unlikely((uintptr_t)lab->top + source.bytes > (uintptr_t)lab->end) ||
+    if (unlikely(!has_room(loop, source, space)) ||
         (space == SPACE_SURVIVOR && unlikely(task->first & TAG_NEEDS_CARDS)))
         return STOP;
     /* The space is taken only after the race, so a loser has nothing to undo. */
@@ -104,15 +117,22 @@ static ALWAYS_INLINE enum outcome copy_to(struct loop *loop, struct task *task,
     if (alone)
         object_set_mark(source.object, forwarding);
     else if (unlikely(!try_forward(source.object, &source.mark, forwarding)))
-        return follow(*task, source.mark);
+        return source.is_streamed ? STOP : follow(*task, source.mark); /* the poll has moved */
 
     struct object *copy = lab_take(lab, source.bytes);
-    __builtin_prefetch((char *)copy + COPY_PREFETCH_BYTES, 1);
     loop->previous_end = (uintptr_t)source.object + source.bytes;
     loop->counts += (source.slots << 32) + 1;
     slot_store(space == SPACE_OLD ? slot_of(task->first) : (void *)task->first, copy);
-    object_set_mark(copy, book_copy(loop->state, (struct allocation){copy, space}, source.bytes,
-                                    source.mark, summary_at(loop, source.object)->index));
+    uint64_t mark = book_copy(loop->state, (struct allocation){copy, space}, source.bytes,
+                              source.mark, summary_at(loop, source.object)->index);
+    if (source.is_streamed) {
+        add_to_batch(&loop->worker->bodies,
+                     (struct body){(char *)copy, (char *)source.object, source.bytes, mark});
+        return DONE;
+    }
+    __builtin_prefetch((char *)copy + COPY_PREFETCH_BYTES, 1);
+
+    object_set_mark(copy, mark);
     copy_small_body(copy, source.object, source.bytes);
     uintptr_t slots = (uintptr_t)copy->slots + (space == SPACE_OLD ? TAG_NEEDS_CARDS : 0);
     return scan_slots(loop, source.object, slots, source.slots, task);
@@ -137,12 +157,16 @@ static ALWAYS_INLINE enum outcome evacuate(struct loop *loop, struct task *task,
     if (unlikely(class->is_weak))
         return STOP;
     /* No array has such a fixed size, so there is no length to multiply. */
-    struct source source = {object, mark, class->fixed_bytes, class->fixed_slots};
+    struct source source = {object, mark, class->fixed_bytes, class->fixed_slots, false};
     if (likely(takes_two_moves(source.bytes)))
         return copy_object(loop, task, source, alone);
     source.bytes = class_bytes(class, object->length);
     source.slots = class_slots(class, object->length);
-    return source.bytes <= SMALL_OBJECT_BYTES ? copy_object(loop, task, source, alone) : STOP;
+    if (source.bytes <= SMALL_OBJECT_BYTES)
+        return copy_object(loop, task, source, alone);
+    source.is_streamed = is_streamed(loop->worker, source.bytes, source.slots) &&
+                         !batch_is_full(&loop->worker->bodies);
+    return source.is_streamed ? copy_object(loop, task, source, alone) : STOP;
 }
 
 /* True if a task can run without a miss: this one, or the FIFO's oldest in exchange for it. */

@@ -20,12 +20,16 @@
 #include <stdlib.h>
 
 enum {
+    FEW_TASKS = 12,
+    POLLS_BETWEEN_TRIES = 128, /* so that a futile wake costs a few percent */
     SEQUENTIAL_BYTES = 64,
     LOCALITY_SAMPLE = 256,  /* prefetched tasks between two looks at where targets lie */
     ROOT_BACKLOG = 2048,    /* root tasks that may pile up before they are run */
     FIRST_LAB_BYTES = 8192, /* buffers double from here, so the last tail is in proportion */
 };
 #define LARGEST_LAB_BYTES (256 * KIB)
+/* So much may stay in a worker's caches, where the mutator will be glad of it. */
+#define CACHED_BYTES (2 * MIB)
 
 enum { COUNT_PREFETCHED_TASKS, COUNT_SHARED_TASKS };
 
@@ -37,14 +41,29 @@ struct tuned {
     struct worker workers[];
 };
 
+/*
+ * A chain with payloads always has a few tasks, and giving its next link away only moves it to a
+ * worker that must first wake. So a few are shared at once only if the oldest has lain through a
+ * whole stretch. Otherwise it is tried now and then, as they may be separate chains.
+ */
+static bool has_work_to_spare(struct worker *worker)
+{
+    const struct task_stack *stack = &worker->stack;
+    uintptr_t oldest = task_stack_size(stack) > 0 ? stack->bottom->first : 0;
+    bool has_lain = oldest && oldest == worker->oldest_at_last_poll;
+    worker->oldest_at_last_poll = oldest;
+    return has_lain || task_stack_size(stack) + fifo_size(&worker->fifo) > FEW_TASKS ||
+           ++worker->polls_with_few % POLLS_BETWEEN_TRIES == 0;
+}
+
 static void feed_idle_workers(struct worker *worker)
 {
     struct task_stack *stack = &worker->stack;
     struct fifo *fifo = &worker->fifo;
-    if (!handover_is_wanted(worker->handover))
+    if (!handover_is_wanted(worker->handover) || !has_work_to_spare(worker))
         return;
     /* A narrow graph may fit in the FIFO, which must not hide it. */
-    while (task_stack_size(stack) < 2 && fifo->tail - fifo->head + task_stack_size(stack) >= 2)
+    while (task_stack_size(stack) < 2 && fifo_size(fifo) + task_stack_size(stack) >= 2)
         *stack->top++ = fifo->cells[fifo->head++ % FIFO_CELLS];
     worker->state->engine_counters[COUNT_SHARED_TASKS] +=
         handover_feed(worker->handover, worker->state->worker, stack);
@@ -52,8 +71,7 @@ static void feed_idle_workers(struct worker *worker)
 
 /*
  * A constructor's arguments are allocated before its object, so they lie just behind it. Where that
- * is common, one prefetch of several lines serves the whole cluster, and fewer tasks are enough to
- * keep memory busy.
+ * is common, one prefetch of several lines serves the whole cluster.
  */
 static void pick_tactics(struct worker *worker)
 {
@@ -65,15 +83,17 @@ static void pick_tactics(struct worker *worker)
         locality->behind_count = 0;
         locality->counted_from = worker->fifo.tail;
     }
-    worker->fifo.depth = !uses(worker, TACTIC_FIFO) ? 1
-                         : locality->is_clustered   ? FIFO_CELLS / 2
-                                                    : FIFO_CELLS;
+    const struct lab_stats *taken = worker->state->labs.stats;
+    worker->is_streaming =
+        uses(worker, TACTIC_STREAMING) &&
+        lab_taken_bytes(&taken[SPACE_SURVIVOR]) + lab_taken_bytes(&taken[SPACE_OLD]) > CACHED_BYTES;
     worker->is_alone = uses(worker, TACTIC_SOLO) && handover_is_alone(worker->handover);
+    worker->bodies.batch_bytes = worker->is_alone ? SHORT_BATCH_BYTES : LONG_BATCH_BYTES;
 }
 
 static void drain(struct worker *worker)
 {
-    while (task_stack_size(&worker->stack) > 0 || worker->fifo.head != worker->fifo.tail) {
+    while (task_stack_size(&worker->stack) > 0 || fifo_size(&worker->fifo) > 0) {
         task_stack_make_room(&worker->stack);
         feed_idle_workers(worker);
         pick_tactics(worker); /* after the feeding, which ends being alone */
@@ -125,6 +145,7 @@ static void begin(struct engine *engine, struct thread_state *state)
     struct worker *worker = worker_of(engine, state);
     worker->state = state;
     worker->fifo.head = worker->fifo.tail = 0;
+    worker->fifo.depth = uses(worker, TACTIC_FIFO) ? FIFO_CELLS : 1;
     worker->locality =
         (struct locality){.ahead_bytes = uses(worker, TACTIC_SEQUENTIAL) ? SEQUENTIAL_BYTES : 0};
     size_t fixed = tuned->fixed_lab_bytes;

@@ -56,6 +56,11 @@ struct fifo {
     struct task cells[FIFO_CELLS];
 };
 
+static inline size_t fifo_size(const struct fifo *fifo)
+{
+    return fifo->tail - fifo->head;
+}
+
 /* Where targets lie, from the end of the object before them. */
 struct locality {
     uintptr_t previous_end;
@@ -70,7 +75,10 @@ struct worker {
     struct thread_state *state;
     struct handover *handover;
     unsigned tactics_off;
-    bool is_alone; /* no other worker runs, so there is no race to forward */
+    bool is_alone;     /* no other worker runs, so there is no race to forward */
+    bool is_streaming; /* it has copied more than its caches hold */
+    uintptr_t oldest_at_last_poll;
+    size_t polls_with_few;
     struct locality locality;
     struct fifo fifo;
     struct deferred_bodies bodies;
@@ -79,6 +87,11 @@ struct worker {
 static inline bool uses(const struct worker *worker, enum tactic tactic)
 {
     return !(worker->tactics_off >> tactic & 1);
+}
+
+static inline bool is_streamed(const struct worker *worker, size_t bytes, size_t slots)
+{
+    return bytes >= STREAMED_OBJECT_BYTES && slots == 0 && worker->is_streaming;
 }
 
 /*
