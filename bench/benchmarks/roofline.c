@@ -40,6 +40,7 @@ static uint64_t memory_bytes(const json_t *params)
 static bool probe_heap(struct trial *trial, struct evac_error *error)
 {
     uint64_t live = get_count(trial->params, "live");
+    warn_if_cached(trial);
     struct testbed testbed;
     bool done = testbed_open(&testbed, trial, shape_pause_demand(trial->params, 0), error);
     for (unsigned round = 0; done && round <= trial->samples; round++) {
@@ -67,7 +68,7 @@ static bool measure(struct trial *trial, struct evac_error *error)
     /* The matrix is one thread's, and takes nodes x nodes runs: once in a fork is enough. */
     return trial->pool->size > 1 ||
            probe_nodes(trial->topology, get_count(trial->params, "live"),
-                       same_text(get_text(trial->params, "pages"), "huge"),
+                       wants_huge_pages(trial->params),
                        object_member(json_array_get(samples_of(trial->reply), 0), "node_matrix")) ||
            FAIL(error, "verification failed: a bare loop computed the wrong answer");
 }

@@ -63,7 +63,7 @@ static bool check(const struct testbed *testbed, void *context, struct evac_erro
                 scene->movable_bytes);
 }
 
-bool measure_shape_pause(struct trial *trial, struct shape_pause options, struct evac_error *error)
+void warn_if_cached(struct trial *trial)
 {
     uint64_t cache =
         topology_cache_bytes(trial->topology, placement_of(trial->params), trial->pool->size);
@@ -72,7 +72,11 @@ bool measure_shape_pause(struct trial *trial, struct shape_pause options, struct
                    "the live set fits the workers' last-level caches (%s), so memory is hardly "
                    "measured; a larger --live would",
                    show_quantity((double)cache, UNIT_BYTES).text);
+}
 
+bool measure_shape_pause(struct trial *trial, struct shape_pause options, struct evac_error *error)
+{
+    warn_if_cached(trial);
     struct scene scene = {.options = options, .limits = json_object()};
     struct testbed testbed;
     bool done = testbed_open(&testbed, trial, shape_pause_demand(trial->params, options.eden_bytes),

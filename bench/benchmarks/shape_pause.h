@@ -14,6 +14,9 @@ struct shape_pause {
 struct heap_demand shape_pause_demand(const json_t *params, uint64_t eden_bytes);
 bool measure_shape_pause(struct trial *trial, struct shape_pause options, struct evac_error *error);
 
+/* If --live fits the workers' caches. */
+void warn_if_cached(struct trial *trial);
+
 /* Derived metrics. */
 double sample_ns_per_object(const json_t *sample);
 double sample_gb_per_second(const json_t *sample);

@@ -113,7 +113,7 @@ struct heap_config heap_config_for(const json_t *params, struct heap_demand dema
     struct heap_config config = {
         .bytes = heap_bytes_for(params, demand),
         .region_bytes = get_count(params, "region_size"),
-        .huge_pages = same_text(get_text(params, "pages"), "huge"),
+        .huge_pages = wants_huge_pages(params),
         .node = bound_node(get_text(params, "memory")),
         .initial_bytes = get_count(params, "initial_heap"),
         .old_bytes = old_zone_bytes(params, demand),

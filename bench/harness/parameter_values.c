@@ -120,6 +120,11 @@ enum placement placement_of(const json_t *params)
                                                                : PLACEMENT_COMPACT;
 }
 
+bool wants_huge_pages(const json_t *params)
+{
+    return same_text(get_text(params, "pages"), "huge");
+}
+
 int bound_node(const char *policy)
 {
     double node;

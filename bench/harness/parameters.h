@@ -45,6 +45,7 @@ char *spell_parameter(const char *key, const json_t *value);
 char *spell_parameters(const json_t *params);
 
 enum placement placement_of(const json_t *params);
+bool wants_huge_pages(const json_t *params);
 
 /* The N of "bind:N", or NO_NODE. */
 int bound_node(const char *policy);

@@ -1,5 +1,8 @@
+import java.io.IOException;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.IntFunction;
 import javax.management.JMException;
@@ -186,7 +189,7 @@ public final class Shapes {
             throw new IllegalStateException("the shape was not copied by exactly one pause");
     }
 
-    public static void main(String[] arguments) throws JMException {
+    public static void main(String[] arguments) throws IOException, JMException {
         String shape = arguments[0];
         long bytes = Long.parseLong(arguments[1]), seed = Long.parseLong(arguments[2]);
         boolean takesCensus = Boolean.parseBoolean(arguments[4]);
@@ -211,5 +214,7 @@ public final class Shapes {
             copyShape(shape, bytes, seed);
             System.out.println("twin sampled");
         }
+        for (String line : Files.readAllLines(Path.of("/proc/self/smaps_rollup")))
+            if (line.startsWith("AnonHugePages:")) System.out.append("twin has ").println(line);
     }
 }

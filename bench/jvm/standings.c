@@ -48,7 +48,7 @@ static void rank(json_t *ours, const json_t *cases, const struct layout *layout)
     double fastest = NAN;
     size_t i;
     json_array_foreach (cases, i, theirs) {
-        if (!is_rival(ours, theirs, layout->references))
+        if (!is_rival(ours, theirs, layout->references) || isnan(median_ns(theirs)))
             continue;
         best = best && median_ns(best) <= median_ns(theirs) ? best : theirs;
         fastest = fmin(fastest, fastest_ns(theirs));
@@ -162,16 +162,24 @@ void add_standings(const json_t *cases, json_t *findings)
                    *version = get_text(json_object_get(one_case, "jvm"), "version");
         if (source)
             append_text(&name, ", ", "%s", source);
-        if (version)
-            json_object_set(versions, version, json_true());
+        if (get_text(params_of(one_case), "collector"))
+            json_object_set(object_member(versions, version ? version : "of an unknown version"),
+                            get_text(params_of(one_case), "collector"), json_true());
         else
             json_array_append(array_member(groups, name), one_case);
         free(name);
     }
 
     const char *name;
-    json_object_foreach (versions, name, group)
-        json_array_append_new(findings, json_sprintf("HotSpot is %s.", name));
+    json_object_foreach (versions, name, group) {
+        char *collectors = NULL;
+        const char *collector;
+        json_object_foreach (group, collector, one_case)
+            append_text(&collectors, ", ", "%s", collector);
+        json_array_append_new(
+            findings, json_sprintf("HotSpot is %s, with these collectors: %s.", name, collectors));
+        free(collectors);
+    }
     if (json_object_size(versions) > 0 && json_object_size(groups) > 0)
         json_array_append_new(
             findings, json_string("Its best is each shape's fastest collector with at most as many "

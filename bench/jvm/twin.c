@@ -1,5 +1,6 @@
 #include "jvm/twin.h"
 
+#include "harness/parameters.h"
 #include "harness/process.h"
 #include "harness/units.h"
 #include "jvm/twin_output.h"
@@ -9,6 +10,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -150,7 +152,7 @@ static json_t *flags_for(const struct trial *trial)
     };
     const json_t *params = trial->params;
     bool is_g1 = collector_of(params) == COLLECTOR_G1;
-    bool is_huge = same_text(get_text(params, "pages"), "huge");
+    bool is_huge = wants_huge_pages(params);
     bool is_wide = same_text(get_text(params, "references"), "wide");
     return json_pack(
         "[s ooo o ssss ooo o s]", switches[collector_of(params)],
@@ -161,20 +163,31 @@ static json_t *flags_for(const struct trial *trial)
         "-XX:-UseAdaptiveSizePolicy", "-XX:-UseDynamicNumberOfGCThreads", "-XX:+AlwaysPreTouch",
         json_sprintf("-XX:%cUseTransparentHugePages", is_huge ? '+' : '-'),
         json_sprintf("-XX:%cUseCompressedOops", is_wide ? '-' : '+'),
-        json_sprintf("-XX:%cUseNUMA", trial->pool->nodes.count > 1 ? '+' : '-'),
+        json_string("-Xbatch"), /* or compiler threads could take the CPUs during a pause */
         json_sprintf("-XX:G1HeapRegionSize=%" PRIu64, get_count(params, "region_size")),
         is_g1 ? "-Xlog:gc,gc+phases=debug,gc+plab=debug:stdout:none" : "-Xlog:gc:stdout:none");
 }
 
-/* The JVM inherits the workers' CPUs from this thread. It cannot be made to pin them one by one. */
-static void keep_to_workers_cpus(const struct pool *pool)
+/*
+ * The JVM inherits the workers' CPUs and nodes from this thread. It cannot be made to pin them one
+ * by one. Its own UseNUMA would put the whole graph on the node of the one thread that builds it.
+ */
+static void pass_on_placement(const struct trial *trial)
 {
+    const struct pool *pool = trial->pool;
+    if (!wants_huge_pages(trial->params))
+        prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); /* the JVM's flag cannot opt out of "always" */
     if (pool->pin_errno != 0)
         return;
     hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
     for (unsigned i = 0; i < pool->size; i++)
         hwloc_bitmap_set(cpus, pool->workers[i].place->cpu);
     hwloc_set_cpubind(pool->topology->hwloc, cpus, HWLOC_CPUBIND_THREAD);
+    bool is_interleaved = pool->nodes.count > 1 &&
+                          hwloc_set_membind(pool->topology->hwloc, cpus, HWLOC_MEMBIND_INTERLEAVE,
+                                            HWLOC_MEMBIND_THREAD) == 0;
+    json_object_set(object_member(trial->reply, "jvm"), "interleaved",
+                    json_boolean(is_interleaved));
     hwloc_bitmap_free(cpus);
 }
 
@@ -190,7 +203,7 @@ static FILE *run_twin(struct trial *trial, const char *folder, struct evac_error
         collector_of(params) == COLLECTOR_G1 ? "false" : "true");
     json_array_extend(words, program);
     json_decref(program);
-    keep_to_workers_cpus(trial->pool);
+    pass_on_placement(trial);
     return run_java(params, words, error);
 }
 
@@ -210,7 +223,7 @@ bool twin_measure(struct trial *trial, struct evac_error *error)
     free(folder);
     if (!output)
         return false;
-    bool done = read_twin_output(output, trial, error);
+    bool done = read_twin_output(output, trial, twin_heap_bytes(trial->params), error);
     fclose(output);
     return done;
 }

@@ -4,4 +4,5 @@
 #include "harness/trial.h"
 
 /* Adds the samples and the JVM's version to the reply, and checks that the shape was copied. */
-bool read_twin_output(FILE *output, struct trial *trial, struct evac_error *error);
+bool read_twin_output(FILE *output, struct trial *trial, uint64_t heap_bytes,
+                      struct evac_error *error);

@@ -197,11 +197,15 @@ static size_t slice_bytes(size_t copied_bytes)
 static struct team form_team(const struct heap *heap, struct pool *pool, size_t bytes)
 {
     struct team team = {pool, pool->size, allocate_aligned(pool->size, sizeof *team.slices), NULL};
+    /* A heap so small that some node has no region of it is sliced as one. */
     bool is_local = heap->young_zone_count > 1;
+    for (unsigned zone = 0; zone < heap->young_zone_count; zone++)
+        is_local &= heap->zones[zone].end_region > heap->zones[zone].first_region;
     size_t members[MAX_ZONES] = {0}, each = slice_bytes(divide_up(bytes, pool->size));
     for (unsigned i = 0; i < pool->size; i++) {
         unsigned index = is_local ? pool->workers[i].node_index : 0;
-        size_t regions = heap->zones[index].end_region - heap->zones[index].first_region;
+        size_t regions = is_local ? heap->zones[index].end_region - heap->zones[index].first_region
+                                  : heap->region_count;
         each =
             min_size(each, regions * heap->region_bytes / ++members[index] / (4 * KIB) * (4 * KIB));
     }
