@@ -38,9 +38,10 @@ void task_stack_make_room(struct task_stack *stack)
         return;
     size_t size = task_stack_size(stack), capacity = (size_t)(stack->end - stack->memory);
     memmove(stack->memory, stack->bottom, size * sizeof *stack->memory);
-    /* By quarters, as a graph can leave a task for every third object on the stack. */
-    if (size > capacity / 4 * 3) {
-        capacity += capacity / 4;
+    /* By little, as a graph can leave a task for every third object on the stack. */
+    size_t step = max_size(capacity / 16, TASK_STACK_ROOM);
+    if (size + step > capacity) {
+        capacity += step;
         struct task *grown = reallocarray(stack->memory, capacity, sizeof *grown);
         if (grown) {
             stack->memory = grown;

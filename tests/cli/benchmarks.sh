@@ -21,7 +21,7 @@ test_copy_verifies_every_engine_and_shape() {
 test_every_tactic_can_be_switched_off() {
     expect 0 evacbench run copy --without auto,all --shape hashmap --live 1M --workers 2 \
         --oversubscribe --samples 1 --forks 1 -o r.json
-    holds r.json '[.cases[] | select(.params.engine == "tuned").params.without] | length == 8'
+    holds r.json '[.cases[] | select(.params.engine == "tuned").params.without] | length == 7'
     holds r.json 'all(.cases[]; .verified and (.summary.speed_over_full_engine.median != null) == (.params.without != null))'
     refused "applies to none" run copy --engine g1 --without fifo
 }
@@ -46,7 +46,8 @@ test_cost_model_runs_every_workload() {
     expect 0 evacbench run cost-model --workload all --engine all --live 1M --reclaim-ratio 2 \
         --pauses 18 --forks 1 -o r.json
     holds r.json "$BALANCES"
-    holds r.json '(.cases | length) == 8 and all(.cases[].scores[]; .scored_pauses == 13)'
+    holds r.json '(.cases | length) == 10
+        and all(.cases[] | select(.params.workload != "cache").scores[]; .scored_pauses == 13)'
     # 256 chains of 4 KiB, and the ring of 2064 bytes that holds them.
     holds r.json 'all(.cases[] | select(.params.workload == "steady").samples[:15][];
         .copied_bytes == 1050640 and .eden_regions == 4)'

@@ -1,4 +1,4 @@
-/* The general case: ranges, large objects, weak references, cards, refills and failure. */
+/* The general case: ranges, large objects, weak references, refills and failure. */
 #include "engine/tuned/worker.h"
 
 #include "engine/references.h"
@@ -12,6 +12,7 @@ static void push_slots(struct worker *worker, uintptr_t slots, size_t count)
     struct task *top = worker->stack.top;
     for (size_t i = count; i-- > 0;) {
         struct object *target = slot_load(slot_of(slots) + i);
+
         bool is_set = target != NULL;
         const struct region_summary *region =
             view_summary(&view, is_set ? (void *)target : view.base);

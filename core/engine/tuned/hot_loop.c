@@ -76,11 +76,18 @@ static ALWAYS_INLINE enum outcome scan_slots(struct loop *loop, const struct obj
     return count > 0 && scan_slot(loop, original, slots, 0, first) ? GO_ON : DONE;
 }
 
-static ALWAYS_INLINE enum outcome follow(struct task task, uint64_t forwarding)
+/* Logging a card takes a call, so the slots wait until the loop stops. */
+static ALWAYS_INLINE void point_slot(struct loop *loop, struct task task, struct object *copy,
+                                     bool is_young)
 {
-    if (unlikely(task.first & TAG_NEEDS_CARDS) && (forwarding & MARK_COPY_IS_YOUNG))
-        return STOP;
-    slot_store(slot_of(task.first), forwardee(forwarding));
+    slot_store(slot_of(task.first), copy);
+    if (is_young && unlikely(task.first & TAG_NEEDS_CARDS))
+        loop->worker->carded[loop->worker->carded_count++] = slot_of(task.first);
+}
+
+static ALWAYS_INLINE enum outcome follow(struct loop *loop, struct task task, uint64_t forwarding)
+{
+    point_slot(loop, task, forwardee(forwarding), forwarding & MARK_COPY_IS_YOUNG);
     return DONE;
 }
 
@@ -109,20 +116,20 @@ static ALWAYS_INLINE enum outcome copy_to(struct loop *loop, struct task *task,
                                           struct source source, enum space space, bool alone)
 {
     struct lab *lab = &loop->labs[space];
-    if (unlikely(!has_room(loop, source, space)) ||
-        (space == SPACE_SURVIVOR && unlikely(task->first & TAG_NEEDS_CARDS)))
+    if (unlikely(!has_room(loop, source, space)))
         return STOP;
     /* The space is taken only after the race, so a loser has nothing to undo. */
     uint64_t forwarding = forwarding_to((void *)lab->top, space);
     if (alone)
         object_set_mark(source.object, forwarding);
     else if (unlikely(!try_forward(source.object, &source.mark, forwarding)))
-        return source.is_streamed ? STOP : follow(*task, source.mark); /* the poll has moved */
+        return source.is_streamed ? STOP
+                                  : follow(loop, *task, source.mark); /* the poll has moved */
 
     struct object *copy = lab_take(lab, source.bytes);
     loop->previous_end = (uintptr_t)source.object + source.bytes;
     loop->counts += (source.slots << 32) + 1;
-    slot_store(space == SPACE_OLD ? slot_of(task->first) : (void *)task->first, copy);
+    point_slot(loop, *task, copy, space == SPACE_SURVIVOR);
     uint64_t mark = book_copy(loop->state, (struct allocation){copy, space}, source.bytes,
                               source.mark, summary_at(loop, source.object)->index);
     if (source.is_streamed) {
@@ -152,7 +159,7 @@ static ALWAYS_INLINE enum outcome evacuate(struct loop *loop, struct task *task,
     struct object *object = target_of(*task);
     uint64_t mark = object_mark(object);
     if (mark_is_forwarded(mark))
-        return follow(*task, mark);
+        return follow(loop, *task, mark);
     const struct object_class *class = &loop->classes[object->class_index];
     if (unlikely(class->is_weak))
         return STOP;
@@ -264,24 +271,7 @@ static ALWAYS_INLINE struct task run_in_registers(struct worker *worker, bool al
     return stopped_at;
 }
 
-static ALWAYS_INLINE struct task run_alone_or_racing(struct worker *worker)
-{
-    return worker->is_alone ? run_in_registers(worker, true) : run_in_registers(worker, false);
-}
-
-#ifdef __x86_64__
-/* Without BMI2, each shift by the region size goes through one particular register. */
-static NOINLINE __attribute__((target("bmi2"))) struct task run_with_bmi2(struct worker *worker)
-{
-    return run_alone_or_racing(worker);
-}
-#endif
-
 struct task run_common_tasks(struct worker *worker)
 {
-#ifdef __x86_64__
-    if (uses(worker, TACTIC_BMI2) && __builtin_cpu_supports("bmi2"))
-        return run_with_bmi2(worker);
-#endif
-    return run_alone_or_racing(worker);
+    return worker->is_alone ? run_in_registers(worker, true) : run_in_registers(worker, false);
 }

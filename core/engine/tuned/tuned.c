@@ -98,6 +98,9 @@ static void drain(struct worker *worker)
         feed_idle_workers(worker);
         pick_tactics(worker); /* after the feeding, which ends being alone */
         struct task task = run_common_tasks(worker);
+        for (size_t i = 0; i < worker->carded_count; i++)
+            log_card(worker->state, worker->carded[i]);
+        worker->carded_count = 0;
         if (task.first)
             run_any_task(worker, task);
     }
@@ -217,7 +220,6 @@ const struct engine_type tuned_engine = {
             [TACTIC_CLUSTERS] = {"clusters",
                                  "objects just behind their holder are fetched with it"},
             [TACTIC_HOT_LOOP] = {"hot-loop", "small objects are copied by a loop without calls"},
-            [TACTIC_BMI2] = {"bmi2", "that loop uses BMI2, on x86 CPUs that have it"},
             [TACTIC_SOLO] = {"solo", "a worker forwards without a CAS while the others are idle"},
             [TACTIC_STREAMING] = {"streaming", "large primitive arrays go around the caches"},
         },

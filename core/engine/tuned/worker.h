@@ -11,7 +11,7 @@ enum tactic {
     TACTIC_SEQUENTIAL,
     TACTIC_CLUSTERS,
     TACTIC_HOT_LOOP,
-    TACTIC_BMI2,
+
     TACTIC_SOLO,
     TACTIC_STREAMING,
 };
@@ -82,6 +82,10 @@ struct worker {
     struct locality locality;
     struct fifo fifo;
     struct deferred_bodies bodies;
+    size_t carded_count;
+    /* Old slots that the hot loop has pointed at survivors: at most all that one stretch can reach.
+     */
+    struct slot *carded[POLL_TASKS + FIFO_CELLS + POLL_BYTES / sizeof(struct slot)];
 };
 
 static inline bool uses(const struct worker *worker, enum tactic tactic)
