@@ -1,11 +1,12 @@
 /*
- * Random programs, heaps and plans, with queues and buffers so small that the rare paths are
- * common. Every pause is verified. EVAC_SEED=n replays one run; EVAC_RUNS=n sets how many there
- * are.
+ * Random programs, heaps, plans and marking cycles, with queues and buffers so small that the rare
+ * paths are common. Every pause is verified. EVAC_SEED=n replays one run; EVAC_RUNS=n sets how many
+ * there are.
  */
 #include "support/rig.h"
 #include "support/testing.h"
 
+#include "cycle/compaction.h"
 #include "platform/random.h"
 
 enum { PAUSES_PER_RUN = 12, ROOTS = 24, MAX_KNOWN = 8192, CLASSES = 8 };
@@ -13,6 +14,7 @@ enum { PAUSES_PER_RUN = 12, ROOTS = 24, MAX_KNOWN = 8192, CLASSES = 8 };
 struct run {
     struct rig rig;
     struct random random;
+    struct marking marking;
     uint32_t classes[CLASSES];
     struct object *known[MAX_KNOWN]; /* what the mutator can name until the next pause */
     size_t known_count;
@@ -48,6 +50,7 @@ static void open_run(struct run *run, const struct engine_type *engine)
         config.heap.old_bytes = one_in(run, 2) ? 2 * MIB : 0;
     }
     run->rig = rig_open(config);
+    run->marking.heap = run->rig.heap;
     for (size_t i = 0; i < CLASSES; i++) {
         uint32_t slots = i == 0 ? 200 : below(run, 6);
         run->classes[i] = heap_define_class(run->rig.heap, slots, below(run, 60));
@@ -110,7 +113,8 @@ static void mutate_once(struct run *run)
 {
     struct heap *heap = run->rig.heap;
     uint64_t action = below(run, 1000);
-    struct slot *slot = any_slot(run, any_known(run));
+    struct object *holder = any_known(run);
+    struct slot *slot = any_slot(run, holder);
     if (action < 600) {
         struct object *object = allocate_any(run);
         if (object)
@@ -119,6 +123,8 @@ static void mutate_once(struct run *run)
     } else if (action < 780 && slot) {
         heap_store(heap, slot, one_in(run, 5) ? NULL : any_known(run));
     } else if (action < 970 && slot) {
+        if (holder->class_index == CLASS_WEAK_REFERENCE && slot == holder->slots)
+            keep_in_snapshot(heap, slot_load(slot));
         know(run, slot_load(slot));
     } else if (action < 990) {
         slot_store(&heap->roots.slots[below(run, ROOTS)], any_known(run));
@@ -139,7 +145,7 @@ static void mutate(struct run *run)
         run->rig.heap->cleared_references.count = 0;
     for (size_t i = 0; i < ROOTS; i++)
         know(run, rig_root(&run->rig, i));
-    for (uint64_t steps = below(run, 3000); steps > 0; steps--)
+    for (uint64_t steps = below(run, 1500); steps > 0; steps--)
         mutate_once(run);
 }
 
@@ -163,7 +169,7 @@ static struct plan random_plan(struct run *run, struct region **chosen)
         .fail_rate = one_in(run, 5) ? pow(10, -(double)below(run, 5)) : 0,
         .fail_seed = random_next(&run->random),
     };
-    if (one_in(run, 3))
+    if (heap->marking_phase != MARKING_IDLE || one_in(run, 3))
         return plan;
 
     /* Regions that an earlier plan left behind rely on the remembered sets kept up since. */
@@ -180,20 +186,65 @@ static struct plan random_plan(struct run *run, struct region **chosen)
     return plan;
 }
 
-static void run_seed(const struct engine_type *engine, uint64_t seed, uint64_t *totals)
+enum in_place { REMARK, CLEANUP, FULL };
+
+static void pause_in_place(struct run *run, enum in_place kind)
+{
+    struct heap *heap = run->rig.heap;
+    struct evac_error error;
+    struct heap_snapshot before;
+    assert_succeeds(heap_snapshot_take(heap, &before, &error), error);
+    if (kind == REMARK) {
+        assert_true(marking_finish(&run->marking));
+        for (struct region *region = heap->regions; region < heap->regions + heap->region_count;
+             region++)
+            summary_of(heap, region)->tracked |= region->kind == REGION_OLD && one_in(run, 2);
+    } else if (kind == CLEANUP) {
+        marking_free_dead_regions(&run->marking);
+        marking_end(&run->marking);
+    } else {
+        assert_true(compact_heap(&run->marking));
+    }
+    assert_succeeds((kind == FULL ? heap_verify : heap_verify_unmoved)(heap, &before, &error),
+                    error);
+    heap_snapshot_release(&before);
+}
+
+/* Takes whatever cycle is under way some of its way, and counts the pauses that it needs. */
+static void work_on_cycle(struct run *run, uint64_t *pauses)
+{
+    enum marking_phase phase = run->rig.heap->marking_phase;
+    enum in_place kind = one_in(run, 24) ? FULL : phase == MARKING_TRACES ? REMARK : CLEANUP;
+    if (kind == FULL ||
+        (phase == MARKING_TRACES && marking_trace(&run->marking, 1 << below(run, 22))) ||
+        (phase == MARKING_SCRUBS && marking_scrub(&run->marking, 1 << (14 + below(run, 8))))) {
+        pause_in_place(run, kind);
+        pauses[kind]++;
+    }
+}
+
+static void run_seed(const struct engine_type *engine, uint64_t seed, uint64_t *totals,
+                     uint64_t *in_place)
 {
     struct run *run = calloc(1, sizeof *run);
     run->random.state = mix_bits(seed);
     open_run(run, engine);
     struct region **chosen = calloc(run->rig.heap->region_count, sizeof(struct region *));
     for (int pause = 0; pause < PAUSES_PER_RUN; pause++) {
-        mutate(run);
+        for (int part = 0; part < 2; part++) {
+            mutate(run);
+            work_on_cycle(run, in_place);
+        }
+        marking_scan_survivors(&run->marking);
         struct plan plan = random_plan(run, chosen);
         rig_pause(&run->rig, &plan);
+        if (run->rig.heap->marking_phase == MARKING_IDLE && one_in(run, 4))
+            marking_start(&run->marking, MARK_OLD);
         for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
             totals[metric] += record_or_zero(&run->rig.collector->record, metric);
     }
     free(chosen);
+    marking_end(&run->marking);
     rig_close(&run->rig);
     free(run);
 }
@@ -225,10 +276,12 @@ static void random_pauses_verify(void **state)
              runs = setting("EVAC_RUNS", getenv("EVAC_SEED") ? 1 : 40);
     const struct engine_type *engine;
     for_each_engine (engine) {
-        uint64_t totals[METRIC_COUNT] = {0};
+        uint64_t totals[METRIC_COUNT] = {0}, in_place[FULL + 1] = {0};
         for (running_seed = first; running_seed < first + runs; running_seed++)
-            run_seed(engine, running_seed, totals);
+            run_seed(engine, running_seed, totals, in_place);
         running_seed = 0;
+        assert_true(runs < 40 ||
+                    (in_place[REMARK] > 0 && in_place[CLEANUP] > 0 && in_place[FULL] > 0));
         for (size_t i = 0; runs >= 40 && i < COUNT_OF(paths); i++)
             if (totals[paths[i]] == 0)
                 fail_msg("no pause of %s had any %s", engine->name, metric_infos[paths[i]].key);

@@ -44,6 +44,9 @@ static ALWAYS_INLINE struct object *allocate(struct heap *heap, struct region **
                                                   : allocate_in(heap, current, kind, bytes);
     if (!memory)
         return NULL;
+    struct region *region = region_of(heap, memory);
+    region->allocated_objects++;
+    region->allocated_slots += (uint32_t)class_slots(&heap->view.classes[class_index], length);
     memset(memory + HEADER_BYTES, 0, bytes - HEADER_BYTES);
     return object_init(memory, class_index, length);
 }

@@ -2,6 +2,7 @@
 #include "heap/cards.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void remember_slot(void *context, struct slot *slot)
 {
@@ -33,6 +34,25 @@ void heap_refine(struct heap *heap, size_t backlog)
     }
 }
 
+void heap_clean_cards(struct heap *heap, const struct region *region)
+{
+    memset(&heap->cards[card_of(heap, region->bottom)], CARD_CLEAN,
+           heap->region_bytes / CARD_BYTES);
+}
+
+void heap_drop_dirty_cards(struct heap *heap)
+{
+    for (const struct card_buffer *buffer = heap->dirty_cards.first; buffer; buffer = buffer->next)
+        for (uint32_t i = 0; i < buffer->count; i++)
+            heap->cards[buffer->cards[i]] = CARD_CLEAN;
+    card_log_release(&heap->dirty_cards);
+}
+
+void heap_remember_references_from(struct heap *heap, const struct region *region)
+{
+    visit_card_slots(heap, card_of(heap, region->bottom), region_top(region), remember_slot, heap);
+}
+
 void heap_track_regions(struct heap *heap, struct region *const *regions, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -40,7 +60,6 @@ void heap_track_regions(struct heap *heap, struct region *const *regions, size_t
     for (size_t i = 0; i < heap->region_count; i++) {
         const struct region *region = &heap->regions[i];
         if (region->kind == REGION_OLD || region->kind == REGION_HUMONGOUS)
-            visit_card_slots(heap, card_of(heap, region->bottom), region_top(region), remember_slot,
-                             heap);
+            heap_remember_references_from(heap, region);
     }
 }

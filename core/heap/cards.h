@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "heap/heap.h"
+#include "heap/marks.h"
 
 enum { CARD_SHIFT = 9, CARD_BYTES = 1 << CARD_SHIFT };
 
@@ -41,9 +41,10 @@ static inline void card_store_shared(struct heap *heap, uint32_t card, enum card
     __atomic_store_n(&heap->cards[card], (uint8_t)value, __ATOMIC_RELAXED);
 }
 
-/* The mutator's store, with G1's post-write barrier. */
+/* The mutator's store, with G1's barriers before and after it. */
 static inline void heap_store(struct heap *heap, struct slot *slot, struct object *target)
 {
+    keep_in_snapshot(heap, slot_load(slot));
     slot_store(slot, target);
     if (!target || view_same_region(&heap->view, slot, target) ||
         view_summary(&heap->view, slot)->young)
@@ -57,6 +58,15 @@ static inline void heap_store(struct heap *heap, struct slot *slot, struct objec
 
 /* Refines the oldest buffers until at most `backlog` cards are left in the log. */
 void heap_refine(struct heap *heap, size_t backlog);
+
+/* Log entries for them may stay: a clean card is skipped. */
+void heap_clean_cards(struct heap *heap, const struct region *region);
+
+/* Cleans every card and empties the log, without refining. */
+void heap_drop_dirty_cards(struct heap *heap);
+
+/* Files each reference out of an old or humongous region with its target's, if that is tracked. */
+void heap_remember_references_from(struct heap *heap, const struct region *region);
 
 /* Starts tracking these old regions, and rebuilds their remembered sets from the whole heap. */
 void heap_track_regions(struct heap *heap, struct region *const *regions, size_t count);

@@ -43,6 +43,11 @@ static size_t card_count(const struct heap *heap)
     return heap->view.bytes >> CARD_SHIFT;
 }
 
+static size_t mark_bitmap_bytes(size_t heap_bytes)
+{
+    return heap_bytes / WORD_BYTES / 8;
+}
+
 static bool allocate_tables(struct heap *heap)
 {
     heap->view.base = memory_map(heap->view.bytes, max_size(heap->region_bytes, HUGE_PAGE_BYTES));
@@ -52,8 +57,9 @@ static bool allocate_tables(struct heap *heap)
     heap->free_bits = calloc(divide_up(heap->region_count, 64), sizeof *heap->free_bits);
     heap->cards = memory_map(card_count(heap), 0);
     heap->block_offsets = memory_map(card_count(heap) * sizeof *heap->block_offsets, 0);
-    return heap->view.base && heap->view.summaries && heap->view.classes && heap->regions &&
-           heap->free_bits && heap->cards && heap->block_offsets;
+    heap->mark_bits = memory_map(mark_bitmap_bytes(heap->view.bytes), 0);
+    return heap->mark_bits && heap->view.base && heap->view.summaries && heap->view.classes &&
+           heap->regions && heap->free_bits && heap->cards && heap->block_offsets;
 }
 
 struct zone_builder {
@@ -83,7 +89,7 @@ static void add_zone(const struct zone_builder *builder, size_t end_region,
     for (size_t index = first; index < end_region; index++) {
         heap->regions[index].bottom = heap->view.base + index * heap->region_bytes;
         heap->view.summaries[index].zone = (uint8_t)heap->zone_count;
-        region_free(heap, &heap->regions[index]);
+        region_add(heap, &heap->regions[index]);
     }
     heap->zone_count++;
 
@@ -166,8 +172,27 @@ struct heap *heap_create(const struct heap_config *config, struct pool *pool,
     return heap;
 }
 
+/* Regions that were freed during the cycle may have left marks too, so all with pages are cleared.
+ */
+void heap_forget_marks(struct heap *heap)
+{
+    if (heap->marking_phase == MARKING_IDLE)
+        return;
+    size_t bytes_each = mark_bitmap_bytes(heap->region_bytes);
+    for (const struct zone *zone = heap->zones; zone < heap->zones + heap->zone_count; zone++)
+        memset((char *)heap->mark_bits + zone->first_region * bytes_each, 0,
+               (zone->committed_end - zone->first_region) * bytes_each);
+    for (size_t i = 0; i < heap->region_count; i++) {
+        heap->regions[i].mark_limit = heap->regions[i].bottom;
+        heap->regions[i].marked_bytes = 0;
+    }
+    pointer_list_release(&heap->snapshot_log);
+    heap->marking_phase = MARKING_IDLE;
+}
+
 void heap_reset(struct heap *heap)
 {
+    heap_forget_marks(heap);
     for (size_t i = 0; i < heap->region_count; i++)
         if (heap->regions[i].kind != REGION_FREE)
             region_free(heap, &heap->regions[i]);
@@ -177,10 +202,7 @@ void heap_reset(struct heap *heap)
                        (zone->committed_end - zone->initial_end) * heap->region_bytes);
         zone->committed_end = zone->initial_end;
     }
-    for (const struct card_buffer *buffer = heap->dirty_cards.first; buffer; buffer = buffer->next)
-        for (uint32_t i = 0; i < buffer->count; i++)
-            heap->cards[buffer->cards[i]] = CARD_CLEAN;
-    card_log_release(&heap->dirty_cards);
+    heap_drop_dirty_cards(heap);
     roots_release(heap);
     heap->young_regions.count = 0;
     heap->eden = heap->old = NULL;
@@ -196,6 +218,7 @@ void heap_destroy(struct heap *heap)
         heap_reset(heap);
     pointer_list_release(&heap->young_regions);
     memory_unmap(heap->view.base, heap->view.bytes);
+    memory_unmap(heap->mark_bits, mark_bitmap_bytes(heap->view.bytes));
     memory_unmap(heap->cards, card_count(heap));
     memory_unmap(heap->block_offsets, card_count(heap) * sizeof *heap->block_offsets);
     free(heap->view.summaries);

@@ -3,7 +3,8 @@
  *
  * Between pauses (verify.h checks all of this):
  *  - a region in use is a run of whole objects from `bottom` to `top`;
- *  - every reference in every object, dead ones too, is null or names an object;
+ *  - every reference in every object, dead ones too, is null or names an object (but see
+ *    is_known_dead() in marks.h);
  *  - a reference from outside the young regions into another, tracked region is on a dirty, logged
  *    card or in that region's remembered set.
  * A pause always evacuates all young regions, so their own references need no record.
@@ -26,12 +27,17 @@ enum region_kind {
     REGION_SURVIVOR,
     REGION_OLD,
     REGION_HUMONGOUS, /* all or part of one object of more than half a region, which never moves */
+    REGION_KINDS,
 };
 
 struct region {
     CACHE_ALIGNED _Atomic(char *) top;
     char *bottom;
     char *scan_limit; /* in a pause: cards are scanned below this, and objects copied above it */
+    char *mark_limit; /* see marks.h; `bottom` outside a marking cycle */
+    size_t marked_bytes;
+    uint32_t allocated_objects; /* by the mutator, for forecasts */
+    uint32_t allocated_slots;
     enum region_kind kind;
     atomic_bool evacuation_failed;
     atomic_bool reached; /* in a pause: a reference to this reclaim candidate was met */
@@ -63,7 +69,8 @@ struct zone {
     uint32_t end_region;
     uint32_t initial_end;   /* regions from here on start without pages */
     uint32_t committed_end; /* and those from here on still have none */
-    int node;               /* NO_NODE if interleaved */
+    uint32_t free_regions;
+    int node; /* NO_NODE if interleaved */
 };
 
 /* Growable slots outside the heap. A root is known by its index. */
@@ -82,6 +89,13 @@ struct heap_view {
     struct object_class *classes;
 };
 
+enum marking_phase {
+    MARKING_IDLE,
+    MARKING_TRACES,
+    MARKING_SCRUBS, /* from remark to cleanup: old regions' remembered sets are still being filled
+                     */
+};
+
 struct heap {
     struct heap_view view;
     size_t region_bytes;
@@ -94,6 +108,7 @@ struct heap {
     unsigned young_zone_count; /* the first ones; with split memory the last is for old regions */
     int bind_errno;            /* why the kernel refused a zone's policy, or 0 */
     uint64_t *free_bits;
+    uint32_t regions_by_kind[REGION_KINDS];
     uint64_t expanded_bytes; /* both since the last pause began */
     uint64_t expand_ns;
 
@@ -107,6 +122,10 @@ struct heap {
     uint32_t *block_offsets;
     uint32_t card_buffer_capacity;
     struct card_log dirty_cards; /* waiting for refinement or the next pause */
+
+    enum marking_phase marking_phase;
+    uint64_t *mark_bits;              /* one for each word */
+    struct pointer_list snapshot_log; /* overwritten references, for marking to follow */
 
     struct root_set roots;
     struct root_set weak_roots;
@@ -140,6 +159,9 @@ void heap_destroy(struct heap *heap);
 
 /* Empties the heap and shrinks it to its initial size. Classes stay. */
 void heap_reset(struct heap *heap);
+
+/* Ends a marking cycle, at whatever stage. */
+void heap_forget_marks(struct heap *heap);
 
 /* Returns the class's index, or 0 when out of memory. */
 uint32_t heap_define_class(struct heap *heap, uint32_t slots, uint32_t payload_bytes);

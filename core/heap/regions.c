@@ -33,6 +33,16 @@ static void expand_to(struct heap *heap, struct zone *zone, size_t index)
     heap->expand_ns += now_ns() - start;
 }
 
+static void set_kind(struct heap *heap, struct region *region, enum region_kind kind)
+{
+    struct zone *zone = &heap->zones[summary_of(heap, region)->zone];
+    zone->free_regions -= region->kind == REGION_FREE;
+    zone->free_regions += kind == REGION_FREE;
+    heap->regions_by_kind[region->kind]--;
+    heap->regions_by_kind[kind]++;
+    region->kind = kind;
+}
+
 static struct region *occupy(struct heap *heap, size_t index, enum region_kind kind)
 {
     struct region *region = &heap->regions[index];
@@ -42,7 +52,7 @@ static struct region *occupy(struct heap *heap, size_t index, enum region_kind k
         expand_to(heap, zone, index);
 
     heap->free_bits[index / 64] &= ~(UINT64_C(1) << (index % 64));
-    region->kind = kind;
+    set_kind(heap, region, kind);
     summary->young = kind == REGION_EDEN || kind == REGION_SURVIVOR;
     summary->tracked = kind != REGION_OLD;
     if (summary->young)
@@ -50,14 +60,9 @@ static struct region *occupy(struct heap *heap, size_t index, enum region_kind k
     return region;
 }
 
-static bool is_split(const struct heap *heap)
-{
-    return heap->zone_count > heap->young_zone_count;
-}
-
 struct region *region_take(struct heap *heap, enum region_kind kind, unsigned zone)
 {
-    bool apart = kind == REGION_OLD && is_split(heap);
+    bool apart = kind == REGION_OLD && heap_is_split(heap);
     const struct zone *zones = apart ? &heap->zones[heap->young_zone_count] : heap->zones;
     unsigned count = apart ? 1 : heap->young_zone_count;
 
@@ -75,7 +80,7 @@ struct region *region_take(struct heap *heap, enum region_kind kind, unsigned zo
 
 struct region *region_take_run(struct heap *heap, size_t count)
 {
-    size_t first = is_split(heap) ? heap->zones[heap->young_zone_count].first_region : 0;
+    size_t first = heap_is_split(heap) ? heap->zones[heap->young_zone_count].first_region : 0;
     for (size_t index = first; index < heap->region_count; index++) {
         if (heap->regions[index].kind != REGION_FREE) {
             first = index + 1;
@@ -92,7 +97,7 @@ static void set_untracked_kind(struct heap *heap, struct region *region, enum re
 {
     struct region_summary *summary = summary_of(heap, region);
     *summary = (struct region_summary){.zone = summary->zone};
-    region->kind = kind;
+    set_kind(heap, region, kind);
     remembered_set_release(&region->remembered);
     atomic_init(&region->evacuation_failed, false);
 }
@@ -107,9 +112,38 @@ void region_free(struct heap *heap, struct region *region)
     size_t index = (size_t)(region - heap->regions);
     set_untracked_kind(heap, region, REGION_FREE);
     region_set_top(region, region->bottom);
+    region->mark_limit = region->bottom;
+    region->marked_bytes = region->allocated_objects = region->allocated_slots = 0;
     region->humongous = NULL;
     pointer_list_release(&region->code_roots);
     heap->free_bits[index / 64] |= UINT64_C(1) << (index % 64);
+}
+
+void region_add(struct heap *heap, struct region *region)
+{
+    heap->zones[summary_of(heap, region)->zone].free_regions++;
+    heap->regions_by_kind[REGION_FREE]++;
+    region_free(heap, region);
+}
+
+uint32_t heap_capacity_regions(const struct heap *heap)
+{
+    uint32_t regions = 0;
+    for (unsigned i = 0; i < heap->zone_count; i++)
+        regions += heap->zones[i].committed_end - heap->zones[i].first_region;
+    return regions;
+}
+
+void heap_expand(struct heap *heap, uint32_t regions)
+{
+    for (unsigned turn = 0; regions > 0 && heap_capacity_regions(heap) < heap->region_count;
+         turn++) {
+        struct zone *zone = &heap->zones[turn % heap->zone_count];
+        if (zone->committed_end < zone->end_region) {
+            expand_to(heap, zone, zone->committed_end);
+            regions--;
+        }
+    }
 }
 
 size_t heap_used_bytes(const struct heap *heap)
@@ -118,12 +152,4 @@ size_t heap_used_bytes(const struct heap *heap)
     for (size_t i = 0; i < heap->region_count; i++)
         bytes += region_footprint(heap, &heap->regions[i]);
     return bytes;
-}
-
-uint32_t heap_count_regions(const struct heap *heap, enum region_kind kind)
-{
-    uint32_t count = 0;
-    for (size_t i = 0; i < heap->region_count; i++)
-        count += heap->regions[i].kind == kind;
-    return count;
 }

@@ -15,6 +15,9 @@ struct region *region_take(struct heap *heap, enum region_kind kind, unsigned zo
 /* The first of `count` adjacent regions, now humongous; NULL if there is no such run. */
 struct region *region_take_run(struct heap *heap, size_t count);
 
+/* While the heap is made: counts a new region, as a free one. */
+void region_add(struct heap *heap, struct region *region);
+
 /* Its cards must be clean, and the caller takes it off the young list. */
 void region_free(struct heap *heap, struct region *region);
 
@@ -31,4 +34,20 @@ static inline size_t region_footprint(const struct heap *heap, const struct regi
 }
 
 size_t heap_used_bytes(const struct heap *heap);
-uint32_t heap_count_regions(const struct heap *heap, enum region_kind kind);
+
+static inline uint32_t heap_count_regions(const struct heap *heap, enum region_kind kind)
+{
+    return heap->regions_by_kind[kind];
+}
+
+/* The regions that have pages. */
+uint32_t heap_capacity_regions(const struct heap *heap);
+
+/* Gives pages to so many more, in each zone in turn. */
+void heap_expand(struct heap *heap, uint32_t regions);
+
+/* Whether old regions have a zone of their own. */
+static inline bool heap_is_split(const struct heap *heap)
+{
+    return heap->zone_count > heap->young_zone_count;
+}

@@ -24,6 +24,13 @@ void heap_register_code_root(struct heap *heap, struct code_blob *blob, const st
     heap->lost_metadata |= blobs->lost_items;
 }
 
+void heap_register_code(struct heap *heap, struct code_blob *blob)
+{
+    for (uint32_t i = 0; i < blob->slot_count; i++)
+        if (slot_load(&blob->slots[i]))
+            heap_register_code_root(heap, blob, slot_load(&blob->slots[i]));
+}
+
 bool heap_add_code(struct heap *heap, struct object *const *targets, uint32_t count)
 {
     struct pointer_list *blobs = &heap->code_blobs;
@@ -34,11 +41,9 @@ bool heap_add_code(struct heap *heap, struct object *const *targets, uint32_t co
         return false;
     blobs->items[blobs->count++] = blob;
     blob->slot_count = count;
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < count; i++)
         slot_store(&blob->slots[i], targets[i]);
-        if (targets[i])
-            heap_register_code_root(heap, blob, targets[i]);
-    }
+    heap_register_code(heap, blob);
     return !heap->lost_metadata;
 }
 

@@ -25,5 +25,8 @@ bool heap_add_code(struct heap *heap, struct object *const *targets, uint32_t co
 void heap_register_code_root(struct heap *heap, struct code_blob *blob,
                              const struct object *target);
 
+/* The same, for all its targets. */
+void heap_register_code(struct heap *heap, struct code_blob *blob);
+
 /* Drops the roots of every kind. */
 void roots_release(struct heap *heap);

@@ -42,3 +42,7 @@ bool heap_verify_structure(const struct heap *heap, struct evac_error *error);
  * gone, that survivors have aged, and that cleared references are enqueued. */
 bool heap_verify(const struct heap *heap, const struct heap_snapshot *before,
                  struct evac_error *error);
+
+/* The same after a remark or cleanup pause, which leaves eden and the ages alone. */
+bool heap_verify_unmoved(const struct heap *heap, const struct heap_snapshot *before,
+                         struct evac_error *error);

@@ -184,8 +184,8 @@ static bool compare(const struct heap_snapshot *before, const struct heap_snapsh
     return true;
 }
 
-static bool check_effects(const struct heap *heap, const struct heap_snapshot *before,
-                          const struct heap_snapshot *after, struct evac_error *error)
+static bool check_ages(const struct heap *heap, const struct heap_snapshot *before,
+                       const struct heap_snapshot *after, struct evac_error *error)
 {
     if (heap_count_regions(heap, REGION_EDEN) > 0)
         return FAIL(error, "an eden region was not collected");
@@ -194,7 +194,12 @@ static bool check_effects(const struct heap *heap, const struct heap_snapshot *b
         if (is.is_young && (!was.is_young || is.age != was.age + 1))
             return FAIL(error, "reachable object %zu is a survivor of the wrong age", i);
     }
+    return true;
+}
 
+static bool check_enqueued(const struct heap *heap, const struct heap_snapshot *before,
+                           const struct heap_snapshot *after, struct evac_error *error)
+{
     /* More may be enqueued than this: references that only dead old objects hold. */
     const struct root_set *queue = &heap->cleared_references;
     if (after->referents + queue->count < before->referents + before->enqueued)
@@ -207,14 +212,28 @@ static bool check_effects(const struct heap *heap, const struct heap_snapshot *b
     return true;
 }
 
-bool heap_verify(const struct heap *heap, const struct heap_snapshot *before,
-                 struct evac_error *error)
+static bool verify(const struct heap *heap, const struct heap_snapshot *before, bool has_moved,
+                   struct evac_error *error)
 {
     struct heap_snapshot after;
     if (!heap_verify_structure(heap, error) ||
         !take_snapshot(heap, before->enqueued, &after, error))
         return false;
-    bool sound = compare(before, &after, error) && check_effects(heap, before, &after, error);
+    bool sound = compare(before, &after, error) &&
+                 (!has_moved || check_ages(heap, before, &after, error)) &&
+                 check_enqueued(heap, before, &after, error);
     heap_snapshot_release(&after);
     return sound;
+}
+
+bool heap_verify(const struct heap *heap, const struct heap_snapshot *before,
+                 struct evac_error *error)
+{
+    return verify(heap, before, true, error);
+}
+
+bool heap_verify_unmoved(const struct heap *heap, const struct heap_snapshot *before,
+                         struct evac_error *error)
+{
+    return verify(heap, before, false, error);
 }

@@ -67,7 +67,7 @@ static bool check_walkable(const struct checker *checker, const struct region *r
         size_t bytes = object_bytes(&heap->view, object);
         if (!is_young(region) && !check_block_offsets(checker, at, bytes))
             return false;
-        if (object->class_index != CLASS_FILLER)
+        if (object->class_index != CLASS_FILLER && !is_known_dead(heap, object))
             set_bit(checker->object_starts, offset / WORD_BYTES);
         at += bytes;
     }
@@ -102,7 +102,9 @@ static bool check_target(const struct checker *checker, const struct object *tar
         return true;
     bool freed = region_of(checker->heap, target)->kind == REGION_FREE;
     return FAIL(checker->error, "stale pointer: %#zx is %s", offset,
-                freed ? "in a freed region" : "not the start of an object");
+                freed                                  ? "in a freed region"
+                : is_known_dead(checker->heap, target) ? "dead, says marking"
+                                                       : "not the start of an object");
 }
 
 static bool check_remembered(const struct checker *checker, const struct slot *slot,
@@ -111,7 +113,8 @@ static bool check_remembered(const struct checker *checker, const struct slot *s
     const struct heap *heap = checker->heap;
     const struct region *to = region_of(heap, target);
     bool needed = to != region_of(heap, slot) &&
-                  (is_young(to) || to->kind == REGION_HUMONGOUS || summary_of(heap, to)->tracked);
+                  (is_young(to) || to->kind == REGION_HUMONGOUS ||
+                   (summary_of(heap, to)->tracked && heap->marking_phase != MARKING_SCRUBS));
     uint32_t card = card_of(heap, slot);
     if (!needed || heap->cards[card] == CARD_DIRTY ||
         remembered_set_contains(&to->remembered, card))
@@ -126,7 +129,8 @@ static bool check_references(const struct checker *checker, const struct region 
     const struct heap_view *view = &checker->heap->view;
     for (const char *at = region->bottom; at < region_top(region);) {
         const struct object *object = (const void *)at;
-        for (size_t i = 0, count = object_slots(view, object); i < count; i++) {
+        size_t count = is_known_dead(checker->heap, object) ? 0 : object_slots(view, object);
+        for (size_t i = 0; i < count; i++) {
             const struct object *target = slot_load(&object->slots[i]);
             if (!target)
                 continue;
@@ -175,6 +179,7 @@ static bool check_region_tables(const struct checker *checker)
 {
     const struct heap *heap = checker->heap;
     size_t young = 0;
+    uint32_t by_kind[REGION_KINDS] = {0};
     for (size_t i = 0; i < heap->region_count; i++) {
         const struct region *region = &heap->regions[i];
         const struct region_summary *summary = &heap->view.summaries[i];
@@ -184,7 +189,11 @@ static bool check_region_tables(const struct checker *checker)
             has_bit(heap->free_bits, i) != (region->kind == REGION_FREE))
             return FAIL(checker->error, "the tables disagree about region %zu", i);
         young += is_young(region);
+        by_kind[region->kind]++;
     }
+    for (enum region_kind kind = 0; kind < REGION_KINDS; kind++)
+        if (by_kind[kind] != heap->regions_by_kind[kind])
+            return FAIL(checker->error, "the count of regions by kind is wrong");
     size_t listed = 0;
     for (size_t i = 0; i < heap->young_regions.count; i++)
         listed += is_young(heap->young_regions.items[i]);

@@ -1,0 +1,162 @@
+#include "cycle/compaction.h"
+
+#include "engine/forwarding.h"
+#include "heap/cards.h"
+#include "heap/regions.h"
+#include "heap/roots.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct compaction {
+    struct heap *heap;
+    size_t count;
+    struct {
+        struct region *region;
+        char *new_top;
+    } * order;                     /* objects move towards the start of this */
+    size_t filling;                /* the entry that gets the next one */
+    struct pointer_list preserved; /* new place, mark, ...: for marks that hold a hash */
+};
+
+typedef void object_visitor(struct compaction *compaction, struct object *object, size_t bytes);
+
+static void visit_marked(struct compaction *compaction, const struct region *region,
+                         object_visitor *visit)
+{
+    const struct heap *heap = compaction->heap;
+    const char *end = region->mark_limit;
+    for (char *at = next_marked(heap, region->bottom, end); at < end;) {
+        size_t bytes = object_bytes(&heap->view, (void *)at);
+        visit(compaction, (void *)at, bytes);
+        at = next_marked(heap, at + min_size(bytes, (size_t)(end - at)), end);
+    }
+}
+
+/* With split memory the old zone comes first, so that the young one is emptied if it can be. */
+static void list_regions(struct compaction *compaction)
+{
+    struct heap *heap = compaction->heap;
+    size_t first = heap->zones[heap->young_zone_count - 1].end_region;
+    for (size_t i = 0; heap_is_split(heap) && i < first; i++)
+        if (heap->regions[i].kind != REGION_FREE)
+            region_take(heap, REGION_OLD, 0); /* those that stay empty are freed again */
+    for (size_t i = 0; i < heap->region_count; i++) {
+        struct region *region = &heap->regions[(first + i) % heap->region_count];
+        if (region->kind == REGION_FREE || region->humongous)
+            continue;
+        compaction->order[compaction->count].region = region;
+        compaction->order[compaction->count++].new_top = region->bottom;
+    }
+}
+
+static void choose_place(struct compaction *compaction, struct object *object, size_t bytes)
+{
+    size_t *to = &compaction->filling;
+    if (compaction->order[*to].new_top + bytes >
+        compaction->order[*to].region->bottom + compaction->heap->region_bytes)
+        ++*to;
+    struct object *place = (void *)compaction->order[*to].new_top;
+    compaction->order[*to].new_top += bytes;
+    uint64_t mark = object_mark(object);
+    if ((mark & ~MARK_AGE_MASK) != MARK_UNLOCKED) {
+        pointer_list_push(&compaction->preserved, place);
+        pointer_list_push(&compaction->preserved, (void *)(uintptr_t)mark);
+    }
+    object_set_mark(object, forwarding_to(place, SPACE_OLD));
+}
+
+static void adjust_slots(struct slot *slots, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct object *target = slot_load(&slots[i]);
+        if (target && forwarded_survivor(target))
+            slot_store(&slots[i], forwarded_survivor(target));
+    }
+}
+
+static void adjust_object(struct compaction *compaction, struct object *object, size_t bytes)
+{
+    (void)bytes;
+    adjust_slots(object->slots, object_slots(&compaction->heap->view, object));
+}
+
+static void adjust_references(struct compaction *compaction)
+{
+    struct heap *heap = compaction->heap;
+    adjust_slots(heap->roots.slots, heap->roots.count);
+    adjust_slots(heap->weak_roots.slots, heap->weak_roots.count);
+    adjust_slots(heap->cleared_references.slots, heap->cleared_references.count);
+    for (size_t i = 0; i < heap->code_blobs.count; i++) {
+        struct code_blob *blob = heap->code_blobs.items[i];
+        adjust_slots(blob->slots, blob->slot_count);
+    }
+    for (size_t i = 0; i < heap->region_count; i++)
+        visit_marked(compaction, &heap->regions[i], adjust_object);
+}
+
+static void move_object(struct compaction *compaction, struct object *object, size_t bytes)
+{
+    struct object *place = forwarded_survivor(object);
+    if (place != object)
+        memmove(place, object, bytes);
+    object_set_mark(place, MARK_UNLOCKED);
+    record_block(compaction->heap, place, bytes);
+}
+
+/* All that recorded where objects were, or who refers to them, starts afresh. */
+static void rebuild_tables(struct compaction *compaction)
+{
+    struct heap *heap = compaction->heap;
+    for (size_t i = 0; i < compaction->count; i++) {
+        struct region *region = compaction->order[i].region;
+        region_set_top(region, compaction->order[i].new_top);
+        (region_used_bytes(region) > 0 ? region_make_old : region_free)(heap, region);
+    }
+    heap->young_regions.count = heap->eden_count = 0;
+    heap->eden = heap->old = NULL;
+    heap_drop_dirty_cards(heap);
+    for (size_t i = 0; i < heap->region_count; i++) {
+        remembered_set_release(&heap->regions[i].remembered);
+        pointer_list_release(&heap->regions[i].code_roots);
+    }
+    for (size_t i = 0; i < heap->code_blobs.count; i++)
+        heap_register_code(heap, heap->code_blobs.items[i]);
+    if (heap_count_regions(heap, REGION_HUMONGOUS) > 0)
+        heap_track_regions(heap, NULL, 0);
+}
+
+static bool slide(struct compaction *compaction)
+{
+    list_regions(compaction);
+    for (size_t i = 0; i < compaction->count; i++)
+        visit_marked(compaction, compaction->order[i].region, choose_place);
+    if (compaction->preserved.lost_items)
+        return false;
+    adjust_references(compaction);
+    for (size_t i = 0; i < compaction->count; i++)
+        visit_marked(compaction, compaction->order[i].region, move_object);
+    while (compaction->preserved.count > 0) {
+        uint64_t mark = (uintptr_t)pointer_list_pop(&compaction->preserved);
+        object_set_mark(pointer_list_pop(&compaction->preserved), mark);
+    }
+    rebuild_tables(compaction);
+    return !compaction->heap->lost_metadata;
+}
+
+bool compact_heap(struct marking *marking)
+{
+    struct compaction compaction = {.heap = marking->heap};
+    compaction.order = calloc(marking->heap->region_count, sizeof *compaction.order);
+    marking_end(marking);
+    marking_start(marking, MARK_ALL);
+    bool done = marking_finish(marking) && compaction.order;
+    if (done) {
+        marking_free_dead_regions(marking);
+        done = slide(&compaction);
+    }
+    marking_end(marking);
+    free(compaction.order);
+    pointer_list_release(&compaction.preserved);
+    return done;
+}

@@ -1,0 +1,172 @@
+#include "cycle/marking.h"
+
+#include "heap/cards.h"
+#include "heap/regions.h"
+#include "heap/roots.h"
+
+static void mark(struct marking *marking, struct object *object)
+{
+    struct heap *heap = marking->heap;
+    if (!object || !lacks_mark(heap, object))
+        return;
+    set_marked(heap, object);
+    struct region *region = region_of(heap, object);
+    region->marked_bytes += min_size(object_bytes(&heap->view, object), heap->region_bytes);
+    /* A pause may reclaim a humongous primitive array, so none must wait on the stack. */
+    if (object_slots(&heap->view, object) > 0)
+        pointer_list_push(&marking->stack, object);
+}
+
+static void mark_targets(struct marking *marking, const struct slot *slots, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(slot_load(&slots[i]));
+    for (size_t i = count; i-- > 0;)
+        mark(marking, slot_load(&slots[i]));
+}
+
+void marking_start(struct marking *marking, enum marking_scope scope)
+{
+    struct heap *heap = marking->heap;
+    for (size_t i = 0; i < heap->region_count; i++) {
+        struct region *region = &heap->regions[i];
+        bool is_traced = scope == MARK_ALL || !heap->view.summaries[i].young;
+        region->mark_limit = is_traced ? region_top(region) : region->bottom;
+    }
+    heap->marking_phase = MARKING_TRACES;
+    marking->survivors_left = scope == MARK_OLD ? heap->young_regions.count : 0;
+    marking->next_to_scrub = 0;
+
+    mark_targets(marking, heap->roots.slots, heap->roots.count);
+    mark_targets(marking, heap->cleared_references.slots, heap->cleared_references.count);
+    for (size_t i = 0; i < heap->code_blobs.count; i++) {
+        const struct code_blob *blob = heap->code_blobs.items[i];
+        mark_targets(marking, blob->slots, blob->slot_count);
+    }
+}
+
+/* A young reference holds its referent like any other field: it will have moved by the remark. */
+static size_t scan_next_survivor_region(struct marking *marking)
+{
+    const struct heap_view *view = &marking->heap->view;
+    const struct region *region = marking->heap->young_regions.items[--marking->survivors_left];
+    for (char *at = region->bottom; at < region_top(region); at += object_bytes(view, (void *)at))
+        mark_targets(marking, ((struct object *)at)->slots, object_slots(view, (void *)at));
+    return region_used_bytes(region);
+}
+
+void marking_scan_survivors(struct marking *marking)
+{
+    while (marking->survivors_left > 0)
+        scan_next_survivor_region(marking);
+}
+
+static size_t scan_next_object(struct marking *marking)
+{
+    const struct heap_view *view = &marking->heap->view;
+    struct object *object = pointer_list_pop(&marking->stack);
+    size_t weak = class_of(view, object)->is_weak;
+    if (weak)
+        pointer_list_push(&marking->references, object);
+    mark_targets(marking, object->slots + weak, object_slots(view, object) - weak);
+    return object_bytes(view, object);
+}
+
+bool marking_trace(struct marking *marking, size_t bytes)
+{
+    struct pointer_list *log = &marking->heap->snapshot_log;
+    while (log->count > 0)
+        mark(marking, pointer_list_pop(log));
+    size_t done = 0;
+    while (done < bytes && marking->survivors_left > 0)
+        done += scan_next_survivor_region(marking);
+    while (done < bytes && marking->stack.count > 0)
+        done += scan_next_object(marking);
+    return marking->survivors_left == 0 && marking->stack.count == 0;
+}
+
+static bool clear_if_dead(const struct heap *heap, struct slot *slot)
+{
+    bool is_dead = slot_load(slot) && lacks_mark(heap, slot_load(slot));
+    if (is_dead)
+        slot_store(slot, NULL);
+    return is_dead;
+}
+
+bool marking_finish(struct marking *marking)
+{
+    struct heap *heap = marking->heap;
+    marking_trace(marking, SIZE_MAX);
+    heap->marking_phase = MARKING_SCRUBS;
+    while (marking->references.count > 0) {
+        struct object *reference = pointer_list_pop(&marking->references);
+        if (clear_if_dead(heap, reference->slots))
+            heap->lost_metadata |= !root_set_add(&heap->cleared_references, reference);
+    }
+    for (size_t i = 0; i < heap->weak_roots.count; i++)
+        clear_if_dead(heap, &heap->weak_roots.slots[i]);
+    heap->lost_metadata |= marking->stack.lost_items || marking->references.lost_items ||
+                           heap->snapshot_log.lost_items;
+    return !heap->lost_metadata;
+}
+
+static bool is_all_dead(const struct heap *heap, const struct region *region)
+{
+    if (region->humongous)
+        return lacks_mark(heap, region->humongous);
+    return region->kind == REGION_OLD && region_live_bytes(region) == 0;
+}
+
+static void fill_between_marks(struct heap *heap, const struct region *region)
+{
+    for (char *at = region->bottom; at < region->mark_limit;) {
+        char *live = next_marked(heap, at, region->mark_limit);
+        if (live > at)
+            heap_fill(heap, at, (size_t)(live - at));
+        at = live < region->mark_limit ? live + object_bytes(&heap->view, (void *)live) : live;
+    }
+}
+
+bool marking_scrub(struct marking *marking, size_t bytes)
+{
+    struct heap *heap = marking->heap;
+    for (size_t done = 0; done < bytes && marking->next_to_scrub < heap->region_count;) {
+        struct region *region = &heap->regions[marking->next_to_scrub++];
+        /* Cleanup frees a dead region whole, unless a pause promotes into it first. */
+        if ((region->kind != REGION_OLD && !region->humongous) ||
+            (is_all_dead(heap, region) && region != heap->old))
+            continue;
+        if (!region->humongous)
+            fill_between_marks(heap, region);
+        heap_remember_references_from(heap, region);
+        done += region_used_bytes(region);
+    }
+    return marking->next_to_scrub == heap->region_count;
+}
+
+/* From the top down, as the later regions of a humongous object ask its first whether it is dead.
+ */
+uint32_t marking_free_dead_regions(struct marking *marking)
+{
+    struct heap *heap = marking->heap;
+    uint32_t freed = 0;
+    for (size_t i = heap->region_count; i-- > 0;) {
+        struct region *region = &heap->regions[i];
+        if (!is_all_dead(heap, region))
+            continue;
+        if (region == heap->old)
+            heap->old = NULL;
+        heap_clean_cards(heap, region);
+        region_free(heap, region);
+        freed++;
+    }
+    return freed;
+}
+
+void marking_end(struct marking *marking)
+{
+    heap_forget_marks(marking->heap);
+    marking->survivors_left = 0;
+    pointer_list_release(&marking->stack);
+    pointer_list_release(&marking->references);
+}
