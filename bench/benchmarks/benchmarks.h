@@ -9,6 +9,7 @@ extern const struct benchmark merge_pss_benchmark;
 extern const struct benchmark cost_model_benchmark;
 extern const struct benchmark pause_benchmark;
 extern const struct benchmark redirty_benchmark;
+extern const struct benchmark policy_benchmark;
 extern const struct benchmark roofline_benchmark;
 extern const struct benchmark jvm_benchmark;
 extern const struct benchmark replay_benchmark;

@@ -1,6 +1,7 @@
 /* A workload's pauses, one after the other, for the cost models of JDK-8228609 to predict. */
 #include "benchmarks/benchmarks.h"
 
+#include "harness/closed_loop.h"
 #include "harness/scoring.h"
 #include "harness/testbed.h"
 #include "report/model_figures.h"
@@ -12,10 +13,19 @@ static uint64_t eden_bytes(const json_t *params)
     return given ? given : DEFAULT_EDEN_PER_LIVE * get_count(params, "live");
 }
 
+static bool has_old_table(const json_t *params)
+{
+    return workload_named(get_text(params, "workload"))->has_old_table;
+}
+
 static struct heap_demand demand_of(const json_t *params)
 {
     uint64_t live = get_count(params, "live"), eden = eden_bytes(params);
     uint64_t region = get_count(params, "region_size");
+    if (has_old_table(params)) /* the table takes its share of whatever heap this gives */
+        return (struct heap_demand){.mutator_bytes = eden,
+                                    .survivor_bytes = live,
+                                    .old_bytes = json_object_get(params, "heap") ? 0 : 3 * eden};
     /* The shortest gaps between humongous arrays are half the mean. */
     double ratio = fmax(get_number(params, "reclaim_ratio"), 0);
     uint64_t humongous = (uint64_t)(2 * ratio * (double)eden / DEFAULT_EDEN_PER_LIVE) + region;
@@ -30,8 +40,9 @@ static struct heap_demand demand_of(const json_t *params)
 
 static bool resolve(json_t *params, const struct machine *machine, struct evac_error *error)
 {
-    if (!workload_named(get_text(params, "workload"))->allocates_humongous)
-        json_object_del(params, "reclaim_ratio");
+    if (!json_object_get(params, "pauses"))
+        return FAIL(error, "--pauses: 'auto' means nothing here");
+    drop_unused_workload_parameters(params);
     return resolve_heap(params, demand_of(params), machine, error);
 }
 
@@ -43,12 +54,7 @@ static uint64_t memory_bytes(const json_t *params)
 static bool run_series(struct testbed *testbed, struct evac_error *error)
 {
     const json_t *params = testbed->trial->params;
-    struct mutator mutator = {
-        .builder = testbed_builder(testbed),
-        .workload = workload_named(get_text(params, "workload")),
-        .live_bytes = get_count(params, "live"),
-        .reclaim_ratio = get_number(params, "reclaim_ratio"),
-    };
+    struct mutator mutator = mutator_for(testbed);
     if (!mutator_start(&mutator))
         return fail_heap_full(testbed, error);
 
@@ -63,14 +69,16 @@ static bool run_series(struct testbed *testbed, struct evac_error *error)
             return false;
     }
     return testbed_snapshot(testbed, error) && testbed_pause(testbed, &plan, error) &&
-           testbed_verify(testbed, error);
+           testbed_verify(testbed, PAUSE_YOUNG, error);
 }
 
 static bool measure(struct trial *trial, struct evac_error *error)
 {
     struct testbed testbed;
-    bool done = testbed_open(&testbed, trial, demand_of(trial->params), error) &&
-                run_series(&testbed, error);
+    bool done =
+        testbed_open(&testbed, trial, demand_of(trial->params), error) &&
+        (has_old_table(trial->params) ? run_closed_loop(&testbed, eden_bytes(trial->params), error)
+                                      : run_series(&testbed, error));
     testbed_close(&testbed);
     return done;
 }
@@ -134,6 +142,7 @@ const struct benchmark cost_model_benchmark = {
             {"live", "16M"},
             {"young_size", "auto"},
             {"reclaim_ratio", "1"},
+            {"cache_share", "0.4"},
             {"workers", "all"},
             {"placement", "compact"},
             {"engine", "g1"},

@@ -4,6 +4,7 @@
 #include "harness/console.h"
 #include "harness/summary.h"
 #include "import/gc_log.h"
+#include "policy/cost_model.h"
 #include "report/case_table.h"
 #include "report/output.h"
 #include "report/result_file.h"
@@ -58,7 +59,9 @@ static void warn_of_gaps(json_t *result, json_t *one_case)
         warn(result, one_case, "coarse-times",
              "%s prints its copy times too coarsely for their size to rank the models", log);
     json_object_foreach (json_object_get(one_case, "scores"), model, score) {
-        if (!get_text(score, "reason"))
+        /* No JVM logs its objects, so no flag would help, and the score has its reason. */
+        if (!get_text(score, "reason") ||
+            (cost_model_named(model)->counts_objects && !get_text(params_of(one_case), "model")))
             continue;
         char *key = format_text("unscored: %s", log);
         bool lacks_size = !json_object_get(params_of(one_case), "region_size");

@@ -13,14 +13,16 @@ static bool check_log(const struct arguments *arguments, const json_t *cases,
     const char *log = get_text(arguments->options, "log");
     if (!log)
         return true;
-    if (!same_text(log, "phases"))
-        return FAIL(error, "--log: unknown value '%s'; there is 'phases'", log);
+    bool is_phases = same_text(log, "phases");
+    if (!is_phases && !same_text(log, "decisions"))
+        return FAIL(error, "--log: unknown value '%s'; there are 'phases' and 'decisions'", log);
     if (same_text(get_text(arguments->options, "output"), "-"))
         return FAIL(error, "--log and -o - both want standard output");
     for (size_t i = 0; i < json_array_size(cases); i++)
-        if (json_object_get(params_of(json_array_get(cases, i)), "engine"))
+        if (json_object_get(params_of(json_array_get(cases, i)), is_phases ? "engine" : "rules"))
             return true;
-    return FAIL(error, "--log applies to none of these cases, as they run no pause");
+    return FAIL(error, "--log applies to none of these cases, as they run no %s",
+                is_phases ? "pause" : "policy");
 }
 
 /* A failure here is not the run's: the final save will meet it again, and report it. */
@@ -53,7 +55,7 @@ static enum exit_status measure(const struct arguments *arguments, const struct 
 {
     struct run_options options = {
         .given = arguments->parameters,
-        .logs_phases = get_text(arguments->options, "log") != NULL,
+        .log = get_text(arguments->options, "log"),
         .checkpoint = files->output && !is_stream(files->output) ? save_checkpoint : NULL,
         .context = files,
     };

@@ -5,8 +5,9 @@
 #include "pause/collector.h"
 
 /* The settings that every such benchmark ends its defaults with. */
-#define HEAP_SETTINGS(region_size)                                                   \
-    {"without", "auto"}, {"memory", "local"}, {"pages", "huge"}, {"heap", "auto"},   \
+#define HEAP_SETTINGS(region_size) SIZED_HEAP_SETTINGS("auto", region_size)
+#define SIZED_HEAP_SETTINGS(heap, region_size)                                       \
+    {"without", "auto"}, {"memory", "local"}, {"pages", "huge"}, {"heap", heap},     \
         {"region_size", region_size}, {"plab_size", "auto"}, {"terminator", "auto"}, \
         {"merge", "auto"}, {"tenuring", "15"}, {"fail_rate", "auto"},                \
     {                                                                                \

@@ -58,7 +58,7 @@ static bool run_fork(struct runner *runner, json_t *one_case, uint64_t fork,
     json_object_set(request, "benchmark", json_object_get(one_case, "benchmark"));
     json_object_set(request, "params", params_of(one_case));
     json_object_set(request, "given", (json_t *)runner->options->given);
-    json_object_set(request, "log", json_boolean(runner->options->logs_phases));
+    set_text(request, "log", runner->options->log);
     set_count(request, "fork", fork);
     set_text(request, "folder", runner->folder);
     struct child child = {

@@ -5,7 +5,7 @@
 
 struct run_options {
     const json_t *given; /* by key, the parameters that the user named */
-    bool logs_phases;    /* to stdout */
+    const char *log;     /* "phases" or "decisions", to stdout; or NULL */
     /* Gets the unfinished result now and then. May be NULL. */
     void (*checkpoint)(void *context, const json_t *so_far);
     void *context;

@@ -4,10 +4,15 @@
 #include <string.h>
 
 static const char *const kind_names[PAUSE_KIND_COUNT] = {
-    [PAUSE_YOUNG] = "young",
-    [PAUSE_CONCURRENT_START] = "concurrent-start",
-    [PAUSE_MIXED] = "mixed",
+    [PAUSE_YOUNG] = "young",     [PAUSE_CONCURRENT_START] = "concurrent-start",
+    [PAUSE_MIXED] = "mixed",     [PAUSE_REMARK] = "remark",
+    [PAUSE_CLEANUP] = "cleanup", [PAUSE_FULL] = "full",
 };
+
+const char *pause_kind_name(enum pause_kind kind)
+{
+    return kind_names[kind];
+}
 
 void record_to_sample(const struct pause_record *record, json_t *sample)
 {

@@ -4,6 +4,8 @@
 #include "harness/support.h"
 #include "pause/collector.h"
 
+const char *pause_kind_name(enum pause_kind kind);
+
 void record_to_sample(const struct pause_record *record, json_t *sample);
 void sample_to_record(const json_t *sample, struct pause_record *record);
 

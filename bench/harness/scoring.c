@@ -16,9 +16,9 @@ static void predict(const struct cost_model *model, const void *state,
                     const struct pause_record *record, double sigma, json_t *sample)
 {
     set_number(object_member(sample, "predicted_ns"), model->name,
-               round(model->predict_ns(state, record, sigma)));
+               round(model->predict_ns(state, record_copy_work(record), sigma)));
     set_number(object_member(sample, "predicted_without_margin_ns"), model->name,
-               round(model->predict_ns(state, record, 0)));
+               round(model->predict_ns(state, record_copy_work(record), 0)));
 }
 
 /* Returns the input that some pause lacks, or METRIC_COUNT. */
@@ -41,12 +41,12 @@ static enum metric run_model(const struct cost_model *model, json_t *samples, do
         json_object_set(sample, "scored", json_boolean(counts && seen >= TRAINING_PAUSES));
         if (!counts)
             continue;
-        if (model->missing_input(&record) != METRIC_COUNT) {
-            missing = model->missing_input(&record);
+        if (cost_model_missing_input(model, &record) != METRIC_COUNT) {
+            missing = cost_model_missing_input(model, &record);
         } else {
             if (seen > 0)
                 predict(model, state, &record, sigma, sample);
-            model->learn(state, &record);
+            model->learn(state, record_copy_work(&record), &record);
         }
         seen++;
     }
@@ -129,30 +129,52 @@ static bool clearly_beats(const json_t *one_case, const char *model, const char 
            2 * binomial_tail(losses, wins + losses) < SIGN_TEST_LEVEL;
 }
 
-/* A model's name, "tie", or NULL if there is no contest. */
-static const char *best_model(const json_t *one_case)
+/* The model with the least error, and those that it does not clearly beat. NULL without a contest.
+ */
+static json_t *leading_models(const json_t *one_case, size_t *contenders)
 {
-    const char *best = NULL, *second = NULL, *name;
-    json_t *score;
-    json_object_foreach (json_object_get(one_case, "scores"), name, score) {
-        double error = get_number(score, "median_error");
-        if (isnan(error))
+    const char *best = NULL, *name;
+    json_t *scores = json_object_get(one_case, "scores"), *score;
+    *contenders = 0;
+    json_object_foreach (scores, name, score) {
+        if (isnan(median_error(one_case, name)))
             continue;
-        if (!best || error < median_error(one_case, best)) {
-            second = best;
+        ++*contenders;
+        if (!best || median_error(one_case, name) < median_error(one_case, best))
             best = name;
-        } else if (!second || error < median_error(one_case, second)) {
-            second = name;
-        }
     }
-    if (!second || get_flag(one_case, "coarse_times"))
+    if (*contenders < 2 || get_flag(one_case, "coarse_times"))
         return NULL;
-    return clearly_beats(one_case, best, second) ? best : "tie";
+    json_t *leaders = json_pack("[s]", best);
+    json_object_foreach (scores, name, score)
+        if (name != best && !isnan(median_error(one_case, name)) &&
+            !clearly_beats(one_case, best, name))
+            json_array_append_new(leaders, json_string(name));
+    return leaders;
 }
 
-void score_case(json_t *one_case)
+static void set_verdicts(json_t *one_case)
 {
-    const char *only = get_text(params_of(one_case), "model");
+    size_t contenders;
+    json_t *leaders = leading_models(one_case, &contenders);
+    bool is_tie = json_array_size(leaders) == contenders;
+    set_text(one_case, "best_model",
+             !leaders ? NULL
+             : is_tie ? "tie"
+                      : json_string_value(json_array_get(leaders, 0)));
+    json_object_set_new(one_case, "leading_models", leaders ? leaders : json_null());
+
+    bool has_both =
+        leaders && !isnan(median_error(one_case, "used") + median_error(one_case, "copied"));
+    set_text(one_case, "jdk_8228609",
+             !has_both                                   ? NULL
+             : clearly_beats(one_case, "copied", "used") ? "copied"
+             : clearly_beats(one_case, "used", "copied") ? "used"
+                                                         : "tie");
+}
+
+void score_case(json_t *one_case, const char *only)
+{
     double sigma = get_number(params_of(one_case), "confidence") / 100;
     size_t i;
     json_t *sample;
@@ -164,18 +186,31 @@ void score_case(json_t *one_case)
     for (i = 0; cost_model_at(i); i++)
         if (!only || same_text(only, cost_model_at(i)->name))
             score_model(cost_model_at(i), one_case, sigma);
-    set_text(one_case, "best_model", best_model(one_case));
+    set_verdicts(one_case);
 }
 
 void score_cases(json_t *cases)
 {
     for (size_t i = 0; i < json_array_size(cases); i++)
-        score_case(json_array_get(cases, i));
+        score_case(json_array_get(cases, i),
+                   get_text(params_of(json_array_get(cases, i)), "model"));
+}
+
+char *describe_leaders(const json_t *one_case)
+{
+    char *text = NULL;
+    size_t i;
+    json_t *name;
+    if (same_text(get_text(one_case, "best_model"), "tie"))
+        return format_text("a tie");
+    json_array_foreach (json_object_get(one_case, "leading_models"), i, name)
+        append_text(&text, ", ", "%s", or_empty(json_string_value(name)));
+    return text;
 }
 
 void add_score_cells(const json_t *one_case, json_t *row)
 {
-    const char *name, *best = get_text(one_case, "best_model");
+    const char *name;
     json_t *score;
     json_object_foreach (json_object_get(one_case, "scores"), name, score) {
         char *heading = format_text("%s error", name);
@@ -183,32 +218,40 @@ void add_score_cells(const json_t *one_case, json_t *row)
                  show_quantity(get_number(score, "median_error"), UNIT_FRACTION).text);
         free(heading);
     }
-    set_text(row, "better", best ? best : "-");
+    char *leaders = describe_leaders(one_case);
+    set_text(row, "best", leaders ? leaders : "-");
+    free(leaders);
+}
+
+static int count_cases(const json_t *cases, const char *key, const char *verdict)
+{
+    int count = 0;
+    for (size_t i = 0; i < json_array_size(cases); i++)
+        count += same_text(get_text(json_array_get(cases, i), key), verdict);
+    return count;
 }
 
 void add_score_findings(const json_t *cases, json_t *findings)
 {
-    json_t *tally = json_object(), *one_case, *count;
-    const char *name;
-    size_t i;
-    json_array_foreach (cases, i, one_case)
-        if ((name = get_text(one_case, "best_model")))
-            set_count(tally, name, get_count(tally, name) + 1);
-
-    json_array_append_new(findings,
-                          json_string("Errors are medians of |predicted - actual| / actual "
-                                      "copy time, with G1's safety margin."));
-    json_object_foreach (tally, name, count) {
-        int cases_won = (int)json_integer_value(count), total = (int)json_array_size(cases);
-        json_array_append_new(
-            findings,
-            same_text(name, "tie")
-                ? json_sprintf("The models tie in %d of %d cases: within %.0f points, or "
-                               "not told apart by a sign test.",
-                               cases_won, total, 100 * TIE_MARGIN)
-                : json_sprintf("'%s' predicts better in %d of %d cases.", name, cases_won, total));
-    }
-    json_decref(tally);
+    int ties = count_cases(cases, "best_model", "tie"),
+        mended = count_cases(cases, "jdk_8228609", "copied");
+    int worsened = count_cases(cases, "jdk_8228609", "used"),
+        unchanged = count_cases(cases, "jdk_8228609", "tie");
+    json_array_append_new(
+        findings,
+        json_sprintf(
+            "Errors are medians of |predicted - actual| / actual copy time, with the safety "
+            "margin. The best are "
+            "within %.0f points of the least error, or not told apart from it by a sign test.",
+            100 * TIE_MARGIN));
+    if (ties > 0)
+        json_array_append_new(findings, json_sprintf("The models tie in %d of %zu cases.", ties,
+                                                     json_array_size(cases)));
+    if (mended + worsened + unchanged > 0)
+        json_array_append_new(findings,
+                              json_sprintf("JDK-8228609: 'copied' predicts better than 'used' in "
+                                           "%d cases, worse in %d, and as well in %d.",
+                                           mended, worsened, unchanged));
 }
 
 const struct bench_metric series_metrics[] = {

@@ -10,8 +10,12 @@
 
 enum { TRAINING_PAUSES = 5 };
 
-/* Adds `scores` and `best_model` to the case, and each model's prediction to its samples. */
-void score_case(json_t *one_case);
+/* Adds `scores` and the verdicts to the case, and predictions to its samples. `only` may be NULL.
+ */
+void score_case(json_t *one_case, const char *only);
+
+/* "work", "copied, rate" or "a tie"; NULL if there was no contest. Free it. */
+char *describe_leaders(const json_t *one_case);
 
 /* The hooks of a benchmark that is scored. */
 void score_cases(json_t *cases);

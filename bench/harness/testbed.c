@@ -116,6 +116,13 @@ struct builder testbed_builder(const struct testbed *testbed)
                             .random = {get_count(testbed->trial->params, "seed")}};
 }
 
+bool check_ledger(const struct pause_record *record, struct evac_error *error)
+{
+    return record_ledger_balances(record) ||
+           FAIL(error, "verification failed: %" PRIu64 " used bytes are not copies plus waste",
+                record->values[METRIC_USED_BYTES]);
+}
+
 bool testbed_pause(struct testbed *testbed, const struct plan *plan, struct evac_error *error)
 {
     const struct pause_record *record = &testbed->collector->record;
@@ -123,9 +130,8 @@ bool testbed_pause(struct testbed *testbed, const struct plan *plan, struct evac
     if (!collector_pause(testbed->collector, plan, error))
         return false;
     counters_stop(testbed->trial->counters);
-    if (!record_ledger_balances(record))
-        return FAIL(error, "verification failed: %" PRIu64 " used bytes are not copies plus waste",
-                    record->values[METRIC_USED_BYTES]);
+    if (!check_ledger(record, error))
+        return false;
     if (record->evacuation_failed && plan->fail_rate == 0)
         trial_warn(testbed->trial, "evacuation-failed",
                    "the heap ran full in some pauses, which left objects in place; "
@@ -156,9 +162,11 @@ bool testbed_snapshot(struct testbed *testbed, struct evac_error *error)
     return true;
 }
 
-bool testbed_verify(struct testbed *testbed, struct evac_error *error)
+bool testbed_verify(struct testbed *testbed, enum pause_kind after, struct evac_error *error)
 {
-    return heap_verify(testbed->heap, &testbed->snapshot, error) ||
+    bool has_moved = after != PAUSE_REMARK && after != PAUSE_CLEANUP;
+    return (has_moved ? heap_verify : heap_verify_unmoved)(testbed->heap, &testbed->snapshot,
+                                                           error) ||
            FAIL(error, "verification failed: %s", error->message);
 }
 
@@ -183,5 +191,5 @@ bool testbed_repeat(struct testbed *testbed, const struct repeated_pause *pause,
         if (!done || !pause->check(testbed, pause->context, error))
             return false;
     }
-    return testbed_verify(testbed, error);
+    return testbed_verify(testbed, PAUSE_YOUNG, error);
 }

@@ -26,6 +26,8 @@ void testbed_close(struct testbed *testbed);
 /* With the case's seed. */
 struct builder testbed_builder(const struct testbed *testbed);
 
+bool check_ledger(const struct pause_record *record, struct evac_error *error);
+
 /* Runs a pause and checks its ledger. */
 bool testbed_pause(struct testbed *testbed, const struct plan *plan, struct evac_error *error);
 
@@ -35,7 +37,7 @@ bool testbed_sample(struct testbed *testbed, const struct plan *plan, enum detai
 
 /* Notes the graph as it is now, and checks later that it still is. */
 bool testbed_snapshot(struct testbed *testbed, struct evac_error *error);
-bool testbed_verify(struct testbed *testbed, struct evac_error *error);
+bool testbed_verify(struct testbed *testbed, enum pause_kind after, struct evac_error *error);
 
 /* One pause over and over, on a heap that is built afresh each time, from the same seed. */
 struct repeated_pause {

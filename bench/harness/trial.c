@@ -9,11 +9,17 @@
 #include <string.h>
 #include <sys/prctl.h>
 
-json_t *trial_add_sample(struct trial *trial)
+json_t *trial_new_sample(const struct trial *trial)
 {
     json_t *sample = json_pack("{si}", "fork", (int)trial->fork);
-    json_array_append_new(array_member(trial->reply, "samples"), sample);
     counters_to_sample(trial->counters, sample);
+    return sample;
+}
+
+json_t *trial_add_sample(struct trial *trial)
+{
+    json_t *sample = trial_new_sample(trial);
+    json_array_append_new(array_member(trial->reply, "samples"), sample);
     return sample;
 }
 
@@ -82,12 +88,12 @@ enum exit_status trial_main(void)
     };
     char *log = NULL;
     size_t log_length;
-    if (get_flag(request, "log"))
-        trial.log = open_memstream(&log, &log_length);
+    FILE *file = get_text(request, "log") ? open_memstream(&log, &log_length) : NULL;
+    *(same_text(get_text(request, "log"), "decisions") ? &trial.decisions : &trial.log) = file;
 
     struct evac_error error;
     bool done = run_trial(&trial, benchmark_of(request), &error);
-    if (trial.log && fclose(trial.log) == 0)
+    if (file && fclose(file) == 0)
         set_text(trial.reply, "log", log);
     free(log);
     if (!done)

@@ -19,12 +19,15 @@ struct trial {
     struct topology *topology;
     struct pool *pool;
     struct counters *counters;
-    FILE *log;     /* for --log phases, or NULL */
-    json_t *reply; /* members of the case, and `warnings` by key */
+    FILE *log;       /* for --log phases, or NULL */
+    FILE *decisions; /* for --log decisions, or NULL */
+    json_t *reply;   /* members of the case, and `warnings` by key */
 };
 
-/* A new sample of this fork, borrowed, with what the counters saw between their last start and
- * stop. */
+/* A new sample of this fork, with what the counters saw between their last start and stop. */
+json_t *trial_new_sample(const struct trial *trial);
+
+/* The same, borrowed from the reply. */
 json_t *trial_add_sample(struct trial *trial);
 
 /* Each key is said once in a run, whatever the number of trials. */

@@ -105,9 +105,9 @@ static void read_gc_line(struct reader *reader, unsigned long id, const char *te
             reader->marking = !strstr(text, "ms");
         return;
     }
-    bool is_evacuation = starts_with_any(text, evacuations);
-    bool closes = is_evacuation && strstr(text, "->") && strstr(text, "ms");
-    if (id != reader->pause_id || (is_evacuation && !closes))
+    bool evacuates = starts_with_any(text, evacuations);
+    bool closes = evacuates && strstr(text, "->") && strstr(text, "ms");
+    if (id != reader->pause_id || (evacuates && !closes))
         log_pause_clear(&reader->pause);
     reader->pause_id = id;
     if (!closes) {

@@ -112,6 +112,17 @@ json_t *naming_parameters(const json_t *cases)
     return varying;
 }
 
+/* That takes two points. */
+static bool has_a_curve(const json_t *panel)
+{
+    const char *name;
+    json_t *rows;
+    json_object_foreach (json_object_get(panel, "series"), name, rows)
+        if (json_array_size(rows) > 1)
+            return true;
+    return false;
+}
+
 struct chart figure_chart(const struct figure *figure, const json_t *cases)
 {
     json_t *accepted = json_array(), *one_case, *panel;
@@ -128,12 +139,10 @@ struct chart figure_chart(const struct figure *figure, const json_t *cases)
     json_decref(varying);
     json_decref(accepted);
 
-    /* A curve needs two points. */
     const char *title;
     void *next;
     json_object_foreach_safe (chart.panels, next, title, panel)
-        if (figure->kind == CHART_LINES && figure->across &&
-            json_object_size(json_object_get(panel, "ticks")) < 2)
+        if (figure->kind == CHART_LINES && figure->across && !has_a_curve(panel))
             json_object_del(chart.panels, title);
     return chart;
 }

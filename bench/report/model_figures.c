@@ -1,6 +1,7 @@
 #include "report/model_figures.h"
 
 #include "harness/samples.h"
+#include "harness/scoring.h"
 
 #include <stdlib.h>
 
@@ -12,10 +13,10 @@ static double drawable(double predicted, double actual)
 
 static char *title_with_verdict(const struct plotted_case *plotted)
 {
-    const char *best = get_text(plotted->one_case, "best_model");
-    char *title = format_text("%s", plotted->name);
-    if (best)
-        append_text(&title, ": ", same_text(best, "tie") ? "a %s" : "%s is better", best);
+    char *title = format_text("%s", plotted->name), *leaders = describe_leaders(plotted->one_case);
+    if (leaders)
+        append_text(&title, ": ", "%s", leaders);
+    free(leaders);
     return title;
 }
 
@@ -55,6 +56,8 @@ void plot_signed_errors(struct chart *chart, const struct plotted_case *plotted)
     const char *model;
     json_t *with_margin;
     json_object_foreach (json_object_get(plotted->one_case, "scores"), model, with_margin) {
+        if (!same_text(model, "used") && !same_text(model, "copied"))
+            continue;
         for (int bare = 0; bare <= 1; bare++) {
             const json_t *score =
                 bare ? json_object_get(with_margin, "without_margin") : with_margin;

@@ -5,6 +5,8 @@
 
 void plot_predicted_against_actual(struct chart *chart, const struct plotted_case *plotted);
 void plot_predictions_over_time(struct chart *chart, const struct plotted_case *plotted);
+
+/* Of the two models of JDK-8228609. */
 void plot_signed_errors(struct chart *chart, const struct plotted_case *plotted);
 
 #define MODEL_FIGURES(prefix, filter)                                                            \
@@ -12,7 +14,8 @@ void plot_signed_errors(struct chart *chart, const struct plotted_case *plotted)
         .name = prefix "-predictions",                                                           \
         .title = "Predicted against actual copy time",                                           \
         .caption = "A point for each scored pause and model, with the safety margin. A perfect " \
-                   "model lies on the diagonal. Predictions below a hundredth of the actual "    \
+                   "model lies on the diagonal, and each title names the best. "                 \
+                   " Predictions below a hundredth of the actual "                               \
                    "time are drawn at a hundredth.",                                             \
         .kind = CHART_SCATTER,                                                                   \
         .x = {"actual (ms)", SCALE_LOG, 1e6},                                                    \

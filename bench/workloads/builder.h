@@ -27,12 +27,14 @@ struct builder {
     uint64_t allocated_bytes;
     uint64_t humongous_bytes; /* the part of that which no pause copies */
     uint32_t serial;          /* goes into each node, so that no two look alike to the verifier */
+    bool allocates_old;
     bool is_full;
 };
 
 static inline struct object *new_object(struct builder *builder, uint32_t class, uint32_t length)
 {
-    struct object *object = heap_allocate(builder->heap, class, length);
+    struct object *object = builder->allocates_old ? heap_allocate_old(builder->heap, class, length)
+                                                   : heap_allocate(builder->heap, class, length);
     size_t bytes = class_bytes(&builder->heap->view.classes[class], length);
     builder->allocated_bytes += bytes;
     builder->humongous_bytes += is_humongous_size(builder->heap, bytes) ? bytes : 0;
@@ -48,6 +50,12 @@ static inline struct object *new_node(struct builder *builder)
 static inline struct object *new_references(struct builder *builder, size_t length)
 {
     return new_object(builder, CLASS_REFERENCE_ARRAY, (uint32_t)length);
+}
+
+static inline void new_garbage(struct builder *builder, size_t kibibytes)
+{
+    for (size_t i = 0; i < kibibytes; i++)
+        new_object(builder, CLASS_BYTE_ARRAY, KIB - HEADER_BYTES);
 }
 
 /* Filled with seeded noise. */

@@ -1,9 +1,7 @@
 /*
- * A workload is a seeded program that really allocates and stores. It keeps a ring of short chains
- * alive and replaces them in turn, with twice their size in garbage between.
- *
- * Its clock is the bytes that it has allocated, never time or pauses, so every engine, model and
- * eden size meets the same program. Its lengths are in default edens, of four times the live bytes.
+ * A workload is a seeded program that really allocates and stores. Its clock is the bytes that it
+ * has allocated, never time or pauses, so every engine, model and eden size meets the same program.
+ * Its lengths are in default edens, of four times the live bytes.
  */
 #pragma once
 
@@ -11,12 +9,17 @@
 
 enum { DEFAULT_EDEN_PER_LIVE = 4 };
 
+/* Of eden. A step may also allocate one humongous region. */
+#define MAX_STEP_BYTES (12 * KIB)
+
 struct mutator {
     struct builder builder;
     const struct workload *workload;
     size_t live_bytes;
     double reclaim_ratio;
-    size_t ring_root;
+    double cache_share; /* of the heap */
+
+    size_t root;
     uint64_t steps;
     double next_humongous_step;
 };
@@ -24,17 +27,24 @@ struct mutator {
 struct workload {
     const char *name;
     const char *summary;
-    /* What the ring's next cell is to hold, of 4 KiB; NULL for nothing. */
-    struct object *(*next_chain)(struct mutator *mutator);
+    /* All that it keeps hangs from one object. No reference is held from one step to the next. */
+    struct object *(*build)(struct mutator *mutator);
+    void (*step)(struct mutator *mutator, struct object *kept);
     bool allocates_humongous;
+    bool has_old_table; /* so it cannot run without marking and mixed pauses */
 };
+
+extern const struct workload steady_workload, bursty_workload, humongous_workload,
+    shifting_workload, cache_workload;
 
 /* NULL past the last one, or for an unknown name. */
 const struct workload *workload_at(size_t index);
 const struct workload *workload_named(const char *name);
 
-/* With all before `ring_root` set. These are false when the heap is full. */
+/* With all before `root` set. False when the heap is full. */
 bool mutator_start(struct mutator *mutator);
 
-/* Runs until eden holds about so many bytes. No reference is kept outside the roots. */
+void mutator_step(struct mutator *mutator);
+
+/* Runs until eden holds about so many bytes. False when the heap is full. */
 bool mutator_fill_eden(struct mutator *mutator, size_t eden_bytes);

@@ -6,7 +6,21 @@
 /* The phase was skipped, or the log does not say. Never 0. */
 #define NOT_MEASURED UINT64_MAX
 
-enum pause_kind { PAUSE_YOUNG, PAUSE_CONCURRENT_START, PAUSE_MIXED, PAUSE_KIND_COUNT };
+enum pause_kind {
+    PAUSE_YOUNG,
+    PAUSE_CONCURRENT_START,
+    PAUSE_MIXED,
+    /* These evacuate nothing, and measure little but their time. */
+    PAUSE_REMARK,
+    PAUSE_CLEANUP,
+    PAUSE_FULL,
+    PAUSE_KIND_COUNT,
+};
+
+static inline bool is_evacuation(enum pause_kind kind)
+{
+    return kind <= PAUSE_MIXED;
+}
 
 struct pause_record {
     enum pause_kind kind;

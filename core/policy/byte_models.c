@@ -1,21 +1,13 @@
 /*
- * G1's cost per byte, before and after JDK-8228609. Both multiply it by the bytes that really
- * survive; they differ in what they divide by to learn it.
+ * Models in which every byte costs the same. All multiply that cost by the bytes that really
+ * survive; they differ in how they learn it.
  */
 #include "policy/cost_model.h"
-
 #include "policy/sequence.h"
 
-static double predict_ns(const void *ns_per_byte, const struct pause_record *record, double sigma)
+static double predict_per_byte(const void *ns_per_byte, struct copy_work work, double sigma)
 {
-    return sequence_predict(ns_per_byte, sigma) * (double)record->values[METRIC_COPIED_BYTES];
-}
-
-static void learn_over(struct sequence *ns_per_byte, const struct pause_record *record,
-                       uint64_t bytes)
-{
-    if (bytes > 0)
-        sequence_add(ns_per_byte, (double)record_copy_ns(record) / (double)bytes);
+    return sequence_predict(ns_per_byte, sigma) * work.bytes;
 }
 
 /*
@@ -23,36 +15,29 @@ static void learn_over(struct sequence *ns_per_byte, const struct pause_record *
  * which makes bytes look cheap, and subtracts reclaimed humongous objects, which makes them look
  * dear: without bound as the two near each other, until the difference wraps and they look free.
  */
-static void learn_from_used(void *state, const struct pause_record *record)
+static void learn_from_used(void *ns_per_byte, struct copy_work work,
+                            const struct pause_record *record)
 {
-    learn_over(state, record,
-               record->values[METRIC_USED_BYTES] - record->values[METRIC_EAGER_RECLAIMED_BYTES]);
+    (void)work;
+    uint64_t bytes =
+        record->values[METRIC_USED_BYTES] - record->values[METRIC_EAGER_RECLAIMED_BYTES];
+    if (bytes > 0)
+        sequence_add(ns_per_byte, (double)record_copy_ns(record) / (double)bytes);
 }
 
-static void learn_from_copied(void *state, const struct pause_record *record)
+static void learn_from_copied(void *ns_per_byte, struct copy_work work,
+                              const struct pause_record *record)
 {
-    learn_over(state, record, record->values[METRIC_COPIED_BYTES]);
-}
-
-static enum metric missing_for_used(const struct pause_record *record)
-{
-    if (!record_has(record, METRIC_USED_BYTES))
-        return METRIC_USED_BYTES;
-    return record_has(record, METRIC_EAGER_RECLAIMED_BYTES) ? METRIC_COUNT
-                                                            : METRIC_EAGER_RECLAIMED_BYTES;
-}
-
-static enum metric missing_for_copied(const struct pause_record *record)
-{
-    return record_has(record, METRIC_COPIED_BYTES) ? METRIC_COUNT : METRIC_COPIED_BYTES;
+    sequence_add(ns_per_byte, (double)record_copy_ns(record) / work.bytes);
 }
 
 const struct cost_model used_model = {
     .name = "used",
     .summary = "G1 before JDK-8228609: time per byte of used space, less reclaimed humongous space",
     .state_bytes = sizeof(struct sequence),
-    .missing_input = missing_for_used,
-    .predict_ns = predict_ns,
+    .inputs = {METRIC_USED_BYTES, METRIC_EAGER_RECLAIMED_BYTES},
+    .sets_marking_apart = true,
+    .predict_ns = predict_per_byte,
     .learn = learn_from_used,
 };
 
@@ -60,7 +45,54 @@ const struct cost_model copied_model = {
     .name = "copied",
     .summary = "G1 after it: time per byte copied",
     .state_bytes = sizeof(struct sequence),
-    .missing_input = missing_for_copied,
-    .predict_ns = predict_ns,
+    .sets_marking_apart = true,
+    .predict_ns = predict_per_byte,
     .learn = learn_from_copied,
+};
+
+struct split {
+    struct sequence young;
+    struct sequence mixed;
+};
+
+static double predict_split(const void *state, struct copy_work work, double sigma)
+{
+    const struct split *split = state;
+    bool is_apart = work.is_mixed && split->mixed.count >= ENOUGH_SAMPLES;
+    return predict_per_byte(is_apart ? &split->mixed : &split->young, work, sigma);
+}
+
+static void learn_split(void *state, struct copy_work work, const struct pause_record *record)
+{
+    struct split *split = state;
+    learn_from_copied(work.is_mixed ? &split->mixed : &split->young, work, record);
+}
+
+const struct cost_model copied_split_model = {
+    .name = "copied-split",
+    .summary = "G1 from JDK-8295476: the same, kept apart for young and mixed pauses",
+    .state_bytes = sizeof(struct split),
+    .predict_ns = predict_split,
+    .learn = learn_split,
+};
+
+static double predict_by_rate(const void *bytes_per_ns, struct copy_work work, double sigma)
+{
+    (void)sigma;
+    double rate = *(const double *)bytes_per_ns;
+    return rate > 0 ? work.bytes / rate : 0;
+}
+
+static void learn_rate(void *state, struct copy_work work, const struct pause_record *record)
+{
+    double *rate = state, sample = work.bytes / (double)record_copy_ns(record);
+    *rate = *rate > 0 ? (*rate + sample) / 2 : sample;
+}
+
+const struct cost_model rate_model = {
+    .name = "rate",
+    .summary = "OpenJ9: an even blend of the old copy rate and the new, with no margin",
+    .state_bytes = sizeof(double),
+    .predict_ns = predict_by_rate,
+    .learn = learn_rate,
 };

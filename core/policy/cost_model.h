@@ -1,30 +1,65 @@
-/* A cost model learns from pause records how long copying takes, and predicts the next pause's. */
+/* A cost model learns from pauses how long copying takes, and predicts the next pause's. */
 #pragma once
 
 #include "pause/record.h"
+#include "platform/basics.h"
+
+/* What a pause copies: known afterwards, or forecast before. */
+struct copy_work {
+    double bytes;
+    double objects;
+    double slots;
+    bool is_addition; /* to other work of the same pause, so without what is paid once a pause */
+    bool is_mixed;
+};
 
 struct cost_model {
     const char *name;
     const char *summary;
-    size_t state_bytes; /* all zeros is a model that has seen nothing */
-    /* The metric that it needs and the record lacks, or METRIC_COUNT. */
-    enum metric (*missing_input)(const struct pause_record *record);
-    /* Reads the pause's work, never its times. `sigma` is the safety margin, in deviations. */
-    double (*predict_ns)(const void *state, const struct pause_record *record, double sigma);
-    void (*learn)(void *state, const struct pause_record *record);
+    size_t state_bytes;    /* all zeros is a model that has seen nothing */
+    enum metric inputs[3]; /* beside copied_bytes; the rest are METRIC_PAUSE_NS */
+    bool counts_objects; /* so it needs no seed per byte, and each new eden region tells it more */
+    bool sets_marking_apart; /* the policy keeps a second one, for pauses during marking */
+
+    /* `sigma` is the safety margin, in deviations. */
+    double (*predict_ns)(const void *state, struct copy_work work, double sigma);
+    void (*learn)(void *state, struct copy_work work, const struct pause_record *record);
 };
 
-extern const struct cost_model used_model, copied_model;
+extern const struct cost_model used_model, copied_model, copied_split_model, rate_model, work_model;
 
 /* NULL past the last one, or for an unknown name. */
 const struct cost_model *cost_model_at(size_t index);
 const struct cost_model *cost_model_named(const char *name);
+
+/* The metric that it needs and the record lacks, or METRIC_COUNT. */
+enum metric cost_model_missing_input(const struct cost_model *model,
+                                     const struct pause_record *record);
 
 /* What the models predict: the mean worker's object copy time, over all increments. */
 static inline uint64_t record_copy_ns(const struct pause_record *record)
 {
     return record_or_zero(record, METRIC_OBJECT_COPY_NS) +
            record_or_zero(record, METRIC_OPTIONAL_OBJECT_COPY_NS);
+}
+
+static inline struct copy_work record_copy_work(const struct pause_record *record)
+{
+    return (struct copy_work){
+        .bytes = (double)record_or_zero(record, METRIC_COPIED_BYTES),
+        .objects = (double)record_or_zero(record, METRIC_COPIED_OBJECTS),
+        .slots = (double)record_or_zero(record, METRIC_SCANNED_SLOTS),
+        .is_mixed = record->kind == PAUSE_MIXED,
+    };
+}
+
+/* `total` and `share` times `part`. */
+static inline struct copy_work work_plus(struct copy_work total, double share,
+                                         struct copy_work part)
+{
+    return (struct copy_work){total.bytes + share * part.bytes,
+                              total.objects + share * part.objects,
+                              total.slots + share * part.slots, total.is_addition, total.is_mixed};
 }
 
 /* A pause that failed, copied nothing or took no measurable time says nothing about cost. */

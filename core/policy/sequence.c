@@ -7,16 +7,20 @@
 /* Below this many samples the variance means little, and a share of the mean stands in for it. */
 enum { TRUSTED_SAMPLES = 5 };
 
-void sequence_add(struct sequence *sequence, double sample)
+void sequence_add_weighted(struct sequence *sequence, double sample, double weight)
 {
     if (sequence->count++ == 0) {
         sequence->mean = sample;
         return;
     }
     double distance = sample - sequence->mean;
-    sequence->mean += SAMPLE_WEIGHT * distance;
-    sequence->variance =
-        (1 - SAMPLE_WEIGHT) * (sequence->variance + SAMPLE_WEIGHT * distance * distance);
+    sequence->mean += weight * distance;
+    sequence->variance = (1 - weight) * (sequence->variance + weight * distance * distance);
+}
+
+void sequence_add(struct sequence *sequence, double sample)
+{
+    sequence_add_weighted(sequence, sample, SAMPLE_WEIGHT);
 }
 
 double sequence_predict(const struct sequence *sequence, double sigma)
@@ -26,4 +30,9 @@ double sequence_predict(const struct sequence *sequence, double sigma)
         deviation =
             fmax(deviation, sequence->mean * (double)(TRUSTED_SAMPLES - sequence->count) / 2);
     return fmax(sequence->mean + sigma * deviation, 0);
+}
+
+double sequence_predict_share(const struct sequence *sequence, double sigma)
+{
+    return fmin(sequence_predict(sequence, sigma), 1);
 }

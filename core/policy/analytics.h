@@ -1,0 +1,67 @@
+/* What past pauses cost, as rates. It decides nothing; forecast.h multiplies the rates out. */
+#pragma once
+
+#include "policy/survival.h"
+
+enum { RATIO_WINDOW = 10 };
+
+/* Mixed pauses use the young pauses' sequence until they have enough samples of their own. */
+struct split_sequence {
+    struct sequence young;
+    struct sequence mixed;
+};
+
+struct analytics {
+    const struct policy_config *config;
+
+    struct sequence allocation_rate; /* eden regions per nanosecond */
+    struct sequence pending_cards;
+    struct sequence young_cards;
+    struct sequence young_cards_excess; /* over their prediction */
+    struct split_sequence
+        scanned_share; /* of the remembered sets' cards: the rest were duplicates */
+    struct split_sequence merge_ns_per_card;
+    struct split_sequence scan_ns_per_card;
+    struct sequence ns_per_young_region;
+    struct sequence ns_per_old_region;
+    struct sequence constant_ns;
+    struct sequence remark_ns;
+    struct sequence cleanup_ns;
+    struct survival eden;
+    struct survival survivors;
+
+    void *copy_cost; /* the model's state */
+    void *marking_copy_cost;
+    uint64_t copy_samples;
+    uint64_t marking_copy_samples;
+    bool has_card_cost;
+    struct copy_work per_copied_byte; /* in the last pause, as far as the policy can tell */
+    struct copy_work newest_region;   /* the last full one of eden before it */
+
+    struct pause_time {
+        double end_ns;
+        double length_ns;
+    } recent[RATIO_WINDOW + 1]; /* the latest first; the last one only ends the window */
+    size_t recent_count;
+};
+
+/* With G1's seeds for the number of workers. False when out of memory. */
+bool analytics_init(struct analytics *analytics, const struct policy_config *config);
+void analytics_release(struct analytics *analytics);
+
+/* One evacuation pause: the heap as it found it, but with `survived_bytes` filled in. */
+void analytics_learn(struct analytics *analytics, const struct heap_facts *before, double old_cards,
+                     const struct pause_record *record, double mutator_ns);
+
+void analytics_add_pause_time(struct analytics *analytics, double end_ns, double length_ns);
+
+/* The share of time in pauses: over the last ten, and as if all ten had been like the last. */
+double analytics_long_pause_ratio(const struct analytics *analytics);
+double analytics_short_pause_ratio(const struct analytics *analytics);
+
+double analytics_predict(const struct analytics *analytics, const struct sequence *sequence);
+double analytics_predict_split(const struct analytics *analytics,
+                               const struct split_sequence *sequence, bool is_mixed);
+double analytics_young_cards(const struct analytics *analytics);
+double analytics_scan_ns_per_card(const struct analytics *analytics, bool is_mixed);
+double analytics_copy_ns(const struct analytics *analytics, struct copy_work work, bool is_marking);

@@ -1,0 +1,119 @@
+/*
+ * Time follows objects and slots as much as bytes:
+ *
+ *     time = a * objects + b * slots + c * bytes + d
+ *
+ * Two things move those costs. The machine's speed changes often, and scales all four alike. Their
+ * proportions change seldom, and can be learnt only when the mix of work changes. A Kalman filter
+ * over their logarithms keeps the two apart, and keeps every cost positive: a surprise on familiar
+ * work moves them together, and one on unfamiliar work moves the cost that was least known.
+ */
+#include "policy/cost_model.h"
+
+#include <math.h>
+
+enum term { PER_OBJECT, PER_SLOT, PER_BYTE, PER_PAUSE, TERMS };
+
+/* Only their proportions count: the first pause sets the scale. */
+static const double first_costs_ns[TERMS] = {12, 2, 0.25, 40000};
+
+/* Variances of a logarithm: 0.01 is an error of about 10%. */
+#define FIRST_DOUBT_OF_SCALE 100.0
+#define FIRST_DOUBT_OF_TERM 0.5
+#define DRIFT_OF_SCALE 0.006 /* from one pause to the next */
+#define DRIFT_OF_TERM 0.0002
+#define NOISE 0.01 /* of one pause's time */
+
+/* A larger surprise, in deviations, is believed only so far: the pause may have been preempted. */
+#define CREDIBLE_DEVIATIONS 2.0
+#define ERROR_WEIGHT 0.15
+
+struct fit {
+    double log_costs[TERMS];    /* over the first ones */
+    double doubt[TERMS][TERMS]; /* their covariance */
+    double error_variance;      /* of recent predictions */
+    uint64_t pauses;
+};
+
+struct estimate {
+    double ns;
+    double shares[TERMS];      /* of that time: also the gradient of its logarithm */
+    double covariances[TERMS]; /* of that logarithm with each log cost */
+    double doubt;              /* and its own variance */
+};
+
+static struct estimate estimate(const struct fit *fit, struct copy_work work)
+{
+    const double amounts[TERMS] = {work.objects, work.slots, work.bytes, !work.is_addition};
+    struct estimate result = {0};
+    for (enum term term = 0; term < TERMS; term++) {
+        result.shares[term] = first_costs_ns[term] * exp(fit->log_costs[term]) * amounts[term];
+        result.ns += result.shares[term];
+    }
+    for (enum term term = 0; term < TERMS; term++)
+        result.shares[term] /= result.ns;
+    for (enum term row = 0; row < TERMS; row++) {
+        for (enum term column = 0; column < TERMS; column++)
+            result.covariances[row] += fit->doubt[row][column] * result.shares[column];
+        result.doubt += result.covariances[row] * result.shares[row];
+    }
+    return result;
+}
+
+/* The margin follows recent errors, and widens for a mix of work that the fit has not seen. */
+static double predict_ns(const void *state, struct copy_work work, double sigma)
+{
+    const struct fit *fit = state;
+    struct estimate expected = estimate(fit, work);
+    return expected.ns * (1 + sigma * sqrt(fmax(fit->error_variance, expected.doubt)));
+}
+
+static void add_doubt(struct fit *fit, double of_scale, double of_term)
+{
+    for (enum term row = 0; row < TERMS; row++)
+        for (enum term column = 0; column < TERMS; column++)
+            fit->doubt[row][column] += of_scale + (row == column ? of_term : 0);
+}
+
+/* A cost that no pause shows must not grow ever more doubtful. */
+static void limit_doubt(struct fit *fit)
+{
+    for (enum term term = 0; term < TERMS; term++) {
+        double factor = sqrt(fmin(2 * FIRST_DOUBT_OF_TERM / fit->doubt[term][term], 1));
+        for (enum term other = 0; other < TERMS; other++) {
+            fit->doubt[term][other] *= factor;
+            fit->doubt[other][term] *= factor;
+        }
+    }
+}
+
+static void learn(void *state, struct copy_work work, const struct pause_record *record)
+{
+    struct fit *fit = state;
+    bool is_first = fit->pauses++ == 0;
+    add_doubt(fit, is_first ? FIRST_DOUBT_OF_SCALE : DRIFT_OF_SCALE,
+              is_first ? FIRST_DOUBT_OF_TERM : DRIFT_OF_TERM);
+
+    struct estimate expected = estimate(fit, work);
+    double variance = expected.doubt + NOISE, limit = CREDIBLE_DEVIATIONS * sqrt(variance);
+    double surprise = fmax(-limit, fmin(log((double)record_copy_ns(record) / expected.ns), limit));
+    for (enum term row = 0; row < TERMS; row++) {
+        double gain = expected.covariances[row] / variance;
+        fit->log_costs[row] += gain * surprise;
+        for (enum term column = 0; column < TERMS; column++)
+            fit->doubt[row][column] -= gain * expected.covariances[column];
+    }
+    limit_doubt(fit);
+    if (!is_first)
+        fit->error_variance += ERROR_WEIGHT * (surprise * surprise - fit->error_variance);
+}
+
+const struct cost_model work_model = {
+    .name = "work",
+    .summary = "ours: a cost per object, per slot and per byte, fitted online",
+    .state_bytes = sizeof(struct fit),
+    .inputs = {METRIC_COPIED_OBJECTS, METRIC_SCANNED_SLOTS},
+    .counts_objects = true,
+    .predict_ns = predict_ns,
+    .learn = learn,
+};
