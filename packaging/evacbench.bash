@@ -13,7 +13,7 @@ _evacbench() {
         report/--format) choices="svg png pdf" ;;
         */--format) choices="text markdown json" ;;
         */--preset) choices="quick full" ;;
-        */--log) choices=phases ;;
+        */--log) choices='phases decisions' ;;
         */-o | */--output) ;;
         */--*) choices=$("$program" list | awk -v option="$previous" '
             /^ ? ?[^ ]/ { inside = $1 == option; next } inside { print $1 }') ;;

@@ -42,6 +42,14 @@ static void open_run(struct run *run, const struct engine_type *engine)
     config.options.lab_bytes = labs[below(run, COUNT_OF(labs))];
     config.options.deque_cells = (size_t)4 << below(run, 8);
     config.options.terminator = terminator_at(below(run, 2));
+    for (size_t i = 0; i < MAX_SETTINGS && engine->settings[i].key; i++) {
+        size_t choices = 0;
+        while (engine->settings[i].choices && engine->settings[i].choices[choices].name)
+            choices++;
+        config.options.settings[i] = choices          ? (double)below(run, choices)
+                                     : one_in(run, 3) ? engine->settings[i].stress
+                                                      : 0;
+    }
     config.options.tactics_off = one_in(run, 2) ? below(run, 1 << MAX_TACTICS) : 0;
     if (one_in(run, 3)) {
         config.synthetic_topology = "package:2 numa:2 core:2 pu:1";
@@ -224,7 +232,7 @@ static void work_on_cycle(struct run *run, uint64_t *pauses)
 }
 
 static void run_seed(const struct engine_type *engine, uint64_t seed, uint64_t *totals,
-                     uint64_t *in_place)
+                     uint64_t *in_place, uint64_t *counters)
 {
     struct run *run = calloc(1, sizeof *run);
     run->random.state = mix_bits(seed);
@@ -240,6 +248,8 @@ static void run_seed(const struct engine_type *engine, uint64_t seed, uint64_t *
         rig_pause(&run->rig, &plan);
         if (run->rig.heap->marking_phase == MARKING_IDLE && one_in(run, 4))
             marking_start(&run->marking, MARK_OLD);
+        for (size_t i = 0; i < MAX_ENGINE_COUNTERS; i++)
+            counters[i] |= run->rig.collector->engine_counters[i];
         for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
             totals[metric] += record_or_zero(&run->rig.collector->record, metric);
     }
@@ -276,10 +286,15 @@ static void random_pauses_verify(void **state)
              runs = setting("EVAC_RUNS", getenv("EVAC_SEED") ? 1 : 40);
     const struct engine_type *engine;
     for_each_engine (engine) {
-        uint64_t totals[METRIC_COUNT] = {0}, in_place[FULL + 1] = {0};
+        uint64_t totals[METRIC_COUNT] = {0}, in_place[FULL + 1] = {0},
+                 counters[MAX_ENGINE_COUNTERS] = {0};
         for (running_seed = first; running_seed < first + runs; running_seed++)
-            run_seed(engine, running_seed, totals, in_place);
+            run_seed(engine, running_seed, totals, in_place, counters);
         running_seed = 0;
+        /* These regions are too small for an array that copy-forward would split. */
+        for (size_t i = 0; runs >= 40 && engine->counters[i].name; i++)
+            if (counters[i] == 0 && !strstr(engine->counters[i].name, "arrays_split"))
+                fail_msg("no pause of %s had any %s", engine->name, engine->counters[i].name);
         assert_true(runs < 40 ||
                     (in_place[REMARK] > 0 && in_place[CLEANUP] > 0 && in_place[FULL] > 0));
         for (size_t i = 0; runs >= 40 && i < COUNT_OF(paths); i++)

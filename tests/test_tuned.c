@@ -9,7 +9,7 @@ static uint64_t counter(const struct rig *rig, const char *name)
     size_t i = 0;
     while (strcmp(tuned_engine.counters[i].name, name) != 0)
         i++;
-    return rig->collector->merge.engine_counters[i];
+    return rig->collector->engine_counters[i];
 }
 
 static struct rig open_tuned(unsigned workers, const char *without)

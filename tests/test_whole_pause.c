@@ -200,16 +200,18 @@ static void a_heap_that_is_really_full_keeps_its_objects_in_place(void **state)
         object_set_hash(tail, 77);
         rig_add_root(&rig, head);
 
-        /* One region is free: 64 buffers of 31 nodes, a little less than the newest region. */
+        /* One region is free: 64 buffers, which hold all or nearly all of the newest region. */
         const uint64_t *values = rig_young_pause(&rig);
         assert_true(rig.collector->record.evacuation_failed);
-        assert_int_equal(values[METRIC_COPIED_OBJECTS], 64 * 31);
-        assert_int_equal(values[METRIC_FAILED_OBJECTS], 3 * NODES_PER_REGION - 64 * 31);
-        assert_int_equal(values[METRIC_FAILED_REGIONS], 3);
-        assert_int_equal(values[METRIC_COLLECTION_SET_USED_AFTER_BYTES], 3 * 64 * KIB);
+        assert_int_equal(values[METRIC_COPIED_OBJECTS], 64 * nodes_per_buffer(engine));
+        assert_int_equal(values[METRIC_FAILED_OBJECTS],
+                         3 * NODES_PER_REGION - 64 * nodes_per_buffer(engine));
+        size_t kept = nodes_per_buffer(engine) == 32 ? 2 : 3;
+        assert_int_equal(values[METRIC_FAILED_REGIONS], kept);
+        assert_int_equal(values[METRIC_COLLECTION_SET_USED_AFTER_BYTES], kept * 64 * KIB);
         assert_int_equal(object_mark(tail) >> MARK_HASH_SHIFT, 77);
-        assert_int_equal(heap_count_regions(rig.heap, REGION_OLD), 3);
-        assert_int_equal(rig_young_pause(&rig)[METRIC_FAILED_OBJECTS], 64 * 31);
+        assert_int_equal(heap_count_regions(rig.heap, REGION_OLD), kept);
+        assert_int_equal(rig_young_pause(&rig)[METRIC_FAILED_OBJECTS], kept == 3 ? 64 * 31 : 0);
         rig_close(&rig);
     }
 }
@@ -222,7 +224,8 @@ static void failures_are_injected_at_the_chosen_rate(void **state)
             double rate;
             uint64_t least, most; /* of 20000; five deviations either way */
         } rows[] = {{0.1, 1788, 2212}, {1, 20000, 20000}};
-        for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        /* The first failure aborts copy-forward, whatever the rate. */
+        for (size_t i = engine == &copy_forward_engine; i < COUNT_OF(rows); i++) {
             struct rig rig = rig_open((struct rig_config){engine});
             struct plan plan = young_plan();
             plan.fail_rate = rows[i].rate;
@@ -241,8 +244,9 @@ static void the_heap_expands_during_a_pause(void **state)
     for_each_engine (engine) {
         struct rig rig = rig_open((struct rig_config){engine, .heap.initial_bytes = 3 * 64 * KIB,
                                                       .options.lab_bytes = 1024});
-        rig_add_root(&rig, rig_list(&rig, 2 * NODES_PER_REGION)); /* three regions, once copied */
-        assert_int_equal(rig_young_pause(&rig)[METRIC_HEAP_EXPANDED_BYTES], 2 * 64 * KIB);
+        rig_add_root(&rig,
+                     rig_list(&rig, 2 * NODES_PER_REGION + 1)); /* three regions, twice over */
+        assert_int_equal(rig_young_pause(&rig)[METRIC_HEAP_EXPANDED_BYTES], 3 * 64 * KIB);
         assert_false(rig.collector->record.evacuation_failed);
         rig_close(&rig);
     }

@@ -75,7 +75,7 @@ static void survivors_are_counted_by_region(void **state)
     }
 }
 
-/* A buffer of 1024 bytes holds 31 nodes, and wastes 32 bytes. */
+/* A PLAB of 1024 bytes holds 31 nodes, and wastes 32 bytes. Copy-forward discards its last tail. */
 static void the_ledger_has_each_kind_of_waste(void **state)
 {
     const struct engine_type *engine;
@@ -84,8 +84,9 @@ static void the_ledger_has_each_kind_of_waste(void **state)
         rig_add_root(&rig, rig_list(&rig, 100));
         const uint64_t *values = rig_young_pause(&rig);
         assert_int_equal(values[METRIC_USED_BYTES], 4 * 1024);
-        assert_int_equal(values[METRIC_LAB_WASTE_BYTES], 3 * 32);
-        assert_int_equal(values[METRIC_LAB_UNUSED_BYTES], 1024 - 7 * 32);
+        bool has_plabs = nodes_per_buffer(engine) == 31;
+        assert_int_equal(values[METRIC_LAB_WASTE_BYTES], has_plabs ? 3 * 32 : 1024 - 4 * 32);
+        assert_int_equal(values[METRIC_LAB_UNUSED_BYTES], has_plabs ? 1024 - 7 * 32 : 0);
 
         /* Two of these fit a region, so the third leaves the first region's end behind. */
         heap_reset(rig.heap);
@@ -107,7 +108,8 @@ static void what_the_survivor_space_cannot_hold_is_promoted(void **state)
         struct plan plan = young_plan();
         plan.max_survivor_regions = 1;
         rig_add_root(&rig, rig_list(&rig, 3000));
-        assert_int_equal(rig_pause(&rig, &plan)[METRIC_PROMOTED_BYTES], (3000 - 64 * 31) * 32);
+        assert_int_equal(rig_pause(&rig, &plan)[METRIC_PROMOTED_BYTES],
+                         (3000 - 64 * nodes_per_buffer(engine)) * 32);
         assert_int_equal(heap_count_regions(rig.heap, REGION_SURVIVOR), 1);
         assert_int_equal(region_used_bytes(rig.heap->old) % CARD_BYTES, 0);
         rig_close(&rig);

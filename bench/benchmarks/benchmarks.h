@@ -10,11 +10,13 @@ extern const struct benchmark cost_model_benchmark;
 extern const struct benchmark pause_benchmark;
 extern const struct benchmark redirty_benchmark;
 extern const struct benchmark policy_benchmark;
+extern const struct benchmark copy_forward_benchmark;
 extern const struct benchmark roofline_benchmark;
 extern const struct benchmark jvm_benchmark;
 extern const struct benchmark replay_benchmark;
 
 struct name terminator_names(size_t index);
+struct name merge_names(size_t index);
 struct name pattern_names(size_t index);
 struct name subject_names(size_t index);
 struct name runtime_names(size_t index);

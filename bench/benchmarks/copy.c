@@ -95,6 +95,7 @@ const struct benchmark copy_benchmark = {
     .quick = (const struct setting[]){{"live", "64M"},
                                       {"workers", "grid"},
                                       {"placement", "compact"},
+                                      {"engine", "g1,tuned"},
                                       {"samples", "2"},
                                       {"forks", "3"},
                                       {0}},

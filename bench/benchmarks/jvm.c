@@ -39,7 +39,7 @@ static bool resolve(json_t *params, const struct machine *machine, struct evac_e
         drop_parameters(params, (const char *[]){"collector", "references", "java", NULL});
         return resolve_heap(params, demand_of(params), machine, error);
     }
-    drop_parameters(params, (const char *[]){"engine", "without", NULL});
+    drop_engine(params);
     if (same_text(get_text(params, "collector"), "serial"))
         set_count(params, "workers", 1);
     if (same_text(get_text(params, "references"), "compressed") &&
@@ -82,11 +82,11 @@ static bool has_real_g1(const json_t *one_case)
 static void plot_contenders(struct chart *chart, const struct plotted_case *plotted)
 {
     const json_t *params = params_of(plotted->one_case);
-    json_t *keys = json_pack("{sb sb sb sb sb}", "engine", true, "without", true, "collector", true,
-                             "java", true, "workers", true);
+    json_t *keys = json_pack("{sb sb sb sb sb sb}", "engine", true, "scan_order", true, "without",
+                             true, "collector", true, "java", true, "workers", true);
     json_t *others = json_copy(plotted->varying);
-    drop_parameters(others, (const char *[]){"runtime", "engine", "without", "collector", "java",
-                                             "workers", "references", NULL});
+    drop_parameters(others, (const char *[]){"runtime", "engine", "without", "scan_order",
+                                             "collector", "java", "workers", "references", NULL});
     char *contender = describe_case(plotted->one_case, keys, NULL, NULL);
     char *panel = describe_case(plotted->one_case, others, NULL, NULL);
     if (plotted->position.variant)
@@ -161,6 +161,7 @@ const struct benchmark jvm_benchmark = {
             {"runtime", "all"},
             {"engine", "all"},
             {"without", "auto"},
+            ENGINE_SETTINGS,
             {"java", "auto"},
             {"references", "all"},
             {"collector", "all"},

@@ -4,6 +4,8 @@
  */
 #include "benchmarks/benchmarks.h"
 
+#include "engine/copy_forward/statistics.h"
+#include "harness/parameters.h"
 #include "harness/summary.h"
 #include "harness/trial.h"
 #include "pause/merge.h"
@@ -19,6 +21,8 @@ struct scene {
     uint64_t counters;
     uint64_t round;
     struct merge merge;
+    struct statistics *statistics; /* the states', then the total */
+    pthread_mutex_t lock;
 };
 
 /* Counter c of state s holds s + c + round words, so that every total has a closed form. */
@@ -61,28 +65,90 @@ static bool totals_are_right(const struct scene *scene)
     return right;
 }
 
+static void merge_on_one_thread(struct scene *scene)
+{
+    merge_serially(&scene->merge);
+}
+
+static void merge_in_slices(struct scene *scene)
+{
+    merge_in_parallel(&scene->merge, scene->pool);
+}
+
+static void write_statistics(void *context, unsigned worker)
+{
+    const struct scene *scene = context;
+    for (size_t s = worker; s < scene->state_count; s += scene->pool->size)
+        for (size_t i = 0; i < STATISTIC_COUNT; i++)
+            scene->statistics[s].values[i] = (s + scene->round) * WORD_BYTES;
+}
+
+static void add_own_statistics(void *context, unsigned worker)
+{
+    struct scene *scene = context;
+    for (size_t s = worker; s < scene->state_count; s += scene->pool->size)
+        statistics_merge(&scene->statistics[scene->state_count], &scene->lock,
+                         &scene->statistics[s]);
+}
+
+static void merge_under_one_lock(struct scene *scene)
+{
+    statistics_clear(&scene->statistics[scene->state_count]);
+    pool_run(scene->pool, add_own_statistics, scene);
+}
+
+static bool statistics_are_right(const struct scene *scene)
+{
+    const uint64_t *total = scene->statistics[scene->state_count].values;
+    uint64_t each = series_bytes(scene->round, scene->state_count);
+    return total[STAT_COPY_BYTES_EDEN] == each && total[STAT_COPY_BYTES_TOTAL] == 2 * each &&
+           total[STAT_TOTAL_STALL_TIME_NS] == 6 * each && total[STAT_FREE_MEMORY_AFTER] == 0;
+}
+
+static const struct contender {
+    struct name name;
+    pool_task *write;
+    void (*merge)(struct scene *scene);
+    bool (*is_right)(const struct scene *scene);
+    size_t counters; /* in a state; 0 for one a region */
+} contenders[] = {
+    {{"serial", "on one thread"}, write_states, merge_on_one_thread, totals_are_right, 0},
+    {{"parallel", "on all workers"}, write_states, merge_in_slices, totals_are_right, 0},
+    {{"copy-forward", "merge-pss only: each worker adds OpenJ9's statistics under one lock"},
+     write_statistics,
+     merge_under_one_lock,
+     statistics_are_right,
+     STATISTIC_COUNT},
+    {{0}, NULL, NULL, NULL, 0},
+};
+
+struct name merge_names(size_t index)
+{
+    return contenders[index].name;
+}
+
 static bool run_rounds(struct scene *scene, struct trial *trial, struct evac_error *error)
 {
-    bool in_parallel = same_text(get_text(trial->params, "merge"), "parallel");
+    const struct contender *contender =
+        &contenders[name_index(merge_names, get_text(trial->params, "merge"))];
     scene->merge.layout.zone_start[1] = scene->counters;
     for (; scene->round <= trial->samples; scene->round++) {
-        pool_run(scene->pool, write_states, scene);
+        pool_run(scene->pool, contender->write, scene);
         counters_start(trial->counters);
         uint64_t start = now_ns();
-        if (in_parallel)
-            merge_in_parallel(&scene->merge, scene->pool);
-        else
-            merge_serially(&scene->merge);
+        contender->merge(scene);
         uint64_t elapsed = now_ns() - start;
         counters_stop(trial->counters);
 
-        if (!totals_are_right(scene))
+        if (!contender->is_right(scene))
             return FAIL(error, "verification failed: the merged totals are wrong");
         if (scene->round == 0)
             continue;
         json_t *sample = trial_add_sample(trial);
         set_count(sample, "merge_pss_ns", elapsed);
-        set_count(sample, "merged_counters", scene->state_count * scene->counters);
+        set_count(sample, "merged_counters",
+                  scene->state_count *
+                      (contender->counters ? contender->counters : scene->counters));
     }
     return true;
 }
@@ -93,7 +159,9 @@ static bool measure(struct trial *trial, struct evac_error *error)
         .pool = trial->pool,
         .state_count = get_count(trial->params, "states"),
         .counters = get_count(trial->params, "regions") + 1, /* and one for all old regions */
+        .lock = PTHREAD_MUTEX_INITIALIZER,
     };
+    scene.statistics = allocate(scene.state_count + 1, sizeof *scene.statistics);
     scene.states = allocate(scene.state_count, sizeof(struct thread_state *));
     bool done = merge_init(&scene.merge, scene.states, scene.state_count, scene.counters, 1);
     for (unsigned s = 0; done && s < scene.state_count; s++)
@@ -104,6 +172,7 @@ static bool measure(struct trial *trial, struct evac_error *error)
     for (size_t s = 0; s < scene.state_count; s++)
         thread_state_destroy(scene.states[s]);
     free(scene.states);
+    free(scene.statistics);
     merge_release(&scene.merge);
     return done;
 }
@@ -139,7 +208,7 @@ static const struct figure figures[] = {
         .title = "Cost of merging per-thread state",
         .caption =
             "The cost follows states x young regions, whatever was copied. The parallel merge "
-            "must first wake the pool.",
+            "must first wake the pool. So must copy-forward's, which has no counter for a region.",
         .kind = CHART_LINES,
         .across = "states",
         .series = "merge",

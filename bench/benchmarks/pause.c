@@ -1,124 +1,13 @@
 /* The whole pause: cards, remembered sets, other roots, optional increments and failure. */
 #include "benchmarks/benchmarks.h"
 
-#include "harness/testbed.h"
+#include "benchmarks/whole_pause.h"
+#include "harness/heap_setup.h"
 #include "report/phase_figures.h"
-#include "workloads/generations.h"
-
-#include <inttypes.h>
-#include <stdlib.h>
-
-static struct generations generations_of(const json_t *params)
-{
-    return (struct generations){
-        .old_bytes = get_count(params, "old_size"),
-        .live_bytes = get_count(params, "live"),
-        .shape = shape_named(get_text(params, "shape")),
-        .card_density = get_number(params, "card_density"),
-        .refined = get_number(params, "refined"),
-        .code_roots = get_count(params, "code_roots"),
-        .weak_references = get_count(params, "weak_refs"),
-        .tracked_count = get_count(params, "old_regions") + get_count(params, "optional_regions"),
-    };
-}
-
-static struct heap_demand demand_of(const json_t *params)
-{
-    struct generations generations = generations_of(params);
-    uint64_t young = generations.live_bytes + generations_weak_bytes(&generations);
-    return (struct heap_demand){
-        .mutator_bytes = young,
-        .survivor_bytes = young,
-        .old_bytes = generations.old_bytes,
-        .old_survivor_bytes = generations.tracked_count * get_count(params, "region_size") / 2,
-    };
-}
-
-static bool resolve(json_t *params, const struct machine *machine, struct evac_error *error)
-{
-    struct generations generations = generations_of(params);
-    uint64_t regions = divide_up(generations.old_bytes / CARD_BYTES * CARD_BYTES,
-                                 get_count(params, "region_size"));
-    if (generations.tracked_count > regions)
-        return FAIL(error, "--old-size has %" PRIu64 " regions, fewer than the %zu to be collected",
-                    regions, generations.tracked_count);
-    size_t holders = generations_holders(&generations);
-    if (holders * NODE_BYTES > generations.live_bytes / 2)
-        return FAIL(error, "%zu dirty cards and code roots need a --live of %s or more", holders,
-                    show_quantity(2.0 * (double)holders * NODE_BYTES, UNIT_BYTES).text);
-    if (get_count(params, "optional_regions") == 0) {
-        json_object_del(params, "increment_regions");
-        json_object_del(params, "pause_goal");
-    }
-    return resolve_heap(params, demand_of(params), machine, error);
-}
-
-static uint64_t memory_bytes(const json_t *params)
-{
-    return process_bytes_for(params, demand_of(params));
-}
-
-struct scene {
-
-    struct generations generations;
-    size_t increment_regions;
-    uint64_t goal_ns; /* 0 for none */
-};
-
-static size_t grant(void *context, size_t optional_done, uint64_t elapsed_ns)
-{
-    (void)optional_done;
-    const struct scene *scene = context;
-    return scene->goal_ns == 0 || elapsed_ns < scene->goal_ns ? scene->increment_regions : 0;
-}
-
-static bool build(struct testbed *testbed, struct plan *plan, void *context)
-{
-    struct scene *scene = context;
-    const json_t *params = testbed->trial->params;
-    plan->old_regions = scene->generations.tracked;
-    plan->initial_count = get_count(params, "old_regions");
-    plan->optional_count = get_count(params, "optional_regions");
-    plan->grant = grant;
-    plan->grant_context = scene;
-    if (get_text(params, "redirty"))
-        plan->redirty =
-            same_text(get_text(params, "redirty"), "serial") ? REDIRTY_SERIAL : REDIRTY_PARALLEL;
-
-    struct builder builder = testbed_builder(testbed);
-    return build_generations(&builder, &scene->generations);
-}
-
-/* The verifier allows a dead referent to stay, as one may in general. Here none has a reason to. */
-static bool check_weak(const struct testbed *testbed, void *context, struct evac_error *error)
-{
-    const struct pause_record *record = &testbed->collector->record;
-    uint64_t dead = ((struct scene *)context)->generations.weak_references / 2;
-    if (record_or_zero(record, METRIC_DEAD_WEAK_ROOTS) != dead ||
-        record->values[METRIC_CLEARED_REFERENCES] != dead)
-        return FAIL(error, "verification failed: not exactly the dead referents were cleared");
-    return true;
-}
 
 static bool measure(struct trial *trial, struct evac_error *error)
 {
-    struct scene scene = {
-
-        .generations = generations_of(trial->params),
-        .increment_regions = json_object_get(trial->params, "increment_regions")
-                                 ? get_count(trial->params, "increment_regions")
-                                 : 4,
-        .goal_ns = get_count(trial->params, "pause_goal"),
-    };
-    scene.generations.tracked = allocate(scene.generations.tracked_count, sizeof(struct region *));
-    struct repeated_pause pause = {build, check_weak, &scene, DETAIL_FULL};
-    struct testbed testbed;
-    bool done = testbed_open(&testbed, trial, demand_of(trial->params), error) &&
-
-                testbed_repeat(&testbed, &pause, error);
-    testbed_close(&testbed);
-    free(scene.generations.tracked);
-    return done;
+    return measure_whole_pause(trial, false, error);
 }
 
 static double other_fraction(const json_t *sample)
@@ -168,18 +57,7 @@ const struct benchmark pause_benchmark = {
             {"shape", "tree"},
             {"live", "32M"},
             {"old_size", "64M"},
-            {"card_density", "0.01"},
-            {"old_regions", "0"},
-            {"optional_regions", "0"},
-            {"increment_regions", "auto"},
-            {"pause_goal", "auto"},
-
-            {"refined", "0.5"},
-            {"code_roots", "256"},
-            {"weak_refs", "4096"},
-            {"redirty", "auto"},
-            {"initial_heap", "auto"},
-            {"old_memory", "auto"},
+            WHOLE_PAUSE_SETTINGS,
             {"workers", "all"},
             {"placement", "compact"},
             {"engine", "all"},
@@ -192,6 +70,7 @@ const struct benchmark pause_benchmark = {
     .quick = (const struct setting[]){{"live", "8M"},
                                       {"old_size", "16M"},
                                       {"workers", "2?,16?"},
+                                      {"engine", "g1,tuned"},
                                       {"samples", "3"},
                                       {"forks", "3"},
                                       {0}},
@@ -209,7 +88,7 @@ const struct benchmark pause_benchmark = {
             {0},
         },
     .figures = figures,
-    .resolve = resolve,
-    .memory_bytes = memory_bytes,
+    .resolve = resolve_whole_pause,
+    .memory_bytes = whole_pause_memory_bytes,
     .measure = measure,
 };

@@ -37,6 +37,9 @@ static bool resolve(json_t *params, const struct machine *machine, struct evac_e
         return FAIL(
             error,
             "the policy needs a --model, a --pause-goal and a --heap; 'auto' means nothing here");
+    if (get_number(params, "marked_share") > 0)
+        return FAIL(error,
+                    "--marked-share: G1's policy learns nothing from a pause that keeps regions");
     if (heap < LEAST_REGIONS * get_count(params, "region_size"))
         return FAIL(error, "--heap: the policy needs %d regions or more", LEAST_REGIONS);
     if (demand_of(params).old_bytes == 0)

@@ -27,8 +27,10 @@ static bool is_about_machine(const json_t *params)
 
 static bool resolve(json_t *params, const struct machine *machine, struct evac_error *error)
 {
-    if (is_about_machine(params))
-        drop_parameters(params, (const char *[]){"shape", "engine", "without", "seed", NULL});
+    if (is_about_machine(params)) {
+        drop_engine(params);
+        drop_parameters(params, (const char *[]){"shape", "seed", NULL});
+    }
     return resolve_heap(params, shape_pause_demand(params, 0), machine, error);
 }
 
@@ -232,6 +234,7 @@ const struct benchmark roofline_benchmark = {
             {"placement", "compact"},
             {"engine", "all"},
             {"without", "auto"},
+            ENGINE_SETTINGS,
             {"memory", "local"},
             {"pages", "huge"},
             {"region_size", "4M"},

@@ -52,8 +52,7 @@ static bool build(struct testbed *testbed, struct plan *plan, void *context)
 static bool check(const struct testbed *testbed, void *context, struct evac_error *error)
 {
     const struct scene *scene = context;
-    json_t *samples = samples_of(testbed->trial->reply); /* none after the warm-up */
-    json_object_update(json_array_get(samples, json_array_size(samples) - 1), scene->limits);
+    json_object_update(latest_sample(testbed->trial), scene->limits);
     if (scene->probe_was_wrong)
         return FAIL(error, "verification failed: the bare copy is wrong");
     const uint64_t *values = testbed->collector->record.values;

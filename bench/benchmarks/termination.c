@@ -28,6 +28,7 @@ struct name terminator_names(size_t index)
 
 struct worker {
     CACHE_ALIGNED struct task_queue *queue;
+    struct terminator *terminator;
     struct task_stack stack;
     struct work_stats stats;
     uint64_t start_ns;
@@ -53,6 +54,8 @@ static void run_from_queue(void *context, void *first)
         run_task_node(task);
         for (uint32_t i = task->child_count; i-- > 0;)
             queue_push(worker->queue, &task->children[i]);
+        if (task->child_count > 1 && worker->terminator->type->announce)
+            worker->terminator->type->announce(worker->terminator);
     }
     worker->ran_dry_ns = now_ns();
 }
@@ -60,6 +63,7 @@ static void run_from_queue(void *context, void *first)
 static void work_by_stealing(struct phase *phase, unsigned index, struct task_node *first)
 {
     struct worker *worker = &phase->workers[index];
+    worker->terminator = phase->terminator;
     run_from_queue(worker, first);
     steal_until_terminated(phase->queues, phase->terminator, index, run_from_queue, worker,
                            &worker->stats);

@@ -11,7 +11,9 @@ static void print_settings(const char *heading, const struct setting *settings)
 {
     enum { INDENT = 4, WIDTH = 80 };
     int column = printf("%*s%s:", INDENT, "", heading);
-    for (; settings->key; settings++) {
+    for (const struct setting *first = settings; settings->key; settings++) {
+        if (!same_text(setting_values(first, settings->key), settings->values))
+            continue;
         if (column > WIDTH)
             column = printf("\n%*s", INDENT + 2, "") - 1;
         column += printf(" --%s %s", option_name(settings->key).text, settings->values);

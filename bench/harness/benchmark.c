@@ -3,9 +3,9 @@
 #include "benchmarks/benchmarks.h"
 
 static const struct benchmark *const benchmarks[] = {
-    &copy_benchmark,  &termination_benchmark, &merge_pss_benchmark, &cost_model_benchmark,
-    &pause_benchmark, &redirty_benchmark,     &policy_benchmark,    &roofline_benchmark,
-    &jvm_benchmark,   &replay_benchmark,
+    &copy_benchmark,     &termination_benchmark, &merge_pss_benchmark, &cost_model_benchmark,
+    &pause_benchmark,    &redirty_benchmark,     &policy_benchmark,    &copy_forward_benchmark,
+    &roofline_benchmark, &jvm_benchmark,         &replay_benchmark,
 };
 
 const struct benchmark *benchmark_at(size_t index)

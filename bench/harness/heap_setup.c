@@ -1,5 +1,7 @@
 #include "harness/heap_setup.h"
 
+#include "harness/benchmark.h"
+
 /*
  * For a generation's objects and their copies. Region ends can waste an eighth of either. Adaptive
  * buffers can leave a fifth of the copies unused; fixed ones, one for each worker and node.
@@ -49,8 +51,23 @@ uint64_t process_bytes_for(const json_t *params, struct heap_demand demand)
     uint64_t heap = heap_bytes_for(params, demand);
     uint64_t counters = heap / get_count(params, "region_size") * sizeof(uint64_t);
     uint64_t per_worker = deque_bytes(G1_DEQUE_CELLS) + counters + 256 * KIB;
-    return heap + heap / 32 + (demand.survivor_bytes + demand.old_bytes / 2) / 4 * 5 +
+    return heap + heap / 20 + (demand.survivor_bytes + demand.old_bytes / 2) / 4 * 5 +
            get_count(params, "workers") * per_worker;
+}
+
+/* `engine` may be NULL. */
+static void drop_settings_but(json_t *params, const struct engine_type *engine)
+{
+    for (const struct setting *setting = (const struct setting[]){ENGINE_SETTINGS, {0}};
+         setting->key; setting++)
+        if (!engine || !engine_setting_named(engine, setting->key))
+            json_object_del(params, setting->key);
+}
+
+void drop_engine(json_t *params)
+{
+    drop_settings_but(params, NULL);
+    drop_parameters(params, (const char *[]){"engine", "without", NULL});
 }
 
 static bool resolve_engine(json_t *params, struct evac_error *error)
@@ -59,11 +76,17 @@ static bool resolve_engine(json_t *params, struct evac_error *error)
     const char *terminator = get_text(params, "terminator");
     if (!engine_tactic_bit(engine, or_empty(get_text(params, "without"))))
         json_object_del(params, "without");
+    drop_settings_but(params, engine);
+    if (name_index(serial_or_parallel, or_empty(get_text(params, "merge"))) == SIZE_MAX)
+        json_object_del(params, "merge"); /* the others are merge-pss's alone */
     if (!engine->uses_terminator)
         json_object_del(params, "terminator");
-    else if (terminator && !terminator_named(terminator))
-        return FAIL(error, "--terminator: the %s engine steals work, which '%s' does not support",
-                    engine->name, terminator);
+    else if (terminator &&
+             (!terminator_named(terminator) || terminator_named(terminator)->announce))
+        return FAIL(
+            error,
+            "--terminator: the %s engine steals work unannounced, which '%s' does not support",
+            engine->name, terminator);
 
     uint64_t lab = get_count(params, "plab_size");
     if (lab % WORD_BYTES != 0 || lab > get_count(params, "region_size") / 2)
@@ -129,11 +152,20 @@ struct heap_config heap_config_for(const json_t *params, struct heap_demand dema
 struct engine_options engine_options_for(const json_t *params)
 {
     const struct engine_type *engine = engine_named(get_text(params, "engine"));
-    return (struct engine_options){
+    struct engine_options options = {
         .tactics_off = engine_tactic_bit(engine, or_empty(get_text(params, "without"))),
         .lab_bytes = get_count(params, "plab_size"),
         .terminator = terminator_named(or_empty(get_text(params, "terminator"))),
     };
+    for (size_t i = 0; i < MAX_SETTINGS && engine->settings[i].key; i++) {
+        const json_t *value = json_object_get(params, engine->settings[i].key);
+        options.settings[i] =
+            json_is_string(value)
+                ? (double)name_index(parameter_named(engine->settings[i].key)->choices,
+                                     json_string_value(value))
+                : json_number_value(value);
+    }
+    return options;
 }
 
 struct plan plan_for(const json_t *params)

@@ -4,14 +4,22 @@
 #include "harness/benchmark.h"
 #include "pause/collector.h"
 
+/* Those of struct engine_type's `settings`. */
+#define ENGINE_SETTINGS                                                         \
+    {"scan_order", "auto"}, {"marked_share", "auto"}, {"kept_regions", "auto"}, \
+        {"cache_limit", "auto"},                                                \
+    {                                                                           \
+        "packet_limit", "auto"                                                  \
+    }
+
 /* The settings that every such benchmark ends its defaults with. */
 #define HEAP_SETTINGS(region_size) SIZED_HEAP_SETTINGS("auto", region_size)
-#define SIZED_HEAP_SETTINGS(heap, region_size)                                       \
-    {"without", "auto"}, {"memory", "local"}, {"pages", "huge"}, {"heap", heap},     \
-        {"region_size", region_size}, {"plab_size", "auto"}, {"terminator", "auto"}, \
-        {"merge", "auto"}, {"tenuring", "15"}, {"fail_rate", "auto"},                \
-    {                                                                                \
-        "seed", "1"                                                                  \
+#define SIZED_HEAP_SETTINGS(heap, region_size)                                                    \
+    {"without", "auto"}, ENGINE_SETTINGS, {"memory", "local"}, {"pages", "huge"}, {"heap", heap}, \
+        {"region_size", region_size}, {"plab_size", "auto"}, {"terminator", "auto"},              \
+        {"merge", "auto"}, {"tenuring", "15"}, {"fail_rate", "auto"},                             \
+    {                                                                                             \
+        "seed", "1"                                                                               \
     }
 
 /* What a case puts in the heap, from which the harness sizes one. */
@@ -31,6 +39,9 @@ uint64_t process_bytes_for(const json_t *params, struct heap_demand demand);
 /* A benchmark's resolve(), as far as the heap and the engine go. */
 bool resolve_heap(json_t *params, struct heap_demand demand, const struct machine *machine,
                   struct evac_error *error);
+
+/* For a case that runs no engine of ours. */
+void drop_engine(json_t *params);
 
 struct heap_config heap_config_for(const json_t *params, struct heap_demand demand);
 struct engine_options engine_options_for(const json_t *params);

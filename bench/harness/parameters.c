@@ -28,6 +28,25 @@ static struct name tactic_names(size_t index)
     return (struct name){0};
 }
 
+static struct name setting_choice(const char *key, size_t index)
+{
+    for (size_t i = 0;; i++) {
+        const struct engine_setting *setting = engine_setting_named(engine_at(i), key);
+        if (setting)
+            return (struct name){setting->choices[index].name, setting->choices[index].help};
+    }
+}
+
+static struct name scan_order_names(size_t index)
+{
+    return setting_choice("scan_order", index);
+}
+
+static struct name kept_region_names(size_t index)
+{
+    return setting_choice("kept_regions", index);
+}
+
 static struct name placement_names(size_t index)
 {
     static const struct name names[] = {
@@ -61,7 +80,7 @@ static struct name page_names(size_t index)
     return names[index];
 }
 
-static struct name serial_or_parallel(size_t index)
+struct name serial_or_parallel(size_t index)
 {
     static const struct name names[] = {
         {"serial", "on one thread"}, {"parallel", "on all workers"}, {0}};
@@ -167,6 +186,17 @@ static const struct parameter parameters[] = {
     {"engine", "what copies the objects", .choices = engine_names},
     {"without", "a tactic that the engine is to do without (auto: none)", .choices = tactic_names,
      .has_auto = true},
+    {"scan_order", "copy-forward: the order in which copies are scanned (auto: hot-fields)",
+     .choices = scan_order_names, .has_auto = true},
+    {"marked_share",
+     "copy-forward: the share of young regions that are marked instead of evacuated",
+     .unit = UNIT_FRACTION, .max = 1, .has_auto = true},
+    {"kept_regions", "copy-forward: what becomes of regions that are not emptied (auto: sweep)",
+     .choices = kept_region_names, .has_auto = true},
+    {"cache_limit", "copy-forward: cache descriptors outside the heap (auto: any number)", .min = 1,
+     .max = 1e9, .has_auto = true},
+    {"packet_limit", "copy-forward: work packets (auto: 2048, and 16 a worker)", .min = 1,
+     .max = 1e9, .has_auto = true},
     {"shape", "the graph that is copied", .choices = shape_names},
     {"workload", "the program that runs between pauses", .choices = workload_names},
     {"model", "the cost model that the policy uses, or the only one to score (auto: score all)",
@@ -174,7 +204,7 @@ static const struct parameter parameters[] = {
     {"terminator", "how idle workers agree that the work is done", .choices = terminator_names,
      .has_auto = true},
     {"pattern", "how the tasks depend on each other", .choices = pattern_names},
-    {"merge", "how per-thread states are merged (auto: serial)", .choices = serial_or_parallel,
+    {"merge", "how per-thread states are merged (auto: serial)", .choices = merge_names,
      .has_auto = true},
     {"workers",
      "threads; or 'all', 'grid' (1, 2, 4 ...), 'sweep' (both), 'boundaries', 'N?' (N at most)",

@@ -44,6 +44,8 @@ char *spell_parameter(const char *key, const json_t *value);
 /* "engine=g1 workers=2". Free it. */
 char *spell_parameters(const json_t *params);
 
+struct name serial_or_parallel(size_t index);
+
 enum placement placement_of(const json_t *params);
 bool wants_huge_pages(const json_t *params);
 

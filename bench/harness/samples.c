@@ -101,7 +101,7 @@ static void add_engine_counters(const struct collector *collector, json_t *sampl
         *at = '_';
     for (size_t i = 0; i < MAX_ENGINE_COUNTERS && engine->counters[i].name; i++)
         set_count(object_member(sample, key), engine->counters[i].name,
-                  collector->merge.engine_counters[i]);
+                  collector->engine_counters[i]);
     free(key);
 }
 

@@ -6,6 +6,9 @@ double sample_value(const struct benchmark *benchmark, const json_t *sample, con
 {
     if (json_object_get(sample, key))
         return get_number(sample, key);
+    const char *dot = strchr(key, '.'); /* "engine.counter" */
+    if (dot)
+        return get_number(json_object_getn(sample, key, (size_t)(dot - key)), dot + 1);
     for (const struct bench_metric *metric = benchmark ? benchmark->metrics : NULL;
          metric && metric->key; metric++) {
         if (metric->derive && same_text(metric->key, key)) {

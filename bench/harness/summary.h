@@ -7,7 +7,8 @@
 #include "harness/benchmark.h"
 #include "harness/statistics.h"
 
-/* A stored or a derived metric; NaN if the sample has neither. */
+/* A stored metric, such as `pause_ns` or `g1.array_chunks`, or a derived one; NaN if the sample has
+ * neither. */
 double sample_value(const struct benchmark *benchmark, const json_t *sample, const char *key);
 
 uint64_t forks_done(const json_t *one_case);

@@ -84,6 +84,8 @@ static json_t *read_axes(const struct planner *planner, const struct benchmark *
 {
     json_t *axes = json_object();
     for (const struct setting *setting = benchmark->defaults; setting->key; setting++) {
+        if (json_object_get(axes, setting->key))
+            continue; /* the first mention counts */
         const char *list = get_text(planner->request->given, setting->key);
         if (!list && study)
             list = setting_values(study->settings, setting->key);

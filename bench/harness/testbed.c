@@ -132,7 +132,8 @@ bool testbed_pause(struct testbed *testbed, const struct plan *plan, struct evac
     counters_stop(testbed->trial->counters);
     if (!check_ledger(record, error))
         return false;
-    if (record->evacuation_failed && plan->fail_rate == 0)
+    if (record->evacuation_failed && plan->fail_rate == 0 &&
+        !json_object_get(testbed->trial->params, "marked_share"))
         trial_warn(testbed->trial, "evacuation-failed",
                    "the heap ran full in some pauses, which left objects in place; "
                    "a larger --heap avoids that");

@@ -23,6 +23,11 @@ json_t *trial_add_sample(struct trial *trial)
     return sample;
 }
 
+json_t *latest_sample(const struct trial *trial)
+{
+    return json_array_get(samples_of(trial->reply), json_array_size(samples_of(trial->reply)) - 1);
+}
+
 void trial_warn(struct trial *trial, const char *key, const char *format, ...)
 {
     va_list arguments;

@@ -30,6 +30,9 @@ json_t *trial_new_sample(const struct trial *trial);
 /* The same, borrowed from the reply. */
 json_t *trial_add_sample(struct trial *trial);
 
+/* NULL during the warm-up. */
+json_t *latest_sample(const struct trial *trial);
+
 /* Each key is said once in a run, whatever the number of trials. */
 void trial_warn(struct trial *trial, const char *key, const char *format, ...) PRINTF_LIKE(3, 4);
 

@@ -9,6 +9,8 @@
 
 #include "workloads/shape.h"
 
+enum { SHAPE_ROOT = 1 }; /* after the old tree's */
+
 struct generations {
     size_t old_bytes;
     size_t live_bytes; /* of young objects, besides the weak references */

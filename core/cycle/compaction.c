@@ -2,6 +2,7 @@
 
 #include "engine/forwarding.h"
 #include "heap/cards.h"
+#include "heap/preserved_marks.h"
 #include "heap/regions.h"
 #include "heap/roots.h"
 
@@ -14,9 +15,9 @@ struct compaction {
     struct {
         struct region *region;
         char *new_top;
-    } * order;                     /* objects move towards the start of this */
-    size_t filling;                /* the entry that gets the next one */
-    struct pointer_list preserved; /* new place, mark, ...: for marks that hold a hash */
+    } * order;      /* objects move towards the start of this */
+    size_t filling; /* the entry that gets the next one */
+    struct pointer_list preserved;
 };
 
 typedef void object_visitor(struct compaction *compaction, struct object *object, size_t bytes);
@@ -58,11 +59,7 @@ static void choose_place(struct compaction *compaction, struct object *object, s
         ++*to;
     struct object *place = (void *)compaction->order[*to].new_top;
     compaction->order[*to].new_top += bytes;
-    uint64_t mark = object_mark(object);
-    if ((mark & ~MARK_AGE_MASK) != MARK_UNLOCKED) {
-        pointer_list_push(&compaction->preserved, place);
-        pointer_list_push(&compaction->preserved, (void *)(uintptr_t)mark);
-    }
+    preserve_mark(&compaction->preserved, place, object_mark(object));
     object_set_mark(object, forwarding_to(place, SPACE_OLD));
 }
 
@@ -136,10 +133,7 @@ static bool slide(struct compaction *compaction)
     adjust_references(compaction);
     for (size_t i = 0; i < compaction->count; i++)
         visit_marked(compaction, compaction->order[i].region, move_object);
-    while (compaction->preserved.count > 0) {
-        uint64_t mark = (uintptr_t)pointer_list_pop(&compaction->preserved);
-        object_set_mark(pointer_list_pop(&compaction->preserved), mark);
-    }
+    restore_marks(&compaction->preserved);
     rebuild_tables(compaction);
     return !compaction->heap->lost_metadata;
 }

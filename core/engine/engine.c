@@ -1,9 +1,12 @@
 #include "engine/engine.h"
 
+#include "engine/forwarding.h"
+
 #include <string.h>
 
 static const struct engine_type *const engines[] = {
     &g1_engine,
+    &copy_forward_engine,
     &tuned_engine,
 };
 
@@ -26,6 +29,20 @@ unsigned engine_tactic_bit(const struct engine_type *engine, const char *name)
         if (strcmp(engine->tactics[i].name, name) == 0)
             return 1U << i;
     return 0;
+}
+
+const struct engine_setting *engine_setting_named(const struct engine_type *engine, const char *key)
+{
+    for (size_t i = 0; i < MAX_SETTINGS && engine->settings[i].key; i++)
+        if (strcmp(engine->settings[i].key, key) == 0)
+            return &engine->settings[i];
+    return NULL;
+}
+
+struct object *survivor_by_mark(const struct heap *heap, struct object *object)
+{
+    (void)heap;
+    return forwarded_survivor(object);
 }
 
 void flush_labs(struct thread_state *state)

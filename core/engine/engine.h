@@ -9,16 +9,18 @@
 #pragma once
 
 #include "engine/thread_state.h"
+#include "pause/record.h"
 #include "work/terminator.h"
 
-enum { MAX_TACTICS = 8 };
+enum { MAX_ENGINE_COUNTERS = 64, MAX_TACTICS = 8, MAX_SETTINGS = 8 };
 
 /* All zeros gives each engine's defaults. */
 struct engine_options {
     size_t lab_bytes; /* a fixed size, in place of the adaptive one */
     const struct terminator_type *terminator;
     size_t deque_cells;
-    unsigned tactics_off; /* a bit for each of the engine's `tactics` */
+    unsigned tactics_off;          /* a bit for each of the engine's `tactics` */
+    double settings[MAX_SETTINGS]; /* by its `settings`: a number, or the index of a choice */
 };
 
 /* The first member of each engine's own state. */
@@ -31,12 +33,21 @@ struct engine_term {
     const char *help;
 };
 
+/* An option that only some engines have. 0 is its default. */
+struct engine_setting {
+    const char *key;
+    const struct engine_term *choices; /* ending in a NULL name; NULL for a number */
+    double stress;                     /* a number that makes its rare paths common, for tests */
+};
+
 struct engine_type {
     const char *name;
     const char *summary;
     bool uses_terminator; /* whether the option of that name means anything to it */
-    struct engine_term counters[MAX_ENGINE_COUNTERS]; /* of thread_state's engine_counters */
+    struct engine_term counters[MAX_ENGINE_COUNTERS]; /* see report() */
     struct engine_term tactics[MAX_TACTICS]; /* what can be switched off, to see its worth */
+
+    struct engine_setting settings[MAX_SETTINGS];
 
     /* NULL when out of memory. */
     struct engine *(*create)(const struct pool *pool, const struct engine_options *options);
@@ -56,7 +67,7 @@ struct engine_type {
     void (*drain_and_terminate)(struct engine *engine, struct thread_state *state);
 
     /* After the copying: where an object of the collection set lives now, or NULL if it died. */
-    struct object *(*survivor_of)(const struct object *object);
+    struct object *(*survivor_of)(const struct heap *heap, struct object *object);
     /* Any worker: turns a region where evacuation failed into a sound old one. */
     void (*recover)(struct thread_state *state, struct region *region);
     /* Any one thread for each state: gives back its buffers, completing its statistics. */
@@ -64,9 +75,12 @@ struct engine_type {
     /* The coordinator, with the totals of the pause. May be NULL. */
     void (*adapt)(struct engine *engine, const struct lab_stats totals[SPACE_COUNT],
                   const size_t region_end_waste_bytes[SPACE_COUNT]);
+    /* The coordinator, last of all. Without it, the counters are the sums of thread_state's. */
+    void (*report)(struct engine *engine, const struct pause_record *record,
+                   uint64_t counters[MAX_ENGINE_COUNTERS]);
 };
 
-extern const struct engine_type g1_engine, tuned_engine;
+extern const struct engine_type g1_engine, copy_forward_engine, tuned_engine;
 
 /* NULL past the last one, or for an unknown name. */
 const struct engine_type *engine_at(size_t index);
@@ -74,6 +88,13 @@ const struct engine_type *engine_named(const char *name);
 
 /* The tactic's bit, or 0 if the engine has none of that name. */
 unsigned engine_tactic_bit(const struct engine_type *engine, const char *name);
+
+/* NULL if the engine has none of that key. */
+const struct engine_setting *engine_setting_named(const struct engine_type *engine,
+                                                  const char *key);
+
+/* The survivor_of() of an engine whose marks tell the whole truth. */
+struct object *survivor_by_mark(const struct heap *heap, struct object *object);
 
 /* The flush() of an engine that copies into struct labs. */
 void flush_labs(struct thread_state *state);

@@ -11,6 +11,8 @@
 #include "engine/thread_state.h"
 #include "heap/cards.h"
 
+#include <string.h>
+
 #define MARK_COPY_IS_YOUNG UINT64_C(4)
 
 static inline uint64_t forwarding_to(const struct object *copy, enum space space)
@@ -38,6 +40,23 @@ static inline enum space destination_space(const struct thread_state *state,
                                                                            : SPACE_OLD;
 }
 
+/* Word by word up to eight words, as HotSpot does. The mark is left out: others race to write it.
+ */
+static ALWAYS_INLINE void copy_body(struct object *copy, const struct object *original,
+                                    size_t bytes)
+{
+    char *to = (char *)copy;
+    const char *from = (const char *)original;
+    if (bytes > 8 * (size_t)WORD_BYTES) {
+        memcpy(to + WORD_BYTES, from + WORD_BYTES, bytes - WORD_BYTES);
+        return;
+    }
+#pragma GCC unroll 7
+    for (size_t offset = WORD_BYTES; offset < 8 * (size_t)WORD_BYTES; offset += WORD_BYTES)
+        if (offset < bytes)
+            memcpy(to + offset, from + offset, WORD_BYTES);
+}
+
 /* Counts a copy's bytes, by age and by source region. Returns the mark that it is to have. */
 static ALWAYS_INLINE uint64_t book_copy(struct thread_state *state, struct allocation copy,
                                         size_t bytes, uint64_t mark, uint32_t source_index)
@@ -51,7 +70,7 @@ static ALWAYS_INLINE uint64_t book_copy(struct thread_state *state, struct alloc
     return mark + MARK_AGE_ONE; /* it was below the threshold, which is at most MAX_AGE */
 }
 
-/* The engines' survivor_of(), where a forwarded mark is the whole truth. */
+/* NULL unless the object is forwarded. */
 static inline struct object *forwarded_survivor(const struct object *object)
 {
     uint64_t mark = object_mark(object);

@@ -20,34 +20,40 @@ void arm_failure_injection(struct thread_state *state, double rate, uint64_t see
         draw_next_failure(state);
 }
 
-bool self_forward(struct thread_state *state, struct object *object, uint64_t *mark)
+bool take_injected_failure(struct thread_state *state)
 {
-    if (failure_is_due(state))
+    bool is_due = failure_is_due(state);
+    if (is_due)
         draw_next_failure(state);
-    uint64_t original = *mark;
-    if (!try_forward(object, mark, forwarding_to(object, SPACE_OLD)))
-        return false;
-    *mark = forwarding_to(object, SPACE_OLD);
+    return is_due;
+}
 
+void book_staying_object(struct thread_state *state, const struct object *object)
+{
     /* Relaxed, with no partner: it is read after the phase. The load keeps the line shared. */
     atomic_bool *failed = &region_of(state->heap, object)->evacuation_failed;
     if (!atomic_load_explicit(failed, memory_order_relaxed))
         atomic_store_explicit(failed, true, memory_order_relaxed);
-
-    /* An age is not worth keeping, as the object is about to be old. */
-    if ((original & ~MARK_AGE_MASK) != MARK_UNLOCKED) {
-        pointer_list_push(&state->preserved_marks, object);
-        pointer_list_push(&state->preserved_marks, (void *)(uintptr_t)original);
-    }
     state->failed_objects++;
     state->failed_bytes += object_bytes(&state->view, object);
+}
+
+bool self_forward(struct thread_state *state, struct object *object, uint64_t *mark)
+{
+    take_injected_failure(state);
+    uint64_t original = *mark;
+    if (!try_forward(object, mark, forwarding_to(object, SPACE_OLD)))
+        return false;
+    *mark = forwarding_to(object, SPACE_OLD);
+    preserve_mark(&state->preserved_marks, object, original);
+    book_staying_object(state, object);
     return true;
 }
 
-static void keep_in_place(struct thread_state *state, struct object *object, size_t bytes)
+void keep_in_place(struct thread_state *state, struct object *object, size_t bytes, uint64_t mark)
 {
     const struct heap_view *view = &state->view;
-    object_set_mark(object, MARK_UNLOCKED);
+    object_set_mark(object, mark);
     record_block(state->heap, object, bytes);
     for (size_t i = 0, count = object_slots(view, object); i < count; i++) {
         struct object *target = slot_load(&object->slots[i]);
@@ -65,7 +71,7 @@ void remove_self_forwards(struct thread_state *state, struct region *region)
         if (forwarded_survivor(object) == object) {
             if (gap < at)
                 heap_fill(state->heap, gap, (size_t)(at - gap));
-            keep_in_place(state, object, bytes);
+            keep_in_place(state, object, bytes, MARK_UNLOCKED);
             gap = at + bytes;
         }
         at += bytes;

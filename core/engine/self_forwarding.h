@@ -5,6 +5,7 @@
 #pragma once
 
 #include "engine/forwarding.h"
+#include "heap/preserved_marks.h"
 
 /* Arms the injector at the start of a pause. A rate of 0 turns it off. */
 void arm_failure_injection(struct thread_state *state, double rate, uint64_t seed);
@@ -14,6 +15,15 @@ static inline bool failure_is_due(const struct thread_state *state)
 {
     return unlikely(state->copied_objects == state->fail_at_object);
 }
+
+/* The same, but it also draws the next. */
+bool take_injected_failure(struct thread_state *state);
+
+/* For any engine, once for each object that is not copied: its region is kept. */
+void book_staying_object(struct thread_state *state, const struct object *object);
+
+/* And for its recover(): gives such an object its mark, its block offsets and its cards. */
+void keep_in_place(struct thread_state *state, struct object *object, size_t bytes, uint64_t mark);
 
 /* True if we won and must scan the object. Either way `*mark` becomes its forwarding. */
 bool self_forward(struct thread_state *state, struct object *object, uint64_t *mark);

@@ -8,7 +8,7 @@
 #include "platform/random.h"
 #include "work/work_stats.h"
 
-enum { MAX_ENGINE_COUNTERS = 8 };
+enum { SUMMED_COUNTERS = 8 };
 
 struct thread_state {
     struct heap_view view;
@@ -21,8 +21,8 @@ struct thread_state {
     uint64_t scanned_slots;
     uint64_t age_bytes[MAX_AGE + 1]; /* copied to the survivor space, by new age */
     struct work_stats work;
-    uint64_t trim_ns; /* copying done while roots were being scanned */
-    uint64_t engine_counters[MAX_ENGINE_COUNTERS];
+    uint64_t trim_ns;                          /* copying done while roots were being scanned */
+    uint64_t engine_counters[SUMMED_COUNTERS]; /* for an engine that needs no more */
 
     struct card_log logged_cards; /* to be dirtied again after the pause */
     uint32_t last_logged_card;

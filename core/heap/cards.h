@@ -97,21 +97,35 @@ static inline void heap_fill(struct heap *heap, void *start, size_t bytes)
         record_block(heap, start, bytes);
 }
 
+struct visited {
+    uint64_t objects;
+    uint64_t bytes; /* of their parts that were visited */
+};
+
 typedef void slot_visitor(void *context, struct slot *slot);
 
 /* Visits the slots from the start of a card up to `end`, which is at most its region's top. */
-static ALWAYS_INLINE void visit_card_slots(const struct heap *heap, size_t card, const char *end,
-                                           slot_visitor *visit, void *context)
+static ALWAYS_INLINE struct visited visit_card_slots(const struct heap *heap, size_t card,
+                                                     const char *end, slot_visitor *visit,
+                                                     void *context)
 {
     struct slot *from = (void *)card_start(heap, card);
+    struct visited visited = {0};
     if ((char *)from >= end)
-        return;
+        return visited;
     for (char *at = (char *)object_covering_card(heap, card); at < end;) {
         struct object *object = (void *)at;
         const struct slot *last = &object->slots[object_slots(&heap->view, object)];
         for (struct slot *slot = object->slots < from ? from : object->slots;
              slot < last && (char *)slot < end; slot++)
             visit(context, slot);
-        at += object_bytes(&heap->view, object);
+        size_t bytes = object_bytes(&heap->view, object);
+        if (object->class_index != CLASS_FILLER) {
+            visited.objects++;
+            visited.bytes += min_size((uintptr_t)at + bytes, (uintptr_t)end) -
+                             max_size((uintptr_t)at, (uintptr_t)from);
+        }
+        at += bytes;
     }
+    return visited;
 }

@@ -172,8 +172,6 @@ struct heap *heap_create(const struct heap_config *config, struct pool *pool,
     return heap;
 }
 
-/* Regions that were freed during the cycle may have left marks too, so all with pages are cleared.
- */
 void heap_forget_marks(struct heap *heap)
 {
     if (heap->marking_phase == MARKING_IDLE)

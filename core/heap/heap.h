@@ -40,7 +40,8 @@ struct region {
     uint32_t allocated_slots;
     enum region_kind kind;
     atomic_bool evacuation_failed;
-    atomic_bool reached; /* in a pause: a reference to this reclaim candidate was met */
+    atomic_bool is_flagged; /* in a pause: for the engine, which leaves it false */
+    atomic_bool reached;    /* in a pause: a reference to this reclaim candidate was met */
     struct object *humongous;
     struct remembered_set remembered;
     struct pointer_list code_roots; /* struct code_blob, for each that refers into the region */

@@ -14,7 +14,7 @@ static inline size_t mark_bit_of(const struct heap *heap, const void *address)
     return (size_t)((const char *)address - heap->view.base) / WORD_BYTES;
 }
 
-static inline bool is_marked(const struct heap *heap, const struct object *object)
+static inline bool is_marked(const struct heap *heap, const void *object)
 {
     size_t bit = mark_bit_of(heap, object);
     return heap->mark_bits[bit / 64] >> (bit % 64) & 1;
@@ -24,6 +24,24 @@ static inline void set_marked(struct heap *heap, const struct object *object)
 {
     size_t bit = mark_bit_of(heap, object);
     heap->mark_bits[bit / 64] |= UINT64_C(1) << (bit % 64);
+}
+
+/*
+ * A pause may use the bits of its collection set and its copies, which marking does not, if it
+ * leaves them clear. True if this call set it. Relaxed, with itself: a bit publishes nothing.
+ */
+static inline bool set_marked_shared(struct heap *heap, const void *object)
+{
+    size_t bit = mark_bit_of(heap, object);
+    uint64_t *word = &heap->mark_bits[bit / 64], mask = UINT64_C(1) << (bit % 64);
+    return !(__atomic_load_n(word, __ATOMIC_RELAXED) & mask) &&
+           !(__atomic_fetch_or(word, mask, __ATOMIC_RELAXED) & mask);
+}
+
+static inline void clear_marked(struct heap *heap, const void *object)
+{
+    size_t bit = mark_bit_of(heap, object);
+    heap->mark_bits[bit / 64] &= ~(UINT64_C(1) << (bit % 64));
 }
 
 /* The first marked object in [from, end), or `end`. */

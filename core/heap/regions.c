@@ -8,6 +8,8 @@ void region_touch(const struct heap *heap, const struct region *region)
     size_t first_card = card_of(heap, region->bottom), cards = heap->region_bytes >> CARD_SHIFT;
     memory_touch(region->bottom, heap->region_bytes);
     memory_touch(&heap->cards[first_card], cards);
+    memory_touch(&heap->mark_bits[mark_bit_of(heap, region->bottom) / 64],
+                 heap->region_bytes / WORD_BYTES / 8);
     memory_touch(&heap->block_offsets[first_card], cards * sizeof *heap->block_offsets);
 }
 
@@ -112,6 +114,8 @@ void region_free(struct heap *heap, struct region *region)
     size_t index = (size_t)(region - heap->regions);
     set_untracked_kind(heap, region, REGION_FREE);
     region_set_top(region, region->bottom);
+    if (region->humongous && region->marked_bytes > 0) /* reclaimed during a marking cycle */
+        clear_marked(heap, region->bottom);
     region->mark_limit = region->bottom;
     region->marked_bytes = region->allocated_objects = region->allocated_slots = 0;
     region->humongous = NULL;

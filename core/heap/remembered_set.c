@@ -15,12 +15,17 @@ static uint32_t *find_cell(const struct remembered_set *set, uint32_t card)
     return &set->cells[index];
 }
 
+static bool make_cells(struct remembered_set *set)
+{
+    set->cells = malloc(set->capacity * sizeof *set->cells);
+    return set->cells && memset(set->cells, 0xff, set->capacity * sizeof *set->cells);
+}
+
 static bool grow(struct remembered_set *set)
 {
     struct remembered_set grown = {.capacity = set->capacity ? 2 * set->capacity : 8};
-    if (grown.capacity == 0 || !(grown.cells = malloc(grown.capacity * sizeof *grown.cells)))
+    if (grown.capacity == 0 || !make_cells(&grown))
         return false;
-    memset(grown.cells, 0xff, grown.capacity * sizeof *grown.cells);
     for (size_t i = 0; i < set->capacity; i++)
         if (set->cells[i] != NO_CARD)
             *find_cell(&grown, set->cells[i]) = set->cells[i];
@@ -49,4 +54,24 @@ void remembered_set_release(struct remembered_set *set)
 {
     free(set->cells);
     *set = (struct remembered_set){0};
+}
+
+void remembered_set_remove_if(struct remembered_set *set,
+                              bool (*is_stale)(const void *context, uint32_t card),
+                              const void *context)
+{
+    size_t first = 0;
+    while (first < set->capacity &&
+           (set->cells[first] == NO_CARD || !is_stale(context, set->cells[first])))
+        first++;
+    struct remembered_set kept = {.capacity = set->capacity};
+    if (first == set->capacity || !make_cells(&kept))
+        return;
+    for (size_t i = 0; i < set->capacity; i++)
+        if (set->cells[i] != NO_CARD && !is_stale(context, set->cells[i])) {
+            *find_cell(&kept, set->cells[i]) = set->cells[i];
+            kept.count++;
+        }
+    free(set->cells);
+    *set = kept;
 }

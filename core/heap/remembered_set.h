@@ -1,6 +1,6 @@
 /*
  * The cards that may hold a reference into one region: a hash set with linear probing.
- * Entries are never removed, so one may outlive its reference, or the region that held it.
+ * An entry may outlive its reference, or the region that held it.
  */
 #pragma once
 
@@ -19,3 +19,8 @@ struct remembered_set {
 bool remembered_set_add(struct remembered_set *set, uint32_t card);
 bool remembered_set_contains(const struct remembered_set *set, uint32_t card);
 void remembered_set_release(struct remembered_set *set);
+
+/* Out of memory, it removes nothing. */
+void remembered_set_remove_if(struct remembered_set *set,
+                              bool (*is_stale)(const void *context, uint32_t card),
+                              const void *context);

@@ -2,6 +2,7 @@
 #include "pause/steps.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 bool open_accounts(struct collector *collector, const struct plan *plan, uint64_t start_ns,
                    struct evac_error *error)
@@ -114,6 +115,12 @@ void close_accounts(struct collector *collector)
             in_phases += lane->values[metric];
     lane_add(lane, METRIC_OTHER_NS, totals[METRIC_PAUSE_NS] - in_phases);
     phase_times_to_record(&collector->times, &collector->record);
+
+    memcpy(collector->engine_counters, collector->merge.engine_counters,
+           sizeof collector->merge.engine_counters);
+    if (collector->engine->type->report)
+        collector->engine->type->report(collector->engine, &collector->record,
+                                        collector->engine_counters);
 }
 
 bool lists_are_whole(const struct collector *collector, struct evac_error *error)

@@ -128,6 +128,8 @@ void merge_heap_roots(struct collector *collector)
 struct scan_counts {
     uint64_t cards;
     uint64_t blocks;
+    uint64_t objects;
+    uint64_t object_bytes;
 };
 
 /* The chunk is this worker's alone, so its cards need no atomics. */
@@ -143,10 +145,13 @@ static void scan_chunk(struct heap *heap, size_t first_card, size_t cards, struc
         size_t run_end = (size_t)(at - heap->cards);
 
         const char *stop = card_start(heap, run_end);
-        visit_card_slots(heap, run_start, stop < limit ? stop : limit, batch_add, batch);
+        struct visited visited =
+            visit_card_slots(heap, run_start, stop < limit ? stop : limit, batch_add, batch);
         batch_flush(batch);
         counts->cards += run_end - run_start;
         counts->blocks++;
+        counts->objects += visited.objects;
+        counts->object_bytes += visited.bytes;
     }
 }
 
@@ -166,6 +171,8 @@ void scan_heap_roots(struct collector *collector, struct slot_batch *batch)
     struct lane *lane = lane_of(collector, batch->state->worker);
     lane_add(lane, IN_INCREMENT(collector, SCANNED_CARDS), counts.cards);
     lane_add(lane, IN_INCREMENT(collector, SCANNED_BLOCKS), counts.blocks);
+    lane_add(lane, METRIC_CARD_OBJECTS, counts.objects);
+    lane_add(lane, METRIC_CARD_OBJECT_BYTES, counts.object_bytes);
     lane_add(lane, IN_INCREMENT(collector, CLAIMED_CHUNKS), claimed);
     lane_add(lane, IN_INCREMENT(collector, CLAIMED_CARDS), claimed * chunk_cards);
     lane_add(lane, IN_INCREMENT(collector, SKIPPED_CARDS), claimed * chunk_cards - counts.cards);

@@ -15,6 +15,8 @@ bool check_plan(const struct heap *heap, const struct plan *plan, struct evac_er
         return FAIL(error, "the plan has optional regions, but nothing to grant them");
 
     size_t count = plan->initial_count + plan->optional_count, good = 0;
+    if (count > 0 && heap->marking_phase != MARKING_IDLE)
+        return FAIL(error, "old regions cannot be collected during a marking cycle");
     for (; good < count; good++) {
         struct region_summary *summary = summary_of(heap, plan->old_regions[good]);
         if (plan->old_regions[good]->kind != REGION_OLD || !summary->tracked ||

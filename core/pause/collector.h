@@ -36,6 +36,7 @@ struct collector {
     struct pause_record record;
     struct phase_times times;
     struct merge merge;
+    uint64_t engine_counters[MAX_ENGINE_COUNTERS];
     struct region_survival *survival; /* of its young regions, in order of allocation */
     size_t young_count;
 

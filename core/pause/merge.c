@@ -54,7 +54,7 @@ static void add_fixed_part(struct merge *merge, struct thread_state *state)
         add_lab_stats(&merge->labs[space], &state->labs.stats[space]);
     for (size_t age = 0; age <= MAX_AGE; age++)
         merge->age_bytes[age] += state->age_bytes[age];
-    for (size_t i = 0; i < MAX_ENGINE_COUNTERS; i++)
+    for (size_t i = 0; i < SUMMED_COUNTERS; i++)
         merge->engine_counters[i] += state->engine_counters[i];
 }
 

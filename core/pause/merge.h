@@ -31,7 +31,7 @@ struct merge {
     _Atomic uint64_t *copied_by_zone; /* by state, then zone */
     uint64_t age_bytes[MAX_AGE + 1];
     struct lab_stats labs[SPACE_COUNT];
-    uint64_t engine_counters[MAX_ENGINE_COUNTERS];
+    uint64_t engine_counters[SUMMED_COUNTERS];
     struct card_log logged_cards;
 };
 

@@ -87,6 +87,8 @@
     X(OTHER_NS, "other_ns", SERIAL, 1, "Other", "the part of the pause that no phase accounts for") \
     X(COPIED_OBJECTS, "copied_objects", ITEM, 0, NULL, "objects copied") \
     X(SCANNED_SLOTS, "scanned_slots", ITEM, 0, NULL, "reference slots in the objects that survived") \
+    X(CARD_OBJECTS, "card_objects", ITEM, 0, NULL, "objects on the runs of dirty cards, in all increments") \
+    X(CARD_OBJECT_BYTES, "card_object_bytes", ITEM, 0, NULL, "their bytes on those cards") \
     X(STEAL_ATTEMPTS, "steal_attempts", ITEM, 0, NULL, "tries to get work from another worker") \
     X(STEALS, "steals", ITEM, 0, NULL, "tasks stolen, or batches handed over") \
     X(REMOTE_STEALS, "remote_steals", ITEM, 0, NULL, "those from a worker on another node") \

@@ -1,6 +1,8 @@
 /* After an evacuation failure: regions that still hold live objects stay, as old ones. */
 #include "pause/steps.h"
 
+#include "heap/preserved_marks.h"
+
 #include "heap/regions.h"
 
 bool evacuation_has_failed(const struct collector *collector)
@@ -37,10 +39,12 @@ void recover_failed_regions(struct collector *collector)
         region_make_old(collector->heap, region);
         pointer_list_push(&collector->failed_regions, region);
         totals[METRIC_FAILED_REGIONS]++;
-        totals[METRIC_COLLECTION_SET_USED_AFTER_BYTES] += region_used_bytes(region);
     }
     claim_reset(&collector->region_claim);
     pool_run(collector->pool, recover_share, collector);
+    for (size_t i = 0; i < collector->failed_regions.count; i++)
+        totals[METRIC_COLLECTION_SET_USED_AFTER_BYTES] +=
+            region_used_bytes(collector->failed_regions.items[i]);
 }
 
 void recalculate_used(struct collector *collector)
@@ -57,10 +61,7 @@ static void restore_own_marks(void *context, unsigned worker)
     struct collector *collector = context;
     struct pointer_list *preserved = &collector->states[worker]->preserved_marks;
     uint64_t start = now_ns();
-    while (preserved->count >= 2 && !preserved->lost_items) {
-        uint64_t mark = (uintptr_t)pointer_list_pop(preserved);
-        object_set_mark(pointer_list_pop(preserved), mark);
-    }
+    restore_marks(preserved);
     lane_end_phase(lane_of(collector, worker), METRIC_RESTORE_MARKS_NS, start);
 }
 

@@ -10,7 +10,7 @@ static bool follow_or_clear(struct collector *collector, struct thread_state *st
 {
     struct object *target = slot_load(slot);
     if (view_summary(&state->view, target)->role == ROLE_EVACUATED) {
-        target = collector->engine->type->survivor_of(target);
+        target = collector->engine->type->survivor_of(state->heap, target);
         slot_store(slot, target);
     }
     /* As in G1, a weak root keeps a humongous object from being reclaimed eagerly. */
@@ -28,8 +28,12 @@ static void process_discovered(void *context, unsigned worker)
     size_t cleared = 0;
     for (size_t i = 0; i < references->count; i++) {
         struct object *reference = references->items[i];
-        if (!follow_or_clear(collector, state, &reference->slots[0]))
-            references->items[cleared++] = reference;
+        if (follow_or_clear(collector, state, &reference->slots[0]))
+            continue;
+        /* One that stayed in its region may yet slide within it. */
+        if (view_summary(&state->view, reference)->role == ROLE_EVACUATED)
+            reference = collector->engine->type->survivor_of(state->heap, reference);
+        references->items[cleared++] = reference;
     }
     lane_add(lane_of(collector, worker), METRIC_DISCOVERED_REFERENCES, references->count);
     lane_add(lane_of(collector, worker), METRIC_CLEARED_REFERENCES, cleared);

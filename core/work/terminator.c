@@ -6,6 +6,7 @@
 static const struct terminator_type *const terminators[] = {
     &classic_terminator,
     &spin_master_terminator,
+    &wait_notify_terminator,
 };
 
 const struct terminator_type *terminator_at(size_t index)

@@ -23,9 +23,12 @@ struct terminator_type {
     void (*reset)(struct terminator *terminator);
     /* True when all workers have offered; false, with the offer withdrawn, if tasks turn up. */
     bool (*offer)(struct terminator *terminator);
+    /* NULL, or to be called after pushing tasks that others could take. */
+    void (*announce)(struct terminator *terminator);
 };
 
-extern const struct terminator_type classic_terminator, spin_master_terminator;
+extern const struct terminator_type classic_terminator, spin_master_terminator,
+    wait_notify_terminator;
 
 /* NULL past the last one, or for an unknown name. */
 const struct terminator_type *terminator_at(size_t index);

@@ -7,7 +7,7 @@ BALANCES='all(.cases[].samples[]; .used_bytes == .copied_bytes + .lab_waste_byte
 test_copy_verifies_every_engine_and_shape() {
     expect 0 evacbench run copy --live 1M --workers 1,2,8 --oversubscribe --placement compact \
         --region-size 1M --samples 1 --forks 1 -o r.json
-    holds r.json '.format == 1 and .complete and (.cases | length) == 42 and all(.cases[]; .verified)'
+    holds r.json '.format == 1 and .complete and (.cases | length) == 63 and all(.cases[]; .verified)'
     holds r.json "$BALANCES"
     holds r.json 'all(.cases[]; (.workers | length) == .params.workers)'
     holds r.json 'all(.cases[].samples[]; (.per_worker.copied_bytes | add) == .copied_bytes
@@ -15,6 +15,7 @@ test_copy_verifies_every_engine_and_shape() {
     holds r.json '[.cases[] | select(.params.shape == "graph") | .samples[].copied_objects]
         | unique == [32768]'
     holds r.json '[.cases[] | [.params.shape, .heap_checksum]] | unique | length == 7'
+    holds r.json '[.cases[] | [.params.shape, (.samples[0] | .copied_objects, .copied_bytes)]] | unique | length == 7'
     contains out "ns/object"
 }
 
@@ -29,7 +30,7 @@ test_every_tactic_can_be_switched_off() {
 test_termination_runs_every_terminator_and_pattern() {
     expect 0 evacbench run termination --tasks 12000 --workers 1,7 --oversubscribe --samples 2 \
         --forks 1 -o r.json
-    holds r.json '(.cases | length) == 24 and all(.cases[]; .verified)'
+    holds r.json '(.cases | length) == 32 and all(.cases[]; .verified)'
     holds r.json 'all(.cases[]; .params.workers as $n | all(.samples[];
         .termination_attempts >= $n and .latency_ns <= .phase_ns))'
     holds r.json 'all(.cases[] | select(.params.pattern == "none").samples[]; .steals == 0)'
@@ -38,15 +39,15 @@ test_termination_runs_every_terminator_and_pattern() {
 test_merge_pss_takes_more_states_than_threads() {
     expect 0 evacbench run merge-pss --states 1,37 --regions 1,3000 --workers 3 --oversubscribe \
         --samples 1 --forks 1 -o r.json
-    holds r.json '(.cases | length) == 8 and all(.cases[]; .verified)'
-    holds r.json '[.cases[].samples[].merged_counters] | unique == [2, 74, 3001, 111037]'
+    holds r.json '(.cases | length) == 12 and all(.cases[]; .verified)'
+    holds r.json '[.cases[].samples[].merged_counters] | unique == [2, 61, 74, 2257, 3001, 111037]'
 }
 
 test_cost_model_runs_every_workload() {
     expect 0 evacbench run cost-model --workload all --engine all --live 1M --reclaim-ratio 2 \
         --pauses 18 --forks 1 -o r.json
     holds r.json "$BALANCES"
-    holds r.json '(.cases | length) == 10
+    holds r.json '(.cases | length) == 15
         and all(.cases[] | select(.params.workload != "cache").scores[]; .scored_pauses == 13)'
     # 256 chains of 4 KiB, and the ring of 2064 bytes that holds them.
     holds r.json 'all(.cases[] | select(.params.workload == "steady").samples[:15][];
@@ -86,6 +87,21 @@ test_a_pause_survives_a_tight_or_growing_heap() {
     holds r.json 'all(.cases[].samples[]; .heap_expanded_bytes > 6291456 and (.evacuation_failed | not))'
     expect 0 evacbench run "${one[@]}" --optional-regions 4 --pause-goal 1us -o r.json
     holds r.json 'all(.cases[].samples[]; .optional_increments == 0 and .evacuate_optional_ns == null)'
+}
+
+test_the_copy_forward_sweep_moves_every_counter() {
+    expect 0 evacbench run copy-forward --live 4M --old-size 8M --region-size 1M --workers 3 \
+        --oversubscribe --samples 1 --forks 1 -o r.json
+    holds r.json "$BALANCES"
+    contains out "Every copy-forward counter moved"
+    holds r.json 'all(.cases[].samples[] | select(.copy_forward); .copied_bytes == .copy_forward.copy_bytes_total
+        and .lab_waste_bytes == .copy_forward.copy_discard_bytes_total and (.copy_forward
+        | .copy_objects_total == .copy_objects_eden + .copy_objects_non_eden
+        and .scan_bytes_total == .scan_bytes_eden + .scan_bytes_non_eden))'
+    holds r.json '[.cases[] | select(.study == null) | [.params.shape, (.samples[0] | .copied_objects, .copied_bytes)]]
+        | unique | length == 4'
+    local names=$SHARED/../reference/copy-forward-counters.txt
+    [ ! -e "$names" ] || jq -r '.cases[1].samples[0].copy_forward | keys_unsorted[:59][]' r.json | diff - "$names"
 }
 
 test_redirty_counts_duplicates() {

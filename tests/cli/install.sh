@@ -36,7 +36,7 @@ test_bash_completes_commands_options_and_values() {
     # shellcheck source=/dev/null
     source "$ROOT/packaging/evacbench.bash"
     completes "report replay" rep
-    completes "copy cost-model" run co
+    completes "copy cost-model copy-forward" run co
     completes "--threshold" compare --thr
     completes "list,tree list,tree-shuffled" run copy --shape list,tr
     completes "gbench gbench-median" export --format gb

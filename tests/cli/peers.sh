@@ -6,7 +6,7 @@ test_the_twin_copies_the_same_bytes_for_every_shape() {
     TMPDIR=$PWD/scratch JAVA_TOOL_OPTIONS=-XX:+UseZGC expect 0 evacbench run jvm --live 8M --workers 1 \
         --collector g1 --references wide --samples 1 --forks 1 -o r.json
     [ -z "$(ls scratch)" ] || fail "the compiled twin was left behind"
-    holds r.json '(.cases | length) == 21 and .warnings["jvm-bytes-differ"] == null'
+    holds r.json '(.cases | length) == 28 and .warnings["jvm-bytes-differ"] == null'
     holds r.json '.cases | group_by(.params.shape) | all(map(.samples[0].copied_bytes) | max / min < 1.01)'
     holds r.json 'all(.cases[] | select(.jvm).samples[]; .object_copy_ns > 0 and .object_copy_ns < .pause_ns)'
     contains out "the logarithms of the times correlate"

@@ -43,7 +43,7 @@ test_an_unwritable_output_is_refused() {
 test_lists_multiply_and_a_dry_run_writes_nothing() {
     expect 0 evacbench run copy --shape "tree, list" --live 1m,1MiB,2M --workers 1 \
         --placement compact --terminator classic,spin-master --dry-run -o r.json
-    contains out "12 cases" # tuned has no terminator to choose
+    contains out "16 cases" # only g1 has a terminator to choose
     [ "$(ls)" = $'err\nout' ] || fail "it left $(ls)"
 }
 

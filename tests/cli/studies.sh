@@ -2,7 +2,7 @@
 # Presets, shards, several machines in one report, and exports.
 
 SWEEP=(copy --shape "list,tree" --workers "1,2" --oversubscribe --placement compact --live 256K
-    --region-size 1M --samples 2 --forks 2)
+    --engine "g1,tuned" --region-size 1M --samples 2 --forks 2)
 
 test_every_sample_has_the_kernels_counts() {
     expect 0 evacbench run "${SWEEP[@]}" -o r.json

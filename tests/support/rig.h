@@ -43,3 +43,9 @@ const uint64_t *rig_young_pause(struct rig *rig);
 
 #define for_each_engine(engine) \
     for (size_t engine##_index = 0; ((engine) = engine_at(engine##_index)); engine##_index++)
+
+/* In a buffer of 1024 bytes. A PLAB holds room for a filler back, and a copy cache does not. */
+static inline size_t nodes_per_buffer(const struct engine_type *engine)
+{
+    return engine == &copy_forward_engine ? 32 : 31;
+}

@@ -86,23 +86,6 @@ static void scan_array_chunk(const struct worker *worker, struct object *origina
     worker->state->engine_counters[COUNT_ARRAY_CHUNKS]++;
 }
 
-/* Word by word up to eight words, as HotSpot does. The mark is left out: others race to write it.
- */
-static ALWAYS_INLINE void copy_body(struct object *copy, const struct object *original,
-                                    size_t bytes)
-{
-    char *to = (char *)copy;
-    const char *from = (const char *)original;
-    if (bytes > 8 * (size_t)WORD_BYTES) {
-        memcpy(to + WORD_BYTES, from + WORD_BYTES, bytes - WORD_BYTES);
-        return;
-    }
-#pragma GCC unroll 7
-    for (size_t offset = WORD_BYTES; offset < 8 * (size_t)WORD_BYTES; offset += WORD_BYTES)
-        if (offset < bytes)
-            memcpy(to + offset, from + offset, WORD_BYTES);
-}
-
 static NOINLINE uint64_t fail_to_evacuate(const struct worker *worker, struct object *object,
                                           uint64_t mark)
 {
@@ -298,7 +281,7 @@ const struct engine_type g1_engine = {
     .begin = begin,
     .visit_slots = visit_slots,
     .drain_and_terminate = drain_and_terminate,
-    .survivor_of = forwarded_survivor,
+    .survivor_of = survivor_by_mark,
     .recover = remove_self_forwards,
     .flush = flush_labs,
     .adapt = adapt,

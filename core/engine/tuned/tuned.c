@@ -230,7 +230,7 @@ const struct engine_type tuned_engine = {
     .begin = begin,
     .visit_slots = visit_slots,
     .drain_and_terminate = drain_and_terminate,
-    .survivor_of = forwarded_survivor,
+    .survivor_of = survivor_by_mark,
     .recover = remove_self_forwards,
     .flush = flush_labs,
 };

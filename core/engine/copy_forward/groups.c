@@ -1,0 +1,195 @@
+/* Room for copies. A worker has one open cache and one saved remainder in each group that it uses.
+ */
+#include "engine/copy_forward/parts.h"
+
+#include "heap/cards.h"
+
+enum {
+    SMALL_TAIL_BYTES =
+        768, /* a smaller tail is discarded, and a larger object gets its own piece */
+    LEAST_CACHE_BYTES = 11 * SMALL_TAIL_BYTES, /* 8 KiB and 128 KiB, rounded up to a multiple */
+    MOST_CACHE_BYTES = 171 * SMALL_TAIL_BYTES,
+    CACHES_PER_GROUP = 10,      /* so that the last one, half full, wastes 5% */
+    REUSABLE_TAIL_BYTES = 2048, /* OpenJ9 gives such a last remainder back to its region */
+};
+
+static enum space space_of(size_t group)
+{
+    return group == OLD_GROUP ? SPACE_OLD : SPACE_SURVIVOR;
+}
+
+static bool has_age_zero(size_t group)
+{
+    return group != OLD_GROUP && group % MAX_AGE == 0;
+}
+
+static struct lab_stats *ledger_of(struct worker *worker, size_t group)
+{
+    return &worker->state->labs.stats[space_of(group)];
+}
+
+static void discard(struct worker *worker, size_t group, struct extent tail)
+{
+    if (tail.bytes == 0)
+        return;
+    heap_fill(worker->state->heap, tail.start, tail.bytes);
+    ledger_of(worker, group)->wasted_bytes += tail.bytes;
+    tally(worker, by_origin(STAT_COPY_DISCARD_BYTES_EDEN, has_age_zero(group)), tail.bytes);
+}
+
+static void retire_open_cache(struct worker *worker, size_t index)
+{
+    struct group *group = &worker->groups[index];
+    struct cache *cache = group->open;
+    if (!cache)
+        return;
+    group->open = NULL;
+    cache->is_open = false;
+
+    struct extent tail = {cache->top, (size_t)(cache->limit - cache->top)};
+    bool is_saved = tail.bytes >= SMALL_TAIL_BYTES && tail.bytes > group->remainder.bytes;
+    discard(worker, index, is_saved ? group->remainder : tail);
+    if (is_saved) {
+        group->remainder = tail;
+        tally(worker, STAT_TLH_REMAINDER_COUNT, 1);
+    }
+
+    if (cache == worker->scanning)
+        return;
+    if (cache->scan < cache->top && worker->engine->order != ORDER_DEPTH_FIRST) {
+        tally(worker, STAT_RELEASE_SCAN_LIST_COUNT, 1);
+        publish_cache(worker, cache);
+    } else if (!worker->spare && !cache->is_carved) {
+        worker->spare = cache;
+    } else {
+        free_cache(worker, cache);
+    }
+}
+
+/* In hierarchical order a cache is also the unit of locality, so it stays small. */
+static size_t cache_bytes(const struct worker *worker, const struct group *group)
+{
+    const struct copy_forward *engine = worker->engine;
+    if (engine->fixed_cache_bytes)
+        return engine->fixed_cache_bytes;
+    size_t bytes = engine->order == ORDER_HIERARCHICAL
+                       ? 0
+                       : max_size(group->copied_bytes, group->expected_bytes) / CACHES_PER_GROUP;
+    bytes = min_size(min_size(bytes, MOST_CACHE_BYTES), worker->state->heap->region_bytes / 4);
+    return max_size(bytes / WORD_BYTES * WORD_BYTES, LEAST_CACHE_BYTES);
+}
+
+static void list_group(struct worker *worker, size_t index)
+{
+    if (worker->groups[index].is_listed)
+        return;
+    worker->groups[index].is_listed = true;
+    size_t at = worker->listed_count++;
+    for (; at > 0 && worker->listed_groups[at - 1] > index; at--)
+        worker->listed_groups[at] = worker->listed_groups[at - 1];
+    worker->listed_groups[at] = (uint16_t)index;
+}
+
+static struct extent take_fresh(struct worker *worker, size_t index, size_t least, size_t most)
+{
+    struct group *group = &worker->groups[index];
+    list_group(worker, index);
+    if (group->failed_bytes && least >= group->failed_bytes)
+        return (struct extent){0};
+    struct extent piece = destinations_allocate(worker->state->labs.destinations, space_of(index),
+                                                (unsigned)(index / MAX_AGE), least, most);
+    if (!piece.start)
+        group->failed_bytes = least;
+    else if (piece.start == region_of(worker->state->heap, piece.start)->bottom)
+        worker->regions_opened[!has_age_zero(index)]++;
+    return piece;
+}
+
+static struct extent take_room(struct worker *worker, size_t index, size_t bytes)
+{
+    struct group *group = &worker->groups[index];
+    struct lab_stats *ledger = ledger_of(worker, index);
+    struct extent piece = group->remainder;
+    if (fits(piece.bytes, bytes)) {
+        group->remainder = (struct extent){0};
+    } else if (bytes > SMALL_TAIL_BYTES) {
+        piece = take_fresh(worker, index, bytes, bytes);
+        ledger->direct_bytes += piece.bytes;
+        ledger->direct_allocations += piece.start != NULL;
+    } else {
+        piece = take_fresh(worker, index, bytes + HEADER_BYTES,
+                           max_size(cache_bytes(worker, group), bytes + HEADER_BYTES));
+        ledger->allocated_bytes += piece.bytes;
+        ledger->refills += piece.start != NULL;
+    }
+    return piece;
+}
+
+/* The group's open cache, with room for the object; NULL if there is no room or no descriptor. */
+struct cache *reserve_cache(struct worker *worker, size_t index, size_t bytes)
+{
+    struct group *group = &worker->groups[index];
+    if (group->open && fits((size_t)(group->open->limit - group->open->top), bytes))
+        return group->open;
+    struct extent piece = take_room(worker, index, bytes);
+    if (!piece.start)
+        return NULL;
+    retire_open_cache(worker, index);
+    struct cache *cache = acquire_cache(worker);
+    if (!cache) {
+        discard(worker, index, piece);
+        return NULL;
+    }
+    cache->scan = cache->top = piece.start;
+    cache->limit = piece.start + piece.bytes;
+    cache->list = index == OLD_GROUP
+                      ? OLD_LIST
+                      : (uint8_t)(1 + view_summary(&worker->state->view, piece.start)->zone);
+    cache->is_open = true;
+    return group->open = cache;
+}
+
+/* It comes as a filler, and counts as waste. */
+struct extent reserve_for_descriptors(struct worker *worker, size_t bytes)
+{
+    size_t index = worker->state->labs.tenuring_threshold > 0
+                       ? worker->state->zone * (size_t)MAX_AGE
+                       : OLD_GROUP;
+    struct extent piece = take_fresh(worker, index, bytes, bytes);
+    if (!piece.start)
+        piece = take_fresh(worker, index = OLD_GROUP, bytes, bytes);
+    ledger_of(worker, index)->allocated_bytes += piece.bytes;
+    discard(worker, index, piece);
+    return piece;
+}
+
+struct cache *own_unscanned_cache(struct worker *worker)
+{
+    for (size_t i = 0; worker->engine->order != ORDER_DEPTH_FIRST && i < worker->listed_count;
+         i++) {
+        struct cache *cache = worker->groups[worker->listed_groups[i]].open;
+        if (cache && cache->scan < cache->top)
+            return cache;
+    }
+    return NULL;
+}
+
+/* Our regions have no free lists, so a remainder that OpenJ9 would give back is booked as unused.
+ */
+void close_groups(struct worker *worker)
+{
+    for (size_t i = 0; i < worker->listed_count; i++) {
+        size_t index = worker->listed_groups[i];
+        struct group *group = &worker->groups[index];
+        retire_open_cache(worker, index);
+        if (group->remainder.bytes < REUSABLE_TAIL_BYTES || has_age_zero(index)) {
+            discard(worker, index, group->remainder);
+        } else {
+            heap_fill(worker->state->heap, group->remainder.start, group->remainder.bytes);
+            ledger_of(worker, index)->unused_bytes += group->remainder.bytes;
+        }
+        *group =
+            (struct group){.expected_bytes = (group->expected_bytes + group->copied_bytes) / 2};
+    }
+    worker->listed_count = 0;
+}

@@ -1,0 +1,76 @@
+/*
+ * Objects that stay: after an abort, or in a region that was chosen not to be evacuated. They get a
+ * bit in the heap's mark bitmap. Nothing is forwarded to itself, and no header is touched, unless
+ * the region is then compacted.
+ */
+#include "engine/copy_forward/parts.h"
+
+#include "engine/self_forwarding.h"
+#include "heap/cards.h"
+
+#include <string.h>
+
+/* No worker copies out of such a region any more, so a mark never races with a forwarding. */
+void mark_in_place(struct worker *worker, struct slot *slot, struct object *object)
+{
+    if (worker->engine->compacts) {
+        pointer_list_push(&worker->staying, slot);
+        pointer_list_push(&worker->staying, object);
+    }
+    if (!set_marked_shared(worker->state->heap, object))
+        return;
+    book_staying_object(worker->state, object);
+    push_object(worker, object);
+}
+
+/* Gives each marked object its place at the bottom of its own region. sweep_or_slide() moves it. */
+void plan_compaction(struct worker *worker, struct region *region)
+{
+    struct thread_state *state = worker->state;
+    char *place = region->bottom, *top = region_top(region);
+    for (char *at = place; (at = next_marked(state->heap, at, top)) < top; at += HEADER_BYTES) {
+        struct object *object = (void *)at;
+        preserve_mark(&state->preserved_marks, (void *)place, object_mark(object));
+        object_set_mark(object, forwarding_to((void *)place, SPACE_OLD));
+        place += object_bytes(&state->view, object);
+    }
+    worker->compacted_bytes += (size_t)(place - region->bottom);
+}
+
+void update_staying_slots(struct worker *worker)
+{
+    worker->state->lost_tasks |= worker->staying.lost_items;
+    while (worker->staying.count >= 2 && !worker->staying.lost_items) {
+        struct object *place = forwarded_survivor(pointer_list_pop(&worker->staying));
+        slot_store(pointer_list_pop(&worker->staying), place);
+    }
+}
+
+struct object *copied_or_marked_survivor(const struct heap *heap, struct object *object)
+{
+    struct object *copy = forwarded_survivor(object);
+    return copy || !is_marked(heap, object) ? copy : object;
+}
+
+void sweep_or_slide(struct thread_state *state, struct region *region)
+{
+    struct heap *heap = state->heap;
+    char *end = region->bottom, *top = region_top(region);
+    bool slides = false;
+    for (char *at = end; (at = next_marked(heap, at, top)) < top; at += HEADER_BYTES) {
+        struct object *object = (void *)at;
+        size_t bytes = object_bytes(&state->view, object);
+        uint64_t mark = object_mark(object);
+        clear_marked(heap, object);
+        if ((slides = mark_is_forwarded(mark)))
+            object = memmove(end, object, bytes);
+        else if (end < at)
+            heap_fill(heap, end, (size_t)(at - end));
+        keep_in_place(state, object, bytes, slides ? MARK_UNLOCKED : mark);
+        end = (char *)object + bytes;
+    }
+    if (slides)
+        region_set_top(region, end);
+    else if (end < top)
+        heap_fill(heap, end, (size_t)(top - end));
+}

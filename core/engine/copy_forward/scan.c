@@ -1,0 +1,340 @@
+/* Copying one object, and the four orders in which copies are scanned. */
+#include "engine/copy_forward/parts.h"
+
+#include "engine/references.h"
+#include "engine/self_forwarding.h"
+#include "platform/clock.h"
+
+#include <string.h>
+
+enum {
+    HOT_DEPTH = 3,
+    DEPTH_STACK_FRAMES = 128,
+};
+
+static NOINLINE struct cache *reserve_or_abort(struct worker *worker, size_t *group, size_t bytes)
+{
+    struct cache *cache = NULL;
+    if (!take_injected_failure(worker->state) && !(cache = reserve_cache(worker, *group, bytes)) &&
+        *group != OLD_GROUP)
+        cache = reserve_cache(worker, *group = OLD_GROUP, bytes);
+    /* Relaxed, with itself: it picks the first to fail, and is read behind the next barrier. */
+    if (!cache && !atomic_exchange_explicit(&worker->engine->aborted, true, memory_order_relaxed))
+        worker->statistics.values[STAT_ABORTED] = 1;
+    return cache;
+}
+
+/*
+ * Find room, race to forward, and only then take the room: a loser has nothing to undo. Returns the
+ * copy if it is ours. `*mark` is still not a forwarding if there was no room.
+ */
+static ALWAYS_INLINE struct object *copy_object(struct worker *worker, struct object *object,
+                                                uint64_t *mark, struct region_summary source,
+                                                unsigned zone)
+{
+    struct thread_state *state = worker->state;
+    size_t bytes = object_bytes(&state->view, object);
+    size_t group = destination_space(state, source, *mark) == SPACE_OLD
+                       ? OLD_GROUP
+                       : zone * (size_t)MAX_AGE + mark_age(*mark);
+    struct cache *cache = worker->groups[group].open;
+    if ((unlikely(!cache || !fits((size_t)(cache->limit - cache->top), bytes)) ||
+         failure_is_due(state)) &&
+        !(cache = reserve_or_abort(worker, &group, bytes)))
+        return NULL;
+
+    struct allocation copy = {(void *)cache->top, group == OLD_GROUP ? SPACE_OLD : SPACE_SURVIVOR};
+    uint64_t original = *mark;
+    if (!try_forward(object, mark, forwarding_to(copy.object, copy.space)))
+        return NULL;
+    *mark = forwarding_to(copy.object, copy.space);
+    /* An object without slots needs no scan, and a cache of nothing else is never published. */
+    if (cache->scan == cache->top && object_slots(&state->view, object) == 0)
+        cache->scan += bytes;
+    cache->top += bytes;
+    copy_body(copy.object, object, bytes);
+    object_set_mark(copy.object, book_copy(state, copy, bytes, original, source.index));
+
+    bool is_eden = source.young && mark_age(original) == 0;
+    state->copied_objects++;
+    tally(worker, by_origin(STAT_COPY_OBJECTS_EDEN, is_eden), 1);
+    tally(worker, by_origin(STAT_COPY_BYTES_EDEN, is_eden), bytes);
+    worker->groups[group].copied_bytes += bytes;
+    worker->last_copied_into = cache;
+    return copy.object;
+}
+
+static ALWAYS_INLINE bool stays(const struct worker *worker, struct region_summary region)
+{
+    return unlikely(worker->leaves_some) &&
+           (worker->engine->is_marking || is_chosen_to_stay(worker->engine, region));
+}
+
+/* What the slots of one object have in common. A copy goes to its referrer's node. */
+struct referrer {
+    unsigned zone; /* MAX_ZONES if it has no node for young objects: each then keeps its own */
+    bool needs_cards;
+};
+
+static ALWAYS_INLINE struct referrer referrer_at(const struct worker *worker, const void *address)
+{
+    const struct thread_state *state = worker->state;
+    if (!view_contains(&state->view, address))
+        return (struct referrer){MAX_ZONES, false};
+    const struct region_summary *region = view_summary(&state->view, address);
+    return (struct referrer){
+        region->zone < worker->engine->list_count - 1 ? region->zone : MAX_ZONES, !region->young};
+}
+
+/* Returns the target's copy if this call made it. */
+static ALWAYS_INLINE struct object *forward_slot(struct worker *worker, struct slot *slot,
+                                                 struct referrer referrer)
+{
+    struct object *target = slot_load(slot), *copy = NULL;
+    if (!target)
+        return NULL;
+    struct region_summary source = *view_summary(&worker->state->view, target);
+    if (source.role != ROLE_EVACUATED) {
+        note_reference(worker->state, slot, target, source);
+        return NULL;
+    }
+    uint64_t mark = object_mark(target);
+    if (!mark_is_forwarded(mark)) {
+        if (stays(worker, source)) {
+            mark_in_place(worker, slot, target);
+            return NULL;
+        }
+        copy = copy_object(worker, target, &mark, source,
+                           referrer.zone < MAX_ZONES ? referrer.zone : source.zone);
+        if (unlikely(!mark_is_forwarded(mark))) {
+            pointer_list_push(&worker->unresolved, slot);
+            return NULL;
+        }
+    }
+    redirect(worker->state, slot, referrer.needs_cards, mark);
+    return copy;
+}
+
+/*
+ * Copies a new copy's hot child right behind it, and leaves the slot to its scan. With no JIT to
+ * say which field is hot, the first stands in. It reads the
+ * original, as the cache that holds the copy may be published meanwhile.
+ */
+static ALWAYS_INLINE void copy_hot_fields(struct worker *worker, const struct object *original,
+                                          unsigned zone)
+{
+    const struct heap_view *view = &worker->state->view;
+    for (unsigned depth = 0; depth < HOT_DEPTH; depth++) {
+        const struct object_class *class = class_of(view, original);
+        struct object *child =
+            class->fixed_slots > 0 && !class->is_weak ? slot_load(original->slots) : NULL;
+        if (!child)
+            return;
+        struct region_summary source = *view_summary(view, child);
+        if (source.role != ROLE_EVACUATED || stays(worker, source))
+            return;
+        uint64_t mark = object_mark(child);
+        if (mark_is_forwarded(mark) ||
+            !copy_object(worker, child, &mark, source, zone < MAX_ZONES ? zone : source.zone))
+            return;
+        original = child;
+    }
+}
+
+static ALWAYS_INLINE struct object *scan_slot(struct worker *worker, struct slot *slot,
+                                              struct referrer referrer, enum scan_order order)
+{
+    const struct object *original = slot_load(slot);
+    struct object *copy = forward_slot(worker, slot, referrer);
+    if (copy && order == ORDER_HOT_FIELDS)
+        copy_hot_fields(worker, original, referrer.zone);
+    return copy;
+}
+
+/* The last piece, after one descriptor for all the others has been published. */
+static NOINLINE void scan_array_piece(struct worker *worker, struct object *array, uint32_t left,
+                                      uint8_t list)
+{
+    struct cache *rest = left > ARRAY_PIECE ? acquire_cache(worker) : NULL;
+    uint32_t first = rest ? left - ARRAY_PIECE : 0;
+    if (rest) {
+        *rest = (struct cache){
+            .array = array, .slot = first, .list = list, .is_carved = rest->is_carved};
+        tally(worker, STAT_COPIED_ARRAYS_SPLIT, 1);
+        publish_cache(worker, rest);
+    }
+    struct referrer referrer = referrer_at(worker, array);
+    for (uint32_t i = first; i < left; i++)
+        scan_slot(worker, &array->slots[i], referrer, worker->engine->order);
+}
+
+static size_t unscanned_bytes(const struct cache *cache)
+{
+    return (size_t)(cache->top - cache->scan);
+}
+
+static void publish_deferred(struct worker *worker)
+{
+    if (!worker->deferred)
+        return;
+    tally(worker, STAT_RELEASE_SCAN_LIST_COUNT, 1);
+    publish_cache(worker, worker->deferred);
+    worker->deferred = NULL;
+}
+
+/*
+ * Siegwart and Hirzel: scanning the cache that is being copied into puts a subtree in one block. It
+ * also keeps work private, so it stops while over a fifth of the workers wait.
+ */
+static bool should_alias(struct worker *worker, const struct cache *scanning)
+{
+    const struct cache *filling = worker->last_copied_into;
+    if (filling == scanning || unscanned_bytes(filling) == 0)
+        return false;
+    if (5 * monitor_waiting(&worker->engine->monitor) <= worker->engine->pool->size)
+        return !scanning->is_open || unscanned_bytes(filling) < unscanned_bytes(scanning);
+    publish_deferred(worker);
+    return false;
+}
+
+static void defer(struct worker *worker, struct cache *paused)
+{
+    if (paused->is_open)
+        return; /* own_unscanned_cache() will find it */
+    publish_deferred(worker);
+    worker->deferred = paused;
+}
+
+/* Cheney's scan. False if it was paused in favour of another cache. */
+static ALWAYS_INLINE bool scan_copies(struct worker *worker, struct cache *cache,
+                                      enum scan_order order)
+{
+    struct thread_state *state = worker->state;
+    struct referrer referrer = referrer_at(worker, cache->scan);
+    while (cache->scan < cache->top) {
+        struct object *object = (void *)cache->scan;
+        const struct object_class *class = class_of(&state->view, object);
+        size_t count = class_slots(class, object->length),
+               next = order == ORDER_HIERARCHICAL ? cache->slot : 0;
+        if (next == 0) {
+            state->scanned_slots += count;
+            next = unlikely(class->is_weak) ? discover_weak_reference(state, object) : 0;
+        }
+        if (unlikely(count > ARRAY_PIECE))
+            scan_array_piece(worker, object, (uint32_t)count, cache->list);
+        else
+            while (next < count) {
+                if (scan_slot(worker, &object->slots[next++], referrer, order) &&
+                    order == ORDER_HIERARCHICAL && should_alias(worker, cache)) {
+                    cache->slot = (uint32_t)next;
+                    return false;
+                }
+            }
+        cache->slot = 0;
+        cache->scan += class_bytes(class, object->length);
+    }
+    return true;
+}
+
+void scan_cache(struct worker *worker, struct cache *cache)
+{
+    worker->scanning = cache;
+    if (cache->array) {
+        scan_array_piece(worker, cache->array, cache->slot, cache->list);
+    } else if (worker->engine->order == ORDER_HOT_FIELDS) {
+        scan_copies(worker, cache, ORDER_HOT_FIELDS);
+    } else if (worker->engine->order == ORDER_BREADTH_FIRST) {
+        scan_copies(worker, cache, ORDER_BREADTH_FIRST);
+    } else {
+        while (!scan_copies(worker, cache, ORDER_HIERARCHICAL)) {
+            defer(worker, cache);
+            worker->scanning = cache = worker->last_copied_into;
+        }
+    }
+    worker->scanning = NULL;
+    if (!cache->is_open) {
+        tally(worker, STAT_RELEASE_FREE_LIST_COUNT, 1);
+        free_cache(worker, cache);
+    }
+}
+
+/* Counts an object whose scan begins, and gives away all but one piece of a long array. */
+static ALWAYS_INLINE struct entry begin_entry(struct worker *worker, struct entry entry)
+{
+    struct thread_state *state = worker->state;
+    const struct region_summary *region = view_summary(&state->view, entry.object);
+    bool is_in_place = region->role == ROLE_EVACUATED;
+    if (entry.next == 0) {
+        state->scanned_slots += entry.end;
+        if (unlikely(class_of(&state->view, entry.object)->is_weak))
+            entry.next = (uint32_t)discover_weak_reference(state, entry.object);
+        if (is_in_place) {
+            bool is_eden = region_of(state->heap, entry.object)->kind == REGION_EDEN;
+            tally(worker, by_origin(STAT_SCAN_OBJECTS_EDEN, is_eden), 1);
+            tally(worker, by_origin(STAT_SCAN_BYTES_EDEN, is_eden),
+                  object_bytes(&state->view, entry.object));
+        }
+    }
+    if (entry.end - entry.next > ARRAY_PIECE &&
+        publish_entry(worker, (struct entry){entry.object, entry.next + ARRAY_PIECE, entry.end})) {
+        tally(worker, is_in_place ? STAT_MARKED_ARRAYS_SPLIT : STAT_COPIED_ARRAYS_SPLIT, 1);
+        entry.end = entry.next + ARRAY_PIECE;
+    }
+    return entry;
+}
+
+/*
+ * Scans an object that no cache covers: one marked in place or, in depth-first order, any.
+ *
+ * Depth-first descends into each new copy at once, and keeps the parent on a bounded stack. A child
+ * that finds it full goes to a work packet. So does the oldest frame, for a worker that waits.
+ */
+void scan_entry(struct worker *worker, struct entry entry)
+{
+    struct entry stack[DEPTH_STACK_FRAMES];
+    size_t bottom = 0, top = 0;
+    enum scan_order order = worker->engine->order;
+    entry = begin_entry(worker, entry);
+    for (;;) {
+        if (entry.next == entry.end) {
+            if (top == bottom)
+                return;
+            entry = stack[--top % DEPTH_STACK_FRAMES];
+            tally(worker, STAT_OBJECTS_SCANNED_FROM_DEPTH_STACK, 1);
+        }
+        struct object *copy = scan_slot(worker, &entry.object->slots[entry.next++],
+                                        referrer_at(worker, entry.object), order);
+        struct entry child =
+            copy && order == ORDER_DEPTH_FIRST ? whole_object(worker, copy) : (struct entry){0};
+        if (child.end == 0)
+            continue;
+        if (top - bottom == DEPTH_STACK_FRAMES) {
+            push_object(worker, copy);
+            continue;
+        }
+        if (entry.next < entry.end)
+            stack[top++ % DEPTH_STACK_FRAMES] = entry;
+        entry = begin_entry(worker, child);
+        tally(worker, STAT_OBJECTS_SCANNED_FROM_NEXT_IN_CHAIN, 1);
+        if (top - bottom > 4 && wants_packets(worker->engine) &&
+            publish_entry(worker, stack[bottom % DEPTH_STACK_FRAMES]))
+            bottom++;
+    }
+}
+
+/* The cache orders only pile copies up meanwhile, as OpenJ9 does. */
+void visit_root(struct worker *worker, struct slot *slot)
+{
+    enum scan_order order = worker->engine->order;
+    struct object *copy = scan_slot(worker, slot, referrer_at(worker, slot), order);
+    if (!copy || order != ORDER_DEPTH_FIRST)
+        return;
+    if (view_contains(&worker->state->view, slot)) {
+        push_object(worker, copy);
+        return;
+    }
+    uint64_t start = now_ns();
+    tally(worker, STAT_OBJECTS_SCANNED_FROM_ROOT, 1);
+    scan_entry(worker, whole_object(worker, copy));
+    worker->state->trim_ns += now_ns() - start;
+}
