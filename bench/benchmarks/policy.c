@@ -169,11 +169,11 @@ static const struct study studies[] = {
      (const struct setting[]){
          {"workload", "humongous"}, {"reclaim_ratio", "2.5"}, {"model", "used,copied"}, {0}}},
     {"confidence", (const struct setting[]){{"workload", "shifting"},
-                                            {"live", "64M"},
+                                            {"live", "32M"}, {"workers", "1"}, {"pause_goal", "22ms"}, {"allocation", "10G"},
 
                                             {"rules", "jdk-25"},
                                             {"model", "copied,work"},
-                                            {"confidence", "0,50,100,200,400"},
+                                            {"confidence", "0,50,100,200"},
                                             {0}}},
     {0},
 };
