@@ -17,7 +17,7 @@ SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -Icore \
 LAYOUT := -falign-functions=64 -falign-loops=32
 COMPILE = $(CC) $(SOURCE_FLAGS) $(LAYOUT) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
 CORE_LIBS := -lhwloc -lnuma -lm -pthread
-BENCH_LIBS := -ljansson -lz $(CORE_LIBS)
+BENCH_LIBS := -ljansson -lexpat -lz $(CORE_LIBS)
 
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
@@ -83,6 +83,9 @@ $(BUILD)/evacbench: $(BUILD)/bench/main.o $(BENCH_OBJECTS) $(CORE_OBJECTS)
 
 $(BUILD)/tests/test_%: $(BUILD)/tests/test_%.o $(TEST_SUPPORT) $(BENCH_OBJECTS) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(BENCH_LIBS) -o $@
+
+$(BUILD)/fuzz-readers: $(BUILD)/tests/fuzz/readers.o $(BENCH_OBJECTS) $(CORE_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer $^ $(BENCH_LIBS) -o $@
 
 fill_in = sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@VERSION@|$(VERSION)|'
 TO := $(DESTDIR)$(PREFIX)

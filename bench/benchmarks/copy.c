@@ -4,11 +4,14 @@
 #include "benchmarks/shape_pause.h"
 #include "harness/samples.h"
 #include "harness/summary.h"
-#include "report/figure.h"
+#include "report/dump_figures.h"
 
 static bool resolve(json_t *params, const struct machine *machine, struct evac_error *error)
 {
-    return resolve_heap(params, shape_pause_demand(params, 0), machine, error);
+    if (get_text(params, "heap_dump"))
+        json_object_del(params, "live");
+    return resolve_shape(params, error) &&
+           resolve_heap(params, shape_pause_demand(params, 0), machine, error);
 }
 
 static uint64_t memory_bytes(const json_t *params)
@@ -18,7 +21,9 @@ static uint64_t memory_bytes(const json_t *params)
 
 static bool measure(struct trial *trial, struct evac_error *error)
 {
-    return measure_shape_pause(trial, (struct shape_pause){0}, error);
+    return measure_shape_pause(
+        trial, (struct shape_pause){.profiles_graph = get_text(trial->params, "heap_dump") != NULL},
+        error);
 }
 
 static double instructions_per_cycle(const json_t *sample)
@@ -73,6 +78,7 @@ static const struct figure figures[] = {
         .y = {"speed without it"},
         .guide = GUIDE_ONE,
     },
+    DUMP_FIGURES("copy"),
     WASTE_FIGURE("copy-waste"),
     {0},
 };
@@ -83,6 +89,7 @@ const struct benchmark copy_benchmark = {
     .defaults =
         (const struct setting[]){
             {"shape", "all"},
+            {"heap_dump", "auto"},
             {"live", "128M"},
             {"workers", "sweep"},
             {"placement", "sweep"},
@@ -128,4 +135,5 @@ const struct benchmark copy_benchmark = {
     .memory_bytes = memory_bytes,
     .measure = measure,
     .conclude = conclude,
+    .add_findings = add_dump_findings,
 };

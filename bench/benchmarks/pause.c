@@ -3,6 +3,7 @@
 
 #include "benchmarks/whole_pause.h"
 #include "harness/heap_setup.h"
+#include "report/dump_figures.h"
 #include "report/phase_figures.h"
 
 static bool measure(struct trial *trial, struct evac_error *error)
@@ -37,6 +38,7 @@ static const struct figure figures[] = {
         .x = {"ms since the pause began", SCALE_LINEAR, 1e6},
         .plot = plot_timeline,
     },
+    DUMP_FIGURES("pause"),
     {0},
 };
 
@@ -55,6 +57,7 @@ const struct benchmark pause_benchmark = {
     .defaults =
         (const struct setting[]){
             {"shape", "tree"},
+            {"heap_dump", "auto"},
             {"live", "32M"},
             {"old_size", "64M"},
             WHOLE_PAUSE_SETTINGS,
@@ -91,4 +94,5 @@ const struct benchmark pause_benchmark = {
     .resolve = resolve_whole_pause,
     .memory_bytes = whole_pause_memory_bytes,
     .measure = measure,
+    .add_findings = add_dump_findings,
 };

@@ -5,6 +5,22 @@
 #include "harness/scoring.h"
 #include "harness/summary.h"
 #include "report/model_figures.h"
+#include "report/phase_figures.h"
+
+/* Over the pauses that have both. */
+static double share_of_pauses(const json_t *one_case, const char *key)
+{
+    double part = 0, whole = 0;
+    size_t i;
+    json_t *sample;
+    json_array_foreach (samples_of(one_case), i, sample) {
+        if (!isnan(get_number(sample, key) + get_number(sample, "pause_ns"))) {
+            part += get_number(sample, key);
+            whole += get_number(sample, "pause_ns");
+        }
+    }
+    return part / whole;
+}
 
 static void add_cells(const json_t *one_case, json_t *row)
 {
@@ -12,10 +28,62 @@ static void add_cells(const json_t *one_case, json_t *row)
              show_quantity((double)json_array_size(samples_of(one_case)), UNIT_COUNT).text);
     set_text(row, "eden regions",
              show_quantity(case_estimate(one_case, "eden_regions").median, UNIT_COUNT).text);
+    set_text(row, "copying",
+             show_quantity(share_of_pauses(one_case, "object_copy_ns"), UNIT_FRACTION).text);
+    set_text(row, "termination",
+             show_quantity(share_of_pauses(one_case, "termination_ns"), UNIT_FRACTION).text);
     add_score_cells(one_case, row);
 }
 
+static bool had_to_estimate(const json_t *one_case, const char *key)
+{
+    size_t i;
+    json_t *name;
+    json_array_foreach (json_object_get(one_case, "estimated"), i, name)
+        if (same_text(json_string_value(name), key))
+            return true;
+    return false;
+}
+
+/* The same change made G1 log its Copied Bytes, so a log that has them is from a mended JVM. */
+static const char *verdict_on_8228609(const json_t *one_case)
+{
+    const char *better = get_text(one_case, "jdk_8228609");
+    if (same_text(get_text(one_case, "log_format"), "balanced"))
+        return "does not apply to OpenJ9";
+    if (!isnan(case_estimate(one_case, "copied_bytes").median) &&
+        !had_to_estimate(one_case, "copied_bytes"))
+        return "does not hurt it: a JVM that logs Copied Bytes has the fix";
+    if (!better)
+        return "cannot be judged from this log";
+    return same_text(better, "copied")
+               ? "is hurting it, unless its vendor has backported the fix: dividing by used bytes "
+                 "predicts clearly worse"
+               : "does not hurt it: dividing by used bytes predicts as well";
+}
+
+static void add_findings(const json_t *cases, json_t *findings)
+{
+    add_score_findings(cases, findings);
+    size_t i;
+    json_t *one_case;
+    json_array_foreach (cases, i, one_case)
+        json_array_append_new(findings, json_sprintf("%s, run %d: the bug of JDK-8228609 %s.",
+                                                     or_empty(get_text(params_of(one_case), "log")),
+                                                     (int)get_count(params_of(one_case), "run"),
+                                                     verdict_on_8228609(one_case)));
+}
+
 static const struct figure figures[] = {
+    {
+        .name = "replay-phases",
+        .title = "Where the pauses go",
+        .caption = "Means over the pauses; a parallel phase is the mean over its workers. The rest "
+                   "is all that the log does not break down.",
+        .kind = CHART_SEGMENTS,
+        .x = {"ms", SCALE_LINEAR, 1e6},
+        .plot = plot_phases,
+    },
     MODEL_FIGURES("replay", NULL),
     WASTE_FIGURE("replay-waste"),
     {0},
@@ -32,5 +100,5 @@ const struct benchmark replay_benchmark = {
     .is_series = true,
     .conclude = score_cases,
     .add_cells = add_cells,
-    .add_findings = add_score_findings,
+    .add_findings = add_findings,
 };

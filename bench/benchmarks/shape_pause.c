@@ -3,6 +3,7 @@
 #include "harness/parameters.h"
 #include "harness/testbed.h"
 #include "heap/roots.h"
+#include "workloads/dump_shape.h"
 #include "workloads/graph_profile.h"
 #include "workloads/probes.h"
 #include "workloads/shape.h"
@@ -11,9 +12,45 @@
 
 #define GARBAGE_BYTES (16 * KIB)
 
+bool resolve_shape(json_t *params, struct evac_error *error)
+{
+    const char *path = get_text(params, "heap_dump");
+    if (path)
+        json_object_del(params, "shape");
+    return !path || load_dump_shape(path, error);
+}
+
+const struct shape *shape_of(const json_t *params)
+{
+    return get_text(params, "heap_dump") ? &heap_dump_shape
+                                         : shape_named(get_text(params, "shape"));
+}
+
+uint64_t dump_room_bytes(const json_t *params)
+{
+    const char *path = get_text(params, "heap_dump");
+    const struct dump_shape *dump = path ? load_dump_shape(path, &(struct evac_error){0}) : NULL;
+    return dump ? dump->room_bytes : 0;
+}
+
+bool load_shape(struct trial *trial, struct evac_error *error)
+{
+    const char *path = get_text(trial->params, "heap_dump");
+    const struct dump_shape *dump = path ? load_dump_shape(path, error) : NULL;
+    if (dump && trial->fork == 0)
+        json_object_set_new(trial->reply, "dump", describe_dump(dump));
+    return dump || !path;
+}
+
+void note_graph(struct trial *trial, const struct heap *heap)
+{
+    if (trial->fork == 0 && !json_object_get(trial->reply, "graph"))
+        json_object_set_new(trial->reply, "graph", profile_graph(heap));
+}
+
 struct heap_demand shape_pause_demand(const json_t *params, uint64_t eden_bytes)
 {
-    uint64_t live = get_count(params, "live");
+    uint64_t live = get_count(params, "live") + dump_room_bytes(params);
     return (struct heap_demand){.mutator_bytes = max_size(live, eden_bytes),
                                 .survivor_bytes = live};
 }
@@ -35,7 +72,7 @@ static bool build(struct testbed *testbed, struct plan *plan, void *context)
         scene->probe_was_wrong = !probe_bandwidth(testbed->heap, trial->pool, live, scene->limits);
 
     struct builder builder = testbed_builder(testbed);
-    struct object *root = shape_named(get_text(trial->params, "shape"))->build(&builder, live);
+    struct object *root = shape_of(trial->params)->build(&builder, live);
     scene->movable_bytes = builder.allocated_bytes - builder.humongous_bytes;
     while (!builder.is_full &&
            heap_eden_bytes(testbed->heap) + GARBAGE_BYTES <= scene->options.eden_bytes)
@@ -43,9 +80,8 @@ static bool build(struct testbed *testbed, struct plan *plan, void *context)
     if (builder.is_full || !root_set_add(&testbed->heap->roots, root))
         return false;
 
-    if (scene->options.profiles_graph && trial->fork == 0 &&
-        !json_object_get(trial->reply, "graph"))
-        json_object_set_new(trial->reply, "graph", profile_graph(testbed->heap));
+    if (scene->options.profiles_graph)
+        note_graph(trial, testbed->heap);
     return true;
 }
 
@@ -57,7 +93,8 @@ static bool check(const struct testbed *testbed, void *context, struct evac_erro
         return FAIL(error, "verification failed: the bare copy is wrong");
     const uint64_t *values = testbed->collector->record.values;
     uint64_t survived = values[METRIC_COPIED_BYTES] + values[METRIC_FAILED_BYTES];
-    return survived == scene->movable_bytes ||
+    /* Not all of a dump is reachable; the verifier sees to it that what is survives. */
+    return survived == scene->movable_bytes || get_text(testbed->trial->params, "heap_dump") ||
            FAIL(error, "verification failed: %" PRIu64 " bytes survived, of %" PRIu64, survived,
                 scene->movable_bytes);
 }
@@ -66,7 +103,7 @@ void warn_if_cached(struct trial *trial)
 {
     uint64_t cache =
         topology_cache_bytes(trial->topology, placement_of(trial->params), trial->pool->size);
-    if (get_count(trial->params, "live") <= cache)
+    if (shape_pause_demand(trial->params, 0).survivor_bytes <= cache)
         trial_warn(trial, "fits-in-cache",
                    "the live set fits the workers' last-level caches (%s), so memory is hardly "
                    "measured; a larger --live would",
@@ -75,6 +112,8 @@ void warn_if_cached(struct trial *trial)
 
 bool measure_shape_pause(struct trial *trial, struct shape_pause options, struct evac_error *error)
 {
+    if (!load_shape(trial, error))
+        return false;
     warn_if_cached(trial);
     struct scene scene = {.options = options, .limits = json_object()};
     struct testbed testbed;

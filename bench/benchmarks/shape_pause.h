@@ -4,12 +4,23 @@
 #include "harness/benchmark.h"
 #include "harness/heap_setup.h"
 #include "harness/trial.h"
+#include "workloads/shape.h"
 
 struct shape_pause {
     uint64_t eden_bytes;   /* garbage fills eden this far after the shape is built */
     bool probes_bandwidth; /* before each sample, on the same memory */
     bool profiles_graph;   /* in the first fork */
 };
+
+/* These four serve a case that has a --shape, and one that has a --heap-dump in its place. */
+bool resolve_shape(json_t *params, struct evac_error *error);
+const struct shape *shape_of(const json_t *params);
+uint64_t dump_room_bytes(const json_t *params); /* 0 without a dump */
+/* In a trial, before the others. */
+bool load_shape(struct trial *trial, struct evac_error *error);
+
+/* In the first fork, once the heap is built. */
+void note_graph(struct trial *trial, const struct heap *heap);
 
 struct heap_demand shape_pause_demand(const json_t *params, uint64_t eden_bytes);
 bool measure_shape_pause(struct trial *trial, struct shape_pause options, struct evac_error *error);

@@ -1,5 +1,6 @@
 #include "benchmarks/whole_pause.h"
 
+#include "benchmarks/shape_pause.h"
 #include "harness/testbed.h"
 #include "workloads/generations.h"
 #include "workloads/locality.h"
@@ -12,7 +13,7 @@ static struct generations generations_of(const json_t *params)
     return (struct generations){
         .old_bytes = get_count(params, "old_size"),
         .live_bytes = get_count(params, "live"),
-        .shape = shape_named(get_text(params, "shape")),
+        .shape = shape_of(params),
         .card_density = get_number(params, "card_density"),
         .refined = get_number(params, "refined"),
         .code_roots = get_count(params, "code_roots"),
@@ -24,7 +25,8 @@ static struct generations generations_of(const json_t *params)
 static struct heap_demand demand_of(const json_t *params)
 {
     struct generations generations = generations_of(params);
-    uint64_t young = generations.live_bytes + generations_weak_bytes(&generations);
+    uint64_t young =
+        generations.live_bytes + generations_weak_bytes(&generations) + dump_room_bytes(params);
     return (struct heap_demand){
         .mutator_bytes = young,
         .survivor_bytes = young,
@@ -35,6 +37,8 @@ static struct heap_demand demand_of(const json_t *params)
 
 bool resolve_whole_pause(json_t *params, const struct machine *machine, struct evac_error *error)
 {
+    if (!resolve_shape(params, error))
+        return false;
     struct generations generations = generations_of(params);
     uint64_t regions = divide_up(generations.old_bytes / CARD_BYTES * CARD_BYTES,
                                  get_count(params, "region_size"));
@@ -86,7 +90,11 @@ static bool build(struct testbed *testbed, struct plan *plan, void *context)
             same_text(get_text(params, "redirty"), "serial") ? REDIRTY_SERIAL : REDIRTY_PARALLEL;
 
     struct builder builder = testbed_builder(testbed);
-    return build_generations(&builder, &scene->generations);
+    if (!build_generations(&builder, &scene->generations))
+        return false;
+    if (get_text(params, "heap_dump"))
+        note_graph(testbed->trial, testbed->heap);
+    return true;
 }
 
 /* The verifier allows a dead referent to stay, as one may in general. Here none has a reason to. */
@@ -94,8 +102,10 @@ static bool check_weak(const struct testbed *testbed, void *context, struct evac
 {
     const struct pause_record *record = &testbed->collector->record;
     uint64_t dead = ((struct scene *)context)->generations.weak_references / 2;
-    if (record_or_zero(record, METRIC_DEAD_WEAK_ROOTS) != dead ||
-        record->values[METRIC_CLEARED_REFERENCES] != dead)
+    uint64_t cleared = record->values[METRIC_CLEARED_REFERENCES];
+    if (get_text(testbed->trial->params, "heap_dump")) /* which has weak references of its own */
+        cleared = min_size(cleared, dead);
+    if (record_or_zero(record, METRIC_DEAD_WEAK_ROOTS) != dead || cleared != dead)
         return FAIL(error, "verification failed: not exactly the dead referents were cleared");
     return true;
 }
@@ -123,8 +133,9 @@ bool measure_whole_pause(struct trial *trial, bool walks_shape, struct evac_erro
     scene.generations.tracked = allocate(scene.generations.tracked_count, sizeof(struct region *));
     struct repeated_pause pause = {build, look_at_outcome, &scene,
                                    walks_shape ? DETAIL_COPY : DETAIL_FULL};
-    struct testbed testbed;
-    bool done = testbed_open(&testbed, trial, demand_of(trial->params), error) &&
+    struct testbed testbed = {0};
+    bool done = load_shape(trial, error) &&
+                testbed_open(&testbed, trial, demand_of(trial->params), error) &&
 
                 testbed_repeat(&testbed, &pause, error);
     testbed_close(&testbed);

@@ -4,6 +4,7 @@
 #include "harness/console.h"
 #include "harness/summary.h"
 #include "import/gc_log.h"
+#include "import/rotation.h"
 #include "policy/cost_model.h"
 #include "report/case_table.h"
 #include "report/output.h"
@@ -38,15 +39,47 @@ static bool take_series(struct input *input, const json_t *params, const json_t 
     return taken > 0;
 }
 
-static bool read_operand(const char *path, const json_t *params, const json_t *given,
-                         json_t *result, struct evac_error *error)
+/* JDK 8's PrintHeapAtGC begins with a brace too. */
+static bool is_heap_printout(struct input *input)
 {
+    int brace = gzgetc(input->file), next = input_peek(input);
+    gzungetc(brace, input->file);
+    return next == 'H';
+}
+
+/* Takes the files of one log, oldest first, or one result file. */
+static bool read_set(const char *name, json_t *paths, const json_t *params, const json_t *given,
+                     json_t *result, struct evac_error *error)
+{
+    json_t *first = json_incref(json_array_get(paths, 0));
+    json_array_remove(paths, 0);
     struct input input;
-    if (!input_open(&input, path, error))
-        return false;
-    bool read = input_peek(&input) == '{' ? take_series(&input, params, given, result, error)
-                                          : read_gc_log(&input, params, cases_in(result), error);
-    return input_close(&input, error) && read;
+    bool read = input_open(&input, json_string_value(first), error);
+    if (read) {
+        read = input_peek(&input) == '{' && !is_heap_printout(&input)
+                   ? take_series(&input, params, given, result, error)
+                   : read_gc_log(&input, paths, json_array_size(paths) > 0 ? name : input.path,
+                                 params, cases_in(result), error);
+        read = input_close(&input, error) && read;
+    }
+    json_decref(first);
+    return read;
+}
+
+static bool read_operands(const struct arguments *arguments, const json_t *params, json_t *result,
+                          struct evac_error *error)
+{
+    json_t *paths = json_array();
+    for (size_t i = 0; operand(arguments, i); i++)
+        json_array_append_new(paths, json_string_nocheck(operand(arguments, i)));
+    json_t *sets = group_rotated_files(paths), *set;
+    const char *name;
+    bool read = true;
+    json_object_foreach (sets, name, set)
+        read = read && read_set(name, set, params, arguments->parameters, result, error);
+    json_decref(sets);
+    json_decref(paths);
+    return read;
 }
 
 static void warn_of_gaps(json_t *result, json_t *one_case)
@@ -64,10 +97,8 @@ static void warn_of_gaps(json_t *result, json_t *one_case)
             (cost_model_named(model)->counts_objects && !get_text(params_of(one_case), "model")))
             continue;
         char *key = format_text("unscored: %s", log);
-        bool lacks_size = !json_object_get(params_of(one_case), "region_size");
-        warn(result, one_case, key, "cannot score '%s' on %s: %s. Log more pauses with %s%s", model,
-             log, get_text(score, "reason"), GC_LOG_FLAGS,
-             lacks_size ? ", and give --region-size if the log has lost its start" : "");
+        warn(result, one_case, key, "cannot score '%s' on %s: %s. %s", model, log,
+             get_text(score, "reason"), advice_for_log(one_case));
         free(key);
     }
 }
@@ -78,10 +109,8 @@ static enum exit_status replay(const struct arguments *arguments, const json_t *
     const char *output = get_text(arguments->options, "output");
     if (output && (!check_output_is_no_operand(arguments, error) || !check_writable(output, error)))
         return EXIT_USAGE;
-    for (size_t i = 0; operand(arguments, i); i++)
-        if (!read_operand(operand(arguments, i), params, arguments->parameters, result, error))
-            return EXIT_USAGE;
-
+    if (!read_operands(arguments, params, result, error))
+        return EXIT_USAGE;
     summarise_cases(cases_in(result));
     for (size_t i = 0; i < json_array_size(cases_in(result)); i++)
         warn_of_gaps(result, json_array_get(cases_in(result), i));
@@ -105,17 +134,18 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
 
 const struct command replay_command = {
     .name = "replay",
-    .summary = "score the cost models on a real JVM's G1 log, or on a result file",
+    .summary = "score the cost models on a real JVM's GC log, or on a result file",
     .operands = "GC_LOG...",
     .min_operands = 1,
     .details =
-        "Reads unified G1 logs (JDK 9 and later), plain or gzipped, or - for standard input,\n"
-        "and scores the cost models on their pauses. Record a log with\n"
+        "Reads G1's logs (JDK 7 and later) and OpenJ9 Balanced's: plain, gzipped, a rotated set,\n"
+        "or - for standard input. It says where the pauses go, and scores the cost models on\n"
+        "them. Record a log with\n"
         "  " GC_LOG_FLAGS "\n"
         "Given a result file of 'run cost-model', it scores those pauses again.\n",
     .examples =
         "  evacbench replay gc.log -o gc.json && evacbench report gc.json -o report\n"
-        "  evacbench replay gc.log.1 --region-size 4M    # a rotated log, without its header\n"
+        "  evacbench replay gc.log* --region-size 4M    # a rotated set that has lost its header\n"
         "  evacbench replay results.json --confidence 0\n",
     .options = (const char *const[]){"output", "label", NULL},
     .parameters = (const char *const[]){"model", "confidence", "region_size", NULL},

@@ -198,6 +198,8 @@ static const struct parameter parameters[] = {
     {"packet_limit", "copy-forward: work packets (auto: 2048, and 16 a worker)", .min = 1,
      .max = 1e9, .has_auto = true},
     {"shape", "the graph that is copied", .choices = shape_names},
+    {"heap_dump", "an HPROF file, plain or gzipped, to copy in place of a shape", .has_auto = true,
+     .parse_special = parse_path},
     {"workload", "the program that runs between pauses", .choices = workload_names},
     {"model", "the cost model that the policy uses, or the only one to score (auto: score all)",
      .choices = model_names, .has_auto = true},

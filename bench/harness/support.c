@@ -21,6 +21,11 @@ void *allocate(size_t count, size_t size)
     return or_exit(calloc(max_size(count, 1), size));
 }
 
+void *reallocate(void *memory, size_t count, size_t size)
+{
+    return or_exit(reallocarray(memory, count, size));
+}
+
 void *allocate_aligned(size_t count, size_t size)
 {
     return or_exit(memory_allocate_aligned(count * size));

@@ -17,6 +17,7 @@ enum exit_status {
 
 /* These never return NULL. Free what they return. */
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
+void *reallocate(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
 void *allocate_aligned(size_t count, size_t size) __attribute__((returns_nonnull));
 void *allocate_for_json(size_t bytes);
 char *format_text(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));

@@ -141,7 +141,8 @@ static bool user_overrides_studies(const struct planner *planner, const struct s
             if (json_object_get(planner->request->given, setting->key) &&
                 !same_text(setting->key, "workers"))
                 return true;
-    return false;
+    return json_object_get(planner->request->given, "heap_dump") !=
+           NULL; /* it stands for --shape */
 }
 
 static bool add_benchmark(struct planner *planner, const struct benchmark *benchmark)

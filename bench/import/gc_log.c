@@ -2,32 +2,15 @@
 
 #include "harness/samples.h"
 #include "harness/statistics.h"
-#include "harness/units.h"
-#include "import/log_pause.h"
+#include "import/log_reader.h"
 
+#include <expat.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Rounding alone then moves a time by over 10%, which is more than models tend to differ by. */
 enum { COARSE_STEPS = 5 };
 
-struct reader {
-    const char *path;
-    const json_t *params;
-    json_t *cases;
-    unsigned runs;
-    json_t *run;           /* the case being read; NULL until it has a pause */
-    uint64_t region_bytes; /* 0 if unknown */
-    uint64_t time_step_ns;
-    bool estimated[METRIC_COUNT];
-    bool marking;
-    const char *other_collector;
-    unsigned long pause_id; /* whose lines `pause` holds */
-    unsigned long closed_id;
-    struct log_pause pause;
-};
-
-static void end_run(struct reader *reader)
+void end_run(struct log_reader *reader)
 {
     json_t *run = reader->run, *sample;
     if (!run)
@@ -50,136 +33,112 @@ static void end_run(struct reader *reader)
 
     reader->run = NULL;
     reader->marking = false;
+    reader->time_step_ns = 0;
     memset(reader->estimated, 0, sizeof reader->estimated);
 }
 
-static void start_run(struct reader *reader)
+static void start_run(struct log_reader *reader, const char *format)
 {
     json_t *params =
-        json_pack("{so si}", "log", json_text(reader->path), "run", (int)++reader->runs);
+        json_pack("{so si}", "log", json_text(reader->name), "run", (int)++reader->runs);
     json_object_update(params, (json_t *)reader->params);
     if (reader->region_bytes > 0)
         set_count(params, "region_size", reader->region_bytes);
-    reader->run = json_pack("{ss so sn s[] sb s[]}", "benchmark", "replay", "params", params,
-                            "verified", "estimated", "coarse_times", false, "samples");
+    reader->run =
+        json_pack("{ss so ss sn s[] sb s[]}", "benchmark", "replay", "params", params, "log_format",
+                  format, "verified", "estimated", "coarse_times", false, "samples");
     json_array_append_new(reader->cases, reader->run);
 }
 
-static void add_pause(struct reader *reader, const char *closing_line)
+json_t *add_pause(struct log_reader *reader, const char *format)
 {
     struct log_pause *pause = &reader->pause;
-    if (reader->run && reader->pause_id < reader->closed_id)
+    if (reader->position < reader->closed_position ||
+        !same_text(get_text(reader->run, "log_format"), format))
         end_run(reader); /* the JVM was restarted, and logged no header */
     if (!reader->run)
-        start_run(reader);
-    reader->closed_id = reader->pause_id;
+        start_run(reader, format);
+    reader->closed_position = reader->position;
 
-    log_pause_close(pause, closing_line, reader->region_bytes);
     pause->record.marking = reader->marking;
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         reader->estimated[metric] |= pause->estimated[metric];
     if (pause->time_step_ns > 0)
         reader->time_step_ns = pause->time_step_ns;
-    json_t *sample = json_pack("{si sI}", "fork", 0, "gc_id", (json_int_t)reader->pause_id);
+    json_t *sample = json_pack("{si}", "fork", 0);
     record_to_sample(&pause->record, sample);
     json_array_append_new(json_object_get(reader->run, "samples"), sample);
-}
-
-static bool starts_with_any(const char *text, const char *const *starts)
-{
-    for (; *starts; starts++)
-        if (strncmp(text, *starts, strlen(*starts)) == 0)
-            return true;
-    return false;
-}
-
-static void read_gc_line(struct reader *reader, unsigned long id, const char *text)
-{
-    static const char *const evacuations[] = {"Pause Young", "Pause Mixed", "Pause Initial Mark",
-                                              NULL};
-    static const char *const cycles[] = {"Concurrent Mark Cycle", "Concurrent Cycle", NULL};
-    static const char *const concurrent[] = {"Concurrent", NULL};
-
-    if (starts_with_any(text, concurrent)) { /* these come between a pause's lines */
-        if (starts_with_any(text, cycles))
-            reader->marking = !strstr(text, "ms");
-        return;
-    }
-    bool evacuates = starts_with_any(text, evacuations);
-    bool closes = evacuates && strstr(text, "->") && strstr(text, "ms");
-    if (id != reader->pause_id || (evacuates && !closes))
-        log_pause_clear(&reader->pause);
-    reader->pause_id = id;
-    if (!closes) {
-        log_pause_read(&reader->pause, text);
-        return;
-    }
-    add_pause(reader, text);
-    log_pause_clear(&reader->pause);
-}
-
-static void read_header_line(struct reader *reader, const char *line)
-{
-    static const char *const others[][2] = {
-        {"Using Parallel", "Parallel"},     {"Using Serial", "Serial"},
-        {"Using Shenandoah", "Shenandoah"}, {"Using The Z Garbage", "Z"},
-        {"Using Epsilon", "Epsilon"},       {"Using Concurrent Mark Sweep", "CMS"},
-    };
-    const char *text = line;
-    while (*text == '[' && strchr(text, ']'))
-        text = strchr(text, ']') + 1;
-    text += strspn(text, " \t");
-
-    double bytes;
-    if (strncmp(text, "Using G1", 8) == 0)
-        end_run(reader);
-    else if (strncasecmp(text, "Heap region size:", 17) == 0 &&
-             parse_quantity(text + 17 + strspn(text + 17, " "), UNIT_BYTES, &bytes) && bytes <= GIB)
-        reader->region_bytes = (uint64_t)bytes;
-    for (size_t i = 0; text > line && i < COUNT_OF(others); i++)
-        if (strncmp(text, others[i][0], strlen(others[i][0])) == 0)
-            reader->other_collector = others[i][1];
+    log_pause_clear(pause);
+    return sample;
 }
 
 /* As a copy from a web page or a ticket has them. */
 static void replace_no_break_spaces(char *line)
 {
-    for (char *at = line; (at = strstr(at, "\xc2\xa0")); *at = ' ')
-        memmove(at, at + 1, strlen(at));
+    char *to = strstr(line, "\xc2\xa0");
+    for (const char *from = to; to && (*to = *from); to++, from++) {
+        if (starts_with(from, "\xc2\xa0")) {
+            *to = ' ';
+            from++;
+        }
+    }
 }
 
-static void read_line(struct reader *reader, char *line)
+static void read_lines(struct log_reader *reader, struct input *input)
 {
-    replace_no_break_spaces(line);
-    for (size_t length = strlen(line); length > 0 && strchr(" \t", line[length - 1]);)
-        line[--length] = '\0';
-    char *marker = strstr(line, "GC("), *end = NULL;
-    unsigned long id = marker ? strtoul(marker + 3, &end, 10) : 0;
-    if (marker && end > marker + 3 && end[0] == ')' && end[1] != '\0' && id <= UINT32_MAX)
-        read_gc_line(reader, id, end + 2);
-    else
-        read_header_line(reader, line);
+    for (char *line; !reader->other_collector && (line = input_line(input));) {
+        replace_no_break_spaces(line);
+        for (size_t length = strlen(line); length > 0 && strchr(" \t", line[length - 1]);)
+            line[--length] = '\0';
+        if (!read_unified_line(reader, line) && !read_balanced_line(reader, line))
+            read_print_details_line(reader, line);
+    }
 }
 
-bool read_gc_log(struct input *input, const json_t *params, json_t *cases, struct evac_error *error)
+bool read_gc_log(struct input *first, const json_t *later, const char *name, const json_t *params,
+                 json_t *cases, struct evac_error *error)
 {
-    struct reader reader = {
-        .path = input->path,
-        .params = params,
-        .cases = cases,
-        .region_bytes = get_count(params, "region_size"),
-    };
+    struct log_reader reader = {.name = name,
+                                .params = params,
+                                .cases = cases,
+                                .position = NAN,
+                                .region_bytes = get_count(params, "region_size")};
     log_pause_clear(&reader.pause);
-    for (char *line; !reader.other_collector && (line = input_line(input));)
-        read_line(&reader, line);
+    read_lines(&reader, first);
+    bool is_whole = true;
+    for (size_t i = 0; is_whole && i < json_array_size(later); i++) {
+        struct input input;
+        if ((is_whole = input_open(&input, json_string_value(json_array_get(later, i)), error))) {
+            read_lines(&reader, &input);
+            is_whole = input_close(&input, error);
+        }
+    }
     end_run(&reader);
+    XML_ParserFree(reader.xml);
 
     if (reader.other_collector)
-        return FAIL(error, "%s is a log of the %s collector; replay reads G1's", input->path,
-                    reader.other_collector);
-    return reader.runs > 0 ||
-           FAIL(error,
-                "%s has no G1 evacuation pause in the unified format of JDK 9 and later, as "
-                "UTF-8 text; record one with " GC_LOG_FLAGS,
-                input->path);
+        return FAIL(error,
+                    "%s is a log of the %s collector; replay reads G1's and OpenJ9 Balanced's",
+                    name, reader.other_collector);
+    return is_whole &&
+           (reader.runs > 0 ||
+            FAIL(error,
+                 "%s has no G1 evacuation pause or OpenJ9 copy-forward, as UTF-8 text; record one "
+                 "with " GC_LOG_FLAGS " (JDK 8: -XX:+PrintGCDetails -Xloggc:gc.log; OpenJ9: "
+                 "-Xgcpolicy:balanced -Xverbosegclog:gc.xml)",
+                 name));
+}
+
+const char *advice_for_log(const json_t *one_case)
+{
+    const char *format = get_text(one_case, "log_format");
+    if (same_text(format, "balanced"))
+        return "Log more pauses with -Xverbosegclog:gc.xml; only G1's logs can score 'used'";
+    if (same_text(format, "print-details"))
+        return "-XX:+PrintGCDetails gives JDK 7 and 8's phases, but no flag their copied bytes; "
+               "from JDK 11, use " GC_LOG_FLAGS;
+    if (!json_object_get(json_object_get(one_case, "params"), "region_size"))
+        return "Log more pauses with " GC_LOG_FLAGS
+               ", and give --region-size if the log has lost its start";
+    return "Log more pauses with " GC_LOG_FLAGS;
 }

@@ -1,5 +1,6 @@
 #include "import/log_pause.h"
 
+#include "import/log_reader.h"
 #include "platform/clock.h"
 
 #include <ctype.h>
@@ -11,11 +12,17 @@ static const struct {
     const char *label;
     enum metric metric;
 } other_labels[] = {
+    {"Choose CSet", METRIC_CHOOSE_COLLECTION_SET_NS},
+    {"Clear CT", METRIC_CLEAR_CARD_TABLE_NS},
     {"Clear Card Table", METRIC_CLEAR_CARD_TABLE_NS},
     {"Code Root Scanning", METRIC_CODE_ROOT_SCAN_NS},
     {"Code Roots Purge", METRIC_PURGE_CODE_ROOTS_NS},
+    {"Evacuation Failure", METRIC_REMOVE_SELF_FORWARDS_NS},
+    {"Free CSet", METRIC_FREE_COLLECTION_SET_NS},
     {"Humongous Reclaim", METRIC_EAGER_RECLAIM_NS},
+    {"Parallel Time", METRIC_EVACUATE_NS},
     {"Redirty Cards", METRIC_REDIRTY_CARDS_NS},
+    {"Ref Proc", METRIC_REFERENCE_PROCESSING_NS},
     {"Scan RS", METRIC_SCAN_HEAP_ROOTS_NS},
     {"Update RS", METRIC_LOG_BUFFERS_NS},
 };
@@ -32,11 +39,6 @@ static const char *const plab_labels[PLAB_FIELDS] = {
     [PLAB_REGION_END_WASTE] = ": region end waste:",
     [PLAB_DIRECT] = ", direct allocated:",
 };
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 double read_decimal(const char *text, const char **end)
 {
@@ -65,9 +67,14 @@ static void add_value(uint64_t *total, double value)
         add_measured(total, (uint64_t)llround(value));
 }
 
+void log_pause_add(struct log_pause *pause, enum metric metric, double value)
+{
+    add_value(&pause->record.values[metric], value);
+}
+
 void log_pause_clear(struct log_pause *pause)
 {
-    *pause = (struct log_pause){.humongous_regions_freed = NOT_MEASURED};
+    *pause = (struct log_pause){.last_row = METRIC_COUNT, .humongous_regions_freed = NOT_MEASURED};
     record_clear(&pause->record);
     for (size_t depth = 0; depth < MAX_LOG_DEPTH; depth++)
         pause->parents[depth] = METRIC_COUNT;
@@ -110,19 +117,27 @@ static void read_time_step(struct log_pause *pause, const char *line)
             (uint64_t)(NS_PER_MS / pow(10, (double)strspn(mark + 1, "0123456789")));
 }
 
-static void read_phase_row(struct log_pause *pause, const char *line, size_t depth)
+bool log_pause_read_row(struct log_pause *pause, const char *line, size_t depth)
 {
-    enum metric metric = find_metric(line, pause->parents[depth - 1]);
-    pause->parents[depth] = metric;
+    /* Under G1LogLevel=finest a row has each worker's value, and the next line its statistics. */
+    bool continues = starts_with(line, "Min:");
+    depth = min_size(max_size(depth, 1), MAX_LOG_DEPTH - 1);
+    if (!continues)
+        pause->last_row = pause->parents[depth] = find_metric(line, pause->parents[depth - 1]);
+    enum metric metric = pause->last_row;
     if (metric == METRIC_COUNT)
-        return;
+        return false;
     uint64_t *value = &pause->record.values[metric];
+    if (continues)
+        *value = pause->before_last_row;
+    pause->before_last_row = *value;
     if (metric_infos[metric].kind == KIND_ITEM)
         add_value(value, number_after(line, "Sum:"));
     else
         add_value(value, number_after(line, strstr(line, "Avg:") ? "Avg:" : ":") * NS_PER_MS);
     if (metric == METRIC_OBJECT_COPY_NS)
         read_time_step(pause, line);
+    return true;
 }
 
 static void read_plab_line(struct log_pause *pause, const char *line, size_t which)
@@ -144,7 +159,7 @@ void log_pause_read(struct log_pause *pause, const char *line)
     else if (starts_with(line, "To-space exhausted"))
         pause->record.evacuation_failed = true;
     else
-        read_phase_row(pause, line, min_size(max_size(indent / 2, 1), MAX_LOG_DEPTH - 1));
+        log_pause_read_row(pause, line, indent / 2);
 
     for (size_t i = 0; i < COUNT_OF(plab_line_starts); i++)
         if (starts_with(line, plab_line_starts[i]))

@@ -19,6 +19,8 @@ enum plab_field {
 struct log_pause {
     struct pause_record record;
     enum metric parents[MAX_LOG_DEPTH]; /* the latest row at each indentation */
+    enum metric last_row; /* and its value before that row, should its statistics follow */
+    uint64_t before_last_row;
     uint64_t plab[PLAB_FIELDS];
     unsigned plab_lines; /* a bit for each of the four */
     uint64_t humongous_regions_freed;
@@ -27,6 +29,12 @@ struct log_pause {
 };
 
 void log_pause_clear(struct log_pause *pause);
+
+/* NaN adds nothing. */
+void log_pause_add(struct log_pause *pause, enum metric metric, double value);
+
+/* A phase or an item, from its label on. False if the label is unknown. */
+bool log_pause_read_row(struct log_pause *pause, const char *line, size_t depth);
 
 /* Takes what it can from a line. */
 void log_pause_read(struct log_pause *pause, const char *line);

@@ -19,7 +19,8 @@ char *describe_case(const json_t *one_case, const json_t *keys, const char *not_
             same_text(key, nor_this))
             continue;
         char *spelled = spell_parameter(key, value);
-        const char *base = same_text(key, "log") ? basename(spelled) : spelled;
+        const char *base =
+            same_text(key, "log") || same_text(key, "heap_dump") ? basename(spelled) : spelled;
         if (json_is_string(value) && !same_text(key, "without"))
             append_text(&text, ", ", "%s", base);
         else
@@ -199,10 +200,11 @@ void plot_waste(struct chart *chart, const struct plotted_case *plotted)
 void plot_ideal_parallelism(struct chart *chart, const struct plotted_case *plotted)
 {
     json_t *keys = json_copy(plotted->varying), *speed_up;
-    drop_parameters(keys, (const char *[]){"subject", "engine", "without", "workers", "placement",
-                                           "memory", "pages", NULL});
+    drop_parameters(keys, (const char *[]){"subject", "scan_order", "engine", "without", "workers",
+                                           "placement", "memory", "pages", NULL});
     char *panel = describe_case(plotted->one_case, keys, "shape", NULL);
-    const char *series = plotted->position.series, *workers;
+    const char *series = *plotted->position.series ? plotted->position.series : "the dump",
+               *workers;
     /* Every engine and worker count meets the same graph, so the first case speaks for all. */
     if (!json_object_get(json_object_get(json_object_get(chart->panels, panel), "series"), series))
         json_object_foreach (

@@ -77,13 +77,13 @@ void plot_waste(struct chart *chart, const struct plotted_case *plotted);
 /* For cases that have a profile of their graph (workloads/graph_profile.h). */
 void plot_ideal_parallelism(struct chart *chart, const struct plotted_case *plotted);
 
-#define IDEAL_PARALLELISM_FIGURE(file_name)                                                    \
-    {                                                                                          \
-        .name = (file_name), .title = "Ideal parallelism: a bound, not a measurement",         \
-        .caption =                                                                             \
-            "The speed-up that the graph allows if every object costs the same and sharing "   \
-            "costs nothing (Barabash and Petrank). Most shapes lie on the diagonal together.", \
-        .kind = CHART_LINES, .series = "shape", .x = {"workers", SCALE_DOUBLING},              \
-        .y = {"bound on the speed-up", SCALE_LOG}, .guide = GUIDE_IDEAL,                       \
-        .plot = plot_ideal_parallelism,                                                        \
+#define IDEAL_PARALLELISM_FIGURE(file_name)                                                  \
+    {                                                                                        \
+        .name = (file_name), .title = "Ideal parallelism: a bound, not a measurement",       \
+        .caption =                                                                           \
+            "The speed-up that the graph allows if every object costs the same and sharing " \
+            "costs nothing (Barabash and Petrank). A wide graph lies on the diagonal.",      \
+        .kind = CHART_LINES, .series = "shape", .x = {"workers", SCALE_DOUBLING},            \
+        .y = {"bound on the speed-up", SCALE_LOG}, .guide = GUIDE_IDEAL,                     \
+        .plot = plot_ideal_parallelism,                                                      \
     }

@@ -1,0 +1,105 @@
+# shellcheck shell=bash
+# Users' own data: heap dumps, and the logs of other releases and of OpenJ9.
+
+ONCE=(--workers 2 --oversubscribe --samples 1 --forks 1 --region-size 1M)
+
+test_a_dump_is_rebuilt_with_its_sizes_and_weak_references() {
+    "$ROOT/tests/tools/small-dump" | gzip >app.hprof.gz
+    expect 0 evacbench run copy --heap-dump app.hprof.gz "${ONCE[@]}" -o r.json
+    holds r.json '(.cases | length) == 3 and all(.cases[].dump; .objects == 10 and .instances == 4
+        and .weak_references == 1 and .dangling_references == 1 and .instances_of_commonest_classes == [3, 1, 0])'
+    # Three class objects, the array and two pairs of 40 bytes; 9 bytes and the weak reference in 32.
+    holds r.json 'all(.cases[].samples[]; .copied_objects == 8 and .copied_bytes == 6 * 40 + 2 * 32
+        and .cleared_references == 1)'
+    holds r.json '.cases[0] | .dump.bytes == 7 * 40 + 2 * 32 + 816 and .graph.depth == 3'
+    lacks r.json TopSecret
+    expect 0 evacbench report r.json -o report
+    contains report/index.html "more than with compressed references"
+    [ -s report/figures/copy-dump-sizes.svg ] || fail "no figure of the sizes"
+    expect 0 evacbench run pause --heap-dump app.hprof.gz --live 1M --old-size 4M "${ONCE[@]}" -o r.json
+    holds r.json 'all(.cases[]; .verified and .dump.objects == 10)'
+}
+
+test_a_broken_dump_is_refused_with_its_offset() {
+    "$ROOT/tests/tools/small-dump" >whole.hprof
+    local size
+    size=$(stat -c %s whole.hprof)
+    for length in 20 100 400 $((size - 9)) $((size - 1)); do
+        head -c "$length" whole.hprof >cut.hprof
+        refused "at offset $length: the dump is truncated" run copy --heap-dump cut.hprof
+    done
+    # The array of 100 longs says that it has 2^31 more.
+    LC_ALL=C sed 's/\x00\x00\x00\x64\x0b/\x80\x00\x00\x64\x0b/' whole.hprof >long.hprof
+    refused "an impossible length: 17179869984 bytes" run copy --heap-dump long.hprof
+    refused "not an HPROF heap dump" run copy --heap-dump "$FIXTURES/g1.log"
+    refused "must be a plain file" run copy --heap-dump -
+    refused "--shape applies to none" run copy --heap-dump whole.hprof --shape tree
+}
+
+test_a_real_dump_has_the_jvms_own_counts() {
+    cat >Keep.java <<'JAVA'
+public class Keep {
+    static Keep chain;
+    Keep next;
+    public static void main(String[] arguments) throws Exception {
+        for (int i = 0; i < 123456; i++) { Keep link = new Keep(); link.next = chain; chain = link; }
+        java.lang.management.ManagementFactory.getPlatformMXBean(
+            com.sun.management.HotSpotDiagnosticMXBean.class).dumpHeap("app.hprof", false);
+    }
+}
+JAVA
+    javac Keep.java
+    java Keep
+    expect 0 evacbench run copy --heap-dump app.hprof "${ONCE[@]}" -o r.json
+    holds r.json '.cases[0] | .dump.instances_of_commonest_classes[0] == 123456 and .graph.depth > 123456
+        and .graph.objects < .dump.objects and .dump.weak_references > 0'
+    holds r.json '[.cases[].samples[].copied_bytes] | unique | length == 1'
+}
+
+test_print_gc_details_gives_each_closed_pause() {
+    expect 0 evacbench replay "$FIXTURES/jdk8.log" -o r.json
+    contains err "-XX:+PrintGCDetails"
+    holds r.json '[.cases[] | [.samples[] | [.kind, .evacuation_failed, .pause_ns, .object_copy_ns, .copied_bytes]]]
+        == [[["young", false, null, null, null], ["concurrent-start", true, 12500000, 9500000, null],
+             ["mixed", false, 4000000, 3000000, null]], [["young", false, 2000000, null, null]]]'
+    holds r.json '.cases[0].samples[1] | .termination_attempts == 3 and .evacuate_ns == 11000000'
+    echo '1.0: [GC (Allocation Failure) [PSYoungGen: 8K->1K(9K)] 8K->1K(30K), 0.001 secs]' >other.log
+    refused "the Parallel collector" replay other.log
+}
+
+test_balanced_xml_gives_each_closed_copy_forward() {
+    expect 0 evacbench replay "$FIXTURES/balanced.xml" -o r.json
+    holds r.json '[.cases[0].samples[] | [.pause_ns, .object_copy_ns, .termination_ns, .copied_bytes, .used_bytes,
+        .eden_regions, .evacuation_failed]] == [[12000000, 10000000, 500000, 5000, 5080, 8, false],
+        [20000000, 20000000, null, 400, 400, null, true]]'
+    sed 's/gcpolicy:balanced/gcpolicy:gencon/' "$FIXTURES/balanced.xml" >other.xml
+    refused "the OpenJ9 gencon collector" replay other.xml
+}
+
+test_a_rotated_set_reads_as_the_log_that_it_was() {
+    expect 0 evacbench replay "$FIXTURES/g1.log" --region-size 2M -o whole.json
+    # Four files, cut in mid-pause. Number 0 has been used again, so the header is gone.
+    tail -n +3 "$FIXTURES/g1.log" | split -l 29 -d - part
+    local parts=(part0*)
+    mv "${parts[0]}" gc.log.1
+    gzip <"${parts[1]}" >gc.log.2.gz
+    mv "${parts[2]}" gc.log.0
+    cat "${parts[@]:3}" >gc.log
+    expect 0 evacbench replay gc.log* --region-size 2M -o r.json
+    [ "$(jq -c '[.cases[].samples]' r.json)" = "$(jq -c '[.cases[].samples]' whole.json)" ] || fail "the samples differ"
+}
+
+test_every_public_log_gives_its_published_counts() {
+    [ -d "$SHARED/public-logs" ] || skip "there is no ../shared/data"
+    local checked=0 name pauses bytes
+    while read -r -u 4 name pauses bytes; do
+        if [ "$pauses" = 0 ]; then
+            refused "the Parallel collector" replay "$SHARED/public-logs/$name"
+        else
+            expect 0 evacbench replay "$SHARED/public-logs/$name" -o "$name.json"
+            holds "$name.json" "[.cases[].samples[].copied_bytes] | length == $pauses and add == ${bytes/-/null}"
+        fi
+        checked=$((checked + 1))
+    done 4< <(awk -F '|' 'NF == 11 && $2 ~ /\.(log|xml) $/ { print $2, $8 + 0, $10 }' "$SHARED/SOURCES.md")
+    [ $checked = "$(find "$SHARED/public-logs" -type f | wc -l)" ] || fail "only $checked logs were checked"
+}
