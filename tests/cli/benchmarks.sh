@@ -22,7 +22,7 @@ test_copy_verifies_every_engine_and_shape() {
 test_every_tactic_can_be_switched_off() {
     expect 0 evacbench run copy --without auto,all --shape hashmap --live 1M --workers 2 \
         --oversubscribe --samples 1 --forks 1 -o r.json
-    holds r.json '[.cases[] | select(.params.engine == "tuned").params.without] | length == 7'
+    holds r.json '[.cases[] | select(.params.engine == "tuned").params.without] | length == 8'
     holds r.json 'all(.cases[]; .verified and (.summary.speed_over_full_engine.median != null) == (.params.without != null))'
     refused "applies to none" run copy --engine g1 --without fifo
 }

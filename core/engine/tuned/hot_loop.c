@@ -190,7 +190,12 @@ static ALWAYS_INLINE bool is_ready(const struct loop *loop, struct task *task)
 
     const char *target = (char *)target_of(*task);
     __builtin_prefetch(target, 1);
-    __builtin_prefetch(target + 24, 1);         /* a small object may straddle two lines */
+    if (locality->is_wide) {
+        __builtin_prefetch(target + 64, 1);
+        __builtin_prefetch(target + 128, 1);
+    } else {
+        __builtin_prefetch(target + 24, 1); /* even a small object may straddle two lines */
+    }
     __builtin_prefetch((void *)task->first, 1); /* the slot may have lain deep in the stack */
     if (locality->is_clustered) {
         __builtin_prefetch(target - 48, 1);
@@ -264,6 +269,9 @@ static ALWAYS_INLINE struct task run_in_registers(struct worker *worker, bool al
     struct task stopped_at = run_tasks(&loop, alone);
     worker->stack.top = loop.top;
     worker->locality.previous_end = loop.previous_end;
+    worker->locality.objects += (uint32_t)loop.counts;
+    worker->locality.bytes += (size_t)(loop.labs[SPACE_SURVIVOR].top - survivor->top) +
+                              (size_t)(loop.labs[SPACE_OLD].top - state->labs.old.top);
     survivor->top = loop.labs[SPACE_SURVIVOR].top;
     state->labs.old.top = loop.labs[SPACE_OLD].top;
     state->copied_objects += (uint32_t)loop.counts;

@@ -23,6 +23,7 @@ enum {
     FEW_TASKS = 12,
     POLLS_BETWEEN_TRIES = 128, /* so that a futile wake costs a few percent */
     SEQUENTIAL_BYTES = 64,
+    WIDE_OBJECT_BYTES = 40, /* on average */
     LOCALITY_SAMPLE = 256,  /* prefetched tasks between two looks at where targets lie */
     ROOT_BACKLOG = 2048,    /* root tasks that may pile up before they are run */
     FIRST_LAB_BYTES = 8192, /* buffers double from here, so the last tail is in proportion */
@@ -71,7 +72,8 @@ static void feed_idle_workers(struct worker *worker)
 
 /*
  * A constructor's arguments are allocated before its object, so they lie just behind it. Where that
- * is common, one prefetch of several lines serves the whole cluster.
+ * is common, one prefetch of several lines serves the whole cluster. Each further line
+ * takes the place of another miss, so it is fetched only where it is likely to be needed.
  */
 static void pick_tactics(struct worker *worker)
 {
@@ -80,7 +82,9 @@ static void pick_tactics(struct worker *worker)
     if (prefetched >= LOCALITY_SAMPLE) {
         locality->is_clustered =
             uses(worker, TACTIC_CLUSTERS) && 4 * locality->behind_count > prefetched;
-        locality->behind_count = 0;
+        locality->is_wide =
+            uses(worker, TACTIC_WIDE) && locality->bytes > WIDE_OBJECT_BYTES * locality->objects;
+        locality->behind_count = locality->objects = locality->bytes = 0;
         locality->counted_from = worker->fifo.tail;
     }
     const struct lab_stats *taken = worker->state->labs.stats;
@@ -219,6 +223,7 @@ const struct engine_type tuned_engine = {
             [TACTIC_SEQUENTIAL] = {"sequential", "the next object in memory skips the FIFO"},
             [TACTIC_CLUSTERS] = {"clusters",
                                  "objects just behind their holder are fetched with it"},
+            [TACTIC_WIDE] = {"wide", "three lines are prefetched while objects are large"},
             [TACTIC_HOT_LOOP] = {"hot-loop", "small objects are copied by a loop without calls"},
             [TACTIC_SOLO] = {"solo", "a worker forwards without a CAS while the others are idle"},
             [TACTIC_STREAMING] = {"streaming", "large primitive arrays go around the caches"},

@@ -10,6 +10,7 @@ enum tactic {
     TACTIC_FIFO,
     TACTIC_SEQUENTIAL,
     TACTIC_CLUSTERS,
+    TACTIC_WIDE,
     TACTIC_HOT_LOOP,
 
     TACTIC_SOLO,
@@ -61,13 +62,18 @@ static inline size_t fifo_size(const struct fifo *fifo)
     return fifo->tail - fifo->head;
 }
 
-/* Where targets lie, from the end of the object before them. */
+/* Where targets lie, from the end of the object before them, and how large they are. */
 struct locality {
     uintptr_t previous_end;
     uintptr_t ahead_bytes; /* a target within so many after it is taken to be in the cache */
     bool is_clustered;     /* and so is one just behind it */
-    size_t behind_count;   /* of such targets since the FIFO's tail was at `counted_from` */
+    bool is_wide;          /* objects tend to reach into a second line, or a third */
+
+    /* Since the FIFO's tail was at `counted_from`. */
     size_t counted_from;
+    size_t behind_count;
+    size_t objects;
+    size_t bytes;
 };
 
 struct worker {
