@@ -14,13 +14,47 @@ const char *pause_kind_name(enum pause_kind kind)
     return kind_names[kind];
 }
 
-void record_to_sample(const struct pause_record *record, json_t *sample)
+static bool is_in_every_sample(enum metric metric)
+{
+    static const enum metric metrics[] = {
+        METRIC_PAUSE_NS,
+        METRIC_OBJECT_COPY_NS,
+        METRIC_TERMINATION_NS,
+        METRIC_MERGE_PSS_NS,
+        METRIC_COPIED_BYTES,
+        METRIC_COPIED_OBJECTS,
+        METRIC_USED_BYTES,
+        METRIC_LAB_WASTE_BYTES,
+        METRIC_LAB_UNUSED_BYTES,
+        METRIC_LAB_UNDO_WASTE_BYTES,
+        METRIC_REGION_END_WASTE_BYTES,
+        METRIC_EAGER_RECLAIMED_BYTES,
+        METRIC_EDEN_REGIONS,
+    };
+    for (size_t i = 0; i < COUNT_OF(metrics); i++)
+        if (metrics[i] == metric)
+            return true;
+    return false;
+}
+
+static void write_record(const struct pause_record *record, bool all_keys, json_t *sample)
 {
     set_text(sample, "kind", kind_names[record->kind]);
     json_object_set(sample, "marking", json_boolean(record->marking));
     json_object_set(sample, "evacuation_failed", json_boolean(record->evacuation_failed));
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        set_count(sample, metric_infos[metric].key, record->values[metric]);
+        if (all_keys || record_has(record, metric) || is_in_every_sample(metric))
+            set_count(sample, metric_infos[metric].key, record->values[metric]);
+}
+
+void record_to_sample(const struct pause_record *record, json_t *sample)
+{
+    write_record(record, true, sample);
+}
+
+void logged_record_to_sample(const struct pause_record *record, json_t *sample)
+{
+    write_record(record, false, sample);
 }
 
 void sample_to_record(const json_t *sample, struct pause_record *record)

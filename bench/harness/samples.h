@@ -7,6 +7,8 @@
 const char *pause_kind_name(enum pause_kind kind);
 
 void record_to_sample(const struct pause_record *record, json_t *sample);
+/* The same, but only the main keys are there when null: a log may have a million pauses. */
+void logged_record_to_sample(const struct pause_record *record, json_t *sample);
 void sample_to_record(const json_t *sample, struct pause_record *record);
 
 enum detail {

@@ -2,6 +2,7 @@
 
 #include "harness/samples.h"
 #include "harness/statistics.h"
+#include "harness/vector.h"
 #include "policy/cost_model.h"
 
 #include <stdlib.h>
@@ -21,37 +22,43 @@ static void predict(const struct cost_model *model, const void *state,
                round(model->predict_ns(state, record_copy_work(record), 0)));
 }
 
-/* Returns the input that some pause lacks, or METRIC_COUNT. */
-static enum metric run_model(const struct cost_model *model, json_t *samples, double sigma)
+/* A model as it goes through a case. */
+struct contender {
+    const struct cost_model *model;
+    void *state;
+    enum metric missing; /* an input that some pause lacks, or METRIC_COUNT */
+};
+
+static void run_models(struct contender *contenders, size_t count, json_t *samples, double sigma)
 {
-    void *state = allocate(1, model->state_bytes);
-    enum metric missing = METRIC_COUNT;
     uint64_t fork = 0;
     size_t seen = 0, i;
     json_t *sample;
     json_array_foreach (samples, i, sample) {
         if (get_count(sample, "fork") != fork) {
             fork = get_count(sample, "fork");
-            memset(state, 0, model->state_bytes);
             seen = 0;
         }
         struct pause_record record;
-        sample_to_record(sample, &record);
-        bool counts = record_shows_cost(&record);
-        json_object_set(sample, "scored", json_boolean(counts && seen >= TRAINING_PAUSES));
-        if (!counts)
-            continue;
-        if (cost_model_missing_input(model, &record) != METRIC_COUNT) {
-            missing = cost_model_missing_input(model, &record);
-        } else {
-            if (seen > 0)
-                predict(model, state, &record, sigma, sample);
-            model->learn(state, record_copy_work(&record), &record);
+        bool counts = get_count(sample, "copied_bytes") > 0; /* the cheap test first */
+        if (counts) {
+            sample_to_record(sample, &record);
+            counts = record_shows_cost(&record);
         }
-        seen++;
+        json_object_set(sample, "scored", json_boolean(counts && seen >= TRAINING_PAUSES));
+        for (struct contender *one = contenders; counts && one < contenders + count; one++) {
+            if (seen == 0)
+                memset(one->state, 0, one->model->state_bytes);
+            if (cost_model_missing_input(one->model, &record) != METRIC_COUNT) {
+                one->missing = cost_model_missing_input(one->model, &record);
+                continue;
+            }
+            if (seen > 0)
+                predict(one->model, one->state, &record, sigma, sample);
+            one->model->learn(one->state, record_copy_work(&record), &record);
+        }
+        seen += counts;
     }
-    free(state);
-    return missing;
 }
 
 /* (predicted - actual) / actual, for each scored pause. Free it. */
@@ -75,9 +82,7 @@ static void set_score(json_t *score, const json_t *samples, const char *predicti
                       const char *model, bool can_score)
 {
     size_t count, under = 0;
-    double *errors = signed_errors(samples, predictions, model, &count);
-    if (!can_score)
-        count = 0;
+    double *errors = signed_errors(can_score ? samples : NULL, predictions, model, &count);
     double signed_quartiles[] = {quantile(errors, count, 0.25), quantile(errors, count, 0.5),
                                  quantile(errors, count, 0.75)};
     for (size_t i = 0; i < count; i++) {
@@ -94,11 +99,11 @@ static void set_score(json_t *score, const json_t *samples, const char *predicti
     free(errors);
 }
 
-static void score_model(const struct cost_model *model, json_t *one_case, double sigma)
+static void score_model(const struct cost_model *model, enum metric missing, json_t *one_case)
 {
     json_t *samples = samples_of(one_case);
     json_t *score = object_member(object_member(one_case, "scores"), model->name);
-    enum metric missing = run_model(model, samples, sigma);
+
     set_score(score, samples, "predicted_ns", model->name, missing == METRIC_COUNT);
     set_score(object_member(score, "without_margin"), samples, "predicted_without_margin_ns",
               model->name, missing == METRIC_COUNT);
@@ -183,9 +188,19 @@ void score_case(json_t *one_case, const char *only)
         json_object_del(sample, "predicted_ns");
         json_object_del(sample, "predicted_without_margin_ns");
     }
-    for (i = 0; cost_model_at(i); i++)
-        if (!only || same_text(only, cost_model_at(i)->name))
-            score_model(cost_model_at(i), one_case, sigma);
+    VECTOR_OF(struct contender) contenders = {0};
+    for (i = 0; cost_model_at(i); i++) {
+        const struct cost_model *model = cost_model_at(i);
+        if (!only || same_text(only, model->name))
+            APPEND(contenders,
+                   ((struct contender){model, allocate(1, model->state_bytes), METRIC_COUNT}));
+    }
+    run_models(contenders.items, contenders.count, samples_of(one_case), sigma);
+    for (i = 0; i < contenders.count; i++) {
+        score_model(contenders.items[i].model, contenders.items[i].missing, one_case);
+        free(contenders.items[i].state);
+    }
+    free(contenders.items);
     set_verdicts(one_case);
 }
 

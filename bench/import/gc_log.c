@@ -66,7 +66,7 @@ json_t *add_pause(struct log_reader *reader, const char *format)
     if (pause->time_step_ns > 0)
         reader->time_step_ns = pause->time_step_ns;
     json_t *sample = json_pack("{si}", "fork", 0);
-    record_to_sample(&pause->record, sample);
+    logged_record_to_sample(&pause->record, sample);
     json_array_append_new(json_object_get(reader->run, "samples"), sample);
     log_pause_clear(pause);
     return sample;

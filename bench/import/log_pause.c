@@ -83,7 +83,7 @@ void log_pause_clear(struct log_pause *pause)
 /* Releases differ in whether a label ends in " (ms):", in ":" or in nothing. */
 static bool has_label(const char *line, const char *label)
 {
-    if (!label || *label != *line)
+    if (!label || label[0] != line[0] || label[1] != line[1] || label[2] != line[2])
         return false;
     size_t length = strcspn(label, "(:");
     length -= label[length - 1] == ' ';
@@ -101,7 +101,7 @@ static enum metric find_metric(const char *line, enum metric parent)
         if (has_label(line, metric_infos[item].label))
             return item;
     for (enum metric phase = 0; phase < METRIC_COUNT; phase++)
-        if (metric_infos[phase].kind != KIND_ITEM && has_label(line, metric_infos[phase].label))
+        if (has_label(line, metric_infos[phase].label) && metric_infos[phase].kind != KIND_ITEM)
             return phase;
     for (size_t i = 0; i < COUNT_OF(other_labels); i++)
         if (has_label(line, other_labels[i].label))
@@ -161,7 +161,7 @@ void log_pause_read(struct log_pause *pause, const char *line)
     else
         log_pause_read_row(pause, line, indent / 2);
 
-    for (size_t i = 0; i < COUNT_OF(plab_line_starts); i++)
+    for (size_t i = 0; indent == 0 && i < COUNT_OF(plab_line_starts); i++)
         if (starts_with(line, plab_line_starts[i]))
             read_plab_line(pause, line, i);
 }
