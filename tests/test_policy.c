@@ -1,6 +1,7 @@
 /* Each decision of the policy, against values worked by hand from G1's formulas. */
 #include "support/testing.h"
 
+#include "platform/clock.h"
 #include "platform/random.h"
 #include "policy/policy.h"
 #include "policy/refinement.h"
@@ -50,9 +51,9 @@ static struct pause_record pause_of(enum pause_kind kind)
     struct pause_record record;
     record_clear(&record);
     record.kind = kind;
-    record.values[METRIC_PAUSE_NS] = 10 * MS;
-    record.values[METRIC_EVACUATE_NS] = 7 * MS;
-    record.values[METRIC_OBJECT_COPY_NS] = 6 * MS;
+    record.values[METRIC_PAUSE_NS] = 10 * NS_PER_MS;
+    record.values[METRIC_EVACUATE_NS] = 7 * NS_PER_MS;
+    record.values[METRIC_OBJECT_COPY_NS] = 6 * NS_PER_MS;
     record.values[METRIC_COPIED_BYTES] = record.values[METRIC_USED_BYTES] = 1000000;
     record.values[METRIC_EAGER_RECLAIMED_BYTES] = 0;
     return record;
@@ -139,7 +140,7 @@ static void marking_has_its_own_copy_cost_from_its_third_pause(void **state)
     struct pause_record record = pause_of(PAUSE_YOUNG);
     analytics_learn(analytics, &scene->heap, 0, &record, MS);
     record.marking = true;
-    record.values[METRIC_OBJECT_COPY_NS] = 9 * MS;
+    record.values[METRIC_OBJECT_COPY_NS] = 9 * NS_PER_MS;
     for (int pauses = 0; pauses <= 3; pauses++) {
         assert_near(analytics_copy_ns(analytics, (struct copy_work){.bytes = 1}, true),
                     pauses < 3 ? 6.6 : 9, 1e-9);
@@ -238,12 +239,12 @@ static void the_mmu_delay_is_the_shortest_that_keeps_the_promise(void **state)
     struct mmu_tracker tracker = {0};
     static bool is_paused[8000];
     for (int now = 100; now < 7000;) {
-        int length = 1 + random_below(&random, 8), wanted = 1 + random_below(&random, 14),
+        int length = 1 + (int)random_below(&random, 8), wanted = 1 + (int)random_below(&random, 14),
             delay = 0;
         mmu_add_pause(&tracker, now, now + length);
         memset(&is_paused[now], true, length);
-        now += length + random_below(&random, 60);
-        for (int capped = min_size(wanted, 10);; delay++) {
+        now += length + (int)random_below(&random, 60);
+        for (int capped = (int)min_size(wanted, 10);; delay++) {
             int paused = capped;
             for (int tick = now + delay + capped - 100; tick < now; tick++)
                 paused += is_paused[tick];
@@ -365,10 +366,10 @@ static void refinement_leaves_what_a_tenth_of_the_goal_can_scan(void **state)
     struct pause_record record = pause_of(PAUSE_YOUNG);
     assert_near(first_refinement_target(&config), 512, 0);
     record.values[METRIC_LOGGED_CARDS] = record.values[METRIC_REMEMBERED_CARDS] = 600;
-    record.values[METRIC_SCAN_HEAP_ROOTS_NS] = 39 * MS;
+    record.values[METRIC_SCAN_HEAP_ROOTS_NS] = 39 * NS_PER_MS;
     assert_near(next_refinement_target(&config, 512, &record), 563, 0);
     assert_near(next_refinement_target(&config, 600, &record), 600, 0);
-    record.values[METRIC_LOG_BUFFERS_NS] = MS;
+    record.values[METRIC_LOG_BUFFERS_NS] = NS_PER_MS;
     assert_near(next_refinement_target(&config, 512, &record), 460, 0);
 }
 

@@ -123,8 +123,9 @@ static void rate_blends_rates_and_split_keeps_mixed_pauses_apart(void **state)
 static struct copy_work random_work(struct random *random)
 {
     double objects = 1e5 * pow(10, 1.5 * random_fraction(random));
-    return (struct copy_work){objects * (16 + random_below(random, 30) * random_below(random, 30)),
-                              objects, objects * random_below(random, 8)};
+    return (struct copy_work){
+        objects * (double)(16 + random_below(random, 30) * random_below(random, 30)), objects,
+        objects * (double)random_below(random, 8)};
 }
 
 /* Costs far from the ones that it starts with. */

@@ -169,7 +169,10 @@ static const struct study studies[] = {
      (const struct setting[]){
          {"workload", "humongous"}, {"reclaim_ratio", "2.5"}, {"model", "used,copied"}, {0}}},
     {"confidence", (const struct setting[]){{"workload", "shifting"},
-                                            {"live", "32M"}, {"workers", "1"}, {"pause_goal", "22ms"}, {"allocation", "10G"},
+                                            {"live", "32M"},
+                                            {"workers", "1"},
+                                            {"pause_goal", "22ms"},
+                                            {"allocation", "10G"},
 
                                             {"rules", "jdk-25"},
                                             {"model", "copied,work"},

@@ -15,6 +15,7 @@ struct compaction {
     struct {
         struct region *region;
         char *new_top;
+        char *end;
     } * order;      /* objects move towards the start of this */
     size_t filling; /* the entry that gets the next one */
     struct pointer_list preserved;
@@ -47,6 +48,7 @@ static void list_regions(struct compaction *compaction)
         if (region->kind == REGION_FREE || region->humongous)
             continue;
         compaction->order[compaction->count].region = region;
+        compaction->order[compaction->count].end = region->bottom + heap->region_bytes;
         compaction->order[compaction->count++].new_top = region->bottom;
     }
 }
@@ -54,8 +56,7 @@ static void list_regions(struct compaction *compaction)
 static void choose_place(struct compaction *compaction, struct object *object, size_t bytes)
 {
     size_t *to = &compaction->filling;
-    if (compaction->order[*to].new_top + bytes >
-        compaction->order[*to].region->bottom + compaction->heap->region_bytes)
+    if (compaction->order[*to].new_top + bytes > compaction->order[*to].end)
         ++*to;
     struct object *place = (void *)compaction->order[*to].new_top;
     compaction->order[*to].new_top += bytes;

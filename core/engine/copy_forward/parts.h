@@ -154,7 +154,7 @@ struct cache *take_shared_cache(struct worker *worker);
 void forget_carved_caches(struct copy_forward *engine);
 
 /* groups.c: room for copies */
-struct cache *reserve_cache(struct worker *worker, size_t group, size_t bytes);
+struct cache *reserve_cache(struct worker *worker, size_t index, size_t bytes);
 struct extent reserve_for_descriptors(struct worker *worker, size_t bytes);
 struct cache *own_unscanned_cache(struct worker *worker);
 void close_groups(struct worker *worker);
