@@ -8,8 +8,10 @@ LIBDIR ?= $(PREFIX)/lib
 CFLAGS ?= -O3 -g
 PKG_CONFIG ?= pkg-config
 
+# Messages are cut to their buffers on purpose. Older releases of clang lack that warning.
+QUIET := -Wno-format-truncation $(if $(findstring clang,$(shell $(CC) --version)),-Wno-unknown-warning-option)
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
-	-Wundef -Wvla -Wformat=2 -Wwrite-strings -Wno-format-truncation
+	-Wundef -Wvla -Wformat=2 -Wwrite-strings $(QUIET)
 SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -Icore \
 	$(shell $(PKG_CONFIG) --cflags hwloc jansson 2>/dev/null)
 # Otherwise the link order decides which hot loops straddle a cache line, and that moves the merge by
@@ -69,7 +71,7 @@ $(BUILD)/bench/%.o: bench/%.c $(BUILD)/flags
 $(BUILD)/tests/%.o: tests/%.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(COMPILE) -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers \
-		-Wno-format-truncation -Ibench -Itests -c $< -o $@
+		$(QUIET) -Ibench -Itests -c $< -o $@
 
 $(BUILD)/libevac.a: $(CORE_OBJECTS)
 	rm -f $@ && $(AR) rcs $@ $^

@@ -26,11 +26,15 @@ const struct shape *shape_of(const json_t *params)
                                          : shape_named(get_text(params, "shape"));
 }
 
-uint64_t dump_room_bytes(const json_t *params)
+struct heap_demand shape_demand(const json_t *params)
 {
     const char *path = get_text(params, "heap_dump");
     const struct dump_shape *dump = path ? load_dump_shape(path, &(struct evac_error){0}) : NULL;
-    return dump ? dump->room_bytes : 0;
+    uint64_t live = get_count(params, "live") + (dump ? dump->room_bytes : 0);
+    return (struct heap_demand){.mutator_bytes = live,
+                                .survivor_bytes = live,
+                                .outside_bytes = dump ? 2 * dump->table_bytes
+                                                      : 0}; /* the fork's, and the run's */
 }
 
 bool load_shape(struct trial *trial, struct evac_error *error)
@@ -50,9 +54,9 @@ void note_graph(struct trial *trial, const struct heap *heap)
 
 struct heap_demand shape_pause_demand(const json_t *params, uint64_t eden_bytes)
 {
-    uint64_t live = get_count(params, "live") + dump_room_bytes(params);
-    return (struct heap_demand){.mutator_bytes = max_size(live, eden_bytes),
-                                .survivor_bytes = live};
+    struct heap_demand demand = shape_demand(params);
+    demand.mutator_bytes = max_size(demand.mutator_bytes, eden_bytes);
+    return demand;
 }
 
 struct scene {

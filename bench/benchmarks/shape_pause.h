@@ -15,7 +15,7 @@ struct shape_pause {
 /* These four serve a case that has a --shape, and one that has a --heap-dump in its place. */
 bool resolve_shape(json_t *params, struct evac_error *error);
 const struct shape *shape_of(const json_t *params);
-uint64_t dump_room_bytes(const json_t *params); /* 0 without a dump */
+struct heap_demand shape_demand(const json_t *params);
 /* In a trial, before the others. */
 bool load_shape(struct trial *trial, struct evac_error *error);
 

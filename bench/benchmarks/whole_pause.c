@@ -25,14 +25,11 @@ static struct generations generations_of(const json_t *params)
 static struct heap_demand demand_of(const json_t *params)
 {
     struct generations generations = generations_of(params);
-    uint64_t young =
-        generations.live_bytes + generations_weak_bytes(&generations) + dump_room_bytes(params);
-    return (struct heap_demand){
-        .mutator_bytes = young,
-        .survivor_bytes = young,
-        .old_bytes = generations.old_bytes,
-        .old_survivor_bytes = generations.tracked_count * get_count(params, "region_size") / 2,
-    };
+    struct heap_demand demand = shape_demand(params);
+    demand.survivor_bytes = demand.mutator_bytes += generations_weak_bytes(&generations);
+    demand.old_bytes = generations.old_bytes;
+    demand.old_survivor_bytes = generations.tracked_count * get_count(params, "region_size") / 2;
+    return demand;
 }
 
 bool resolve_whole_pause(json_t *params, const struct machine *machine, struct evac_error *error)
@@ -62,7 +59,6 @@ uint64_t whole_pause_memory_bytes(const json_t *params)
 }
 
 struct scene {
-
     struct generations generations;
     bool walks_shape;
     size_t increment_regions;

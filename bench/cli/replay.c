@@ -39,42 +39,59 @@ static bool take_series(struct input *input, const json_t *params, const json_t 
     return taken > 0;
 }
 
-/* JDK 8's PrintHeapAtGC begins with a brace too. */
-static bool is_heap_printout(struct input *input)
+/* JDK 8's PrintHeapAtGC begins with a brace too: "{Heap before". */
+static bool holds_result(struct input *input)
 {
+    if (input_peek(input) != '{')
+        return false;
     int brace = gzgetc(input->file), next = input_peek(input);
     gzungetc(brace, input->file);
-    return next == 'H';
+    return next != 'H';
 }
 
-/* Takes the files of one log, oldest first, or one result file. */
-static bool read_set(const char *name, json_t *paths, const json_t *params, const json_t *given,
-                     json_t *result, struct evac_error *error)
+static void warn_of_no_pause(json_t *result, const char *path)
 {
-    json_t *first = json_incref(json_array_get(paths, 0));
-    json_array_remove(paths, 0);
-    struct input input;
-    bool read = input_open(&input, json_string_value(first), error);
-    if (read) {
-        read = input_peek(&input) == '{' && !is_heap_printout(&input)
-                   ? take_series(&input, params, given, result, error)
-                   : read_gc_log(&input, paths, json_array_size(paths) > 0 ? name : input.path,
-                                 params, cases_in(result), error);
+    json_t *text = json_text(path);
+    char *key = format_text("no pause: %s", json_string_value(text));
+    warn(result, NULL, key, "no pause ends in %s, read as plain or gzipped UTF-8",
+         json_string_value(text));
+    free(key);
+    json_decref(text);
+}
+
+/* Takes the files of one log, oldest first. Result files may have such names too. */
+static bool read_set(const char *name, const json_t *paths, const json_t *params,
+                     const json_t *given, json_t *result, struct evac_error *error)
+{
+    struct log_reader *log = NULL;
+    bool read = true;
+    for (size_t i = 0; read && i < json_array_size(paths); i++) {
+        struct input input;
+        if (!(read = input_open(&input, json_string_value(json_array_get(paths, i)), error)))
+            break;
+        if (holds_result(&input)) {
+            read = take_series(&input, params, given, result, error);
+        } else {
+            bool is_alone = json_array_size(paths) == 1, is_empty = input_peek(&input) < 0;
+            log = log ? log : gc_log_start(is_alone ? input.path : name, params, cases_in(result));
+            if (gc_log_read(log, &input) == 0 && !is_alone && !is_empty)
+                warn_of_no_pause(result, input.path);
+        }
         read = input_close(&input, error) && read;
     }
-    json_decref(first);
-    return read;
+    struct evac_error later;
+    return (!log || gc_log_finish(log, read ? error : &later)) && read;
 }
 
 static bool read_operands(const struct arguments *arguments, const json_t *params, json_t *result,
                           struct evac_error *error)
 {
-    json_t *paths = json_array();
+    json_t *paths = json_object();
     for (size_t i = 0; operand(arguments, i); i++)
-        json_array_append_new(paths, json_string_nocheck(operand(arguments, i)));
-    json_t *sets = group_rotated_files(paths), *set;
+        json_object_set_nocheck(paths, operand(arguments, i), json_true());
+    json_t *sets = group_rotated_files(paths, error), *set;
     const char *name;
-    bool read = true;
+    bool read = sets != NULL;
     json_object_foreach (sets, name, set)
         read = read && read_set(name, set, params, arguments->parameters, result, error);
     json_decref(sets);

@@ -52,7 +52,7 @@ uint64_t process_bytes_for(const json_t *params, struct heap_demand demand)
     uint64_t counters = heap / get_count(params, "region_size") * sizeof(uint64_t);
     uint64_t per_worker = deque_bytes(G1_DEQUE_CELLS) + counters + 256 * KIB;
     return heap + heap / 20 + (demand.survivor_bytes + demand.old_bytes / 2) / 4 * 5 +
-           get_count(params, "workers") * per_worker;
+           get_count(params, "workers") * per_worker + demand.outside_bytes;
 }
 
 /* `engine` may be NULL. */

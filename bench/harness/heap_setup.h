@@ -28,6 +28,7 @@ struct heap_demand {
     uint64_t survivor_bytes;     /* copied out of those */
     uint64_t old_bytes;          /* old, when a pause starts */
     uint64_t old_survivor_bytes; /* copied out of those */
+    uint64_t outside_bytes;      /* that the case keeps beside the heap */
 };
 
 /* `--heap`, or else enough for no evacuation to fail. */

@@ -59,6 +59,7 @@ json_t *add_pause(struct log_reader *reader, const char *format)
     if (!reader->run)
         start_run(reader, format);
     reader->closed_position = reader->position;
+    reader->pauses++;
 
     pause->record.marking = reader->marking;
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
@@ -84,8 +85,21 @@ static void replace_no_break_spaces(char *line)
     }
 }
 
-static void read_lines(struct log_reader *reader, struct input *input)
+struct log_reader *gc_log_start(const char *name, const json_t *params, json_t *cases)
 {
+    struct log_reader *reader = allocate(1, sizeof *reader);
+    *reader = (struct log_reader){.name = name,
+                                  .params = params,
+                                  .cases = cases,
+                                  .position = NAN,
+                                  .region_bytes = get_count(params, "region_size")};
+    log_pause_clear(&reader->pause);
+    return reader;
+}
+
+size_t gc_log_read(struct log_reader *reader, struct input *input)
+{
+    size_t before = reader->pauses;
     for (char *line; !reader->other_collector && (line = input_line(input));) {
         replace_no_break_spaces(line);
         for (size_t length = strlen(line); length > 0 && strchr(" \t", line[length - 1]);)
@@ -93,40 +107,27 @@ static void read_lines(struct log_reader *reader, struct input *input)
         if (!read_unified_line(reader, line) && !read_balanced_line(reader, line))
             read_print_details_line(reader, line);
     }
+    return reader->pauses - before;
 }
 
-bool read_gc_log(struct input *first, const json_t *later, const char *name, const json_t *params,
-                 json_t *cases, struct evac_error *error)
+bool gc_log_finish(struct log_reader *reader, struct evac_error *error)
 {
-    struct log_reader reader = {.name = name,
-                                .params = params,
-                                .cases = cases,
-                                .position = NAN,
-                                .region_bytes = get_count(params, "region_size")};
-    log_pause_clear(&reader.pause);
-    read_lines(&reader, first);
-    bool is_whole = true;
-    for (size_t i = 0; is_whole && i < json_array_size(later); i++) {
-        struct input input;
-        if ((is_whole = input_open(&input, json_string_value(json_array_get(later, i)), error))) {
-            read_lines(&reader, &input);
-            is_whole = input_close(&input, error);
-        }
-    }
-    end_run(&reader);
-    XML_ParserFree(reader.xml);
-
-    if (reader.other_collector)
-        return FAIL(error,
-                    "%s is a log of the %s collector; replay reads G1's and OpenJ9 Balanced's",
-                    name, reader.other_collector);
-    return is_whole &&
-           (reader.runs > 0 ||
-            FAIL(error,
-                 "%s has no G1 evacuation pause or OpenJ9 copy-forward, as UTF-8 text; record one "
-                 "with " GC_LOG_FLAGS " (JDK 8: -XX:+PrintGCDetails -Xloggc:gc.log; OpenJ9: "
-                 "-Xgcpolicy:balanced -Xverbosegclog:gc.xml)",
-                 name));
+    end_run(reader);
+    bool is_ours = !reader->other_collector && reader->pauses > 0;
+    if (reader->other_collector)
+        error_format(error,
+                     "%s is a log of the %s collector; replay reads G1's and OpenJ9 Balanced's",
+                     reader->name, reader->other_collector);
+    else if (!is_ours)
+        error_format(
+            error,
+            "%s has no G1 evacuation pause or OpenJ9 copy-forward, as UTF-8 text; record one "
+            "with " GC_LOG_FLAGS " (JDK 8: -XX:+PrintGCDetails -Xloggc:gc.log; OpenJ9: "
+            "-Xgcpolicy:balanced -Xverbosegclog:gc.xml)",
+            reader->name);
+    XML_ParserFree(reader->xml);
+    free(reader);
+    return is_ours;
 }
 
 const char *advice_for_log(const json_t *one_case)

@@ -8,13 +8,20 @@
 
 #define GC_LOG_FLAGS "-Xlog:gc*,gc+phases=debug,gc+plab=debug:file=gc.log"
 
+struct log_reader;
+
 /*
- * Appends a case for each JVM run, with a sample for each evacuation pause whose closing line is
- * there. `first` is open, and the `later` files of its rotated set follow it. `params` starts each
- * case's; its `region_size` serves where the log has lost its header.
+ * The reader appends a case for each JVM run, with a sample for each evacuation pause whose closing
+ * line is there. `params` starts each case's; its `region_size` serves where the log has lost its
+ * header.
  */
-bool read_gc_log(struct input *first, const json_t *later, const char *name, const json_t *params,
-                 json_t *cases, struct evac_error *error);
+struct log_reader *gc_log_start(const char *name, const json_t *params, json_t *cases);
+
+/* Takes the log's next file, and counts the pauses that end in it. */
+size_t gc_log_read(struct log_reader *reader, struct input *input);
+
+/* Frees the reader. False if the log had no pause, or is another collector's. */
+bool gc_log_finish(struct log_reader *reader, struct evac_error *error);
 
 /* What to do about a case of this format that is too thin to score. */
 const char *advice_for_log(const json_t *one_case);

@@ -117,13 +117,21 @@ static void read_time_step(struct log_pause *pause, const char *line)
             (uint64_t)(NS_PER_MS / pow(10, (double)strspn(mark + 1, "0123456789")));
 }
 
+bool continues_row(const char *line)
+{
+    return starts_with(line, "Min:") || starts_with(line, "Avg:") || starts_with(line, "Sum:");
+}
+
 bool log_pause_read_row(struct log_pause *pause, const char *line, size_t depth)
 {
-    /* Under G1LogLevel=finest a row has each worker's value, and the next line its statistics. */
-    bool continues = starts_with(line, "Min:");
+    bool continues = continues_row(line);
     depth = min_size(max_size(depth, 1), MAX_LOG_DEPTH - 1);
-    if (!continues)
-        pause->last_row = pause->parents[depth] = find_metric(line, pause->parents[depth - 1]);
+    if (!continues) {
+        enum metric parent = pause->parents[depth - 1];
+        pause->parents[depth] = find_metric(line, parent);
+        /* "Evacuation Failure" already includes its "Remove Self Forwards". */
+        pause->last_row = pause->parents[depth] == parent ? METRIC_COUNT : pause->parents[depth];
+    }
     enum metric metric = pause->last_row;
     if (metric == METRIC_COUNT)
         return false;

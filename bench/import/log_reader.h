@@ -12,6 +12,7 @@ struct log_reader {
     json_t *cases;
     const char *other_collector; /* ends the reading */
 
+    size_t pauses;
     unsigned runs;
     json_t *run;           /* the case being read; NULL until it has a pause */
     uint64_t region_bytes; /* 0 if unknown */

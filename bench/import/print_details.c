@@ -76,7 +76,7 @@ void read_print_details_line(struct log_reader *reader, const char *line)
     const char *bracket = strchr(line, '['), *at;
     if (indent > 0 &&
         ((bracket == line + indent && isupper((unsigned char)bracket[1])) ||
-         starts_with(line + indent, "Min:")) &&
+         continues_row(line + indent)) &&
         !strstr(line, "secs]")) {
         read_row(reader, line, indent);
         return;

@@ -6,12 +6,15 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#define UNNUMBERED LONG_MAX /* the newest */
+
 struct piece {
     json_t *path;
-    long number; /* LONG_MAX for the file without one, which is the newest */
+    long number;
     bool is_current;
     bool starts_a_run;
     double first_position; /* a GC id or an uptime */
+    double last_position;
 };
 
 static bool cut_suffix(char *name, const char *suffix)
@@ -27,8 +30,10 @@ static bool cut_suffix(char *name, const char *suffix)
 static struct piece name_piece(char *name)
 {
     cut_suffix(name, ".gz");
-    struct piece piece = {
-        .is_current = cut_suffix(name, ".current"), .number = LONG_MAX, .first_position = NAN};
+    struct piece piece = {.is_current = cut_suffix(name, ".current"),
+                          .number = UNNUMBERED,
+                          .first_position = NAN,
+                          .last_position = NAN};
     char *dot = strrchr(name, '.');
     size_t digits = dot ? strspn(dot + 1, "0123456789") : 0;
     if (digits > 0 && digits <= 3 && dot[1 + digits] == '\0') {
@@ -38,6 +43,18 @@ static struct piece name_piece(char *name)
     return piece;
 }
 
+/* Only of evacuation pauses: the lines of a marking cycle keep the id with which it began. */
+static double position_in(const char *line)
+{
+    const char *at = strstr(line, "GC(");
+    if (at)
+        return strstr(at, "Pause Young") || strstr(at, "Pause Mixed") ? read_decimal(at + 3, NULL)
+                                                                      : NAN;
+    if ((at = strstr(line, " id=\"")))
+        return read_decimal(at + 5, NULL);
+    return (at = strstr(line, "[GC pause")) ? uptime_before(line, at) : NAN;
+}
+
 /* A file that cannot be read is reported when its turn comes. */
 static void look_inside(struct piece *piece)
 {
@@ -45,39 +62,62 @@ static void look_inside(struct piece *piece)
     struct evac_error ignored;
     if (!input_open(&input, json_string_value(piece->path), &ignored))
         return;
-    for (const char *line, *at; isnan(piece->first_position) && (line = input_line(&input));) {
-        piece->starts_a_run |= strstr(line, "Using G1") != NULL;
-        if ((at = strstr(line, "GC(")) || (at = strstr(line, " id=\"")))
-            piece->first_position = read_decimal(strpbrk(at, "(\"") + 1, NULL);
-        else if ((at = strstr(line, "[GC pause")))
-            piece->first_position = uptime_before(line, at);
+    for (const char *line; (line = input_line(&input));) {
+        double position = position_in(line);
+        if (isnan(piece->first_position)) {
+            piece->starts_a_run |= strstr(line, "Using G1") != NULL;
+            piece->first_position = position;
+        }
+        if (!isnan(position))
+            piece->last_position = position;
     }
     input_close(&input, &ignored);
 }
 
 static int by_number(const void *left, const void *right)
 {
-    long a = ((const struct piece *)left)->number, b = ((const struct piece *)right)->number;
-    return (a > b) - (a < b);
+    const struct piece *a = left, *b = right;
+    return a->number != b->number ? (a->number > b->number) - (a->number < b->number)
+                                  : b->is_current - a->is_current;
 }
 
-/* Numbers are used again in a ring. The oldest file follows the current one, or goes back in time.
+/* How badly `later` continues `earlier`. A new run may follow anything, but the next id fits
+ * better. */
+static double gap_between(const struct piece *earlier, const struct piece *later)
+{
+    enum { NEW_RUN_GAP = 10 };
+    double gap = fabs(later->first_position - earlier->last_position);
+    return later->starts_a_run ? NEW_RUN_GAP : isnan(gap) ? 0 : gap;
+}
+
+/*
+ * Numbers are used again in a ring, across restarts too. JDK 8 marks the newest file. Otherwise the
+ * ring is cut where that leaves the least gap, with the unnumbered file joined to the cut.
  */
-static size_t oldest_of(struct piece *pieces, size_t numbered)
+static size_t oldest_of(struct piece *pieces, size_t numbered, size_t count)
 {
     for (size_t i = 0; i < numbered; i++)
         if (pieces[i].is_current)
             return i + 1;
-    for (size_t i = 0; numbered > 1 && i < numbered; i++) {
+    if (numbered < 2)
+        return 0;
+    for (size_t i = 0; i < count; i++)
         look_inside(&pieces[i]);
-        if (i > 0 && pieces[i].first_position < pieces[i - 1].first_position &&
-            !pieces[i].starts_a_run)
-            return i;
+    size_t oldest = 0;
+    double most_saved = -INFINITY;
+    for (size_t i = 0; i < numbered; i++) {
+        const struct piece *newest = &pieces[(i + numbered - 1) % numbered];
+        double saved = gap_between(newest, &pieces[i]) -
+                       (numbered < count ? gap_between(newest, &pieces[numbered]) : 0);
+        if (saved > most_saved) {
+            most_saved = saved;
+            oldest = i;
+        }
     }
-    return 0;
+    return oldest;
 }
 
-static void put_in_order(json_t *paths)
+static bool put_in_order(json_t *paths, struct evac_error *error)
 {
     size_t count = json_array_size(paths), numbered = 0;
     struct piece *pieces = allocate(count, sizeof *pieces);
@@ -85,30 +125,40 @@ static void put_in_order(json_t *paths)
         char *name = format_text("%s", json_string_value(json_array_get(paths, i)));
         pieces[i] = name_piece(name);
         pieces[i].path = json_incref(json_array_get(paths, i));
-        numbered += pieces[i].number != LONG_MAX;
+        numbered += pieces[i].number != UNNUMBERED;
         free(name);
     }
     qsort(pieces, count, sizeof *pieces, by_number);
-    size_t oldest = oldest_of(pieces, numbered);
+    bool are_distinct = true;
+    for (size_t i = 1; are_distinct && i < count; i++)
+        are_distinct =
+            by_number(&pieces[i - 1], &pieces[i]) != 0 ||
+            FAIL(error, "%s and %s would be the same part of one log; name only one",
+                 json_string_value(pieces[i - 1].path), json_string_value(pieces[i].path));
+    size_t oldest = oldest_of(pieces, numbered, count);
     for (size_t i = 0; i < count; i++)
         json_array_set_new(paths, i, pieces[i < numbered ? (oldest + i) % numbered : i].path);
     free(pieces);
+    return are_distinct;
 }
 
-json_t *group_rotated_files(const json_t *paths)
+json_t *group_rotated_files(json_t *paths, struct evac_error *error)
 {
-    json_t *sets = json_object(), *path;
-    size_t i;
-    json_array_foreach (paths, i, path) {
-        char *name = format_text("%s", json_string_value(path));
+    json_t *sets = json_object(), *value;
+    const char *path, *set_name;
+    json_object_foreach (paths, path, value) {
+        char *name = format_text("%s", path);
         name_piece(name);
         if (!json_object_get(sets, name))
             json_object_set_new_nocheck(sets, name, json_array());
-        json_array_append(json_object_get(sets, name), path);
+        json_array_append_new(json_object_get(sets, name), json_string_nocheck(path));
         free(name);
     }
-    const char *name;
-    json_object_foreach (sets, name, path)
-        put_in_order(path);
+    json_object_foreach (sets, set_name, value) {
+        if (!put_in_order(value, error)) {
+            json_decref(sets);
+            return NULL;
+        }
+    }
     return sets;
 }

@@ -1,9 +1,8 @@
-/* Files that a JVM has rotated: gc.log.0, gc.log.1, ... and gc.log, or gc.log.N.current in JDK 8.
- */
+/* Files that a JVM has rotated: gc.log.0, gc.log.1 ... and gc.log, or JDK 8's gc.log.N.current. */
 #pragma once
 
 #include "harness/support.h"
 
-/* A new object: for each log's name, an array of those of the paths that are its files, oldest
- * first. */
-json_t *group_rotated_files(const json_t *paths);
+/* Takes paths as an object's keys. Gives a new object with, for each log's name, an array of its
+ * files, oldest first; or NULL. */
+json_t *group_rotated_files(json_t *paths, struct evac_error *error);

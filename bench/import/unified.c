@@ -12,6 +12,9 @@ static void read_gc_line(struct log_reader *reader, double id, const char *text)
             reader->marking = !strstr(text, "ms");
         return;
     }
+    bool is_open = reader->position != reader->closed_position;
+    if (is_open && id < reader->position && !starts_with(text, "Pause"))
+        return; /* from the marking thread, whose cycle began before this pause */
     bool evacuates =
         *text == 'P' && (starts_with(text, "Pause Young") || starts_with(text, "Pause Mixed") ||
                          starts_with(text, "Pause Initial Mark"));
@@ -45,10 +48,12 @@ static void read_header_line(struct log_reader *reader, const char *line)
     text += strspn(text, " \t");
 
     double bytes;
-    if (starts_with(text, "Using G1"))
+    if (starts_with(text, "Using G1")) {
         end_run(reader);
-    else if (strncasecmp(text, "Heap region size:", 17) == 0 &&
-             parse_quantity(text + 17 + strspn(text + 17, " "), UNIT_BYTES, &bytes) && bytes <= GIB)
+        reader->position = NAN;
+    }
+    if (strncasecmp(text, "Heap region size:", 17) == 0 &&
+        parse_quantity(text + 17 + strspn(text + 17, " "), UNIT_BYTES, &bytes) && bytes <= GIB)
         reader->region_bytes = (uint64_t)bytes;
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (is_decorated ? starts_with(text, others[i][0]) : same_text(text, others[i][0]))

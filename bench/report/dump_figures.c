@@ -10,7 +10,7 @@ static void plot_histogram(struct chart *chart, const struct plotted_case *plott
     const json_t *dump = json_object_get(plotted->one_case, "dump");
     const char *panel = get_text(params_of(plotted->one_case), "heap_dump"), *bound;
     json_t *count;
-    if (!panel || json_object_get(chart->panels, panel))
+    if (!panel || !dump || json_object_get(chart->panels, panel))
         return;
     json_object_foreach (json_object_get(dump, key), bound, count)
         chart_add(chart,
@@ -37,7 +37,7 @@ void add_dump_findings(const json_t *cases, json_t *findings)
         const char *path = get_text(params_of(one_case), "heap_dump");
         const json_t *dump = json_object_get(one_case, "dump"),
                      *graph = json_object_get(one_case, "graph");
-        if (!path || json_object_get(described, path))
+        if (!path || !dump || !graph || json_object_get(described, path))
             continue;
         json_object_set(described, path, json_true());
         json_array_append_new(

@@ -63,6 +63,9 @@ const struct dump_shape *load_dump_shape(const char *path, struct evac_error *er
         loaded.bytes += bytes;
         loaded.room_bytes += bytes < LARGE_OBJECT_BYTES ? bytes : 2 * bytes;
     }
+    loaded.table_bytes =
+        loaded.dump.objects.count * (sizeof(struct dump_object) + sizeof(struct object *)) +
+        loaded.dump.references.count * sizeof(uint64_t);
     return loaded_path ? &loaded : NULL;
 }
 

@@ -16,6 +16,9 @@ test_a_dump_is_rebuilt_with_its_sizes_and_weak_references() {
     expect 0 evacbench report r.json -o report
     contains report/index.html "more than with compressed references"
     [ -s report/figures/copy-dump-sizes.svg ] || fail "no figure of the sizes"
+    jq 'del(.cases[].graph)' r.json >bare.json
+    expect 0 evacbench report bare.json -o bare
+    lacks bare/index.html "a depth of"
     expect 0 evacbench run pause --heap-dump app.hprof.gz --live 1M --old-size 4M "${ONCE[@]}" -o r.json
     holds r.json 'all(.cases[]; .verified and .dump.objects == 10)'
 }
@@ -87,6 +90,68 @@ test_a_rotated_set_reads_as_the_log_that_it_was() {
     cat "${parts[@]:3}" >gc.log
     expect 0 evacbench replay gc.log* --region-size 2M -o r.json
     [ "$(jq -c '[.cases[].samples]' r.json)" = "$(jq -c '[.cases[].samples]' whole.json)" ] || fail "the samples differ"
+}
+
+# pauses FIRST LAST: the closing lines of those GC ids.
+pauses() {
+    seq -f '[1.0s][info][gc] GC(%g) Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(64M) 1.000ms' "$1" "$2"
+}
+
+test_a_ring_of_files_is_cut_at_its_oldest_across_a_restart() {
+    pauses 60 69 >gc.log.2
+    pauses 70 79 >gc.log.3
+    pauses 80 84 >gc.log.0
+    { echo '[0.0s][info][gc] Using G1' && pauses 0 9; } >gc.log.1
+    pauses 10 12 >gc.log
+    expect 0 evacbench replay gc.log* gc.log -o r.json
+    holds r.json '[.cases[] | [.samples[].gc_id]] == [[range(60; 85)], [range(13)]]'
+
+    rm gc.log*
+    { echo '[0.0s][info][gc] Using G1' && pauses 0 9; } >gc.log.2
+    pauses 10 19 >gc.log.0
+    pauses 20 29 >gc.log.1
+    expect 0 evacbench replay gc.log* -o r.json
+    holds r.json '[.cases[] | [.samples[].gc_id]] == [[range(30)]]'
+}
+
+test_no_file_of_a_set_is_lost_or_doubled_in_silence() {
+    pauses 0 9 >gc.log.0
+    pauses 10 19 | iconv -t UTF-16 >gc.log.1
+    : >gc.log
+    expect 0 evacbench replay gc.log*
+    [ "$(grep -o 'no pause ends in [^,]*' err)" = "no pause ends in gc.log.1" ] || fail "$(cat err)"
+    gzip -k gc.log.0
+    refused "the same part of one log" replay gc.log*
+
+    expect 0 evacbench replay gc.log.0 -o r.json.1
+    expect 0 evacbench replay "$FIXTURES/g1.log" -o r.json.2
+    expect 0 evacbench replay r.json.? -o both.json
+    holds both.json '[.cases[].samples | length] == [10, 8]'
+}
+
+test_a_row_counts_once_whatever_comes_near_it() {
+    cat >trace.log <<'LOG'
+GC(8)     Object Copy (ms):  Min: 1.0, Avg: 2.0, Max: 3.0, Diff: 2.0, Sum: 4.0, Workers: 2
+GC(7) Using 2 workers of 2 for marking
+GC(8)     Evacuation Failure: 5.0ms
+GC(8)       Remove Self Forwards: 4.0ms
+GC(8) Pause Young (Normal) (G1 Evacuation Pause) 9M->1M(64M) 9.000ms
+LOG
+    expect 0 evacbench replay trace.log -o r.json
+    holds r.json '.cases[0].samples[0] | .object_copy_ns == 2000000 and .remove_self_forwards_ns == 5000000'
+    cat >jdk7.log <<'LOG'
+1.000: [GC pause (young), 0.00900000 secs]
+   [Parallel Time:   8.0 ms]
+      [Object Copy (ms):  1.0  3.0
+       Avg:   2.0, Min:   1.0, Max:   3.0, Diff:   2.0]
+      [Termination (ms):  2.0  0.0
+       Avg:   1.0, Min:   0.0, Max:   2.0, Diff:   2.0]
+         [Termination Attempts : 1 4
+          Sum: 5, Avg: 2, Min: 1, Max: 4, Diff: 3]
+   [Eden: 8M(8M)->0B(7M) Survivors: 0B->1M Heap: 8M(64M)->1M(64M)]
+LOG
+    expect 0 evacbench replay jdk7.log -o r.json
+    holds r.json '.cases[0].samples[0] | [.object_copy_ns, .termination_ns, .termination_attempts] == [2000000, 1000000, 5]'
 }
 
 test_every_public_log_gives_its_published_counts() {

@@ -31,7 +31,9 @@ static void read_as_log(struct input *input)
 {
     struct evac_error error;
     json_t *params = json_pack("{si}", "confidence", 50), *cases = json_array();
-    if (read_gc_log(input, NULL, "log", params, cases, &error))
+    struct log_reader *log = gc_log_start("log", params, cases);
+    gc_log_read(log, input);
+    if (gc_log_finish(log, &error))
         summarise_cases(cases);
     json_decref(params);
     json_decref(cases);
