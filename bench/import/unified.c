@@ -46,7 +46,8 @@ static void read_header_line(struct log_reader *reader, const char *line)
         text = strchr(text, ']') + 1;
     bool is_decorated = text > line && *text;
     text += strspn(text, " \t");
-
+    if (*text != 'U' && *text != 'H')
+        return;
     double bytes;
     if (starts_with(text, "Using G1")) {
         end_run(reader);
