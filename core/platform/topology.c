@@ -32,6 +32,8 @@ static bool load_hwloc(hwloc_topology_t hwloc, struct evac_error *error)
 {
     const char *file = getenv("HWLOC_XMLFILE");
     const char *synthetic = getenv("HWLOC_SYNTHETIC");
+    /* A CPU's node is one that the cpuset may forbid, as it does every node without memory. */
+    hwloc_topology_set_flags(hwloc, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
     if (file && *file)
         return load_xml(hwloc, file) ||
                FAIL(error, "HWLOC_XMLFILE=%s is missing, or not XML as lstopo writes it", file);
@@ -42,12 +44,16 @@ static bool load_hwloc(hwloc_topology_t hwloc, struct evac_error *error)
     return true;
 }
 
-/* hwloc honours the cgroup's cpuset, but not a mask from taskset or a batch system. */
-static bool restrict_to_inherited_mask(hwloc_topology_t hwloc, struct evac_error *error)
+/* hwloc knows the cgroup's cpuset, but not a mask from taskset or a batch system. */
+static bool restrict_to_allowed_cpus(const struct topology *topology, struct evac_error *error)
 {
-    hwloc_bitmap_t mask = hwloc_bitmap_alloc();
-    bool done = mask && hwloc_get_cpubind(hwloc, mask, HWLOC_CPUBIND_THREAD) == 0 &&
-                hwloc_topology_restrict(hwloc, mask, 0) == 0;
+    hwloc_topology_t hwloc = topology->hwloc;
+    hwloc_bitmap_t mask = hwloc_bitmap_alloc_full();
+    bool done =
+        mask &&
+        (!topology->is_this_machine || hwloc_get_cpubind(hwloc, mask, HWLOC_CPUBIND_THREAD) == 0) &&
+        hwloc_bitmap_and(mask, mask, hwloc_topology_get_allowed_cpuset(hwloc)) == 0 &&
+        hwloc_topology_restrict(hwloc, mask, 0) == 0;
     int cause = errno;
     hwloc_bitmap_free(mask);
     return done || FAIL(error, "cannot apply the inherited CPU mask: %s", strerror(cause));
@@ -58,9 +64,16 @@ static hwloc_obj_t next_node(const struct topology *topology, hwloc_obj_t node)
     return hwloc_get_next_obj_by_type(topology->hwloc, HWLOC_OBJ_NUMANODE, node);
 }
 
+static bool is_allowed(const struct topology *topology, hwloc_obj_t node)
+{
+    return hwloc_bitmap_isset(hwloc_topology_get_allowed_nodeset(topology->hwloc), node->os_index);
+}
+
 static bool list_memory_nodes(struct topology *topology, struct evac_error *error)
 {
-    int count = hwloc_get_nbobjs_by_type(topology->hwloc, HWLOC_OBJ_NUMANODE);
+    int count = 0;
+    for (hwloc_obj_t node = NULL; (node = next_node(topology, node));)
+        count += is_allowed(topology, node) || !hwloc_bitmap_iszero(node->cpuset);
     if (count > MAX_NODES)
         return FAIL(error, "the machine has %d NUMA nodes; the limit is %d", count, MAX_NODES);
 
@@ -68,10 +81,14 @@ static bool list_memory_nodes(struct topology *topology, struct evac_error *erro
     for (hwloc_obj_t node = NULL; (node = next_node(topology, node));) {
         if (node->os_index > MAX_NODE_ID)
             return FAIL(error, "NUMA node %u is past the limit, %d", node->os_index, MAX_NODE_ID);
-        if (!sizes_known || node->attr->numanode.local_memory > 0)
+        if (sizes_known && node->attr->numanode.local_memory == 0)
+            continue;
+        if (is_allowed(topology, node))
             node_list_add(&topology->memory_nodes, (int)node->os_index);
+        else
+            topology->has_forbidden_memory = true;
     }
-    return true;
+    return topology->memory_nodes.count > 0 || FAIL(error, "no allowed NUMA node has memory");
 }
 
 /* Expansion memory claims the CPUs near it too, so the tightest claim wins. */
@@ -196,7 +213,7 @@ static bool survey(struct topology *topology, struct evac_error *error)
     if (!load_hwloc(topology->hwloc, error))
         return false;
     topology->is_this_machine = hwloc_topology_is_thissystem(topology->hwloc);
-    if (topology->is_this_machine && !restrict_to_inherited_mask(topology->hwloc, error))
+    if (!restrict_to_allowed_cpus(topology, error))
         return false;
     topology->cpu_count = (unsigned)hwloc_get_nbobjs_by_type(topology->hwloc, HWLOC_OBJ_PU);
     return list_memory_nodes(topology, error) &&

@@ -21,7 +21,7 @@ enum placement {
 struct place {
     unsigned cpu;
     int node;
-    int memory_node; /* `node`, or the nearest one with memory if that has none */
+    int memory_node; /* `node`, or the nearest in `memory_nodes` if it is not among them */
     unsigned package;
     unsigned cache; /* the last-level cache */
     unsigned core;
@@ -37,7 +37,8 @@ struct topology {
     unsigned cpu_count;
     struct place *orders[2]; /* every allowed CPU, by enum placement */
     struct node_list cpu_nodes;
-    struct node_list memory_nodes;
+    struct node_list memory_nodes; /* those with memory that the cpuset allows */
+    bool has_forbidden_memory;
 };
 
 struct topology *topology_load(struct evac_error *error);
