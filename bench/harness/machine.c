@@ -112,6 +112,34 @@ static unsigned count_allowed_cpus(void)
                                                         : 1;
 }
 
+uint64_t node_available_bytes(int node)
+{
+    /* The kernel has no MemAvailable for a node. These are what it starts from. */
+    static const char *const fields[] = {"MemFree", "Active(file)", "Inactive(file)",
+                                         "SReclaimable"};
+    char *path = format_text("/sys/devices/system/node/node%d/meminfo", node);
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        char *key = format_text("Node %d %s", node, fields[i]), *value = read_field(path, key);
+        bytes += value ? strtoull(value, NULL, 10) * KIB : 0;
+        free(value);
+        free(key);
+    }
+    free(path);
+    return bytes;
+}
+
+/* 0 if the cpuset forbids no memory. */
+static uint64_t cpuset_available_bytes(const struct topology *topology)
+{
+    if (!topology || !topology->is_this_machine || !topology->has_forbidden_memory)
+        return 0;
+    uint64_t bytes = 0;
+    for (unsigned i = 0; i < topology->memory_nodes.count; i++)
+        bytes += node_available_bytes(topology->memory_nodes.ids[i]);
+    return bytes;
+}
+
 bool machine_load(struct machine *machine, struct evac_error *error)
 {
     *machine = (struct machine){
@@ -123,8 +151,9 @@ bool machine_load(struct machine *machine, struct evac_error *error)
     machine->usable_cpus = (unsigned)fmin(fmax(cpus, 1), MAX_WORKERS);
 
     char *available = read_field("/proc/meminfo", "MemAvailable");
-    machine->available_bytes = (uint64_t)tighter(available ? strtod(available, NULL) * KIB : 0x1p62,
-                                                 (double)machine->cgroup.memory_bytes);
+    double bytes = tighter(available ? strtod(available, NULL) * KIB : 0x1p62,
+                           (double)cpuset_available_bytes(machine->topology));
+    machine->available_bytes = (uint64_t)tighter(bytes, (double)machine->cgroup.memory_bytes);
     free(available);
     return machine->topology != NULL;
 }

@@ -29,3 +29,6 @@ char *read_first_line(const char *path);
 
 /* The text after "KEY:" in a file such as /proc/meminfo; NULL if there is none. Free it. */
 char *read_field(const char *path, const char *key);
+
+/* Free or reclaimable on one node of this machine; 0 if the kernel does not tell. */
+uint64_t node_available_bytes(int node);

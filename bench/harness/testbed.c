@@ -1,5 +1,7 @@
 #include "harness/testbed.h"
 
+#include "harness/machine.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,11 +28,33 @@ static uint64_t huge_page_bytes(const struct heap *heap)
     return bytes;
 }
 
+/* Adds the zone's pages to `pages`. The kernel spills a zone that only prefers its node. */
+static int locate_zone(struct trial *trial, const struct heap *heap, const struct zone *zone,
+                       uint64_t pages[MAX_NODE_ID + 1])
+{
+    uint64_t own[MAX_NODE_ID + 1] = {0}, all = 0;
+    int cause =
+        memory_count_pages(heap->view.base + zone->first_region * heap->region_bytes,
+                           (zone->end_region - zone->first_region) * heap->region_bytes, own);
+    for (int node = 0; node <= MAX_NODE_ID; node++) {
+        pages[node] += own[node];
+        all += own[node];
+    }
+    if (cause == 0 && heap->bind_errno == 0 && zone->node != NO_NODE && own[zone->node] < all)
+        trial_warn(trial, "numa-spilled",
+                   "node %d had too little free memory: %.1f%% of its part of the heap lies on "
+                   "other nodes, though copied_bytes_by_node counts it there",
+                   zone->node, 100 * (double)(all - own[zone->node]) / (double)all);
+    return cause;
+}
+
 /* Returns why the kernel refused to tell, or 0. */
-static int report_page_nodes(const struct heap *heap, json_t *memory)
+static int report_page_nodes(struct trial *trial, const struct heap *heap, json_t *memory)
 {
     uint64_t pages[MAX_NODE_ID + 1] = {0};
-    int cause = memory_count_pages(heap->view.base, heap->view.bytes, pages);
+    int cause = 0;
+    for (unsigned zone = 0; cause == 0 && zone < heap->zone_count; zone++)
+        cause = locate_zone(trial, heap, &heap->zones[zone], pages);
     json_object_set_new(memory, "pages_by_node", cause == 0 ? json_object() : json_null());
     for (int node = 0; cause == 0 && node <= MAX_NODE_ID; node++) {
         char key[16];
@@ -57,7 +81,7 @@ static bool report_memory(struct trial *trial, const struct heap *heap,
     set_count(memory, "heap_bytes", heap->view.bytes);
     set_count(memory, "huge_page_bytes", huge);
     json_object_set(memory, "bound", json_boolean(heap->bind_errno == 0));
-    int locate_errno = report_page_nodes(heap, memory);
+    int locate_errno = report_page_nodes(trial, heap, memory);
 
     if (is_real && heap->bind_errno != 0)
         trial_warn(trial, "numa-refused",
@@ -78,12 +102,27 @@ static bool report_memory(struct trial *trial, const struct heap *heap,
     return true;
 }
 
+/* Touching more than a node has would set the kernel's out-of-memory killer going. */
+static bool node_has_room(const struct heap_config *config, int node, struct evac_error *error)
+{
+    uint64_t bound = (config->node == node ? config->bytes - config->old_bytes : 0) +
+                     (config->old_node == node ? config->old_bytes : 0);
+    uint64_t available = node == NO_NODE ? 0 : node_available_bytes(node);
+    return available == 0 || bound <= available ||
+           FAIL(error, "%s of heap are bound to node %d, which has %s available",
+                show_quantity((double)bound, UNIT_BYTES).text, node,
+                show_quantity((double)available, UNIT_BYTES).text);
+}
+
 bool testbed_open(struct testbed *testbed, struct trial *trial, struct heap_demand demand,
                   struct evac_error *error)
 {
     struct heap_config config = heap_config_for(trial->params, demand);
-
-    *testbed = (struct testbed){.trial = trial, .heap = heap_create(&config, trial->pool, error)};
+    *testbed = (struct testbed){.trial = trial};
+    if (trial->topology->is_this_machine && !(node_has_room(&config, config.node, error) &&
+                                              node_has_room(&config, config.old_node, error)))
+        return false;
+    testbed->heap = heap_create(&config, trial->pool, error);
     if (!testbed->heap || !report_memory(trial, testbed->heap, &config, error))
         return false;
     if (!define_classes(testbed->heap, &testbed->classes))
