@@ -8,8 +8,10 @@ LIBDIR ?= $(PREFIX)/lib
 CFLAGS ?= -O3 -g
 PKG_CONFIG ?= pkg-config
 
-# Messages are cut to their buffers on purpose. Older releases of clang lack that warning.
-QUIET := -Wno-format-truncation $(if $(findstring clang,$(shell $(CC) --version)),-Wno-unknown-warning-option)
+# Messages are cut to their buffers on purpose. Older releases of clang lack that warning. Unlike GCC,
+# clang also objects to a short initializer within a designated one, which the tables are full of.
+QUIET := -Wno-format-truncation $(if $(findstring clang,$(shell $(CC) --version)), \
+	-Wno-unknown-warning-option -Wno-missing-field-initializers)
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
 	-Wundef -Wvla -Wformat=2 -Wwrite-strings $(QUIET)
 SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -Icore \
