@@ -55,7 +55,7 @@ $(BUILD)/build_info.h: FORCE
 		$(call quote,$(HASH)define BUILD_FLAGS $(call c_string,$(LAYOUT) $(CPPFLAGS) $(CFLAGS))))
 
 $(BUILD)/bench/harness/build_record.o: $(BUILD)/build_info.h
-$(BUILD)/bench/jvm/twin.o: bench/jvm/Shapes.java
+$(BUILD)/bench/jvm/java.o: $(wildcard bench/jvm/*.java)
 
 # Packing a task's two words into a vector costs more than it saves, and delays the load that follows.
 $(BUILD)/core/engine/tuned/%.o: private LAYOUT += -fno-tree-slp-vectorize

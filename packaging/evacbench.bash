@@ -10,13 +10,14 @@ _evacbench() {
     else
         case $command/$previous in
         export/--format) choices="csv markdown gbench gbench-median" ;;
-        report/--format) choices="svg png pdf" ;;
+        report/--format | reproduce/--format) choices="svg png pdf" ;;
         */--format) choices="text markdown json" ;;
         */--preset) choices="quick full" ;;
         */--log) choices='phases decisions' ;;
         */-o | */--output) ;;
         */--*) choices=$("$program" list | awk -v option="$previous" '
             /^ ? ?[^ ]/ { inside = $1 == option; next } inside { print $1 }') ;;
+        reproduce/*) choices=$("$program" list | awk '/^[A-Z]/ { inside = /^Experiments/; next } inside { print $1 }') ;;
         run/* | ab/*)
             if [[ $command == run ]] || ((COMP_CWORD > 3)); then
                 choices=$("$program" list | awk -F '[ :]+' '/^  [a-z-]+: / && $2 != "replay" { print $2 }')

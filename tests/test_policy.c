@@ -301,6 +301,9 @@ static void old_regions_are_taken_while_time_is_left(void **state)
     struct candidates *candidates = sixteen_candidates(scene);
     assert_choice(scene, 0, 2, 0);
     assert_choice(scene, 20, 4, 1);
+    config->all_regions_initial = true;
+    assert_choice(scene, 20, 5, 0);
+    config->all_regions_initial = false;
     assert_choice(scene, 1000, 16, 0);
     config->goal_ns = 20 * MS; /* 0.75 * (20 - 4) = 12 ms */
     assert_int_equal(candidates_grant(candidates->regions, 16, &scene->forecast, 4 * MS), 3);

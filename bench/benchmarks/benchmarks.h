@@ -13,6 +13,7 @@ extern const struct benchmark policy_benchmark;
 extern const struct benchmark copy_forward_benchmark;
 extern const struct benchmark roofline_benchmark;
 extern const struct benchmark jvm_benchmark;
+extern const struct benchmark jvm_policy_benchmark;
 extern const struct benchmark replay_benchmark;
 
 struct name terminator_names(size_t index);

@@ -89,6 +89,8 @@ const struct benchmark copy_benchmark = {
     .defaults =
         (const struct setting[]){
             {"shape", "all"},
+            {"chains", "auto"},
+            {"array_length", "auto"},
             {"heap_dump", "auto"},
             {"live", "128M"},
             {"workers", "sweep"},

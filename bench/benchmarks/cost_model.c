@@ -24,7 +24,7 @@ static struct heap_demand demand_of(const json_t *params)
     uint64_t region = get_count(params, "region_size");
     if (has_old_table(params)) /* the table takes its share of whatever heap this gives */
         return (struct heap_demand){.mutator_bytes = eden,
-                                    .survivor_bytes = live,
+                                    .survivor_bytes = live + get_count(params, "buffered"),
                                     .old_bytes = json_object_get(params, "heap") ? 0 : 3 * eden};
     /* The shortest gaps between humongous arrays are half the mean. */
     double ratio = fmax(get_number(params, "reclaim_ratio"), 0);
@@ -143,6 +143,7 @@ const struct benchmark cost_model_benchmark = {
             {"young_size", "auto"},
             {"reclaim_ratio", "1"},
             {"cache_share", "0.4"},
+            {"buffered", "auto"},
             {"workers", "all"},
             {"placement", "compact"},
             {"engine", "g1"},

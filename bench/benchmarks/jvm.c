@@ -3,6 +3,7 @@
 
 #include "benchmarks/shape_pause.h"
 #include "harness/summary.h"
+#include "jvm/java.h"
 #include "jvm/standings.h"
 #include "jvm/twin.h"
 #include "report/figure.h"
@@ -45,8 +46,7 @@ static bool resolve(json_t *params, const struct machine *machine, struct evac_e
     if (same_text(get_text(params, "references"), "compressed") &&
         twin_heap_bytes(params) > LARGEST_COMPRESSED_HEAP)
         return FAIL(error, "compressed references cannot span this heap; give --references wide");
-    return twin_check_java(params, error) &&
-           resolve_heap(params, demand_of(params), machine, error);
+    return java_check(params, error) && resolve_heap(params, demand_of(params), machine, error);
 }
 
 static uint64_t memory_bytes(const json_t *params)

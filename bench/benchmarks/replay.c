@@ -35,24 +35,12 @@ static void add_cells(const json_t *one_case, json_t *row)
     add_score_cells(one_case, row);
 }
 
-static bool had_to_estimate(const json_t *one_case, const char *key)
-{
-    size_t i;
-    json_t *name;
-    json_array_foreach (json_object_get(one_case, "estimated"), i, name)
-        if (same_text(json_string_value(name), key))
-            return true;
-    return false;
-}
-
-/* The same change made G1 log its Copied Bytes, so a log that has them is from a mended JVM. */
 static const char *verdict_on_8228609(const json_t *one_case)
 {
     const char *better = get_text(one_case, "jdk_8228609");
     if (same_text(get_text(one_case, "log_format"), "balanced"))
         return "does not apply to OpenJ9";
-    if (!isnan(case_estimate(one_case, "copied_bytes").median) &&
-        !had_to_estimate(one_case, "copied_bytes"))
+    if (jvm_has_8228609_fix(one_case))
         return "does not hurt it: a JVM that logs Copied Bytes has the fix";
     if (!better)
         return "cannot be judged from this log";

@@ -17,6 +17,10 @@ bool resolve_shape(json_t *params, struct evac_error *error)
     const char *path = get_text(params, "heap_dump");
     if (path)
         json_object_del(params, "shape");
+    if (!same_text(get_text(params, "shape"), "list"))
+        json_object_del(params, "chains");
+    if (!same_text(get_text(params, "shape"), "ref-array"))
+        json_object_del(params, "array_length");
     return !path || load_dump_shape(path, error);
 }
 
@@ -31,6 +35,8 @@ struct heap_demand shape_demand(const json_t *params)
     const char *path = get_text(params, "heap_dump");
     const struct dump_shape *dump = path ? load_dump_shape(path, &(struct evac_error){0}) : NULL;
     uint64_t live = get_count(params, "live") + (dump ? dump->room_bytes : 0);
+    if (json_object_get(params, "array_length"))
+        live += live / 4; /* an array, a fifth of its group, can waste as much of a region again */
     return (struct heap_demand){.mutator_bytes = live,
                                 .survivor_bytes = live,
                                 .outside_bytes = dump ? 2 * dump->table_bytes

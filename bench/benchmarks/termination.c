@@ -146,8 +146,9 @@ static bool run_rounds(struct phase *phase, struct trial *trial, struct evac_err
     return true;
 }
 
-static bool equip(struct phase *phase, const struct terminator_type *type)
+static bool equip(struct phase *phase, const json_t *params)
 {
+    const struct terminator_type *type = terminator_named(get_text(params, "terminator"));
     struct pool *pool = phase->pool;
     phase->workers = allocate_aligned(pool->size, sizeof *phase->workers);
     if (!type) {
@@ -158,6 +159,7 @@ static bool equip(struct phase *phase, const struct terminator_type *type)
     }
     if (!(phase->queues = queue_set_create(pool, G1_DEQUE_CELLS)))
         return false;
+    phase->queues->forgets_victims = same_text(get_text(params, "victim"), "random");
     for (unsigned i = 0; i < pool->size; i++)
         phase->workers[i].queue = phase->queues->queues[i];
     return (phase->terminator = type->create(phase->queues)) != NULL;
@@ -168,9 +170,8 @@ static bool measure(struct trial *trial, struct evac_error *error)
     struct phase phase = {.pool = trial->pool, .task_count = get_count(trial->params, "tasks")};
     phase.tasks =
         build_task_graph(pattern_named(get_text(trial->params, "pattern")), phase.task_count);
-    bool done = equip(&phase, terminator_named(get_text(trial->params, "terminator")))
-                    ? run_rounds(&phase, trial, error)
-                    : FAIL(error, "out of memory for the workers' queues");
+    bool done = equip(&phase, trial->params) ? run_rounds(&phase, trial, error)
+                                             : FAIL(error, "out of memory for the workers' queues");
 
     if (phase.terminator)
         phase.terminator->type->destroy(phase.terminator);
@@ -188,6 +189,8 @@ static bool resolve(json_t *params, const struct machine *machine, struct evac_e
     (void)machine;
     if (!pattern_named(get_text(params, "pattern"))->children_of)
         json_object_del(params, "tasks");
+    if (!terminator_named(or_empty(get_text(params, "terminator"))))
+        json_object_del(params, "victim");
     return get_text(params, "terminator") ||
            FAIL(error, "--terminator: with no engine to choose one, 'auto' means nothing");
 }
@@ -238,6 +241,7 @@ const struct benchmark termination_benchmark = {
             {"workers", "sweep"},
             {"placement", "compact"},
             {"terminator", "all"},
+            {"victim", "auto"},
             {"samples", "25"},
             {"forks", "7"},
             {0},

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 
 static const struct command *const commands[] = {
-    &run_command, &report_command, &replay_command, &compare_command,
-    &ab_command,  &export_command, &topo_command,   &list_command,
+    &run_command,       &report_command, &replay_command, &compare_command, &ab_command,
+    &reproduce_command, &export_command, &topo_command,   &list_command,
 };
 
 static const struct command_option options[] = {

@@ -58,4 +58,4 @@ void print_overview(FILE *file);
 void print_command_help(const struct command *command);
 
 extern const struct command list_command, topo_command, run_command, report_command, replay_command,
-    compare_command, ab_command, export_command;
+    compare_command, ab_command, export_command, reproduce_command;

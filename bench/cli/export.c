@@ -1,6 +1,7 @@
 #include "cli/arguments.h"
 
 #include "report/case_table.h"
+#include "report/experiments.h"
 #include "report/exports.h"
 #include "report/host_table.h"
 #include "report/output.h"
@@ -9,6 +10,8 @@
 static void export_markdown(FILE *file, json_t *results)
 {
     json_t *cases = gather_cases(results), *hosts = host_table(results, false);
+    for (size_t i = 0; i < json_array_size(results); i++)
+        print_experiments(file, json_array_get(results, i), table_print_markdown);
     print_case_tables(file, cases, table_print_markdown);
     table_print_markdown(file, hosts);
     json_decref(hosts);

@@ -1,7 +1,7 @@
 #include "cli/arguments.h"
 
 #include "engine/engine.h"
-#include "harness/benchmark.h"
+#include "experiments/experiment.h"
 #include "harness/counters.h"
 #include "pause/metrics.h"
 
@@ -56,6 +56,10 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
     for (size_t i = 0; benchmark_at(i); i++)
         print_benchmark(benchmark_at(i));
 
+    puts("\nExperiments, for 'evacbench reproduce'\n");
+    for (size_t i = 0; experiment_at(i); i++)
+        printf("  %-16s %s\n", experiment_at(i)->name, experiment_at(i)->summary);
+
     puts("\nParameters\n");
     for (size_t i = 0; parameter_at(i); i++)
         print_parameter(parameter_at(i));
@@ -79,7 +83,7 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
 
 const struct command list_command = {
     .name = "list",
-    .summary = "show the benchmarks, parameters and metrics",
+    .summary = "show the benchmarks, experiments, parameters and metrics",
     .details = "Shows each benchmark with its default sweep, each parameter with its choices or\n"
                "limits, and what each metric means.\n",
     .examples = "  evacbench list | grep waste\n",

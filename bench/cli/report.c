@@ -3,33 +3,6 @@
 #include "report/report.h"
 #include "report/result_set.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-static struct name format_names(size_t index)
-{
-    static const struct name names[] = {{"svg", NULL}, {"png", NULL}, {"pdf", NULL}, {0}};
-    return names[index];
-}
-
-static json_t *read_formats(const char *list, struct evac_error *error)
-{
-    json_t *formats = json_pack("[s]", "svg");
-    char *copy = format_text("%s", list ? list : "svg");
-    for (char *rest = copy; formats && rest;) {
-        const char *name = strsep(&rest, ",");
-        if (name_index(format_names, name) == SIZE_MAX) {
-            fail_unknown(error, "--format", name, format_names);
-            json_decref(formats);
-            formats = NULL;
-        } else if (!same_text(name, "svg")) {
-            json_array_append_new(formats, json_string(name));
-        }
-    }
-    free(copy);
-    return formats;
-}
-
 static enum exit_status run(const struct arguments *arguments, struct evac_error *error)
 {
     const char *directory = get_text(arguments->options, "output");
@@ -37,7 +10,7 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
         error_format(error, "report needs a folder to write to: -o DIR");
         return EXIT_USAGE;
     }
-    json_t *formats = read_formats(get_text(arguments->options, "format"), error);
+    json_t *formats = read_figure_formats(get_text(arguments->options, "format"), error);
     json_t *results = formats ? load_results(arguments->operands, error) : NULL;
     enum exit_status status =
         results ? write_report(results, directory, formats, error) : EXIT_USAGE;

@@ -1,11 +1,7 @@
+#include "cli/measuring.h"
 #include "cli/planning.h"
-
-#include "harness/process.h"
-#include "harness/runner.h"
 #include "report/case_table.h"
-#include "report/output.h"
 #include "report/result_file.h"
-#include "report/run_files.h"
 
 static bool check_log(const struct arguments *arguments, const json_t *cases,
                       struct evac_error *error)
@@ -25,62 +21,6 @@ static bool check_log(const struct arguments *arguments, const json_t *cases,
                 is_phases ? "pause" : "policy");
 }
 
-/* A failure here is not the run's: the final save will meet it again, and report it. */
-static void save_checkpoint(void *files, const json_t *so_far)
-{
-    struct evac_error ignored;
-    run_files_save(files, so_far, &ignored);
-}
-
-static enum exit_status save(struct run_files *files, const json_t *result, enum exit_status status,
-                             struct evac_error *error)
-{
-    size_t count = json_array_size(cases_in(result));
-    bool is_first = same_text(files->unfinished, files->output);
-    if (count == 0 && status != EXIT_DONE && (status == EXIT_FAILED || !is_first))
-        return status;
-    if (!run_files_save(files, result, error))
-        return EXIT_FAILED;
-    if (status == EXIT_DONE)
-        fprintf(stderr, "Wrote %s\n", files->output);
-    else
-        error_format(error,
-                     "%s\n  the %zu cases measured so far are in %s; --resume goes on from there",
-                     error->message, count, files->unfinished);
-    return status;
-}
-
-static enum exit_status measure(const struct arguments *arguments, const struct machine *machine,
-                                json_t *result, struct run_files *files, struct evac_error *error)
-{
-    struct run_options options = {
-        .given = arguments->parameters,
-        .log = get_text(arguments->options, "log"),
-        .checkpoint = files->output && !is_stream(files->output) ? save_checkpoint : NULL,
-        .context = files,
-    };
-    catch_interrupts();
-    enum exit_status status = run_cases(result, &options, machine, error);
-    if (status == EXIT_INTERRUPTED)
-        error_format(error, "interrupted");
-    /* The file first: the tables may be going into a pipe whose reader has left. */
-    if (files->output)
-        status = save(files, result, status, error);
-    if (!same_text(files->output, "-"))
-        print_case_tables(stdout, cases_in(result), table_print);
-    return status;
-}
-
-static bool open_files(const struct arguments *arguments, json_t *result, struct run_files *files,
-                       struct evac_error *error)
-{
-    const char *output = get_text(arguments->options, "output");
-    bool resume = get_flag(arguments->options, "resume");
-    if (!output)
-        return !resume || FAIL(error, "--resume needs the -o FILE of the run that it continues");
-    return run_files_open(files, output, resume, result, error);
-}
-
 static enum exit_status run(const struct arguments *arguments, struct evac_error *error)
 {
     struct machine machine;
@@ -90,13 +30,16 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
     json_t *result = plan_result(arguments, 0, &machine, error);
     enum exit_status status = EXIT_USAGE;
     if (result && check_log(arguments, cases_in(result), error) &&
-        open_files(arguments, result, &files, error))
+        open_run_files(arguments, get_text(arguments->options, "output"), result, &files, error))
         status = EXIT_DONE;
 
-    if (status == EXIT_DONE && get_flag(arguments->options, "dry-run"))
+    if (status == EXIT_DONE && get_flag(arguments->options, "dry-run")) {
         print_plan(result);
-    else if (status == EXIT_DONE)
-        status = measure(arguments, &machine, result, &files, error);
+    } else if (status == EXIT_DONE) {
+        status = measure_and_save(arguments, &machine, result, &files, error);
+        if (!same_text(files.output, "-"))
+            print_case_tables(stdout, cases_in(result), table_print);
+    }
     run_files_release(&files);
     json_decref(result);
     machine_release(&machine);

@@ -7,17 +7,14 @@
 #include <stdlib.h>
 
 /* Under --metric, cases that have no such thing are none of the gate's business. */
-static json_t *index_cases(const struct gate *gate, const json_t *result)
+static json_t *gated_cases(const struct gate *gate, const json_t *result)
 {
-    json_t *index = json_object(), *one_case;
-    size_t i;
-    json_array_foreach (cases_in(result), i, one_case) {
+    json_t *index = index_cases(cases_in(result), NULL), *one_case;
+    const char *identity;
+    void *next;
+    json_object_foreach_safe (index, next, identity, one_case)
         if (gate->metric && isnan(case_estimate(one_case, gate->metric).median))
-            continue;
-        char *identity = case_identity(one_case, NULL);
-        json_object_set(index, identity, one_case);
-        free(identity);
-    }
+            json_object_del(index, identity);
     return index;
 }
 
@@ -38,7 +35,7 @@ static void note_circumstances(json_t *notes, const json_t *base, const json_t *
 struct comparison compare_results(const struct gate *gate, const json_t *base,
                                   const json_t *changed)
 {
-    json_t *before = index_cases(gate, base), *after = index_cases(gate, changed), *one_case;
+    json_t *before = gated_cases(gate, base), *after = gated_cases(gate, changed), *one_case;
     json_t *all = json_copy(before);
     json_object_update_missing(all, after);
     size_t common = json_object_size(before) + json_object_size(after) - json_object_size(all);

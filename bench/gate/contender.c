@@ -75,16 +75,6 @@ static json_t *command_for(const json_t *planned, const json_t *given)
     return words;
 }
 
-static json_t *find_case(const json_t *reply, const json_t *planned)
-{
-    size_t i;
-    json_t *one_case;
-    json_array_foreach (cases_in(reply), i, one_case)
-        if (json_equal(params_of(one_case), params_of(planned)))
-            return one_case;
-    return NULL;
-}
-
 static void absorb(json_t *measured, json_t *one_case, const json_t *reply, json_t *result)
 {
     size_t i;
@@ -111,7 +101,8 @@ enum exit_status contender_run_fork(struct contender *contender, json_t *measure
         arguments[i] = json_string_value(json_array_get(words, i));
     FILE *output = open_scratch_file();
     enum child_outcome outcome = run_quietly(contender, arguments, output, error);
-    json_t *reply = json_loadf(output, 0, NULL), *one_case = find_case(reply, measured);
+    json_t *reply = json_loadf(output, 0, NULL), *replied = index_cases(cases_in(reply), NULL);
+    json_t *one_case = find_case(replied, measured, NULL);
 
     enum exit_status status = outcome == CHILD_REFUSED ? EXIT_USAGE : EXIT_FAILED;
     if (outcome == CHILD_SUCCEEDED && one_case) {
@@ -123,6 +114,7 @@ enum exit_status contender_run_fork(struct contender *contender, json_t *measure
         error_format(error, "%s ran the case with other parameters", contender->program);
         status = EXIT_USAGE;
     }
+    json_decref(replied);
     json_decref(reply);
     json_decref(words);
     fclose(output);

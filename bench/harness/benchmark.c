@@ -2,10 +2,12 @@
 
 #include "benchmarks/benchmarks.h"
 
+#include <stdlib.h>
+
 static const struct benchmark *const benchmarks[] = {
-    &copy_benchmark,     &termination_benchmark, &merge_pss_benchmark, &cost_model_benchmark,
-    &pause_benchmark,    &redirty_benchmark,     &policy_benchmark,    &copy_forward_benchmark,
-    &roofline_benchmark, &jvm_benchmark,         &replay_benchmark,
+    &copy_benchmark,     &termination_benchmark, &merge_pss_benchmark,  &cost_model_benchmark,
+    &pause_benchmark,    &redirty_benchmark,     &policy_benchmark,     &copy_forward_benchmark,
+    &roofline_benchmark, &jvm_benchmark,         &jvm_policy_benchmark, &replay_benchmark,
 };
 
 const struct benchmark *benchmark_at(size_t index)
@@ -74,4 +76,24 @@ char *case_identity(const json_t *one_case, const char *ignored)
     char *text = canonical_text(identity);
     json_decref(identity);
     return text;
+}
+
+json_t *index_cases(const json_t *cases, const char *ignored)
+{
+    json_t *index = json_object(), *one_case;
+    size_t i;
+    json_array_foreach (cases, i, one_case) {
+        char *identity = case_identity(one_case, ignored);
+        json_object_set(index, identity, one_case);
+        free(identity);
+    }
+    return index;
+}
+
+json_t *find_case(const json_t *index, const json_t *like, const char *ignored)
+{
+    char *identity = case_identity(like, ignored);
+    json_t *found = json_object_get(index, identity);
+    free(identity);
+    return found;
 }

@@ -75,6 +75,10 @@ json_t *varying_parameters(const json_t *cases);
 /* The case's benchmark and parameters, without `ignored` if that is not NULL, as text. Free it. */
 char *case_identity(const json_t *one_case, const char *ignored);
 
+/* A new object of the cases by that identity, and the one in it that shares a case's; or NULL. */
+json_t *index_cases(const json_t *cases, const char *ignored);
+json_t *find_case(const json_t *index, const json_t *like, const char *ignored);
+
 static inline json_t *params_of(const json_t *one_case)
 {
     return json_object_get(one_case, "params");

@@ -32,6 +32,16 @@ struct name ihop_names(size_t index)
     return names[index];
 }
 
+struct name mixed_names(size_t index)
+{
+    static const struct name names[] = {
+        {"abortable", "the last old regions are optional (JEP 344)"},
+        {"whole", "all that the forecast has time for are collected, as up to JDK 11"},
+        {0},
+    };
+    return names[index];
+}
+
 struct name verify_names(size_t index)
 {
     static const struct name names[] = {
@@ -51,6 +61,7 @@ struct mutator mutator_for(const struct testbed *testbed)
         .live_bytes = get_count(params, "live"),
         .reclaim_ratio = get_number(params, "reclaim_ratio"),
         .cache_share = get_number(params, "cache_share"),
+        .buffered_bytes = get_count(params, "buffered"),
     };
 }
 
@@ -60,7 +71,7 @@ void drop_unused_workload_parameters(json_t *params)
     if (!workload->allocates_humongous)
         json_object_del(params, "reclaim_ratio");
     if (!workload->has_old_table)
-        json_object_del(params, "cache_share");
+        drop_parameters(params, (const char *[]){"cache_share", "buffered", NULL});
 }
 
 struct loop {
@@ -96,6 +107,7 @@ static struct policy_config config_for(struct loop *loop, uint64_t fixed_eden_by
         .sigma = get_number(params, "confidence") / 100,
         .max_tenuring = (unsigned)get_count(params, "tenuring"),
         .static_ihop = same_text(get_text(params, "ihop"), "static"),
+        .all_regions_initial = same_text(get_text(params, "mixed"), "whole"),
         .fixed_eden_regions =
             (uint32_t)divide_up(fixed_eden_bytes, loop->testbed->heap->region_bytes),
         .tracer = trial->decisions ? write_decision : NULL,

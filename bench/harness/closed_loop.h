@@ -6,6 +6,7 @@
 
 struct name rule_names(size_t index);
 struct name ihop_names(size_t index);
+struct name mixed_names(size_t index);
 struct name verify_names(size_t index);
 
 void drop_unused_workload_parameters(json_t *params);

@@ -89,6 +89,8 @@ static bool resolve_engine(json_t *params, struct evac_error *error)
             engine->name, terminator);
 
     uint64_t lab = get_count(params, "plab_size");
+    if (lab > 0)
+        json_object_del(params, "plab_growth");
     if (lab % WORD_BYTES != 0 || lab > get_count(params, "region_size") / 2)
         return FAIL(error, "--plab-size must be a multiple of 8 bytes, and at most half a region");
     return true;

@@ -5,11 +5,11 @@
 #include "pause/collector.h"
 
 /* Those of struct engine_type's `settings`. */
-#define ENGINE_SETTINGS                                                         \
-    {"scan_order", "auto"}, {"marked_share", "auto"}, {"kept_regions", "auto"}, \
-        {"cache_limit", "auto"},                                                \
-    {                                                                           \
-        "packet_limit", "auto"                                                  \
+#define ENGINE_SETTINGS                                                                           \
+    {"victim", "auto"}, {"array_tasks", "auto"}, {"plab_growth", "auto"}, {"scan_order", "auto"}, \
+        {"marked_share", "auto"}, {"kept_regions", "auto"}, {"cache_limit", "auto"},              \
+    {                                                                                             \
+        "packet_limit", "auto"                                                                    \
     }
 
 /* The settings that every such benchmark ends its defaults with. */

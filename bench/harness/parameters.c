@@ -37,15 +37,17 @@ static struct name setting_choice(const char *key, size_t index)
     }
 }
 
-static struct name scan_order_names(size_t index)
-{
-    return setting_choice("scan_order", index);
-}
+#define DEFINE_SETTING_NAMES(key)                \
+    static struct name key##_names(size_t index) \
+    {                                            \
+        return setting_choice(#key, index);      \
+    }
 
-static struct name kept_region_names(size_t index)
-{
-    return setting_choice("kept_regions", index);
-}
+DEFINE_SETTING_NAMES(victim)
+DEFINE_SETTING_NAMES(array_tasks)
+DEFINE_SETTING_NAMES(plab_growth)
+DEFINE_SETTING_NAMES(scan_order)
+DEFINE_SETTING_NAMES(kept_regions)
 
 static struct name placement_names(size_t index)
 {
@@ -186,18 +188,28 @@ static const struct parameter parameters[] = {
     {"engine", "what copies the objects", .choices = engine_names},
     {"without", "a tactic that the engine is to do without (auto: none)", .choices = tactic_names,
      .has_auto = true},
+    {"victim", "g1: whose deque a thief tries (auto: last)", .choices = victim_names,
+     .has_auto = true},
+    {"array_tasks", "g1: the tasks that a long array has (auto: single)",
+     .choices = array_tasks_names, .has_auto = true},
+    {"plab_growth", "g1: how adaptive PLABs grow within a pause (auto: none)",
+     .choices = plab_growth_names, .has_auto = true},
     {"scan_order", "copy-forward: the order in which copies are scanned (auto: hot-fields)",
      .choices = scan_order_names, .has_auto = true},
     {"marked_share",
      "copy-forward: the share of young regions that are marked instead of evacuated",
      .unit = UNIT_FRACTION, .max = 1, .has_auto = true},
     {"kept_regions", "copy-forward: what becomes of regions that are not emptied (auto: sweep)",
-     .choices = kept_region_names, .has_auto = true},
+     .choices = kept_regions_names, .has_auto = true},
     {"cache_limit", "copy-forward: cache descriptors outside the heap (auto: any number)", .min = 1,
      .max = 1e9, .has_auto = true},
     {"packet_limit", "copy-forward: work packets (auto: 2048, and 16 a worker)", .min = 1,
      .max = 1e9, .has_auto = true},
     {"shape", "the graph that is copied", .choices = shape_names},
+    {"chains", "equal chains in the list shape (auto: 1)", .min = 1, .max = MAX_WORKERS,
+     .has_auto = true},
+    {"array_length", "elements in each array of the ref-array shape (auto: 16384)", .min = 64,
+     .max = 1e9, .has_auto = true},
     {"heap_dump", "an HPROF file, plain or gzipped, to copy in place of a shape", .has_auto = true,
      .parse_special = parse_path},
     {"workload", "the program that runs between pauses", .choices = workload_names},
@@ -237,6 +249,11 @@ static const struct parameter parameters[] = {
      .max = 1024 * TIB},
     {"cache_share", "the share of the heap that the cache workload's table takes",
      .unit = UNIT_FRACTION, .max = 1},
+    {"buffered",
+     "bytes of its latest 1 KiB arrays that the cache workload keeps alive (auto: none)",
+     .unit = UNIT_BYTES, .min = KIB, .max = TIB, .has_auto = true},
+    {"mixed", "how the policy runs a mixed pause (auto: abortable)", .choices = mixed_names,
+     .has_auto = true},
     {"pause_interval",
      "GCPauseIntervalMillis: no window this long may hold more than a goal of pause (auto: the "
      "goal + 1ms)",

@@ -1,7 +1,7 @@
 #include "harness/scoring.h"
 
 #include "harness/samples.h"
-#include "harness/statistics.h"
+#include "harness/summary.h"
 #include "harness/vector.h"
 #include "policy/cost_model.h"
 
@@ -209,6 +209,16 @@ void score_cases(json_t *cases)
     for (size_t i = 0; i < json_array_size(cases); i++)
         score_case(json_array_get(cases, i),
                    get_text(params_of(json_array_get(cases, i)), "model"));
+}
+
+bool jvm_has_8228609_fix(const json_t *one_case)
+{
+    size_t i;
+    json_t *name;
+    json_array_foreach (json_object_get(one_case, "estimated"), i, name)
+        if (same_text(json_string_value(name), "copied_bytes"))
+            return false;
+    return !isnan(case_estimate(one_case, "copied_bytes").median);
 }
 
 char *describe_leaders(const json_t *one_case)

@@ -22,3 +22,6 @@ void score_cases(json_t *cases);
 void add_score_cells(const json_t *one_case, json_t *row);
 void add_score_findings(const json_t *cases, json_t *findings);
 extern const struct bench_metric series_metrics[];
+
+/* For a case from a G1 log. The same change made G1 log its Copied Bytes. */
+bool jvm_has_8228609_fix(const json_t *one_case);

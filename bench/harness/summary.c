@@ -46,6 +46,19 @@ double *fork_medians(const json_t *one_case, const char *key, size_t *count)
     return medians;
 }
 
+json_t *estimate_to_json(struct estimate estimate)
+{
+    return json_pack("{so so so so}", "median", json_number(estimate.median), "low",
+                     json_number(estimate.low), "high", json_number(estimate.high), "coverage",
+                     json_number(estimate.coverage));
+}
+
+struct estimate estimate_from_json(const json_t *stored)
+{
+    return (struct estimate){get_number(stored, "median"), get_number(stored, "low"),
+                             get_number(stored, "high"), get_number(stored, "coverage")};
+}
+
 struct estimate case_estimate(const json_t *one_case, const char *key)
 {
     size_t count;
@@ -54,18 +67,12 @@ struct estimate case_estimate(const json_t *one_case, const char *key)
     free(medians);
     if (count > 0)
         return estimate;
-    const json_t *stored = json_object_get(json_object_get(one_case, "summary"), key);
-    return (struct estimate){get_number(stored, "median"), get_number(stored, "low"),
-                             get_number(stored, "high"), get_number(stored, "coverage")};
+    return estimate_from_json(json_object_get(json_object_get(one_case, "summary"), key));
 }
 
 void set_summary(json_t *one_case, const char *key, struct estimate estimate)
 {
-    json_t *stored = object_member(object_member(one_case, "summary"), key);
-    set_number(stored, "median", estimate.median);
-    set_number(stored, "low", estimate.low);
-    set_number(stored, "high", estimate.high);
-    set_number(stored, "coverage", estimate.coverage);
+    json_object_set_new(object_member(one_case, "summary"), key, estimate_to_json(estimate));
 }
 
 void summarise_cases(json_t *cases)
@@ -102,20 +109,20 @@ struct estimate paired_ratio(const json_t *above, const json_t *below, const cha
 void summarise_speed_up(json_t *cases, const char *time, const char *key, const char *parameter,
                         json_t *baseline)
 {
-    json_t *twins = json_object(), *one_case;
+    json_t *baselines = json_array(), *one_case;
     size_t i;
-    for (int pass = 0; pass < 2; pass++) {
-        json_array_foreach (cases, i, one_case) {
-            char *identity = case_identity(one_case, parameter);
-            const json_t *value = json_object_get(params_of(one_case), parameter);
-            if (pass == 0 && (baseline ? json_equal(value, baseline) : !value))
-                json_object_set(twins, identity, one_case);
-            if (pass == 1 && value && json_object_get(twins, identity))
-                set_summary(one_case, key,
-                            paired_ratio(json_object_get(twins, identity), one_case, time));
-            free(identity);
-        }
+    json_array_foreach (cases, i, one_case) {
+        const json_t *value = json_object_get(params_of(one_case), parameter);
+        if (baseline ? json_equal(value, baseline) : !value)
+            json_array_append(baselines, one_case);
     }
+    json_t *twins = index_cases(baselines, parameter);
+    json_array_foreach (cases, i, one_case) {
+        const json_t *twin = find_case(twins, one_case, parameter);
+        if (twin && json_object_get(params_of(one_case), parameter))
+            set_summary(one_case, key, paired_ratio(twin, one_case, time));
+    }
+    json_decref(baselines);
     json_decref(twins);
     json_decref(baseline);
 }

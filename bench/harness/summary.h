@@ -16,6 +16,9 @@ uint64_t forks_done(const json_t *one_case);
 /* One value for each fork that measured the metric, in order. Free it. */
 double *fork_medians(const json_t *one_case, const char *key, size_t *count);
 
+json_t *estimate_to_json(struct estimate estimate);
+struct estimate estimate_from_json(const json_t *stored);
+
 /* From the samples or, for what they do not hold, from the case's summary. */
 struct estimate case_estimate(const json_t *one_case, const char *key);
 

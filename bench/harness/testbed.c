@@ -113,6 +113,8 @@ struct builder testbed_builder(const struct testbed *testbed)
 {
     return (struct builder){.heap = testbed->heap,
                             .classes = testbed->classes,
+                            .chains = get_count(testbed->trial->params, "chains"),
+                            .array_length = get_count(testbed->trial->params, "array_length"),
                             .random = {get_count(testbed->trial->params, "seed")}};
 }
 

@@ -105,3 +105,21 @@ struct short_text spell_quantity(double value, enum unit unit)
              multiple->spellings[0]);
     return spelled;
 }
+
+const char *unit_name(enum unit unit)
+{
+    static const char *const names[] = {[UNIT_COUNT] = "count",
+                                        [UNIT_BYTES] = "bytes",
+                                        [UNIT_NS] = "ns",
+                                        [UNIT_FRACTION] = "fraction",
+                                        [UNIT_RATIO] = "ratio"};
+    return names[unit];
+}
+
+enum unit unit_named(const char *name)
+{
+    enum unit unit = 0;
+    while (unit < UNIT_RATIO && strcmp(unit_name(unit), name) != 0)
+        unit++;
+    return unit;
+}

@@ -11,6 +11,10 @@ enum unit {
     UNIT_RATIO,    /* a plain real number */
 };
 
+/* As in a result file. An unknown name is a ratio. */
+const char *unit_name(enum unit unit);
+enum unit unit_named(const char *name);
+
 /* False unless all of the text is one non-negative quantity. */
 bool parse_quantity(const char *text, enum unit unit, double *value);
 

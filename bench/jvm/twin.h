@@ -12,8 +12,5 @@ struct name reference_names(size_t index);
 uint64_t twin_eden_bytes(const json_t *params);
 uint64_t twin_heap_bytes(const json_t *params);
 
-/* Refuses a --java, or a missing default, that cannot be run. */
-bool twin_check_java(const json_t *params, struct evac_error *error);
-
 /* One JVM, with a sample for each pause after the first. */
 bool twin_measure(struct trial *trial, struct evac_error *error);

@@ -56,3 +56,14 @@ void chart_mark(struct chart *chart, const char *panel, const char *label, doubl
     if (json_object_get(chart->panels, panel))
         set_number(object_member(json_object_get(chart->panels, panel), "marks"), label, x);
 }
+
+void chart_label_y(struct chart *chart, const char *panel, const char *label)
+{
+    set_text(json_object_get(chart->panels, panel), "y_label", label);
+}
+
+void chart_set_limit(struct chart *chart, const char *panel, const char *label, double y)
+{
+    set_text(json_object_get(chart->panels, panel), "limit_label", label);
+    set_number(json_object_get(chart->panels, panel), "limit", y);
+}

@@ -61,3 +61,9 @@ void chart_reserve(struct chart *chart, const char *series);
 
 /* A labelled vertical line. */
 void chart_mark(struct chart *chart, const char *panel, const char *label, double x);
+
+/* For a panel that has a quantity of its own. */
+void chart_label_y(struct chart *chart, const char *panel, const char *label);
+
+/* A labelled horizontal line across a panel's first bar. */
+void chart_set_limit(struct chart *chart, const char *panel, const char *label, double y);

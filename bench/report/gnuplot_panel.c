@@ -160,6 +160,8 @@ static void write_axes(FILE *file, const struct figure *figure, const json_t *pa
     if (figure->guide == GUIDE_ONE)
         y = (struct bounds){fmin(y.min, 1), fmax(y.max, 1)};
 
+    y.max = fmax(y.max, get_number(panel, "limit"));
+
     if (figure->kind == CHART_SEGMENTS) {
         write_axis(file, 'x', &figure->x, y, NULL, true);
         fprintf(file, "set yrange [%g:-0.7]\n", last + 0.7);
@@ -173,7 +175,8 @@ static void write_axes(FILE *file, const struct figure *figure, const json_t *pa
         write_axis(file, 'y', &figure->y, y, NULL, true);
     }
     write_setting(file, "xlabel", figure->x.label, " offset 0,0.3");
-    write_setting(file, "ylabel", figure->y.label, "");
+    write_setting(file, "ylabel", figure->y.label ? figure->y.label : get_text(panel, "y_label"),
+                  "");
     fprintf(file, "set grid %ctics back linetype 1 linecolor rgb '#E4E4E4'\n",
             figure->kind == CHART_SEGMENTS ? 'x' : 'y');
 }
@@ -192,6 +195,18 @@ static void write_marks(FILE *file, const json_t *marks)
         write_quoted(file, label);
         fprintf(file, " at %g, graph 0.02 rotate by 90 offset -0.7,0 font ',8' front\n", x);
     }
+}
+
+static void write_limit(FILE *file, const json_t *panel)
+{
+    double y = get_number(panel, "limit");
+    if (isnan(y))
+        return;
+    fprintf(file,
+            "set arrow from -0.5, %g to 0.5, %g nohead dashtype 2 linewidth 1.5 front\nset label ",
+            y, y);
+    write_quoted(file, or_empty(get_text(panel, "limit_label")));
+    fprintf(file, " at -0.35, %g offset 0,0.6 front\n", y);
 }
 
 static size_t place_in_legend(const struct chart *chart, const char *name)
@@ -298,6 +313,7 @@ void write_panel(FILE *file, const struct figure *figure, const struct chart *ch
     write_setting(file, "title", title, " offset 0,-0.6");
     write_axes(file, figure, panel);
     write_marks(file, json_object_get(panel, "marks"));
+    write_limit(file, panel);
 
     fprintf(file, "plot %s with lines dashtype 2 linecolor rgb '#888888'", guides[figure->guide]);
     block = 0;

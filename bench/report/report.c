@@ -1,7 +1,7 @@
 #include "report/report.h"
 
 #include "report/case_table.h"
-#include "report/gallery.h"
+#include "report/experiments.h"
 #include "report/host_table.h"
 #include "report/output.h"
 #include "report/result_file.h"
@@ -70,12 +70,18 @@ static void write_section(struct gallery *gallery, const struct benchmark *bench
     print_html_text(page, get_text(table, "title"));
     fputs("</h2>\n", page);
 
-    size_t drawn = gallery->drawn;
+    /* An experiment's cases are in its own figure, and make no sweep with those of others. */
+    json_t *swept = json_array(), *one_case;
+    size_t drawn = gallery->drawn, i;
+    json_array_foreach (cases, i, one_case)
+        if (!get_text(one_case, "experiment"))
+            json_array_append(swept, one_case);
     for (const struct figure *figure = benchmark->figures; figure->name; figure++) {
-        struct chart chart = figure_chart(figure, cases);
+        struct chart chart = figure_chart(figure, swept);
         gallery_add(gallery, figure, &chart);
         chart_release(&chart);
     }
+    json_decref(swept);
     bool is_open = gallery->drawn == drawn || json_array_size(cases) <= 32;
     fprintf(page, "<details%s><summary>The numbers</summary>\n", is_open ? " open" : "");
     table_print_html(page, table);
@@ -112,6 +118,8 @@ static void write_page(struct gallery *gallery, json_t *results)
     fputs(page_head, page);
     write_navigation(page, sections, by_date != NULL, json_array_size(shown) > 1);
     write_warnings(page, results);
+    json_array_foreach (shown, i, own)
+        write_experiments(gallery, own, i);
     if (json_array_size(shown) > 1)
         write_side_by_side(gallery, shown);
     if (by_date)
@@ -130,6 +138,30 @@ static void write_page(struct gallery *gallery, json_t *results)
     json_decref(cases);
     json_decref(shown);
     json_decref(by_date);
+}
+
+static struct name format_names(size_t index)
+{
+    static const struct name names[] = {{"svg", NULL}, {"png", NULL}, {"pdf", NULL}, {0}};
+    return names[index];
+}
+
+json_t *read_figure_formats(const char *list, struct evac_error *error)
+{
+    json_t *formats = json_pack("[s]", "svg");
+    char *copy = format_text("%s", list ? list : "svg");
+    for (char *rest = copy; formats && rest;) {
+        const char *name = strsep(&rest, ",");
+        if (name_index(format_names, name) == SIZE_MAX) {
+            fail_unknown(error, "--format", name, format_names);
+            json_decref(formats);
+            formats = NULL;
+        } else if (!same_text(name, "svg")) {
+            json_array_append_new(formats, json_string(name));
+        }
+    }
+    free(copy);
+    return formats;
 }
 
 enum exit_status write_report(json_t *results, const char *directory, const json_t *formats,

@@ -49,18 +49,10 @@ static bool check_same_run(const json_t *result, const json_t *earlier, const ch
 
 static void take_in(json_t *result, const json_t *earlier)
 {
-    json_t *measured = json_object(), *one_case;
+    json_t *measured = index_cases(cases_in(earlier), NULL), *one_case;
     size_t i;
-    for (int pass = 0; pass < 2; pass++) {
-        json_array_foreach (cases_in(pass == 0 ? earlier : result), i, one_case) {
-            char *identity = case_identity(one_case, NULL);
-            if (pass == 0)
-                json_object_set(measured, identity, one_case);
-            else
-                json_object_update(one_case, json_object_get(measured, identity));
-            free(identity);
-        }
-    }
+    json_array_foreach (cases_in(result), i, one_case)
+        json_object_update(one_case, find_case(measured, one_case, NULL));
     json_object_set(result, "date", json_object_get(earlier, "date"));
     json_object_update(object_member(result, "warnings"), json_object_get(earlier, "warnings"));
     json_decref(measured);

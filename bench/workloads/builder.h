@@ -24,6 +24,8 @@ struct builder {
     struct heap *heap;
     struct classes classes;
     struct random random;
+    size_t chains;       /* of the list shape; 0 for one */
+    size_t array_length; /* in the ref-array shape; 0 for the usual */
     uint64_t allocated_bytes;
     uint64_t humongous_bytes; /* the part of that which no pause copies */
     uint32_t serial;          /* goes into each node, so that no two look alike to the verifier */

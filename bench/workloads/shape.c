@@ -61,15 +61,27 @@ static struct object *build_graph(struct builder *builder, size_t live)
     return build_shuffled(builder, live / NODE_BYTES, true);
 }
 
-static struct object *build_list(struct builder *builder, size_t live)
+static struct object *new_chain(struct builder *builder, size_t nodes)
 {
     struct object *head = new_node(builder), *tail = head;
-    for (size_t i = 1; i < live / NODE_BYTES; i++) {
+    for (size_t i = 1; i < nodes; i++) {
         struct object *node = new_node(builder);
         link_to(builder, tail, 0, node);
         tail = node;
     }
     return head;
+}
+
+static struct object *build_list(struct builder *builder, size_t live)
+{
+    size_t chains = builder->chains;
+    if (chains <= 1)
+        return new_chain(builder, live / NODE_BYTES);
+    struct object *heads = new_references(builder, chains);
+    size_t nodes = (live - HEADER_BYTES - chains * sizeof(struct slot)) / NODE_BYTES;
+    for (size_t i = 0; i < chains; i++)
+        link_to(builder, heads, i, new_chain(builder, nodes / chains + (i < nodes % chains)));
+    return heads;
 }
 
 /* An array of equal groups, of which the last may be smaller. */
@@ -103,9 +115,10 @@ static struct object *array_of_nodes(struct builder *builder, size_t length)
 
 static struct object *build_reference_arrays(struct builder *builder, size_t live)
 {
-    return build_groups(
-        builder, live,
-        (struct groups){16384, sizeof(struct slot) + NODE_BYTES, HEADER_BYTES, array_of_nodes});
+    return build_groups(builder, live,
+                        (struct groups){builder->array_length ? builder->array_length : 16384,
+                                        sizeof(struct slot) + NODE_BYTES, HEADER_BYTES,
+                                        array_of_nodes});
 }
 
 static struct object *array_of_byte_arrays(struct builder *builder, size_t length)

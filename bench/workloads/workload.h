@@ -18,6 +18,7 @@ struct mutator {
     size_t live_bytes;
     double reclaim_ratio;
     double cache_share; /* of the heap */
+    size_t buffered_bytes;
 
     size_t root;
     uint64_t steps;

@@ -41,8 +41,10 @@ static struct object *allocate_in(struct labs *labs, enum space space, unsigned 
     bool wants_buffer =
         (bytes + HEADER_BYTES) * 100 < labs->desired_bytes[space] * BUFFER_WASTE_PERCENT;
     bool refilled = wants_buffer && refill(labs, space, zone, bytes);
-    /* After a direct allocation too, or a run of middling objects would never get a buffer. */
-    if (2 * labs->desired_bytes[space] <= labs->growth_limit)
+    /* Direct allocations are misses too, or a run of middling objects would never get a buffer. */
+    bool grows = labs->refills_per_growth == 0 ||
+                 (refilled && labs->stats[space].refills % labs->refills_per_growth == 0);
+    if (grows && 2 * labs->desired_bytes[space] <= labs->growth_limit)
         labs->desired_bytes[space] *= 2;
     if (refilled)
         return lab_take(lab, bytes);

@@ -36,7 +36,8 @@ struct labs {
     struct lab survivor[MAX_ZONES];
     struct destinations *destinations;
     size_t desired_bytes[SPACE_COUNT];
-    size_t growth_limit; /* each miss doubles the desired size, up to this */
+    size_t growth_limit;         /* the desired size doubles, up to this, */
+    unsigned refills_per_growth; /* after so many refills; 0 for after every miss */
     unsigned tenuring_threshold;
     bool old_is_full;
     struct lab_stats stats[SPACE_COUNT];

@@ -68,7 +68,7 @@ struct old_choice candidates_choose(const struct candidates *candidates,
     size_t most = config->fixed_eden_regions
                       ? least
                       : max_size(least, divide_up((size_t)capacity * MOST_HEAP_PERCENT, 100));
-    double optional_ns = OPTIONAL_SHARE * time_left_ns,
+    double optional_ns = config->all_regions_initial ? 0 : OPTIONAL_SHARE * time_left_ns,
            reclaimable = candidates_reclaimable_bytes(candidates, config);
 
     struct old_choice choice = {0};

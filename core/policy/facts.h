@@ -22,6 +22,7 @@ struct policy_config {
     unsigned workers;
     unsigned max_tenuring;
     bool static_ihop;
+    bool all_regions_initial; /* as before JEP 344 */
     double region_bytes;
     uint32_t max_regions;
     uint32_t initial_regions;

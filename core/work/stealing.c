@@ -90,7 +90,7 @@ static void *steal(struct queue_set *set, unsigned worker, struct work_stats *st
         unsigned victim = choose_victim(set, worker);
         void *task = deque_steal(set->queues[victim]->deque);
         stats->steal_attempts++;
-        set->queues[worker]->last_victim = task ? (int)victim : -1;
+        set->queues[worker]->last_victim = task && !set->forgets_victims ? (int)victim : -1;
         if (task) {
             stats->steals++;
             stats->remote_steals += workers[victim].place->node != workers[worker].place->node;

@@ -21,6 +21,7 @@ struct queue_set {
     const struct pool *pool;
     unsigned count;
     size_t deque_cells;
+    bool forgets_victims; /* as before JDK-8205921 */
     struct task_queue *queues[];
 };
 

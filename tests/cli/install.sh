@@ -35,7 +35,8 @@ completes() {
 test_bash_completes_commands_options_and_values() {
     # shellcheck source=/dev/null
     source "$ROOT/packaging/evacbench.bash"
-    completes "report replay" rep
+    completes "report replay reproduce" rep
+    completes "jep-344" reproduce je
     completes "copy cost-model copy-forward" run co
     completes "--threshold" compare --thr
     completes "list,tree list,tree-shuffled" run copy --shape list,tr

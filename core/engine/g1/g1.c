@@ -7,6 +7,7 @@
  */
 #include "engine/engine.h"
 
+#include "engine/g1/fan_out.h"
 #include "engine/g1/plab_sizing.h"
 #include "engine/references.h"
 #include "engine/self_forwarding.h"
@@ -22,6 +23,10 @@ enum {
     PARTIAL_ARRAY_TAG = 2,     /* on a task that names an array's original instead of a slot */
 };
 
+/* Later releases' changes, and one earlier release's lack. */
+enum { SETTING_VICTIM, SETTING_ARRAY_TASKS, SETTING_PLAB_GROWTH };
+enum { REFILLS_PER_BOOST = 8 };
+
 enum { COUNT_ARRAY_CHUNKS, COUNT_OVERFLOWED_TASKS };
 
 struct g1 {
@@ -29,12 +34,15 @@ struct g1 {
     struct queue_set *queues;
     struct terminator *terminator;
     size_t fixed_lab_bytes;
+    bool boosts_labs;
+    struct fan_out fan_out;
     struct plab_sizing sizing[SPACE_COUNT];
 };
 
 struct worker {
     struct thread_state *state;
     struct task_queue *queue;
+    const struct fan_out *fan_out; /* NULL for one task an array */
 };
 
 static ALWAYS_INLINE void scan_slot(const struct worker *worker, struct slot *slot)
@@ -66,24 +74,63 @@ static ALWAYS_INLINE void scan_object(const struct worker *worker, struct object
             scan_slot(worker, &object->slots[i - 1]);
 }
 
+static void scan_elements(const struct worker *worker, struct object *array, uint32_t start,
+                          uint32_t end)
+{
+    for (uint32_t i = start; i < end; i++)
+        scan_slot(worker, &array->slots[i]);
+    worker->state->scanned_slots += end - start;
+    worker->state->engine_counters[COUNT_ARRAY_CHUNKS]++;
+}
+
+static void push_array_tasks(const struct worker *worker, struct object *original, unsigned count)
+{
+    while (count-- > 0)
+        queue_push(worker->queue, (char *)original + PARTIAL_ARRAY_TAG);
+}
+
 /*
  * A long array is scanned a chunk at a time, so that it does not flood the queue. Meanwhile its
  * copy's length field holds the next index, and belongs to whoever holds the array's one task.
  */
-static void scan_array_chunk(const struct worker *worker, struct object *original)
+static void scan_next_chunk(const struct worker *worker, struct object *original,
+                            struct object *copy)
 {
-    struct object *copy = forwardee(object_mark(original));
     uint32_t start = copy->length;
     bool is_last = original->length - start <= 2 * ARRAY_CHUNK;
     uint32_t end = is_last ? original->length : start + ARRAY_CHUNK;
     copy->length = end;
-    if (!is_last)
-        queue_push(worker->queue, (char *)original + PARTIAL_ARRAY_TAG);
+    push_array_tasks(worker, original, !is_last);
+    scan_elements(worker, copy, start, end);
+}
 
-    for (uint32_t i = start; i < end; i++)
-        scan_slot(worker, &copy->slots[i]);
-    worker->state->scanned_slots += end - start;
-    worker->state->engine_counters[COUNT_ARRAY_CHUNKS]++;
+/* From JDK 16 an array has several tasks at once, so each has to claim its chunk. */
+static void claim_chunk(const struct worker *worker, struct object *original, struct object *copy)
+{
+    /* Relaxed, with the other claims as partners: the task itself has handed the copy over. */
+    uint32_t start = __atomic_fetch_add(&copy->length, ARRAY_CHUNK, __ATOMIC_RELAXED);
+    push_array_tasks(worker, original,
+                     fan_out_tasks(worker->fan_out, start / ARRAY_CHUNK,
+                                   (original->length - start) / ARRAY_CHUNK));
+    scan_elements(worker, copy, start, start + ARRAY_CHUNK);
+}
+
+static void start_array(const struct worker *worker, struct object *original, struct object *copy)
+{
+    if (!worker->fan_out) {
+        copy->length = 0;
+        scan_next_chunk(worker, original, copy);
+        return;
+    }
+    uint32_t odd = copy->length = original->length % ARRAY_CHUNK;
+    push_array_tasks(worker, original, 1);
+    scan_elements(worker, copy, 0, odd);
+}
+
+static void continue_array(const struct worker *worker, struct object *original)
+{
+    (worker->fan_out ? claim_chunk : scan_next_chunk)(worker, original,
+                                                      forwardee(object_mark(original)));
 }
 
 static NOINLINE uint64_t fail_to_evacuate(const struct worker *worker, struct object *object,
@@ -121,12 +168,10 @@ static uint64_t evacuate(const struct worker *worker, struct object *object, uin
     object_set_mark(copy.object, book_copy(state, copy, bytes, mark, source.index));
     state->copied_objects++;
 
-    if (class->element_slots && object->length >= ARRAY_CHUNK) {
-        copy.object->length = 0;
-        scan_array_chunk(worker, object);
-    } else {
+    if (class->element_slots && object->length >= ARRAY_CHUNK)
+        start_array(worker, object, copy.object);
+    else
         scan_object(worker, copy.object, class, class_slots(class, object->length));
-    }
     return forwarding;
 }
 
@@ -145,7 +190,7 @@ static ALWAYS_INLINE void evacuate_slot(const struct worker *worker, struct slot
 static ALWAYS_INLINE void run_task(const struct worker *worker, void *task)
 {
     if (unlikely((uintptr_t)task & PARTIAL_ARRAY_TAG))
-        scan_array_chunk(worker, (void *)((char *)task - PARTIAL_ARRAY_TAG));
+        continue_array(worker, (void *)((char *)task - PARTIAL_ARRAY_TAG));
     else
         evacuate_slot(worker, task);
 }
@@ -175,7 +220,9 @@ static void trim(const struct worker *worker)
 
 static struct worker worker_of(struct engine *engine, struct thread_state *state)
 {
-    return (struct worker){state, ((struct g1 *)engine)->queues->queues[state->worker]};
+    const struct g1 *g1 = (struct g1 *)engine;
+    return (struct worker){state, g1->queues->queues[state->worker],
+                           g1->fan_out.limit > 0 ? &g1->fan_out : NULL};
 }
 
 /* The target of a root is copied at once. Slots on cards are queued. */
@@ -209,6 +256,8 @@ static void begin(struct engine *engine, struct thread_state *state)
 {
     struct g1 *g1 = (struct g1 *)engine;
     worker_of(engine, state).queue->overflowed = 0;
+    state->labs.growth_limit = g1->boosts_labs ? state->heap->region_bytes / 2 : 0;
+    state->labs.refills_per_growth = REFILLS_PER_BOOST;
     for (enum space space = 0; space < SPACE_COUNT; space++)
         state->labs.desired_bytes[space] =
             g1->fixed_lab_bytes ? g1->fixed_lab_bytes
@@ -251,6 +300,9 @@ static struct engine *create(const struct pool *pool, const struct engine_option
         return NULL;
     g1->base.type = &g1_engine;
     g1->fixed_lab_bytes = options->lab_bytes;
+    g1->boosts_labs = options->settings[SETTING_PLAB_GROWTH] > 0 && options->lab_bytes == 0;
+    if (options->settings[SETTING_ARRAY_TASKS] > 0)
+        g1->fan_out = fan_out_for(pool->size);
     for (enum space space = 0; space < SPACE_COUNT; space++)
         g1->sizing[space] = plab_sizing_initial(space);
 
@@ -262,27 +314,52 @@ static struct engine *create(const struct pool *pool, const struct engine_option
         destroy(&g1->base);
         return NULL;
     }
+    g1->queues->forgets_victims = options->settings[SETTING_VICTIM] > 0;
     return &g1->base;
 }
 
-const struct engine_type g1_engine = {
-    .name = "g1",
-    .summary = "JDK 14's G1: slot tasks on work-stealing deques, PLABs, array chunks",
-    .uses_terminator = true,
-    .counters =
-        {
-            [COUNT_ARRAY_CHUNKS] = {"array_chunks", "pieces in which long arrays were scanned"},
-            [COUNT_OVERFLOWED_TASKS] = {"overflowed_tasks", "pushes that found the deque full"},
-        },
-    .create = create,
-    .memory_bytes = memory_bytes,
-    .destroy = destroy,
-    .prepare = prepare,
-    .begin = begin,
-    .visit_slots = visit_slots,
-    .drain_and_terminate = drain_and_terminate,
-    .survivor_of = survivor_by_mark,
-    .recover = remove_self_forwards,
-    .flush = flush_labs,
-    .adapt = adapt,
+const struct engine_type g1_engine =
+    {
+        .name = "g1",
+        .summary = "JDK 14's G1: slot tasks on work-stealing deques, PLABs, array chunks",
+        .uses_terminator = true,
+        .counters =
+            {
+                [COUNT_ARRAY_CHUNKS] = {"array_chunks", "pieces in which long arrays were scanned"},
+                [COUNT_OVERFLOWED_TASKS] = {"overflowed_tasks", "pushes that found the deque full"},
+            },
+        .settings =
+            {
+                [SETTING_VICTIM] = {"victim",
+                                    (const struct engine_term[]){
+                                        {"last",
+                                         "the last that paid off, or a random one (JDK-8205921)"},
+                                        {"random", "one of two random ones, as up to JDK 11"},
+                                        {0}}},
+                [SETTING_ARRAY_TASKS] =
+                    {"array_tasks",
+                     (const struct engine_term[]){
+                         {"single", "one at a time"},
+                         {"fan-out", "up to one for each worker, as from JDK 16 (JDK-8253237)"},
+                         {0}}},
+                [SETTING_PLAB_GROWTH] =
+                    {
+                        "plab_growth",
+                        (const struct engine_term[]){{"none", "a size holds for the whole pause"},
+                                                     {"boost", "it doubles after every eighth "
+                                                               "refill, "
+                                                               "as from JDK 20 (JDK-8288966)"},
+                                                     {0}}},
+            },
+        .create = create,
+        .memory_bytes = memory_bytes,
+        .destroy = destroy,
+        .prepare = prepare,
+        .begin = begin,
+        .visit_slots = visit_slots,
+        .drain_and_terminate = drain_and_terminate,
+        .survivor_of = survivor_by_mark,
+        .recover = remove_self_forwards,
+        .flush = flush_labs,
+        .adapt = adapt,
 };

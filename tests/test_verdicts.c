@@ -1,0 +1,100 @@
+/* Verdicts on made-up samples of heap-shape: one chain may gain 10%, and four must gain 25%. */
+#include "support/testing.h"
+
+#include "experiments/judging.h"
+
+struct times {
+    size_t forks;
+    double one_chain[9]; /* on two workers; on one, every fork takes 100 */
+    double four_chains;
+};
+
+static void add_case(json_t *result, int chains, int workers, const struct times *times)
+{
+    json_t *samples = json_array();
+    for (size_t fork = 0; fork < times->forks; fork++) {
+        double ns = workers == 1 ? 100 : chains == 1 ? times->one_chain[fork] : times->four_chains;
+        /* The machine drifts from round to round, and one sample in three is an outlier. */
+        for (int i = 0; i < 3; i++)
+            json_array_append_new(samples, json_pack("{si sf}", "fork", (int)fork, "pause_ns",
+                                                     i == 1 ? 1e6 : ns * (double)(1 << fork)));
+    }
+    json_array_append_new(json_object_get(result, "cases"),
+                          json_pack("{ss ss s{si si} so}", "benchmark", "copy", "experiment",
+                                    "heap-shape", "params", "chains", chains, "workers", workers,
+                                    "samples", samples));
+}
+
+static json_t *result_of(struct times times)
+{
+    json_t *result = json_pack("{s[{ss}] s[]}", "experiments", "name", "heap-shape", "cases");
+    for (int i = 0; i < 4; i++)
+        add_case(result, i < 2 ? 1 : 4, 1 + i % 2, &times);
+    return result;
+}
+
+static json_t *entry_of(const json_t *result)
+{
+    return json_array_get(json_object_get(result, "experiments"), 0);
+}
+
+static void assert_verdict(json_t *result, const char *verdict)
+{
+    judge_experiments(result);
+    assert_string_equal(get_text(entry_of(result), "verdict"), verdict);
+    json_decref(result);
+}
+
+static void a_verdict_takes_the_whole_interval(void **state)
+{
+    assert_verdict(result_of((struct times){5, {100, 95, 110, 99, 92}, 50}), "reproduced");
+    assert_verdict(result_of((struct times){5, {100, 95, 110, 99, 90}, 50}), "inconclusive");
+    assert_verdict(result_of((struct times){5, {80, 70, 90, 85, 60}, 50}), "not-reproduced");
+    assert_verdict(result_of((struct times){5, {80, 70, 92, 85, 60}, 50}), "inconclusive");
+    /* Nine forks can spare one at each end. */
+    assert_verdict(result_of((struct times){9, {100, 50, 100, 100, 100, 100, 100, 100, 100}, 50}),
+                   "reproduced");
+}
+
+static void one_failure_decides_whatever_else_is_open(void **state)
+{
+    assert_verdict(result_of((struct times){5, {100, 95, 110, 99, 90}, 90}), "not-reproduced");
+    assert_verdict(result_of((struct times){5, {100, 100, 100, 100, 100}, 20}), "not-reproduced");
+}
+
+static void too_few_forks_or_shared_cpus_decide_nothing(void **state)
+{
+    assert_verdict(result_of((struct times){4, {100, 100, 100, 100}, 50}), "inconclusive");
+    assert_verdict(result_of((struct times){0}), "inconclusive");
+    json_t *result = result_of((struct times){5, {100, 100, 100, 100, 100}, 90});
+    json_object_set_new(json_array_get(json_object_get(result, "cases"), 3), "warnings",
+                        json_pack("[s]", "oversubscribed"));
+    assert_verdict(result, "inconclusive");
+}
+
+static void a_finding_has_the_paired_ratio(void **state)
+{
+    json_t *result = result_of((struct times){5, {100, 80, 125, 200, 50}, 40});
+    judge_experiments(result);
+    static const double expected[][3] = {{1, 0.5, 2}, {0.625, 0.625, 0.625}, {2.5, 2.5, 2.5}};
+    const json_t *findings = json_object_get(entry_of(result), "measured");
+    assert_int_equal(json_array_size(findings), COUNT_OF(expected));
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+        const json_t *ratio = json_object_get(json_array_get(findings, i), "ratio");
+        assert_near(get_number(ratio, "median"), expected[i][0], 1e-9);
+        assert_near(get_number(ratio, "low"), expected[i][1], 1e-9);
+        assert_near(get_number(ratio, "high"), expected[i][2], 1e-9);
+    }
+    json_decref(result);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_verdict_takes_the_whole_interval),
+        cmocka_unit_test(one_failure_decides_whatever_else_is_open),
+        cmocka_unit_test(too_few_forks_or_shared_cpus_decide_nothing),
+        cmocka_unit_test(a_finding_has_the_paired_ratio),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
