@@ -177,6 +177,5 @@ const struct benchmark copy_forward_benchmark = {
     .resolve = resolve_whole_pause,
     .memory_bytes = whole_pause_memory_bytes,
     .measure = measure,
-
     .add_findings = add_findings,
 };

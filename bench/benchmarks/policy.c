@@ -75,7 +75,6 @@ static void conclude(json_t *cases)
         {"p99_pause_ns", series_p99_ns},
         {"pauses", series_count},
         {"gc_time_fraction", series_gc_time_fraction},
-
         {"full_pauses", series_full_pauses},
     };
     size_t i;
@@ -173,7 +172,6 @@ static const struct study studies[] = {
                                             {"workers", "1"},
                                             {"pause_goal", "22ms"},
                                             {"allocation", "10G"},
-
                                             {"rules", "jdk-25"},
                                             {"model", "copied,work"},
                                             {"confidence", "0,50,100,200"},
@@ -223,7 +221,6 @@ const struct benchmark policy_benchmark = {
             {"full_pauses", UNIT_COUNT, "full", "its full collections", NULL},
             {"gc_time_fraction", UNIT_FRACTION, "GC time", "the share of its time that is pauses",
              NULL},
-
             {"eden_regions", UNIT_COUNT, "eden", NULL, NULL},
             {"reclaimed_over_copied", UNIT_RATIO, "reclaimed/copied",
              "where humongous objects were reclaimed", reclaimed_over_copied},

@@ -118,7 +118,6 @@ static bool look_at_outcome(const struct testbed *testbed, void *context, struct
 bool measure_whole_pause(struct trial *trial, bool walks_shape, struct evac_error *error)
 {
     struct scene scene = {
-
         .generations = generations_of(trial->params),
         .walks_shape = walks_shape,
         .increment_regions = json_object_get(trial->params, "increment_regions")
@@ -132,7 +131,6 @@ bool measure_whole_pause(struct trial *trial, bool walks_shape, struct evac_erro
     struct testbed testbed = {0};
     bool done = load_shape(trial, error) &&
                 testbed_open(&testbed, trial, demand_of(trial->params), error) &&
-
                 testbed_repeat(&testbed, &pause, error);
     testbed_close(&testbed);
     free(scene.generations.tracked);

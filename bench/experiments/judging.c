@@ -221,6 +221,21 @@ static size_t count_outcomes(const json_t *findings, const char *outcome)
     return count;
 }
 
+/* Why there is no verdict, or NULL. One criterion that fails decides, whatever the others do. */
+static const char *doubt_about(const struct experiment *experiment, const json_t *cases,
+                               const json_t *findings)
+{
+    const char *unfairness = unfairness_of(experiment, cases);
+    if (unfairness || count_outcomes(findings, "fails") > 0)
+        return unfairness;
+    if (json_array_size(findings) == 0)
+        return "no case met the conditions of the claim";
+    if (count_outcomes(findings, "open") > 0)
+        return "an interval spans its threshold, or has under five forks behind it; more --forks "
+               "would narrow it";
+    return NULL;
+}
+
 static void judge(json_t *entry, const json_t *cases)
 {
     const struct experiment *experiment = experiment_named(get_text(entry, "name"));
@@ -233,21 +248,14 @@ static void judge(json_t *entry, const json_t *cases)
     }
     json_object_set_new(entry, "measured", findings);
 
-    const char *unfairness = unfairness_of(experiment, cases);
-    bool has_failed = count_outcomes(findings, "fails") > 0;
-    bool is_open = !has_failed && count_outcomes(findings, "open") > 0;
+    const char *doubt = doubt_about(experiment, cases, findings);
     bool lacks_hardware = get_text(entry, "needs") != NULL;
     set_text(entry, "verdict",
-             lacks_hardware          ? "needs-other-hardware"
-             : unfairness || is_open ? "inconclusive"
-             : has_failed            ? "not-reproduced"
-                                     : "reproduced");
-    set_text(entry, "reason",
-             lacks_hardware ? NULL
-             : unfairness   ? unfairness
-             : is_open ? "an interval spans its threshold, or has under five forks behind it; more "
-                         "--forks would narrow it"
-                       : NULL);
+             lacks_hardware                          ? "needs-other-hardware"
+             : doubt                                 ? "inconclusive"
+             : count_outcomes(findings, "fails") > 0 ? "not-reproduced"
+                                                     : "reproduced");
+    set_text(entry, "reason", lacks_hardware ? NULL : doubt);
 }
 
 void judge_experiments(json_t *result)

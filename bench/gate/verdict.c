@@ -26,7 +26,7 @@ enum unit unit_of_key(const char *key)
     return strstr(key, "_per_") ? UNIT_RATIO : UNIT_COUNT;
 }
 
-const char *gated_metric(const struct gate *gate, const json_t *one_case)
+static const char *gated_metric(const struct gate *gate, const json_t *one_case)
 {
     const struct benchmark *benchmark = benchmark_of(one_case);
     if (gate->metric)

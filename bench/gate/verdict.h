@@ -38,8 +38,6 @@ struct judgement {
     const char *reason; /* for a missing case */
 };
 
-const char *gated_metric(const struct gate *gate, const json_t *one_case);
-
 /* With `is_paired`, fork n of one side ran next to fork n of the other. */
 struct judgement judge(const struct gate *gate, const json_t *base, const json_t *changed,
                        bool is_paired, double level);

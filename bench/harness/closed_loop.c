@@ -134,6 +134,7 @@ static void spool_sample(struct loop *loop)
         set_number(sample, "forecast_pause_ns", round(choice->predicted_ns));
         set_count(sample, "tenuring_threshold", choice->tenuring.threshold);
         set_count(sample, "initial_old_regions", choice->old.initial);
+        set_count(sample, "optional_old_regions", choice->old.optional);
     } else {
         record_to_sample(record, sample);
     }

@@ -29,7 +29,8 @@ static uint64_t old_room(const json_t *params, struct heap_demand demand)
            room_for(params, 0, demand.old_survivor_bytes + promoted);
 }
 
-uint64_t heap_bytes_for(const json_t *params, struct heap_demand demand)
+/* `--heap`, or else enough for no evacuation to fail. */
+static uint64_t heap_bytes_for(const json_t *params, struct heap_demand demand)
 {
     uint64_t region = get_count(params, "region_size");
     if (json_object_get(params, "heap"))

@@ -31,9 +31,6 @@ struct heap_demand {
     uint64_t outside_bytes;      /* that the case keeps beside the heap */
 };
 
-/* `--heap`, or else enough for no evacuation to fail. */
-uint64_t heap_bytes_for(const json_t *params, struct heap_demand demand);
-
 /* With side tables, worker states and the verifier. */
 uint64_t process_bytes_for(const json_t *params, struct heap_demand demand);
 

@@ -29,6 +29,13 @@ struct contender {
     enum metric missing; /* an input that some pause lacks, or METRIC_COUNT */
 };
 
+/* A rotation has taken the first pause's PLAB lines, and left its later ones. */
+static bool starts_in_mid_pause(const json_t *samples)
+{
+    return get_count(json_array_get(samples, 0), "used_bytes") == 0 &&
+           get_count(json_array_get(samples, 1), "used_bytes") > 0;
+}
+
 static void run_models(struct contender *contenders, size_t count, json_t *samples, double sigma)
 {
     uint64_t fork = 0;
@@ -40,7 +47,9 @@ static void run_models(struct contender *contenders, size_t count, json_t *sampl
             seen = 0;
         }
         struct pause_record record;
-        bool counts = get_count(sample, "copied_bytes") > 0; /* the cheap test first */
+        /* The cheap tests first. */
+        bool counts =
+            get_count(sample, "copied_bytes") > 0 && !(i == 0 && starts_in_mid_pause(samples));
         if (counts) {
             sample_to_record(sample, &record);
             counts = record_shows_cost(&record);

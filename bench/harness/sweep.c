@@ -193,7 +193,6 @@ json_t *plan_sweep(const struct sweep_request *request, const struct machine *ma
     struct planner planner = {
         .request = request,
         .machine = machine,
-
         .cases = json_array(),
         .planned = json_object(),
         .taken = json_object(),

@@ -92,6 +92,7 @@ struct log_reader *gc_log_start(const char *name, const json_t *params, json_t *
                                   .params = params,
                                   .cases = cases,
                                   .position = NAN,
+                                  .interrupted_id = NAN,
                                   .region_bytes = get_count(params, "region_size")};
     log_pause_clear(&reader->pause);
     return reader;

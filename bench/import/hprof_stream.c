@@ -27,7 +27,7 @@ bool hprof_expect(struct hprof_stream *stream, uint64_t bytes)
     return !stream->has_failed;
 }
 
-bool hprof_is_at_end(struct hprof_stream *stream)
+static bool hprof_is_at_end(struct hprof_stream *stream)
 {
     struct input *input = stream->input;
     if (input->unread == input->end) {

@@ -21,7 +21,6 @@ void hprof_fail(struct hprof_stream *stream, const char *format, ...) PRINTF_LIK
 /* Fails unless the record has so many bytes left. */
 bool hprof_expect(struct hprof_stream *stream, uint64_t bytes);
 
-bool hprof_is_at_end(struct hprof_stream *stream);
 uint64_t hprof_number(struct hprof_stream *stream, unsigned bytes);
 void hprof_skip(struct hprof_stream *stream, uint64_t bytes);
 

@@ -22,8 +22,8 @@ bool input_open(struct input *input, const char *path, struct evac_error *error)
     for (const char *mark = "\xef\xbb\xbf"; *mark && input_peek(input) == (unsigned char)*mark;
          mark++)
         gzgetc(input->file);
-    while (isspace(input_peek(input)))
-        gzgetc(input->file);
+    while (isspace(input_peek(input)) && input->end < input->buffer + sizeof input->buffer / 2)
+        *input->end++ = (char)gzgetc(input->file);
     return true;
 }
 

@@ -13,7 +13,7 @@ struct input {
     char *end;
 };
 
-/* Skips a UTF-8 byte-order mark and white space at the start. */
+/* Skips a UTF-8 byte-order mark. White space at the start is left for input_line() alone. */
 bool input_open(struct input *input, const char *path, struct evac_error *error);
 
 /* The next byte, left unread; -1 at the end. */

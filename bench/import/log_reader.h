@@ -23,6 +23,8 @@ struct log_reader {
     struct log_pause pause;
     double position;        /* of that pause in its run: a GC id or an uptime. NaN if unknown */
     double closed_position; /* of the last sample; going back from it means a restart */
+    struct log_pause interrupted;
+    double interrupted_id; /* NaN if none was */
     enum { PAUSE_UNSEEN, PAUSE_ANNOUNCED, PAUSE_IN_ROWS, PAUSE_CLOSED } progress;
     struct XML_ParserStruct *xml;
 };

@@ -1,7 +1,6 @@
 #include "import/rotation.h"
 
-#include "import/input.h"
-#include "import/log_reader.h"
+#include "import/log_span.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -12,9 +11,8 @@ struct piece {
     json_t *path;
     long number;
     bool is_current;
-    bool starts_a_run;
-    double first_position; /* a GC id or an uptime */
-    double last_position;
+    double date;
+    struct log_span span;
 };
 
 static bool cut_suffix(char *name, const char *suffix)
@@ -30,10 +28,7 @@ static bool cut_suffix(char *name, const char *suffix)
 static struct piece name_piece(char *name)
 {
     cut_suffix(name, ".gz");
-    struct piece piece = {.is_current = cut_suffix(name, ".current"),
-                          .number = UNNUMBERED,
-                          .first_position = NAN,
-                          .last_position = NAN};
+    struct piece piece = {.is_current = cut_suffix(name, ".current"), .number = UNNUMBERED};
     char *dot = strrchr(name, '.');
     size_t digits = dot ? strspn(dot + 1, "0123456789") : 0;
     if (digits > 0 && digits <= 3 && dot[1 + digits] == '\0') {
@@ -43,37 +38,6 @@ static struct piece name_piece(char *name)
     return piece;
 }
 
-/* Only of evacuation pauses: the lines of a marking cycle keep the id with which it began. */
-static double position_in(const char *line)
-{
-    const char *at = strstr(line, "GC(");
-    if (at)
-        return strstr(at, "Pause Young") || strstr(at, "Pause Mixed") ? read_decimal(at + 3, NULL)
-                                                                      : NAN;
-    if ((at = strstr(line, " id=\"")))
-        return read_decimal(at + 5, NULL);
-    return (at = strstr(line, "[GC pause")) ? uptime_before(line, at) : NAN;
-}
-
-/* A file that cannot be read is reported when its turn comes. */
-static void look_inside(struct piece *piece)
-{
-    struct input input;
-    struct evac_error ignored;
-    if (!input_open(&input, json_string_value(piece->path), &ignored))
-        return;
-    for (const char *line; (line = input_line(&input));) {
-        double position = position_in(line);
-        if (isnan(piece->first_position)) {
-            piece->starts_a_run |= strstr(line, "Using G1") != NULL;
-            piece->first_position = position;
-        }
-        if (!isnan(position))
-            piece->last_position = position;
-    }
-    input_close(&input, &ignored);
-}
-
 static int by_number(const void *left, const void *right)
 {
     const struct piece *a = left, *b = right;
@@ -81,40 +45,59 @@ static int by_number(const void *left, const void *right)
                                   : b->is_current - a->is_current;
 }
 
-/* How badly `later` continues `earlier`. A new run may follow anything, but the next id fits
- * better. */
-static double gap_between(const struct piece *earlier, const struct piece *later)
+static int by_date(const void *left, const void *right)
 {
-    enum { NEW_RUN_GAP = 10 };
-    double gap = fabs(later->first_position - earlier->last_position);
-    return later->starts_a_run ? NEW_RUN_GAP : isnan(gap) ? 0 : gap;
+    double a = ((const struct piece *)left)->date, b = ((const struct piece *)right)->date;
+    return a != b ? (a > b) - (a < b) : by_number(left, right);
+}
+
+/* How badly `later` continues `earlier`, from 0 for the next id to 4 for a step back. */
+static double misfit(const struct log_span *earlier, const struct log_span *later)
+{
+    enum { NEAR_IDS = 4 }; /* marking cycles and full collections take ids too */
+    double ids = later->first.id - earlier->last.id,
+           seconds = later->first.uptime - earlier->last.uptime;
+    if (later->starts_a_run)
+        return 1;
+    if (ids < 0 || seconds < 0)
+        return 4;
+    double lapse = isnan(seconds) ? (isnan(ids) ? 1 : 0) : seconds / (seconds + 1);
+    return ids > NEAR_IDS ? 2 + lapse : lapse;
 }
 
 /*
  * Numbers are used again in a ring, across restarts too. JDK 8 marks the newest file. Otherwise the
- * ring is cut where that leaves the least gap, with the unnumbered file joined to the cut.
+ * ring is cut where that leaves the best joins, with the unnumbered file joined to the cut.
  */
 static size_t oldest_of(struct piece *pieces, size_t numbered, size_t count)
 {
     for (size_t i = 0; i < numbered; i++)
         if (pieces[i].is_current)
             return i + 1;
-    if (numbered < 2)
-        return 0;
     for (size_t i = 0; i < count; i++)
-        look_inside(&pieces[i]);
+        pieces[i].span = read_log_span(json_string_value(pieces[i].path));
     size_t oldest = 0;
     double most_saved = -INFINITY;
     for (size_t i = 0; i < numbered; i++) {
-        const struct piece *newest = &pieces[(i + numbered - 1) % numbered];
-        double saved = gap_between(newest, &pieces[i]) -
-                       (numbered < count ? gap_between(newest, &pieces[numbered]) : 0);
+        const struct log_span *newest = &pieces[(i + numbered - 1) % numbered].span;
+        double saved = misfit(newest, &pieces[i].span) -
+                       (numbered < count ? misfit(newest, &pieces[numbered].span) : 0);
         if (saved > most_saved) {
             most_saved = saved;
             oldest = i;
         }
     }
     return oldest;
+}
+
+/* False, with nothing moved, unless every file has a date. */
+static bool sort_by_date(struct piece *pieces, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (isnan(pieces[i].date = read_log_date(json_string_value(pieces[i].path))))
+            return false;
+    qsort(pieces, count, sizeof *pieces, by_date);
+    return true;
 }
 
 static bool put_in_order(json_t *paths, struct evac_error *error)
@@ -135,7 +118,8 @@ static bool put_in_order(json_t *paths, struct evac_error *error)
             by_number(&pieces[i - 1], &pieces[i]) != 0 ||
             FAIL(error, "%s and %s would be the same part of one log; name only one",
                  json_string_value(pieces[i - 1].path), json_string_value(pieces[i].path));
-    size_t oldest = oldest_of(pieces, numbered, count);
+    size_t oldest =
+        numbered < 2 || sort_by_date(pieces, numbered) ? 0 : oldest_of(pieces, numbered, count);
     for (size_t i = 0; i < count; i++)
         json_array_set_new(paths, i, pieces[i < numbered ? (oldest + i) % numbered : i].path);
     free(pieces);

@@ -5,6 +5,20 @@
 
 #include <stdlib.h>
 
+/* A lower id is a restart, or the marking thread, after whose line the pause goes on. */
+static void turn_to(struct log_reader *reader, double id)
+{
+    if (id < reader->position) {
+        reader->interrupted = reader->pause;
+        reader->interrupted_id = reader->position;
+    }
+    if (id == reader->interrupted_id)
+        reader->pause = reader->interrupted;
+    else
+        log_pause_clear(&reader->pause);
+    reader->position = id;
+}
+
 static void read_gc_line(struct log_reader *reader, double id, const char *text)
 {
     if (starts_with(text, "Concurrent")) { /* these come between a pause's lines */
@@ -12,17 +26,16 @@ static void read_gc_line(struct log_reader *reader, double id, const char *text)
             reader->marking = !strstr(text, "ms");
         return;
     }
-    bool is_open = reader->position != reader->closed_position;
-    if (is_open && id < reader->position && !starts_with(text, "Pause"))
-        return; /* from the marking thread, whose cycle began before this pause */
     bool evacuates =
         *text == 'P' && (starts_with(text, "Pause Young") || starts_with(text, "Pause Mixed") ||
                          starts_with(text, "Pause Initial Mark"));
     bool closes = evacuates && strstr(text, "->") && strstr(text, "ms");
-    if (id != reader->position || (evacuates && !closes))
+    if (id != reader->position)
+        turn_to(reader, id);
+    if (evacuates && !closes)
         log_pause_clear(&reader->pause);
-    reader->position = id;
     if (closes) {
+        reader->interrupted_id = NAN;
         log_pause_close(&reader->pause, text, reader->region_bytes);
         set_count(add_pause(reader, "unified"), "gc_id", (uint64_t)id);
     } else if (starts_with(text, "PSYoungGen:") || starts_with(text, "DefNew:") ||
@@ -51,7 +64,7 @@ static void read_header_line(struct log_reader *reader, const char *line)
     double bytes;
     if (starts_with(text, "Using G1")) {
         end_run(reader);
-        reader->position = NAN;
+        reader->position = reader->interrupted_id = NAN;
     }
     if (strncasecmp(text, "Heap region size:", 17) == 0 &&
         parse_quantity(text + 17 + strspn(text + 17, " "), UNIT_BYTES, &bytes) && bytes <= GIB)

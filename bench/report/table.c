@@ -29,7 +29,8 @@ static const char *cell_of(const json_t *row, const char *heading)
     return get_text(row, heading) ? get_text(row, heading) : "-";
 }
 
-json_t *table_columns(const json_t *table)
+/* A new object: for each heading, whether its cells are numbers. Empty columns are left out. */
+static json_t *table_columns(const json_t *table)
 {
     json_t *rows = json_object_get(table, "rows"), *columns = json_object(), *row, *value;
     const char *heading;
@@ -52,7 +53,8 @@ json_t *table_columns(const json_t *table)
     return columns;
 }
 
-void print_plain_text(FILE *file, const char *text)
+/* Without the control characters that could drive a terminal. */
+static void print_plain_text(FILE *file, const char *text)
 {
     for (; *text; text++)
         fputc(iscntrl((unsigned char)*text) ? ' ' : *text, file);

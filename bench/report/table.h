@@ -15,14 +15,8 @@ json_t *table_create(const char *title);
 json_t *table_add_row(json_t *table);
 void table_add_note(json_t *table, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* A new object: for each heading, whether its cells are numbers. Empty columns are left out. */
-json_t *table_columns(const json_t *table);
-
 void table_print(FILE *file, const json_t *table);
 void table_print_html(FILE *file, const json_t *table);
 void table_print_markdown(FILE *file, const json_t *table);
 
 void print_html_text(FILE *file, const char *text);
-
-/* Without the control characters that could drive a terminal. */
-void print_plain_text(FILE *file, const char *text);

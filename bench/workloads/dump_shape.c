@@ -126,9 +126,12 @@ static size_t bin_of(uint64_t value)
 static json_t *histogram_of(const uint64_t counts[66])
 {
     json_t *histogram = json_object();
-    for (size_t bin = 0; bin < 66; bin++) {
+    size_t end = 66;
+    while (end > 0 && counts[end - 1] == 0)
+        end--;
+    for (size_t bin = 0; bin < end; bin++) {
         char *bound = format_text("%.0f", bin == 0 ? 0 : exp2((double)bin - 1));
-        if (counts[bin] > 0)
+        if (counts[bin] > 0 || json_object_size(histogram) > 0)
             set_count(histogram, bound, counts[bin]);
         free(bound);
     }

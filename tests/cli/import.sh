@@ -114,6 +114,35 @@ test_a_ring_of_files_is_cut_at_its_oldest_across_a_restart() {
     holds r.json '[.cases[] | [.samples[].gc_id]] == [[range(30)]]'
 }
 
+test_dates_order_a_set_whose_ids_would_join_another_way() {
+    pauses 0 9 | sed 's/^/[2024-10-27T02:10:00.000+0100]/' >gc.log.0
+    pauses 10 19 | sed 's/^/[2024-10-27T02:50:00.000+0200]/' >gc.log.1
+    expect 0 evacbench replay gc.log* -o r.json
+    holds r.json '[.cases[] | [.samples[].gc_id]] == [[range(10; 20)], [range(10)]]'
+    # Uptimes tell the same, where there are no dates.
+    pauses 0 9 | sed 's/1.0s/90.0s/' >gc.log.0
+    pauses 10 19 >gc.log.1
+    pauses 10 12 | sed 's/1.0s/91.0s/' >gc.log
+    expect 0 evacbench replay gc.log* -o r.json
+    holds r.json '[.cases[] | [.samples[].gc_id]] == [[range(10; 20)], [range(13)]]'
+}
+
+test_a_cut_pause_costs_no_other_pause_its_rows_or_score() {
+    local copy='    Object Copy (ms):  Min: 1.0, Avg: 2.0, Max: 3.0'
+    { echo "GC(9) $copy" && echo "GC(3) $copy" && pauses 3 3; } >restart.log
+    expect 0 evacbench replay restart.log -o r.json
+    holds r.json '[.cases[].samples[].object_copy_ns] == [2000000]'
+
+    printf '      [Scan RS (ms): Min: 1.0, Avg: 3.6, Max: 4.0]\n   [Eden: 8M(8M)->0B(7M)]\n' >jdk8.log
+    expect 0 evacbench replay jdk8.log -o r.json
+    holds r.json '[.cases[].samples[].scan_heap_roots_ns] == [3600000]'
+
+    evacbench run cost-model --workload steady --live 1M --pauses 9 --forks 1 --log phases 2>/dev/null |
+        grep -v 'GC(0).*allocation' >cut.log
+    expect 0 evacbench replay cut.log -o r.json
+    holds r.json '.cases[0] | .samples[0].used_bytes == null and .scores.used.scored_pauses == 3'
+}
+
 test_no_file_of_a_set_is_lost_or_doubled_in_silence() {
     pauses 0 9 >gc.log.0
     pauses 10 19 | iconv -t UTF-16 >gc.log.1

@@ -56,7 +56,7 @@ test_options_that_leave_nothing_to_compare_are_refused() {
 
 test_a_real_jvm_runs_the_workload() {
     ln -s "$(command -v java)" "it's java"
-    expect 0 evacbench reproduce jdk-8228609 --java "./it's java" --live 4M --heap 64M  --pauses 8 --forks 1 -o claims
+    expect 0 evacbench reproduce jdk-8228609 --java "./it's java" --live 4M --heap 128M --pauses 24 --forks 1 -o claims
     contains out "--java './it'\\''s java'"
     # The ring is 4 MiB, and only one case has humongous arrays.
     holds claims/results.json '[.cases[] | select(.benchmark == "jvm-policy")
