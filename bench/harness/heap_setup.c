@@ -29,7 +29,8 @@ static uint64_t old_room(const json_t *params, struct heap_demand demand)
            room_for(params, 0, demand.old_survivor_bytes + promoted);
 }
 
-uint64_t heap_bytes_for(const json_t *params, struct heap_demand demand)
+/* `--heap`, or else enough for no evacuation to fail. */
+static uint64_t heap_bytes_for(const json_t *params, struct heap_demand demand)
 {
     uint64_t region = get_count(params, "region_size");
     if (json_object_get(params, "heap"))
@@ -89,6 +90,8 @@ static bool resolve_engine(json_t *params, struct evac_error *error)
             engine->name, terminator);
 
     uint64_t lab = get_count(params, "plab_size");
+    if (lab > 0)
+        json_object_del(params, "plab_growth");
     if (lab % WORD_BYTES != 0 || lab > get_count(params, "region_size") / 2)
         return FAIL(error, "--plab-size must be a multiple of 8 bytes, and at most half a region");
     return true;

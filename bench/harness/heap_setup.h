@@ -5,11 +5,11 @@
 #include "pause/collector.h"
 
 /* Those of struct engine_type's `settings`. */
-#define ENGINE_SETTINGS                                                         \
-    {"scan_order", "auto"}, {"marked_share", "auto"}, {"kept_regions", "auto"}, \
-        {"cache_limit", "auto"},                                                \
-    {                                                                           \
-        "packet_limit", "auto"                                                  \
+#define ENGINE_SETTINGS                                                                           \
+    {"victim", "auto"}, {"array_tasks", "auto"}, {"plab_growth", "auto"}, {"scan_order", "auto"}, \
+        {"marked_share", "auto"}, {"kept_regions", "auto"}, {"cache_limit", "auto"},              \
+    {                                                                                             \
+        "packet_limit", "auto"                                                                    \
     }
 
 /* The settings that every such benchmark ends its defaults with. */
@@ -30,9 +30,6 @@ struct heap_demand {
     uint64_t old_survivor_bytes; /* copied out of those */
     uint64_t outside_bytes;      /* that the case keeps beside the heap */
 };
-
-/* `--heap`, or else enough for no evacuation to fail. */
-uint64_t heap_bytes_for(const json_t *params, struct heap_demand demand);
 
 /* With side tables, worker states and the verifier. */
 uint64_t process_bytes_for(const json_t *params, struct heap_demand demand);

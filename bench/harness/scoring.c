@@ -1,7 +1,7 @@
 #include "harness/scoring.h"
 
 #include "harness/samples.h"
-#include "harness/statistics.h"
+#include "harness/summary.h"
 #include "harness/vector.h"
 #include "policy/cost_model.h"
 
@@ -29,6 +29,13 @@ struct contender {
     enum metric missing; /* an input that some pause lacks, or METRIC_COUNT */
 };
 
+/* A rotation has taken the first pause's PLAB lines, and left its later ones. */
+static bool starts_in_mid_pause(const json_t *samples)
+{
+    return get_count(json_array_get(samples, 0), "used_bytes") == 0 &&
+           get_count(json_array_get(samples, 1), "used_bytes") > 0;
+}
+
 static void run_models(struct contender *contenders, size_t count, json_t *samples, double sigma)
 {
     uint64_t fork = 0;
@@ -40,7 +47,9 @@ static void run_models(struct contender *contenders, size_t count, json_t *sampl
             seen = 0;
         }
         struct pause_record record;
-        bool counts = get_count(sample, "copied_bytes") > 0; /* the cheap test first */
+        /* The cheap tests first. */
+        bool counts =
+            get_count(sample, "copied_bytes") > 0 && !(i == 0 && starts_in_mid_pause(samples));
         if (counts) {
             sample_to_record(sample, &record);
             counts = record_shows_cost(&record);
@@ -209,6 +218,16 @@ void score_cases(json_t *cases)
     for (size_t i = 0; i < json_array_size(cases); i++)
         score_case(json_array_get(cases, i),
                    get_text(params_of(json_array_get(cases, i)), "model"));
+}
+
+bool jvm_has_8228609_fix(const json_t *one_case)
+{
+    size_t i;
+    json_t *name;
+    json_array_foreach (json_object_get(one_case, "estimated"), i, name)
+        if (same_text(json_string_value(name), "copied_bytes"))
+            return false;
+    return !isnan(case_estimate(one_case, "copied_bytes").median);
 }
 
 char *describe_leaders(const json_t *one_case)
