@@ -57,7 +57,7 @@ int main(int argc, char **argv)
         return EXIT_USAGE;
     }
     if (same_text(argv[1], TRIAL_COMMAND))
-        return trial_main();
+        return (int)trial_main();
 
     struct evac_error error = {{0}};
     enum exit_status status = dispatch(argc, argv, &error);
@@ -67,5 +67,5 @@ int main(int argc, char **argv)
     }
     if (status > EXIT_REGRESSION)
         fprintf(stderr, "evacbench: %s\n", error.message);
-    return status;
+    return (int)status;
 }
