@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 
 test_the_installed_library_builds_the_example_with_pkg_config() {
+    [ -z "${EMULATED:-}" ] || skip "the host's compiler cannot link a foreign library"
     # -o all: install what was built and tested, whatever flags that was with.
     make -s -C "$ROOT" BUILD="$BUILD" -o all install PREFIX="$PWD/prefix"
     read -ra flags < <(PKG_CONFIG_PATH=prefix/lib/pkgconfig pkg-config --cflags --libs evac)

@@ -35,6 +35,7 @@ test_each_decision_is_explained_in_a_line() {
 }
 
 test_young_regions_stay_within_the_fast_memory() {
+    [ -z "${EMULATED:-}" ] || skip "qemu-user has no mbind"
     expect 0 evacbench run policy --workload steady --live 1M --heap 128M --model copied --pause-goal 10s \
         --old-memory bind:0 --young-memory 16M --pauses 12 -o r.json
     holds r.json '[.cases[0].samples[].collection_set_regions] | max == 14'

@@ -123,6 +123,7 @@ test_a_full_heap_ends_in_a_clear_message() {
 }
 
 test_the_suite_warns_once_in_a_container() {
+    [ -z "${EMULATED:-}" ] || skip "qemu-user answers the NUMA calls itself, before any filter"
     cc -o without_numa_calls "$ROOT/tests/tools/without_numa_calls.c"
     local cpu contained
     cpu=$(awk '/Cpus_allowed_list/ { n = split($2, cpus, /[,-]/); print cpus[n] }' /proc/self/status)
