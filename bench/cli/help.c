@@ -8,7 +8,7 @@ void print_overview(FILE *file)
           "Usage: evacbench COMMAND [OPTION]...\n\n",
           file);
     for (size_t i = 0; command_at(i); i++)
-        fprintf(file, "  %-9s %s\n", command_at(i)->name, command_at(i)->summary);
+        fprintf(file, "  %-10s %s\n", command_at(i)->name, command_at(i)->summary);
     fputs("\nExamples:\n"
           "  evacbench run -o results.json                 the default suite\n"
           "  evacbench report results.json -o report       its figures, in report/index.html\n"
