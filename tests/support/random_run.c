@@ -1,0 +1,281 @@
+#include "support/random_run.h"
+
+#include "support/testing.h"
+
+#include "cycle/compaction.h"
+#include "platform/random.h"
+
+enum { ROOTS = 24, MAX_KNOWN = 8192, CLASSES = 8 };
+
+struct run {
+    struct rig rig;
+    struct random random;
+    struct marking marking;
+    uint32_t classes[CLASSES];
+    struct object *known[MAX_KNOWN]; /* what the mutator can name until the next pause */
+    size_t known_count;
+};
+
+static uint64_t below(struct run *run, uint64_t bound)
+{
+    return random_below(&run->random, bound);
+}
+
+static bool one_in(struct run *run, uint64_t odds)
+{
+    return below(run, odds) == 0;
+}
+
+/* Those that need work announced suit no engine. */
+static const struct terminator_type *any_terminator(struct run *run)
+{
+    size_t count = 0;
+    while (terminator_at(count))
+        count++;
+    const struct terminator_type *terminator;
+    do
+        terminator = terminator_at(below(run, count));
+    while (terminator->announce);
+    return terminator;
+}
+
+static void open_run(struct run *run, const struct run_recipe *recipe)
+{
+    static const unsigned workers[] = {1, 2, 2, 3, 4, 8};
+    const struct engine_type *engine = recipe->engine;
+    static const size_t labs[] = {0, 0, 256, 1024, 8192, 32768};
+    struct rig_config config = {.engine = engine,
+                                .workers = workers[below(run, COUNT_OF(workers))]};
+    if (recipe->workers)
+        config.workers = recipe->workers;
+    config.heap.bytes = (24 + below(run, 80)) * 64 * KIB;
+    config.heap.initial_bytes = one_in(run, 3) ? 512 * KIB : 0;
+    config.heap.card_buffer_capacity = one_in(run, 2) ? 1 + below(run, 4) : 0;
+    config.options.lab_bytes = labs[below(run, COUNT_OF(labs))];
+    config.options.deque_cells = (size_t)4 << below(run, 8);
+    config.options.terminator = any_terminator(run);
+    for (size_t i = 0; i < MAX_SETTINGS && engine->settings[i].key; i++) {
+        size_t choices = 0;
+        while (engine->settings[i].choices && engine->settings[i].choices[choices].name)
+            choices++;
+        config.options.settings[i] = choices          ? (double)below(run, choices)
+                                     : one_in(run, 3) ? engine->settings[i].stress
+                                                      : 0;
+    }
+    config.options.tactics_off = one_in(run, 2) ? below(run, 1 << MAX_TACTICS) : 0;
+    if (one_in(run, 3)) {
+        config.synthetic_topology = "package:2 numa:2 core:2 pu:1";
+        config.placement = PLACEMENT_SCATTER;
+        config.heap.bytes += 4 * MIB;
+        config.heap.old_bytes = one_in(run, 2) ? 2 * MIB : 0;
+    }
+    run->rig = rig_open(config);
+    run->marking.heap = run->rig.heap;
+    for (size_t i = 0; i < CLASSES; i++) {
+        uint32_t slots = i == 0 ? 200 : below(run, 6);
+        run->classes[i] = heap_define_class(run->rig.heap, slots, below(run, 60));
+    }
+    for (size_t i = 0; i < ROOTS; i++)
+        rig_add_root(&run->rig, NULL);
+}
+
+static void know(struct run *run, struct object *object)
+{
+    if (object && run->known_count < MAX_KNOWN)
+        run->known[run->known_count++] = object;
+}
+
+static struct object *any_known(struct run *run)
+{
+    if (run->known_count == 0)
+        return NULL;
+    size_t recent = one_in(run, 2) ? min_size(run->known_count, 4) : run->known_count;
+    return run->known[run->known_count - 1 - below(run, recent)];
+}
+
+static struct slot *any_slot(struct run *run, struct object *object)
+{
+    size_t slots = object ? object_slots(&run->rig.heap->view, object) : 0;
+    return slots ? &object->slots[below(run, slots)] : NULL;
+}
+
+static struct object *allocate_any(struct run *run)
+{
+    uint32_t class = run->classes[one_in(run, 100) ? 0 : 1 + below(run, CLASSES - 1)], length = 0;
+    uint64_t kind = below(run, 1000);
+    if (kind < 100) {
+        class = CLASS_BYTE_ARRAY;
+        length = below(run, kind < 3 ? 150000 : kind < 12 ? 8000 : 100);
+    } else if (kind < 160) {
+        class = CLASS_REFERENCE_ARRAY;
+        length = below(run, kind < 101 ? 12000 : kind < 110 ? 700 : 12);
+    } else if (kind < 220) {
+        class = CLASS_WEAK_REFERENCE;
+    }
+    return one_in(run, 8) ? heap_allocate_old(run->rig.heap, class, length)
+                          : heap_allocate(run->rig.heap, class, length);
+}
+
+static void fill(struct run *run, struct object *object)
+{
+    struct heap *heap = run->rig.heap;
+    for (size_t i = 0; i < object_slots(&heap->view, object); i++)
+        if (!one_in(run, 4))
+            heap_store(heap, &object->slots[i], any_known(run));
+    uint64_t *end = (uint64_t *)((char *)object + object_bytes(&heap->view, object));
+    for (uint64_t *word = object_payload(&heap->view, object); word < end; word++)
+        *word = random_next(&run->random);
+    if (one_in(run, 5))
+        object_set_hash(object, (uint32_t)random_next(&run->random));
+}
+
+static void mutate_once(struct run *run)
+{
+    struct heap *heap = run->rig.heap;
+    uint64_t action = below(run, 1000);
+    struct object *holder = any_known(run);
+    struct slot *slot = any_slot(run, holder);
+    if (action < 600) {
+        struct object *object = allocate_any(run);
+        if (object)
+            fill(run, object);
+        know(run, object);
+    } else if (action < 780 && slot) {
+        heap_store(heap, slot, one_in(run, 5) ? NULL : any_known(run));
+    } else if (action < 970 && slot) {
+        if (holder->class_index == CLASS_WEAK_REFERENCE && slot == holder->slots)
+            keep_in_snapshot(heap, slot_load(slot));
+        know(run, slot_load(slot));
+    } else if (action < 990) {
+        slot_store(&heap->roots.slots[below(run, ROOTS)], any_known(run));
+    } else if (action < 996) {
+        assert_true(root_set_add(&heap->weak_roots, any_known(run)));
+    } else if (action < 997) {
+        struct object *targets[] = {any_known(run), NULL, any_known(run), any_known(run)};
+        assert_true(heap_add_code(heap, targets, COUNT_OF(targets)));
+    } else {
+        heap_refine(heap, below(run, 20));
+    }
+}
+
+static void mutate(struct run *run)
+{
+    run->known_count = 0;
+    if (one_in(run, 2))
+        run->rig.heap->cleared_references.count = 0;
+    for (size_t i = 0; i < ROOTS; i++)
+        know(run, rig_root(&run->rig, i));
+    for (uint64_t steps = below(run, 1500); steps > 0; steps--)
+        mutate_once(run);
+}
+
+static size_t grant_at_random(void *run, size_t done, uint64_t elapsed_ns)
+{
+    return one_in(run, 6) ? 0 : 1 + below(run, 3);
+}
+
+static struct plan random_plan(struct run *run, struct region **chosen)
+{
+    struct heap *heap = run->rig.heap;
+    struct plan plan = {
+        .old_regions = chosen,
+        .grant = grant_at_random,
+        .grant_context = run,
+        .tenuring_threshold = one_in(run, 4) ? MAX_AGE : below(run, 4),
+        .max_survivor_regions = one_in(run, 4) ? below(run, 3) : UINT32_MAX,
+        .parallel_merge = one_in(run, 2),
+        .always_parallel = one_in(run, 2),
+        .redirty = one_in(run, 2) ? REDIRTY_SERIAL : REDIRTY_PARALLEL,
+        .fail_rate = one_in(run, 5) ? pow(10, -(double)below(run, 5)) : 0,
+        .fail_seed = random_next(&run->random),
+    };
+    if (heap->marking_phase != MARKING_IDLE || one_in(run, 3))
+        return plan;
+
+    /* Regions that an earlier plan left behind rely on the remembered sets kept up since. */
+    size_t count = 0;
+    for (size_t i = 0; i < heap->region_count; i++) {
+        struct region *region = &heap->regions[i];
+        if (region->kind == REGION_OLD && !summary_of(heap, region)->tracked && one_in(run, 6))
+            heap_track_regions(heap, &region, 1);
+        if (region->kind == REGION_OLD && summary_of(heap, region)->tracked && !one_in(run, 4))
+            chosen[count++] = region;
+    }
+    plan.initial_count = below(run, count + 1);
+    plan.optional_count = count - plan.initial_count;
+    return plan;
+}
+
+static void pause_in_place(struct run *run, enum pause_kind kind)
+{
+    struct heap *heap = run->rig.heap;
+    struct evac_error error;
+    struct heap_snapshot before;
+    assert_succeeds(heap_snapshot_take(heap, &before, &error), error);
+    if (kind == PAUSE_REMARK) {
+        assert_true(marking_finish(&run->marking));
+        for (struct region *region = heap->regions; region < heap->regions + heap->region_count;
+             region++)
+            summary_of(heap, region)->tracked |= region->kind == REGION_OLD && one_in(run, 2);
+    } else if (kind == PAUSE_CLEANUP) {
+        marking_free_dead_regions(&run->marking);
+        marking_end(&run->marking);
+    } else {
+        assert_true(compact_heap(&run->marking));
+    }
+    assert_succeeds((kind == PAUSE_FULL ? heap_verify : heap_verify_unmoved)(heap, &before, &error),
+                    error);
+    heap_snapshot_release(&before);
+}
+
+/* Takes whatever cycle is under way some of its way, and counts the pauses that it needs. */
+static void work_on_cycle(struct run *run, uint64_t *pauses)
+{
+    enum marking_phase phase = run->rig.heap->marking_phase;
+    enum pause_kind kind = one_in(run, 24)           ? PAUSE_FULL
+                           : phase == MARKING_TRACES ? PAUSE_REMARK
+                                                     : PAUSE_CLEANUP;
+    if (kind == PAUSE_FULL ||
+        (phase == MARKING_TRACES && marking_trace(&run->marking, 1 << below(run, 22))) ||
+        (phase == MARKING_SCRUBS && marking_scrub(&run->marking, 1 << (14 + below(run, 8))))) {
+        pause_in_place(run, kind);
+        pauses[kind]++;
+    }
+}
+
+static void count_pause(const struct collector *collector, struct run_totals *totals)
+{
+    const struct pause_record *record = &collector->record;
+    totals->pauses[record->kind]++;
+    totals->failed_pauses += record->evacuation_failed;
+    totals->optional_pauses += record_has(record, METRIC_EVACUATE_OPTIONAL_NS);
+    totals->most_workers = max_size(totals->most_workers, collector->pool->size);
+    for (size_t i = 0; i < MAX_ENGINE_COUNTERS; i++)
+        totals->counters[i] |= collector->engine_counters[i];
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        totals->metrics[metric] += record_or_zero(record, metric);
+}
+
+void random_run(const struct run_recipe *recipe, struct run_totals *totals)
+{
+    struct run *run = calloc(1, sizeof *run);
+    run->random.state = mix_bits(recipe->seed);
+    open_run(run, recipe);
+    struct region **chosen = calloc(run->rig.heap->region_count, sizeof(struct region *));
+    for (unsigned pause = 0; pause < recipe->pauses; pause++) {
+        for (int part = 0; part < 2; part++) {
+            mutate(run);
+            work_on_cycle(run, totals->pauses);
+        }
+        marking_scan_survivors(&run->marking);
+        struct plan plan = random_plan(run, chosen);
+        rig_pause(&run->rig, &plan);
+        if (run->rig.heap->marking_phase == MARKING_IDLE && one_in(run, 4))
+            marking_start(&run->marking, MARK_OLD);
+        count_pause(run->rig.collector, totals);
+    }
+    free(chosen);
+    marking_end(&run->marking);
+    rig_close(&run->rig);
+    free(run);
+}
