@@ -86,6 +86,9 @@ $(BUILD)/evacbench: $(BUILD)/bench/main.o $(BENCH_OBJECTS) $(CORE_OBJECTS)
 $(BUILD)/tests/test_%: $(BUILD)/tests/test_%.o $(TEST_SUPPORT) $(BENCH_OBJECTS) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(BENCH_LIBS) -o $@
 
+$(BUILD)/stress: $(BUILD)/tests/stress/stress.o $(TEST_SUPPORT) $(CORE_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(CORE_LIBS) -o $@
+
 $(BUILD)/fuzz-readers: $(BUILD)/tests/fuzz/readers.o $(BENCH_OBJECTS) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer $^ $(BENCH_LIBS) -o $@
 

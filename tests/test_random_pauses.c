@@ -32,7 +32,9 @@ static void random_pauses_verify(void **state)
     for_each_engine (engine) {
         struct run_totals totals = {0};
         for (running_seed = first; running_seed < first + runs; running_seed++)
-            random_run(&(struct run_recipe){engine, running_seed, PAUSES_PER_RUN}, &totals);
+            random_run(
+                &(struct run_recipe){engine, running_seed, PAUSES_PER_RUN, .most_steps = 1500},
+                &totals);
         running_seed = 0;
         /* These regions are too small for an array that copy-forward would split. */
         for (size_t i = 0; runs >= 40 && engine->counters[i].name; i++)

@@ -158,14 +158,14 @@ static void mutate_once(struct run *run)
     }
 }
 
-static void mutate(struct run *run)
+static void mutate(struct run *run, unsigned most_steps)
 {
     run->known_count = 0;
     if (one_in(run, 2))
         run->rig.heap->cleared_references.count = 0;
     for (size_t i = 0; i < ROOTS; i++)
         know(run, rig_root(&run->rig, i));
-    for (uint64_t steps = below(run, 1500); steps > 0; steps--)
+    for (uint64_t steps = below(run, most_steps); steps > 0; steps--)
         mutate_once(run);
 }
 
@@ -264,7 +264,7 @@ void random_run(const struct run_recipe *recipe, struct run_totals *totals)
     struct region **chosen = calloc(run->rig.heap->region_count, sizeof(struct region *));
     for (unsigned pause = 0; pause < recipe->pauses; pause++) {
         for (int part = 0; part < 2; part++) {
-            mutate(run);
+            mutate(run, recipe->most_steps);
             work_on_cycle(run, totals->pauses);
         }
         marking_scan_survivors(&run->marking);

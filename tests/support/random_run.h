@@ -11,8 +11,9 @@ enum { PAUSES_PER_RUN = 12 };
 struct run_recipe {
     const struct engine_type *engine;
     uint64_t seed;
-    unsigned pauses;  /* that evacuate; marking and compaction add their own */
-    unsigned workers; /* 0 lets the seed choose, up to 8 */
+    unsigned pauses;     /* that evacuate; marking and compaction add their own */
+    unsigned most_steps; /* of the mutator at a time, which sets the size of the graph */
+    unsigned workers;    /* 0 lets the seed choose, up to 8 */
 };
 
 struct run_totals {
