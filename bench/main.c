@@ -3,6 +3,7 @@
 #include "harness/trial.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,6 +53,7 @@ static enum exit_status dispatch(int argc, char **argv, struct evac_error *error
 int main(int argc, char **argv)
 {
     json_set_alloc_funcs(allocate_for_json, free);
+    signal(SIGXFSZ, SIG_IGN); /* past ulimit -f, a write then fails as on a full disk */
     if (argc < 2) {
         print_overview(stderr);
         return EXIT_USAGE;
@@ -65,6 +67,8 @@ int main(int argc, char **argv)
         error_format(&error, "cannot write to standard output: %s", strerror(errno));
         status = EXIT_FAILED;
     }
+    if (status == EXIT_USAGE && is_out_of_memory(&error))
+        status = EXIT_FAILED;
     if (status > EXIT_REGRESSION)
         fprintf(stderr, "evacbench: %s\n", error.message);
     return status;

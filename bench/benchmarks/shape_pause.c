@@ -81,8 +81,9 @@ static bool build(struct testbed *testbed, struct plan *plan, void *context)
     while (!builder.is_full &&
            heap_eden_bytes(testbed->heap) + GARBAGE_BYTES <= scene->options.eden_bytes)
         new_object(&builder, CLASS_BYTE_ARRAY, GARBAGE_BYTES - HEADER_BYTES);
-    if (builder.is_full || !root_set_add(&testbed->heap->roots, root))
+    if (builder.is_full)
         return false;
+    add_root(&testbed->heap->roots, root);
 
     if (scene->options.profiles_graph)
         note_graph(trial, testbed->heap);

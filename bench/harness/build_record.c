@@ -26,7 +26,7 @@ static json_t *program_checksum(void)
 {
     FILE *program = sizeof BUILD_COMMIT > 1 && !strstr(BUILD_COMMIT, "dirty")
                         ? NULL
-                        : fopen("/proc/self/exe", "re");
+                        : open_file("/proc/self/exe", "re");
     if (!program)
         return json_null();
     unsigned char block[16384];

@@ -147,7 +147,7 @@ static bool pause_once(struct loop *loop, bool is_sample, bool is_verified,
         phase_log_before(&testbed->log, testbed->heap);
     counters_start(trial->counters);
     if (!controller_pause(loop->controller, error))
-        return FAIL(error, "%s; give a larger --heap", error->message);
+        return !is_out_of_memory(error) && FAIL(error, "%s; give a larger --heap", error->message);
     counters_stop(trial->counters);
 
     if (is_evacuation(record->kind) && !check_ledger(record, error))
@@ -220,8 +220,7 @@ bool run_closed_loop(struct testbed *testbed, uint64_t fixed_eden_bytes, struct 
         return FAIL(error, "out of memory for the policy");
 
     loop.spool = open_scratch_file();
-    bool done = run_to_the_end(&loop, error) &&
-                (fflush(loop.spool) == 0 || FAIL(error, "out of memory for the samples"));
+    bool done = run_to_the_end(&loop, error) && flush_scratch_file(loop.spool, error);
     rewind(loop.spool);
     for (json_t *sample; done && (sample = json_loadf(loop.spool, JSON_DISABLE_EOF_CHECK, NULL));)
         json_array_append_new(array_member(trial->reply, "samples"), sample);

@@ -71,7 +71,8 @@ static json_t *core_kinds(hwloc_topology_t hwloc)
 {
     json_t *kinds = json_array();
     hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
-    for (int kind = 0; cpus && kind < hwloc_cpukinds_get_nr(hwloc, 0); kind++) {
+    require_memory(cpus != NULL);
+    for (int kind = 0; kind < hwloc_cpukinds_get_nr(hwloc, 0); kind++) {
         hwloc_cpukinds_get_info(hwloc, (unsigned)kind, cpus, NULL, NULL, NULL, 0);
         hwloc_bitmap_and(cpus, cpus, hwloc_topology_get_topology_cpuset(hwloc));
         if (!hwloc_bitmap_iszero(cpus))

@@ -9,9 +9,9 @@
 static char *read_matching(const char *path, const char *(*pick)(const char *line, const char *key),
                            const char *key)
 {
-    FILE *file = fopen(path, "re");
+    FILE *file = open_file(path, "re");
     char *line = NULL, *found = NULL;
-    for (size_t capacity = 0; file && !found && getline(&line, &capacity, file) > 0;) {
+    for (size_t capacity = 0; file && !found && read_line(file, &line, &capacity);) {
         line[strcspn(line, "\n")] = '\0';
         const char *picked = pick(line, key);
         if (picked)

@@ -41,12 +41,21 @@ bool was_interrupted(void)
 FILE *open_scratch_file(void)
 {
     int descriptor = memfd_create("evacbench", MFD_CLOEXEC);
-    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w+");
+    FILE *file;
+    do
+        file = descriptor < 0 ? NULL : fdopen(descriptor, "w+");
+    while (!file && should_retry(errno));
     if (!file) {
         perror("evacbench: cannot make a scratch file");
         exit(EXIT_FAILED);
     }
     return file;
+}
+
+bool flush_scratch_file(FILE *file, struct evac_error *error)
+{
+    return (fflush(file) == 0 && !ferror(file)) ||
+           FAIL(error, "cannot write a scratch file in memory: %s", strerror(errno));
 }
 
 char *make_scratch_folder(struct evac_error *error)
@@ -77,25 +86,33 @@ static int spawn(const struct child *child, pid_t *pid)
 {
     FILE *const streams[] = {child->input, child->output, child->errors};
     posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (int descriptor = 0; descriptor < 3; descriptor++) {
+    int cause = posix_spawn_file_actions_init(&actions);
+    if (cause != 0)
+        return cause;
+    for (int descriptor = 0; cause == 0 && descriptor < 3; descriptor++) {
         if (!streams[descriptor])
             continue;
         rewind(streams[descriptor]);
-        posix_spawn_file_actions_adddup2(&actions, fileno(streams[descriptor]), descriptor);
+        cause = posix_spawn_file_actions_adddup2(&actions, fileno(streams[descriptor]), descriptor);
     }
-    if (child->directory)
-        posix_spawn_file_actions_addchdir_np(&actions, child->directory);
-    int cause =
-        posix_spawnp(pid, child->program, &actions, NULL, (char *const *)child->arguments, environ);
+    if (cause == 0 && child->directory)
+        cause = posix_spawn_file_actions_addchdir_np(&actions, child->directory);
+    if (cause == 0)
+        cause = posix_spawnp(pid, child->program, &actions, NULL, (char *const *)child->arguments,
+                             environ);
     posix_spawn_file_actions_destroy(&actions);
     return cause;
 }
 
 enum child_outcome run_child(const struct child *child, struct evac_error *error)
 {
+    if (child->input && !flush_scratch_file(child->input, error))
+        return CHILD_FAILED;
     pid_t pid;
-    int cause = spawn(child, &pid), status = 0;
+    int cause, status = 0;
+    do
+        cause = spawn(child, &pid);
+    while (should_retry(cause));
     if (cause != 0) {
         error_format(error, "cannot start %s: %s", child->program, strerror(cause));
         return cause == ENOENT ? CHILD_NOT_FOUND : CHILD_FAILED;

@@ -29,6 +29,9 @@ enum child_outcome run_child(const struct child *child, struct evac_error *error
 /* A nameless file in memory, for a child's input or output. */
 FILE *open_scratch_file(void) __attribute__((returns_nonnull));
 
+/* False if anything that was written to it is lost. */
+bool flush_scratch_file(FILE *file, struct evac_error *error);
+
 /* A private folder under $TMPDIR, or NULL. Removing it takes all that it holds, and frees `path`.
  */
 char *make_scratch_folder(struct evac_error *error);

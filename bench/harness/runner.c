@@ -123,6 +123,8 @@ static bool run_interleaved(struct runner *runner, json_t *cases, struct evac_er
                 continue;
             progress_show(runner->trials_done++, runner->trials_total,
                           get_text(one_case, "benchmark"));
+            if (memory_ran_out())
+                return FAIL(error, "out of memory for more results");
             if (was_interrupted() || !run_fork(runner, one_case, fork, error))
                 return false;
             checkpoint_if_due(runner);
@@ -141,6 +143,7 @@ enum exit_status run_cases(json_t *result, const struct run_options *options,
         runner.trials_total +=
             forks_wanted(one_case) - min_size(forks_done(one_case), forks_wanted(one_case));
     warn_of_conditions(result, machine);
+    keep_memory_reserve();
 
     bool done = true;
     for (i = 0; done && benchmark_at(i); i++) {

@@ -2,44 +2,109 @@
 
 #include "platform/memory.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static void *or_exit(void *memory)
+static void *reserve;
+static bool has_spent_reserve;
+
+void keep_memory_reserve(void)
 {
-    if (!memory) {
+    if (!reserve)
+        reserve = allocate_for_json(16 * MIB); /* never touched, so it costs addresses alone */
+}
+
+bool memory_ran_out(void)
+{
+    return has_spent_reserve;
+}
+
+void require_memory(bool succeeded)
+{
+    if (!succeeded) {
         fputs("evacbench: out of memory\n", stderr);
         exit(EXIT_FAILED);
     }
-    return memory;
+}
+
+static void spend_reserve(void)
+{
+    require_memory(reserve != NULL);
+    free(reserve);
+    reserve = NULL;
+    has_spent_reserve = true;
+}
+
+bool should_retry(int cause)
+{
+    if (cause == ENOMEM)
+        spend_reserve();
+    return cause == ENOMEM;
+}
+
+FILE *open_file(const char *path, const char *mode)
+{
+    FILE *file;
+    do
+        file = fopen(path, mode);
+    while (!file && should_retry(errno));
+    return file;
+}
+
+bool read_line(FILE *file, char **line, size_t *capacity)
+{
+    errno = 0;
+    bool has_line = getline(line, capacity, file) > 0;
+    require_memory(has_line || feof(file) || errno != ENOMEM);
+    return has_line;
 }
 
 void *allocate(size_t count, size_t size)
 {
-    return or_exit(calloc(max_size(count, 1), size));
+    void *memory;
+    while (!(memory = calloc(max_size(count, 1), size)))
+        spend_reserve();
+    return memory;
 }
 
 void *reallocate(void *memory, size_t count, size_t size)
 {
-    return or_exit(reallocarray(memory, count, size));
+    void *moved;
+    while (!(moved = reallocarray(memory, max_size(count, 1), size)))
+        spend_reserve();
+    return moved;
 }
 
 void *allocate_aligned(size_t count, size_t size)
 {
-    return or_exit(memory_allocate_aligned(count * size));
+    void *memory;
+    while (!(memory = memory_allocate_aligned(count * size)))
+        spend_reserve();
+    return memory;
 }
 
 void *allocate_for_json(size_t bytes)
 {
-    return or_exit(malloc(bytes));
+    void *memory;
+    while (!(memory = malloc(bytes)))
+        spend_reserve();
+    return memory;
 }
 
 static PRINTF_LIKE(1, 0) char *format_list(const char *format, va_list arguments)
 {
-    char *text;
-    return or_exit(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+    for (;; spend_reserve()) {
+        char *text;
+        va_list copy;
+        va_copy(copy, arguments);
+        int length = vasprintf(&text, format, copy);
+        va_end(copy);
+        if (length >= 0)
+            return text;
+    }
 }
 
 char *format_text(const char *format, ...)
@@ -103,5 +168,7 @@ json_t *array_member(json_t *object, const char *key)
 
 char *canonical_text(const json_t *value)
 {
-    return or_exit(json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY));
+    char *text = json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY);
+    require_memory(text != NULL);
+    return text;
 }

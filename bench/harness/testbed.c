@@ -8,13 +8,13 @@
 static uint64_t huge_page_bytes(const struct heap *heap)
 {
     static const char field[] = "AnonHugePages:";
-    FILE *maps = fopen("/proc/self/smaps", "re");
+    FILE *maps = open_file("/proc/self/smaps", "re");
     if (!maps)
         return UINT64_MAX;
     uint64_t bytes = 0;
     bool in_heap = false;
     char *line = NULL, *end;
-    for (size_t capacity = 0; getline(&line, &capacity, maps) > 0;) {
+    for (size_t capacity = 0; read_line(maps, &line, &capacity);) {
         uintptr_t start = strtoull(line, &end, 16);
         if (*end == '-')
             in_heap = start - (uintptr_t)heap->view.base < heap->view.bytes;
@@ -168,7 +168,7 @@ bool testbed_verify(struct testbed *testbed, enum pause_kind after, struct evac_
     bool has_moved = after != PAUSE_REMARK && after != PAUSE_CLEANUP;
     return (has_moved ? heap_verify : heap_verify_unmoved)(testbed->heap, &testbed->snapshot,
                                                            error) ||
-           FAIL(error, "verification failed: %s", error->message);
+           (!is_out_of_memory(error) && FAIL(error, "verification failed: %s", error->message));
 }
 
 bool fail_heap_full(const struct testbed *testbed, struct evac_error *error)

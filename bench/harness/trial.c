@@ -40,15 +40,15 @@ void trial_warn(struct trial *trial, const char *key, const char *format, ...)
 static bool check_pinning(struct trial *trial, struct evac_error *error)
 {
     int cause = trial->pool->pin_errno;
+    /* The serial phases need a known place too, and worker 0 sleeps through them. */
+    if (cause == 0)
+        cause = topology_pin_thread(trial->topology, trial->pool->workers[0].place->cpu);
     const char *why =
         trial->topology->is_this_machine ? strerror(cause) : "the topology is made up";
     if (cause != 0 && json_object_get(trial->given, "placement"))
         return FAIL(error, "--placement: cannot pin the workers: %s", why);
     if (cause != 0 && trial->topology->is_this_machine)
         trial_warn(trial, "unpinned", "the kernel refused to pin the workers (%s)", why);
-    /* The serial phases need a known place too, and worker 0 sleeps through them. */
-    if (cause == 0)
-        topology_pin_thread(trial->topology, trial->pool->workers[0].place->cpu);
 
     json_t *workers = array_member(trial->reply, "workers");
     for (unsigned i = 0; i < trial->pool->size; i++) {
@@ -79,6 +79,33 @@ static bool run_trial(struct trial *trial, const struct benchmark *benchmark,
     return done;
 }
 
+struct text_buffer {
+    char *text;
+    size_t length;
+    size_t capacity;
+};
+
+/* Not open_memstream(), which drops text in silence when memory runs out. */
+static ssize_t add_to_buffer(void *context, const char *text, size_t length)
+{
+    struct text_buffer *buffer = context;
+    if (buffer->length + length >= buffer->capacity) {
+        buffer->capacity = 2 * (buffer->length + length + 1);
+        buffer->text = reallocate(buffer->text, buffer->capacity, 1);
+    }
+    memcpy(buffer->text + buffer->length, text, length);
+    buffer->length += length;
+    buffer->text[buffer->length] = '\0';
+    return (ssize_t)length;
+}
+
+static FILE *open_buffer(struct text_buffer *buffer)
+{
+    FILE *file = fopencookie(buffer, "w", (cookie_io_functions_t){.write = add_to_buffer});
+    require_memory(file != NULL);
+    return file;
+}
+
 enum exit_status trial_main(void)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* never outlive the run, holding its memory */
@@ -91,19 +118,21 @@ enum exit_status trial_main(void)
         .folder = get_text(request, "folder"),
         .reply = json_object(),
     };
-    char *log = NULL;
-    size_t log_length;
-    FILE *file = get_text(request, "log") ? open_memstream(&log, &log_length) : NULL;
+    struct text_buffer log = {0};
+    FILE *file = get_text(request, "log") ? open_buffer(&log) : NULL;
     *(same_text(get_text(request, "log"), "decisions") ? &trial.decisions : &trial.log) = file;
 
     struct evac_error error;
     bool done = run_trial(&trial, benchmark_of(request), &error);
     if (file && fclose(file) == 0)
-        set_text(trial.reply, "log", log);
-    free(log);
+        set_text(trial.reply, "log", or_empty(log.text));
+    free(log.text);
     if (!done)
         set_text(trial.reply, "error", error.message);
-    done &= json_dumpf(trial.reply, stdout, JSON_COMPACT) == 0 && fflush(stdout) == 0;
+    if (json_dumpf(trial.reply, stdout, JSON_COMPACT) != 0 || fflush(stdout) != 0) {
+        perror("evacbench: cannot hand over a fork's samples");
+        done = false;
+    }
 
     pool_destroy(trial.pool);
     topology_destroy(trial.topology);

@@ -16,6 +16,7 @@ bool input_open(struct input *input, const char *path, struct evac_error *error)
     input->path = path;
     input->unread = input->end = input->buffer;
     input->file = same_text(path, "-") ? gzdopen(dup(STDIN_FILENO), "r") : gzopen(path, "re");
+    require_memory(input->file || errno != ENOMEM);
     if (!input->file)
         return FAIL(error, "cannot read %s: %s", path, strerror(errno));
     gzbuffer(input->file, 256 * KIB);
@@ -52,6 +53,7 @@ bool input_close(struct input *input, struct evac_error *error)
 {
     int code;
     const char *message = gzerror(input->file, &code), *cause = strrchr(message, ':');
+    require_memory(code != Z_MEM_ERROR);
     if (code != Z_OK)
         error_format(error, "cannot read %s:%s", input->path, cause ? cause + 1 : message);
     gzclose(input->file);

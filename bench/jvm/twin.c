@@ -172,23 +172,26 @@ static json_t *flags_for(const struct trial *trial)
  * The JVM inherits the workers' CPUs and nodes from this thread. It cannot be made to pin them one
  * by one. Its own UseNUMA would put the whole graph on the node of the one thread that builds it.
  */
-static void pass_on_placement(const struct trial *trial)
+static bool pass_on_placement(const struct trial *trial, struct evac_error *error)
 {
     const struct pool *pool = trial->pool;
     if (!wants_huge_pages(trial->params))
         prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); /* the JVM's flag cannot opt out of "always" */
     if (pool->pin_errno != 0)
-        return;
+        return true;
     hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
+    require_memory(cpus != NULL);
     for (unsigned i = 0; i < pool->size; i++)
         hwloc_bitmap_set(cpus, pool->workers[i].place->cpu);
-    hwloc_set_cpubind(pool->topology->hwloc, cpus, HWLOC_CPUBIND_THREAD);
+    bool is_pinned = hwloc_set_cpubind(pool->topology->hwloc, cpus, HWLOC_CPUBIND_THREAD) == 0 ||
+                     FAIL(error, "cannot pin the JVM to the workers' CPUs: %s", strerror(errno));
     bool is_interleaved = pool->nodes.count > 1 &&
                           hwloc_set_membind(pool->topology->hwloc, cpus, HWLOC_MEMBIND_INTERLEAVE,
                                             HWLOC_MEMBIND_THREAD) == 0;
     json_object_set(object_member(trial->reply, "jvm"), "interleaved",
                     json_boolean(is_interleaved));
     hwloc_bitmap_free(cpus);
+    return is_pinned;
 }
 
 static FILE *run_twin(struct trial *trial, const char *folder, struct evac_error *error)
@@ -203,8 +206,10 @@ static FILE *run_twin(struct trial *trial, const char *folder, struct evac_error
         collector_of(params) == COLLECTOR_G1 ? "false" : "true");
     json_array_extend(words, program);
     json_decref(program);
-    pass_on_placement(trial);
-    return run_java(params, words, error);
+    if (pass_on_placement(trial, error))
+        return run_java(params, words, error);
+    json_decref(words);
+    return NULL;
 }
 
 bool twin_measure(struct trial *trial, struct evac_error *error)

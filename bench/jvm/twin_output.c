@@ -108,7 +108,7 @@ bool read_twin_output(FILE *output, struct trial *trial, uint64_t heap_bytes,
     log_pause_clear(&reader.pause);
     record_clear(&reader.latest);
     char *line = NULL;
-    for (size_t capacity = 0; getline(&line, &capacity, output) > 0;) {
+    for (size_t capacity = 0; read_line(output, &line, &capacity);) {
         line[strcspn(line, "\n")] = '\0';
         const char *rest;
         if (after(line, "GC(") && (rest = strstr(line, ") ")))

@@ -9,7 +9,8 @@ struct gallery {
     const json_t *formats; /* names; "svg" is always among them */
     size_t drawn;
     bool lacks_gnuplot;
-    bool has_failed; /* the first failure is in `error`; later figures are still tried */
+    bool cannot_write; /* as on a full disk: then the page must not replace a better one */
+    bool has_failed;   /* the first failure is in `error`; later figures are still tried */
     struct evac_error error;
 };
 

@@ -95,7 +95,7 @@ static void write_preamble(FILE *file, const char *name, const struct figure *fi
             "fontscale 2 linewidth 2 pointscale 2 }\n"
             "if (format eq 'pdf') { set terminal pdfcairo size %.2fin,%.2fin noenhanced "
             "font 'sans,13' }\n"
-            "set output '%s.' . format\n"
+            "if (!exists('to_stdout')) { set output '%s.' . format }\n"
             "set datafile missing '?'\n"
             "set border 3 linecolor rgb '#555555'\n"
             "set tics nomirror out scale 0.5\n"

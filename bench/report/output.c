@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -14,8 +15,19 @@ bool is_stream(const char *path)
            (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
+static struct output *innermost;
+
+/* For an exit in the middle of writing, as when memory runs out. */
+static __attribute__((destructor)) void remove_temporaries(void)
+{
+    for (const struct output *output = innermost; output; output = output->outer)
+        if (output->temporary)
+            unlink(output->temporary);
+}
+
 static bool release(struct output *output, int cause, struct evac_error *error)
 {
+    innermost = output->outer;
     if (cause != 0)
         error_format(error, "cannot write %s: %s", output->path, strerror(cause));
     if (output->temporary)
@@ -35,11 +47,21 @@ static int open_beside(struct output *output)
     if (exists && access(output->path, W_OK) != 0)
         return errno;
     output->temporary = format_text("%s.%d.tmp", output->path, (int)getpid());
-    if (!(output->file = fopen(output->temporary, "we")))
+    if (!(output->file = open_file(output->temporary, "we")))
         return errno;
     if (exists)
         fchmod(fileno(output->file), status.st_mode & 0777);
     return 0;
+}
+
+static FILE *open_standard_output(void)
+{
+    int descriptor = dup(STDOUT_FILENO);
+    FILE *file;
+    do
+        file = fdopen(descriptor, "w");
+    while (!file && should_retry(errno));
+    return file;
 }
 
 bool output_open(struct output *output, const char *path, struct evac_error *error)
@@ -50,13 +72,16 @@ bool output_open(struct output *output, const char *path, struct evac_error *err
     if (is_stream(path)) {
         *output = (struct output){.path = format_text("%s", path)};
         fflush(stdout);
-        output->file = same_text(path, "-") ? fdopen(dup(STDOUT_FILENO), "w") : fopen(path, "ae");
+        output->file = same_text(path, "-") ? open_standard_output() : open_file(path, "ae");
         cause = output->file ? 0 : errno;
     } else {
-        char *target = realpath(path, NULL); /* write through a link, not over it */
-        *output = (struct output){.path = target ? target : format_text("%s", path)};
+        char target[PATH_MAX]; /* write through a link, not over it */
+        *output =
+            (struct output){.path = format_text("%s", realpath(path, target) ? target : path)};
         cause = open_beside(output);
     }
+    output->outer = innermost;
+    innermost = output;
     if (cause != 0)
         release(output, cause, error);
     return cause == 0;
@@ -75,6 +100,12 @@ bool output_commit(struct output *output, struct evac_error *error)
     return release(output, cause, error);
 }
 
+void output_discard(struct output *output)
+{
+    fclose(output->file);
+    release(output, 0, NULL);
+}
+
 bool check_writable(const char *path, struct evac_error *error)
 {
     struct output output;
@@ -83,8 +114,8 @@ bool check_writable(const char *path, struct evac_error *error)
                FAIL(error, "cannot write %s: %s", path, strerror(errno));
     if (!output_open(&output, path, error))
         return false;
-    fclose(output.file);
-    return release(&output, 0, error);
+    output_discard(&output);
+    return true;
 }
 
 bool make_directory(const char *path, struct evac_error *error)

@@ -144,7 +144,11 @@ enum exit_status write_report(json_t *results, const char *directory, const json
         output_open(&output, path, error)) {
         gallery.page = output.file;
         write_page(&gallery, results);
-        status = output_commit(&output, error) ? EXIT_DONE : EXIT_FAILED;
+        if (gallery.cannot_write) {
+            output_discard(&output);
+            *error = gallery.error;
+        }
+        status = !gallery.cannot_write && output_commit(&output, error) ? EXIT_DONE : EXIT_FAILED;
     }
     if (status == EXIT_DONE)
         fprintf(stderr, "Wrote %s, with %zu figures\n", path, gallery.drawn);

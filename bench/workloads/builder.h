@@ -2,8 +2,10 @@
  */
 #pragma once
 
+#include "harness/support.h"
 #include "heap/allocate.h"
 #include "heap/cards.h"
+#include "heap/roots.h"
 #include "platform/random.h"
 
 enum { NODE_BYTES = 32 };
@@ -30,6 +32,12 @@ struct builder {
     bool allocates_old;
     bool is_full;
 };
+
+/* Roots lie outside the heap, so a larger heap would not help one that finds no room. */
+static inline void add_root(struct root_set *roots, struct object *target)
+{
+    require_memory(root_set_add(roots, target));
+}
 
 static inline struct object *new_object(struct builder *builder, uint32_t class, uint32_t length)
 {

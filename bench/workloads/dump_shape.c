@@ -69,15 +69,14 @@ const struct dump_shape *load_dump_shape(const char *path, struct evac_error *er
     return loaded_path ? &loaded : NULL;
 }
 
-/* Returns the index of the first, or 0. A heap keeps its classes, so this is done once for each. */
+/* Returns the index of the first. A heap keeps its classes, so this is done once for each. */
 static uint32_t define_dump_classes(struct heap *heap, const struct builder *builder)
 {
     uint32_t first = builder->classes.record + 1;
     for (size_t i = heap->class_count - first; i < loaded.dump.classes.count; i++) {
         const struct dump_class *class = &loaded.dump.classes.items[i];
         uint32_t index = heap_define_class(heap, class->references, payload_bytes(class));
-        if (index == 0)
-            return 0;
+        require_memory(index != 0);
         heap->view.classes[index].is_weak = class->is_weak;
     }
     return first;
@@ -98,7 +97,6 @@ static struct object *build_dump(struct builder *builder, size_t live)
     (void)live;
     const struct heap_dump *dump = &loaded.dump;
     uint32_t first_class = define_dump_classes(builder->heap, builder);
-    builder->is_full |= first_class == 0;
     struct object **twins =
         allocate(dump->objects.count + 1, sizeof(struct object *)); /* 0 is null */
     for (size_t i = 0; i < dump->objects.count && !builder->is_full; i++)
@@ -110,7 +108,7 @@ static struct object *build_dump(struct builder *builder, size_t live)
                     twins[dump->references.items[object->first_reference + slot]]);
     }
     for (size_t i = 0; i < dump->roots.count && !builder->is_full; i++)
-        builder->is_full = !root_set_add(&builder->heap->roots, twins[dump->roots.items[i]]);
+        add_root(&builder->heap->roots, twins[dump->roots.items[i]]);
     free(twins);
     return NULL;
 }

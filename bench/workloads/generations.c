@@ -68,7 +68,8 @@ static bool build_old(struct builder *builder, const struct generations *generat
     heap_refine(heap, 0);
     if (listed > 0)
         heap_track_regions(heap, generations->tracked, listed);
-    return root_set_add(&heap->roots, clusters[0]);
+    add_root(&heap->roots, clusters[0]);
+    return true;
 }
 
 static bool build_held_trees(struct builder *builder, const struct generations *generations,
@@ -85,13 +86,13 @@ static bool build_held_trees(struct builder *builder, const struct generations *
                         (uint32_t)random_next(&builder->random)); /* a mark worth preserving */
         if (i < dirty_cards(generations))
             link_to(builder, clusters[i], SLOT_YOUNG, root);
-        else if (!heap_add_code(builder->heap, &root, 1))
-            return false;
+        else
+            require_memory(heap_add_code(builder->heap, &root, 1));
     }
     return true;
 }
 
-static bool build_weak(struct builder *builder, size_t count)
+static void build_weak(struct builder *builder, size_t count)
 {
     struct object *references = new_references(builder, count);
     for (size_t i = 0; i < count; i++) {
@@ -100,10 +101,9 @@ static bool build_weak(struct builder *builder, size_t count)
         link_to(builder, references, i, reference);
         link_to(builder, reference, 0, referent);
         link_to(builder, reference, 1, i % 2 == 0 ? referent : NULL);
-        if (!root_set_add(&builder->heap->weak_roots, referent))
-            return false;
+        add_root(&builder->heap->weak_roots, referent);
     }
-    return root_set_add(&builder->heap->roots, references);
+    add_root(&builder->heap->roots, references);
 }
 
 static bool build_young(struct builder *builder, const struct generations *generations,
@@ -112,9 +112,11 @@ static bool build_young(struct builder *builder, const struct generations *gener
     struct heap *heap = builder->heap;
     size_t held = generations_holders(generations) > 0 ? generations->live_bytes / 2 : 0;
     struct object *root = generations->shape->build(builder, generations->live_bytes - held);
-    if (!root_set_add(&heap->roots, root) ||
-        !build_held_trees(builder, generations, clusters, held) ||
-        !build_weak(builder, generations->weak_references) || builder->is_full)
+    add_root(&heap->roots, root);
+    if (!build_held_trees(builder, generations, clusters, held))
+        return false;
+    build_weak(builder, generations->weak_references);
+    if (builder->is_full)
         return false;
     heap_refine(heap, (size_t)((1 - generations->refined) * (double)heap->dirty_cards.card_count));
     return true;

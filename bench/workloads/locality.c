@@ -46,7 +46,8 @@ void measure_locality(const struct heap *heap, const struct object *root, json_t
     visit(&walk, root);
     while (walk.stack.count > 0)
         visit(&walk, pointer_list_pop(&walk.stack));
-    set_count(sample, "walk_ns", walk.stack.lost_items ? UINT64_MAX : now_ns() - start);
+    set_count(sample, "walk_ns", now_ns() - start);
+    require_memory(!walk.stack.lost_items);
     set_number(sample, "same_line_fraction", (double)walk.on_one_line / (double)walk.edges);
     set_number(sample, "same_page_fraction", (double)walk.on_one_page / (double)walk.edges);
     pointer_list_release(&walk.stack);

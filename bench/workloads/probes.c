@@ -262,8 +262,8 @@ static bool map_on_node(struct slice *slice, const struct topology *topology, in
                         bool huge_pages)
 {
     slice->start = memory_map(slice->bytes, HUGE_PAGE_BYTES);
-    if (!slice->start || !topology->is_this_machine ||
-        topology_node_bytes(topology, node) < 2 * slice->bytes ||
+    require_memory(slice->start != NULL);
+    if (!topology->is_this_machine || topology_node_bytes(topology, node) < 2 * slice->bytes ||
         memory_bind(slice->start, slice->bytes, MEMORY_BIND, &(struct node_list){1, {node}}) != 0)
         return false;
     memory_advise_huge_pages(slice->start, slice->bytes, huge_pages);

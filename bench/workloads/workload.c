@@ -25,7 +25,8 @@ bool mutator_start(struct mutator *mutator)
     struct builder *builder = &mutator->builder;
     mutator->root = builder->heap->roots.count;
     struct object *kept = mutator->workload->build(mutator);
-    return !builder->is_full && root_set_add(&builder->heap->roots, kept);
+    add_root(&builder->heap->roots, kept);
+    return !builder->is_full;
 }
 
 void mutator_step(struct mutator *mutator)

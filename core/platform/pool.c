@@ -2,6 +2,7 @@
 
 #include "platform/futex.h"
 
+#include <errno.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
@@ -72,8 +73,9 @@ struct pool *pool_create(const struct topology *topology, enum placement placeme
         worker->node_index = node_list_add(&pool->nodes, worker->place->memory_node);
         int cause = pthread_create(&worker->thread, NULL, serve, worker);
         if (cause != 0) {
-            error_format(error, "cannot start worker %u of %u: %s", pool->size + 1, size,
-                         strerror(cause));
+            error_format(error, "cannot start worker %u of %u: %s%s", pool->size + 1, size,
+                         strerror(cause),
+                         cause == EAGAIN ? " (too many threads, or no memory for a stack)" : "");
             pool_destroy(pool);
             return NULL;
         }
