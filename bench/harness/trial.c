@@ -90,8 +90,12 @@ static ssize_t add_to_buffer(void *context, const char *text, size_t length)
 {
     struct text_buffer *buffer = context;
     if (buffer->length + length >= buffer->capacity) {
-        buffer->capacity = 2 * (buffer->length + length + 1);
-        buffer->text = reallocate(buffer->text, buffer->capacity, 1);
+        size_t capacity = 2 * (buffer->length + length + 1);
+        char *grown = realloc(buffer->text, capacity); /* no exit here: exit() flushes streams */
+        if (!grown)
+            return 0;
+        buffer->text = grown;
+        buffer->capacity = capacity;
     }
     memcpy(buffer->text + buffer->length, text, length);
     buffer->length += length;
@@ -124,8 +128,10 @@ enum exit_status trial_main(void)
 
     struct evac_error error;
     bool done = run_trial(&trial, benchmark_of(request), &error);
-    if (file && fclose(file) == 0)
+    if (file) {
+        require_memory(!ferror(file) && fclose(file) == 0);
         set_text(trial.reply, "log", or_empty(log.text));
+    }
     free(log.text);
     if (!done)
         set_text(trial.reply, "error", error.message);

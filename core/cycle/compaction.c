@@ -136,7 +136,7 @@ static bool slide(struct compaction *compaction)
         visit_marked(compaction, compaction->order[i].region, move_object);
     restore_marks(&compaction->preserved);
     rebuild_tables(compaction);
-    return !compaction->heap->lost_metadata;
+    return heap_is_whole(compaction->heap);
 }
 
 bool compact_heap(struct marking *marking)

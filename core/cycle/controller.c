@@ -283,7 +283,7 @@ static bool clean_up(struct controller *controller)
                 i, (double)region_live_bytes(region), region->remembered.count, 0};
     }
     controller->stage = STAGE_NONE;
-    return !heap->lost_metadata;
+    return heap_is_whole(heap);
 }
 
 static bool collect_fully(struct controller *controller)

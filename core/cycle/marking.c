@@ -107,7 +107,7 @@ bool marking_finish(struct marking *marking)
         clear_if_dead(heap, &heap->weak_roots.slots[i]);
     heap->lost_metadata |= marking->stack.lost_items || marking->references.lost_items ||
                            heap->snapshot_log.lost_items;
-    return !heap->lost_metadata;
+    return heap_is_whole(heap);
 }
 
 static bool is_all_dead(const struct heap *heap, const struct region *region)

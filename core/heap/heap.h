@@ -135,6 +135,12 @@ struct heap {
     bool lost_metadata; /* a side table ran out of memory: no pause is safe any more */
 };
 
+/* False once any of its tables has run out of memory. */
+static inline bool heap_is_whole(const struct heap *heap)
+{
+    return !heap->lost_metadata && !heap->dirty_cards.lost_cards && !heap->young_regions.lost_items;
+}
+
 enum heap_memory {
     HEAP_MEMORY_LOCAL,      /* a zone on each node that has workers */
     HEAP_MEMORY_INTERLEAVE, /* one zone over all nodes */

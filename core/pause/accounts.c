@@ -125,9 +125,7 @@ void close_accounts(struct collector *collector)
 
 bool lists_are_whole(const struct collector *collector, struct evac_error *error)
 {
-    const struct heap *heap = collector->heap;
-    bool whole = !heap->lost_metadata && !heap->dirty_cards.lost_cards &&
-                 !heap->young_regions.lost_items && !collector->collection_set.lost_items &&
+    bool whole = heap_is_whole(collector->heap) && !collector->collection_set.lost_items &&
                  !collector->reclaim_candidates.lost_items &&
                  !collector->regions_to_merge.lost_items && !collector->failed_regions.lost_items &&
                  !collector->destinations.regions.lost_items;
