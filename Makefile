@@ -34,7 +34,7 @@ TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
 
 all: $(BUILD)/evacbench $(BUILD)/libevac.a $(BUILD)/libevac.so
 
-tests: $(BUILD)/evacbench $(TEST_PROGRAMS)
+tests: $(BUILD)/evacbench $(BUILD)/stress $(TEST_PROGRAMS)
 
 # Rewrites a file only when its text changes, so that only then is anything rebuilt.
 quote = '$(subst ','\'',$(1))'

@@ -114,9 +114,9 @@ sweep() {
 
 blames_memory() {
     ((status != 0)) || return 0
-    ((status == 3)) || fail "it exited $status"
+    ((status == ${failure_status:-3})) || fail "it exited $status"
     grep -qE 'out of memory|Cannot allocate memory|no memory for' err || fail "memory is not named"
-    ! grep -E 'signal|verification failed|larger --heap' err || fail "it blames something else"
+    ! grep -E 'signal|Segmentation|hangs|verification failed|larger --heap' err || fail "it blames something else"
 }
 
 is_right_or_absent() {
@@ -154,6 +154,17 @@ has_its_whole_log() {
 test_allocations_fail_in_marking_and_compaction() {
     sweep_a_fork has_its_whole_log "${POLICY[@]}"
     holds good.json '[.cases[0].samples[].kind] | contains(["concurrent-start", "full"])'
+}
+
+# Their tiny queues and buffers overflow, and so allocate, where a benchmark's never do.
+test_allocations_fail_in_random_pauses() {
+    local seed
+    mkdir bin
+    ln -s "$BUILD/stress" bin/evacbench # the only name under which faults.so acts
+    ulimit -c 0
+    for seed in 2 3 4 5 6 7; do
+        PATH=$PWD/bin:$PATH failure_status=1 sweep 0 true 8 "$seed" 30
+    done
 }
 
 keeps_finished_forks() {

@@ -52,7 +52,7 @@ static void start(struct lane_of_runs *lane, uint64_t seed, unsigned pauses, uns
     pid_t child = fork();
     if (child < 0) {
         perror("stress: cannot fork");
-        exit(3);
+        exit(1);
     }
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -142,7 +142,7 @@ int main(int argc, char **argv)
                                       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (lanes == MAP_FAILED) {
         perror("stress: cannot map its tables");
-        return 3;
+        return 1;
     }
     setenv("CMOCKA_TEST_ABORT", "1", 1); /* outside a test, cmocka would exit without its message */
     bool passed = run_all(lanes, strtoull(argv[1], NULL, 10), strtoull(argv[2], NULL, 10),

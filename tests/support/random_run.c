@@ -74,6 +74,7 @@ static void open_run(struct run *run, const struct run_recipe *recipe)
     for (size_t i = 0; i < CLASSES; i++) {
         uint32_t slots = i == 0 ? 200 : below(run, 6);
         run->classes[i] = heap_define_class(run->rig.heap, slots, below(run, 60));
+        assert_has_memory(run->classes[i]);
     }
     for (size_t i = 0; i < ROOTS; i++)
         rig_add_root(&run->rig, NULL);
@@ -149,10 +150,10 @@ static void mutate_once(struct run *run)
     } else if (action < 990) {
         slot_store(&heap->roots.slots[below(run, ROOTS)], any_known(run));
     } else if (action < 996) {
-        assert_true(root_set_add(&heap->weak_roots, any_known(run)));
+        assert_has_memory(root_set_add(&heap->weak_roots, any_known(run)));
     } else if (action < 997) {
         struct object *targets[] = {any_known(run), NULL, any_known(run), any_known(run)};
-        assert_true(heap_add_code(heap, targets, COUNT_OF(targets)));
+        assert_has_memory(heap_add_code(heap, targets, COUNT_OF(targets)));
     } else {
         heap_refine(heap, below(run, 20));
     }
@@ -213,15 +214,16 @@ static void pause_in_place(struct run *run, enum pause_kind kind)
     struct heap_snapshot before;
     assert_succeeds(heap_snapshot_take(heap, &before, &error), error);
     if (kind == PAUSE_REMARK) {
-        assert_true(marking_finish(&run->marking));
+        assert_has_memory(marking_finish(&run->marking));
         for (struct region *region = heap->regions; region < heap->regions + heap->region_count;
              region++)
             summary_of(heap, region)->tracked |= region->kind == REGION_OLD && one_in(run, 2);
     } else if (kind == PAUSE_CLEANUP) {
         marking_free_dead_regions(&run->marking);
         marking_end(&run->marking);
+        assert_has_memory(heap_is_whole(heap));
     } else {
-        assert_true(compact_heap(&run->marking));
+        assert_has_memory(compact_heap(&run->marking));
     }
     assert_succeeds((kind == PAUSE_FULL ? heap_verify : heap_verify_unmoved)(heap, &before, &error),
                     error);
@@ -258,10 +260,10 @@ static void count_pause(const struct collector *collector, struct run_totals *to
 
 void random_run(const struct run_recipe *recipe, struct run_totals *totals)
 {
-    struct run *run = calloc(1, sizeof *run);
-    run->random.state = mix_bits(recipe->seed);
+    struct run *run = &(struct run){.random = {mix_bits(recipe->seed)}};
     open_run(run, recipe);
     struct region **chosen = calloc(run->rig.heap->region_count, sizeof(struct region *));
+    assert_has_memory(chosen);
     for (unsigned pause = 0; pause < recipe->pauses; pause++) {
         for (int part = 0; part < 2; part++) {
             mutate(run, recipe->most_steps);
@@ -277,5 +279,4 @@ void random_run(const struct run_recipe *recipe, struct run_totals *totals)
     free(chosen);
     marking_end(&run->marking);
     rig_close(&run->rig);
-    free(run);
 }

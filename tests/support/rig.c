@@ -24,6 +24,7 @@ struct rig rig_open(struct rig_config config)
                                      &config.options, &error);
     assert_succeeds(rig.collector, error);
     rig.node_class = heap_define_class(rig.heap, 2, 0);
+    assert_has_memory(rig.node_class);
     return rig;
 }
 
@@ -79,7 +80,7 @@ struct object *rig_tree(struct rig *rig, unsigned depth)
 
 size_t rig_add_root(struct rig *rig, struct object *target)
 {
-    assert_true(root_set_add(&rig->heap->roots, target));
+    assert_has_memory(root_set_add(&rig->heap->roots, target));
     return rig->heap->roots.count - 1;
 }
 

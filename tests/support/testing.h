@@ -24,6 +24,13 @@
             fail_msg("%s is %.9g, not %.9g", #actual, (double)(actual), (double)(expected)); \
     } while (0)
 
+/* For what is false only when memory runs out, as it does in tests/full/faults.sh. */
+#define assert_has_memory(outcome)                   \
+    do {                                             \
+        if (!(outcome))                              \
+            fail_msg("out of memory: %s", #outcome); \
+    } while (0)
+
 /* For a call that takes `&error` last. */
 #define assert_succeeds(call, error)         \
     do {                                     \
