@@ -28,7 +28,7 @@ struct lane_of_runs {
 
 static size_t engine_count(void)
 {
-    size_t count = 0;
+    size_t count = 1;
     while (count < MAX_ENGINES && engine_at(count))
         count++;
     return count;
