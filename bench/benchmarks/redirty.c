@@ -74,6 +74,7 @@ static uint64_t time_one_round(struct scene *scene, struct counters *counters, b
     pool_run(scene->pool, clear_and_log, scene);
     for (unsigned worker = 0; worker < scene->pool->size; worker++)
         card_log_splice(&log, &scene->workers[worker].log);
+    require_memory(!log.lost_cards);
 
     counters_start(counters);
     uint64_t start = now_ns();

@@ -86,7 +86,7 @@ test_a_run_resumes_after_a_killed_fork() {
 # What no fault may change in a result that is passed as good.
 essence() {
     jq -c '[.complete, .build, .host.topology, (.host | map_values(type)), (.cases[] | .params, .verified,
-        (.memory | map_values(type)), (.samples | length),
+        (.memory // {} | map_values(type)), (.samples | length),
         (select(.benchmark != "policy") | .heap_checksum, [.samples[] | .copied_objects + .failed_objects]))]' "$1"
 }
 
@@ -144,6 +144,14 @@ test_allocations_fail_under_copy_forward() {
 
 test_allocations_fail_under_tuned() {
     sweep_a_fork is_right_or_absent "${PAUSE[@]}" --engine tuned
+}
+
+test_allocations_fail_in_the_benchmarks_without_a_pause() {
+    local effort=(--workers 2 --oversubscribe --samples 1 --forks 1)
+    sweep_a_fork is_right_or_absent termination --pattern chain --tasks 1000 --terminator sleeping "${effort[@]}"
+    sweep_a_fork is_right_or_absent merge-pss --regions 64 --states 4 --merge parallel "${effort[@]}"
+    sweep_a_fork is_right_or_absent redirty --cards 1000 --duplication 1 --old-size 4M --redirty parallel \
+        --placement compact "${effort[@]}"
 }
 
 has_its_whole_log() {
