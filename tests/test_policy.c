@@ -321,6 +321,20 @@ static void old_regions_are_taken_while_time_is_left(void **state)
     assert_choice(scene, 1000, 2, 0);
 }
 
+static void increments_take_the_regions_after_the_initial_ones(void **state)
+{
+    struct scene *scene = scene_with(plain_config());
+    struct candidates *candidates = sixteen_candidates(scene);
+    scene->policy.phase = PHASE_MIXED;
+    scene->policy.config.goal_ns = 20 * MS;
+    scene->policy.choice.old = (struct old_choice){.initial = 3, .optional = 4};
+    candidates->next = 2;
+    candidates->regions[2 + 3 + 2].live_bytes = 1000000; /* 30.7 ms */
+    assert_int_equal(policy_grant(&scene->policy, &scene->heap, 0, 0), 2);
+    assert_int_equal(policy_grant(&scene->policy, &scene->heap, 2, 0), 0);
+    assert_int_equal(policy_grant(&scene->policy, &scene->heap, 3, 0), 1);
+}
+
 static void candidates_are_ranked_by_bytes_freed_per_time(void **state)
 {
     struct scene *scene = scene_with(plain_config());
@@ -420,6 +434,7 @@ int main(void)
         cmocka_unit_test(the_mmu_delay_is_the_shortest_that_keeps_the_promise),
         cmocka_unit_test(marking_starts_early_enough_to_finish),
         cmocka_unit_test(old_regions_are_taken_while_time_is_left),
+        cmocka_unit_test(increments_take_the_regions_after_the_initial_ones),
         cmocka_unit_test(candidates_are_ranked_by_bytes_freed_per_time),
         cmocka_unit_test(the_heap_grows_when_pauses_take_too_much_time),
         cmocka_unit_test(refinement_leaves_what_a_tenth_of_the_goal_can_scan),

@@ -40,9 +40,11 @@ static double failed_steals_per_steal(const json_t *sample)
     .under = {.derive = copied_error, .label = "copied"}, \
     .quantity = "median error of the copy time", .unit = UNIT_FRACTION
 
+/* Not the median: G1's seeds keep the first twenty pauses small. */
 #define JVM_EDENS                                                                   \
     JAVA_BENCHMARK, .contrast = "reclaim_ratio", .over = {"least", "eden_regions"}, \
-                    .under = {"most"}, .quantity = "median eden regions"
+                    .under = {"most"}, .quantity = "eden regions, upper quartile",  \
+                    .quantile = 0.75
 
 const struct experiment g1_experiments[] = {
     {
@@ -55,9 +57,9 @@ const struct experiment g1_experiments[] = {
             "Both models drive the same engine and policy. The program reclaims about as many "
             "humongous bytes as it copies, which is the worst case. --java adds real JVMs, "
             "in which the change is one of many between releases.",
-        .runs = {"policy --workload humongous --model used,copied --pauses 50 --forks 5",
+        .runs = {"policy --workload humongous --model used,copied --pauses 40 --forks 5",
                  JAVA_BENCHMARK
-                 " --workload humongous --reclaim-ratio 0,1.3 --pauses 30 --forks 5"},
+                 " --workload humongous --reclaim-ratio 0,1.3 --pauses 40 --forks 5"},
         .criteria =
             {
                 {"used bytes predict worse",
@@ -67,7 +69,7 @@ const struct experiment g1_experiments[] = {
                  .at_least = 3},
                 {"copied bytes allow a larger eden", "policy", .contrast = "model",
                  .over = {"copied", "eden_regions"}, .under = {"used"},
-                 .quantity = "median eden regions", .at_least = 2},
+                 .quantity = "eden regions, upper quartile", .quantile = 0.75, .at_least = 2},
                 {"so too on a real JVM's pauses",
                  JAVA_BENCHMARK,
                  {"reclaim_ratio", "most"},

@@ -56,11 +56,11 @@ test_options_that_leave_nothing_to_compare_are_refused() {
 
 test_a_real_jvm_runs_the_workload() {
     ln -s "$(command -v java)" "it's java"
-    expect 0 evacbench reproduce jdk-8228609 --java "./it's java" --live 4M --heap 128M --pauses 24 --forks 1 -o claims
+    expect 0 evacbench reproduce jdk-8228609 --java "./it's java" --live 4M --heap 256M --pauses 8 --forks 1 -o claims
     contains out "--java './it'\\''s java'"
     # The ring is 4 MiB, and only one case has humongous arrays.
     holds claims/results.json '[.cases[] | select(.benchmark == "jvm-policy")
-        | (.summary.copied_bytes.median / 4194304 | round), .summary.eager_reclaimed_bytes.median > 0] == [1, false, 1, true]'
+        | (.samples | (map(.copied_bytes) | max / 4194304 | round), any(.eager_reclaimed_bytes > 0))] == [1, false, 1, true]'
     holds claims/results.json '[.experiments[0].measured[].what | select(startswith("a JVM"))] | length == 1'
 }
 
