@@ -36,7 +36,7 @@ TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
 
 all: $(BUILD)/evacbench $(BUILD)/libevac.a $(BUILD)/libevac.so
 
-tests: $(BUILD)/evacbench $(TEST_PROGRAMS)
+tests: $(BUILD)/evacbench $(BUILD)/stress $(TEST_PROGRAMS)
 
 # Rewrites a file only when its text changes, so that only then is anything rebuilt.
 quote = '$(subst ','\'',$(1))'
@@ -87,6 +87,9 @@ $(BUILD)/evacbench: $(BUILD)/bench/main.o $(BENCH_OBJECTS) $(CORE_OBJECTS)
 
 $(BUILD)/tests/test_%: $(BUILD)/tests/test_%.o $(TEST_SUPPORT) $(BENCH_OBJECTS) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(BENCH_LIBS) -o $@
+
+$(BUILD)/stress: $(BUILD)/tests/stress/stress.o $(TEST_SUPPORT) $(CORE_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(CORE_LIBS) -o $@
 
 $(BUILD)/fuzz-readers: $(BUILD)/tests/fuzz/readers.o $(BENCH_OBJECTS) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer $^ $(BENCH_LIBS) -o $@

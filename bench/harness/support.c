@@ -1,45 +1,22 @@
 #include "harness/support.h"
 
-#include "platform/memory.h"
-
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static void *or_exit(void *memory)
-{
-    if (!memory) {
-        fputs("evacbench: out of memory\n", stderr);
-        exit(EXIT_FAILED);
-    }
-    return memory;
-}
-
-void *allocate(size_t count, size_t size)
-{
-    return or_exit(calloc(max_size(count, 1), size));
-}
-
-void *reallocate(void *memory, size_t count, size_t size)
-{
-    return or_exit(reallocarray(memory, count, size));
-}
-
-void *allocate_aligned(size_t count, size_t size)
-{
-    return or_exit(memory_allocate_aligned(count * size));
-}
-
-void *allocate_for_json(size_t bytes)
-{
-    return or_exit(malloc(bytes));
-}
-
 static PRINTF_LIKE(1, 0) char *format_list(const char *format, va_list arguments)
 {
-    char *text;
-    return or_exit(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+    for (;; should_retry(ENOMEM)) {
+        char *text;
+        va_list copy;
+        va_copy(copy, arguments);
+        int length = vasprintf(&text, format, copy);
+        va_end(copy);
+        if (length >= 0)
+            return text;
+    }
 }
 
 char *format_text(const char *format, ...)
@@ -103,5 +80,7 @@ json_t *array_member(json_t *object, const char *key)
 
 char *canonical_text(const json_t *value)
 {
-    return or_exit(json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY));
+    char *text = json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS | JSON_ENCODE_ANY);
+    require_memory(text != NULL);
+    return text;
 }

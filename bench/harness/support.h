@@ -1,6 +1,7 @@
-/* Memory, text and JSON for a program that may simply stop when memory runs out. */
+/* Exit statuses, and short ways with text and JSON. */
 #pragma once
 
+#include "harness/allocation.h"
 #include "platform/error.h"
 
 #include <jansson.h>
@@ -15,11 +16,7 @@ enum exit_status {
     EXIT_INTERRUPTED = 130,
 };
 
-/* These never return NULL. Free what they return. */
-void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
-void *reallocate(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
-void *allocate_aligned(size_t count, size_t size) __attribute__((returns_nonnull));
-void *allocate_for_json(size_t bytes);
+/* Never NULL. Free it. */
 char *format_text(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
 
 /* Appends to `*text`, which may be NULL, after `separator` if there was text already. */
