@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016
+# shellcheck shell=bash
 # Run by tests/full/numa. Each test boots a guest, then judges the files that it wrote.
 # shellcheck source=tests/full/guest.sh
 source "$ROOT/tests/full/guest.sh"
