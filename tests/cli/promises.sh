@@ -5,7 +5,7 @@
 interface() {
     local command
     for command in $(evacbench --help | awk '/^  [a-z]+  / { print $1 }'); do
-        evacbench "$command" --help | sed '/^Parameters:/q' | grep -oE '^  (-., )?--[a-z-]+' | sed "s/.*--/$command --/"
+        evacbench "$command" --help | sed -n '1,/^Parameters:/p' | grep -oE '^  (-., )?--[a-z-]+' | sed "s/.*--/$command --/"
     done
     evacbench list | awk '/^  [^ ]/ { print owner = $1 } /^      [a-z]/ { print owner, $1 }'
     nm -D --defined-only "$BUILD/libevac.so" | grep -oE 'evac_[a-z_]+$'
