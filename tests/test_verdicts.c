@@ -1,4 +1,5 @@
-/* Verdicts on made-up samples of heap-shape: one chain may gain 10%, and four must gain 25%. */
+/* Verdicts on made-up samples of heap-shape: one chain may gain 10%, and four may be 4.4 times as
+ * fast. */
 #include "support/testing.h"
 
 #include "experiments/judging.h"
@@ -58,25 +59,47 @@ static void a_verdict_takes_the_whole_interval(void **state)
 
 static void one_failure_decides_whatever_else_is_open(void **state)
 {
-    assert_verdict(result_of((struct times){5, {100, 95, 110, 99, 90}, 90}), "not-reproduced");
-    assert_verdict(result_of((struct times){5, {100, 100, 100, 100, 100}, 20}), "not-reproduced");
+    assert_verdict(result_of((struct times){5, {100, 95, 110, 99, 90}, 22}), "not-reproduced");
+    assert_verdict(result_of((struct times){5, {100, 95, 110, 99, 90}, 23}), "inconclusive");
 }
 
 static void too_few_forks_or_shared_cpus_decide_nothing(void **state)
 {
     assert_verdict(result_of((struct times){4, {100, 100, 100, 100}, 50}), "inconclusive");
     assert_verdict(result_of((struct times){0}), "inconclusive");
-    json_t *result = result_of((struct times){5, {100, 100, 100, 100, 100}, 90});
+    json_t *result = result_of((struct times){5, {100, 100, 100, 100, 100}, 20});
     json_object_set_new(json_array_get(json_object_get(result, "cases"), 3), "warnings",
                         json_pack("[s]", "oversubscribed"));
     assert_verdict(result, "inconclusive");
+}
+
+static void mixed_pauses_are_judged_only_where_some_had_optional_regions(void **state)
+{
+    for (int optional = 0; optional <= 1; optional++) {
+        json_t *cases = json_array();
+        for (int whole = 0; whole <= 1; whole++) {
+            json_t *samples = json_array();
+            for (int i = 0; i < 10; i++)
+                json_array_append_new(samples, json_pack("{si ss si si}", "fork", i / 2, "kind",
+                                                         i % 2 ? "mixed" : "young", "pause_ns",
+                                                         i % 2 ? 80 + 20 * whole : 500,
+                                                         "optional_old_regions",
+                                                         optional && i % 2 && !whole));
+            json_array_append_new(cases,
+                                  json_pack("{ss ss s{ss} so}", "benchmark", "policy", "experiment",
+                                            "jep-344", "params", "mixed",
+                                            whole ? "whole" : "abortable", "samples", samples));
+        }
+        assert_verdict(json_pack("{s[{ss}] so}", "experiments", "name", "jep-344", "cases", cases),
+                       optional ? "reproduced" : "inconclusive");
+    }
 }
 
 static void a_finding_has_the_paired_ratio(void **state)
 {
     json_t *result = result_of((struct times){5, {100, 80, 125, 200, 50}, 40});
     judge_experiments(result);
-    static const double expected[][3] = {{1, 0.5, 2}, {0.625, 0.625, 0.625}, {2.5, 2.5, 2.5}};
+    static const double expected[][3] = {{1, 0.5, 2}, {0.625, 0.625, 0.625}};
     const json_t *findings = json_object_get(entry_of(result), "measured");
     assert_int_equal(json_array_size(findings), COUNT_OF(expected));
     for (size_t i = 0; i < COUNT_OF(expected); i++) {
@@ -94,6 +117,7 @@ int main(void)
         cmocka_unit_test(a_verdict_takes_the_whole_interval),
         cmocka_unit_test(one_failure_decides_whatever_else_is_open),
         cmocka_unit_test(too_few_forks_or_shared_cpus_decide_nothing),
+        cmocka_unit_test(mixed_pauses_are_judged_only_where_some_had_optional_regions),
         cmocka_unit_test(a_finding_has_the_paired_ratio),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -30,6 +30,19 @@ static bool lacks_the_fix(const json_t *one_case)
     return !jvm_has_8228609_fix(one_case);
 }
 
+/* In a quarter of the mixed pauses. With too short a goal all regions are forced, and with too long
+ * a one all fit. */
+static bool had_optional_regions(const json_t *one_case)
+{
+    size_t mixed = 0, with_optional = 0, i;
+    json_t *sample;
+    json_array_foreach (samples_of(one_case), i, sample) {
+        mixed += same_text(get_text(sample, "kind"), "mixed");
+        with_optional += get_count(sample, "optional_old_regions") > 0;
+    }
+    return with_optional > 0 && 4 * with_optional >= mixed;
+}
+
 static double failed_steals_per_steal(const json_t *sample)
 {
     return get_number(sample, "steal_attempts") / get_number(sample, "steals") - 1;
@@ -86,11 +99,11 @@ const struct experiment g1_experiments[] = {
         "Young and mixed pauses need separate copy costs.",
         .source = "JDK-8295476, about JDK 20",
         .published = "No figure.",
-        .departure =
-            "The program is ours: young survivors are mostly 1 KiB arrays, and old ones small "
-            "nodes. Both models are scored on the same pauses, with a fixed eden.",
-        .runs = {"cost-model --workload cache --buffered 8M --heap 160M --young-size 16M --workers "
-                 "2? --pauses 300 --forks 9"},
+        .departure = "The program is ours: young survivors are mostly 1 KiB arrays, and old ones "
+                     "small nodes. Both models are scored on the same pauses, without the safety "
+                     "margin, which hides a cost that is too low.",
+        .runs = {"cost-model --workload cache --buffered 1M --heap 96M --young-size 4M --workers 1 "
+                 "--confidence 0 --pauses 400 --forks 12"},
         .criteria =
             {
                 {"one cost predicts mixed pauses worse", "cost-model",
@@ -105,18 +118,19 @@ const struct experiment g1_experiments[] = {
         "Optional increments keep mixed pauses nearer the goal.",
         .source = "JEP 344, in JDK 12",
         .published = "No figure. The last 20% of a mixed pause's time goes to optional regions.",
-        .departure =
-            "One policy, with and without optional regions, on our cache workload. The goal has "
-            "to be short enough to limit the old regions, so a much faster machine needs a shorter "
-            "one.",
-        .runs = {"policy --workload cache --heap 256M --ihop static --pause-goal 10ms --workers 1 "
-                 "--model copied --rules jdk-25 --mixed abortable,whole --pauses 300 --forks 9"},
+        .departure = "One policy, with and without optional regions. It has no safety margin, and "
+                     "young survivors that are cheaper than old ones, so that forecasts can be too "
+                     "low. Only a goal that limits the old regions counts: another machine may "
+                     "need another --pause-goal.",
+        .runs = {"policy --workload cache --buffered 3M --heap 128M --ihop static --pause-goal "
+                 "10ms --workers 1 --model copied --confidence 0 --rules jdk-25 --mixed "
+                 "abortable,whole --pauses 120 --forks 15"},
         .criteria =
             {
-                {"without them, long mixed pauses are longer", "policy", .contrast = "mixed",
-                 .over = {"whole", "pause_ns"}, .under = {"abortable"},
+                {"long mixed pauses get shorter", "policy", .contrast = "mixed",
+                 .over = {"abortable", "pause_ns"}, .under = {"whole"},
                  .quantity = "90th percentile of mixed pauses", .unit = UNIT_NS, .quantile = 0.9,
-                 .kind = "mixed", .at_least = 1.1},
+                 .kind = "mixed", .applies = had_optional_regions, .at_most = 0.9},
             },
     },
     {
@@ -124,11 +138,12 @@ const struct experiment g1_experiments[] = {
         "Redirtying is a visible share of the pause, and parallelises.",
         .source = "JDK-8019342, 2014",
         .published = "No figure: serial redirtying inflates the log's Other.",
-        .departure = "Half of the old cards refer to a survivor. The speed-up is of the phase "
-                     "alone, with waking the workers.",
+        .departure = "Half of the old cards refer to a survivor. The share grows with the workers, "
+                     "who shorten the rest of the pause. The speed-up is of the phase alone, with "
+                     "waking the workers.",
         .cores = 2,
         .runs = {"pause --engine g1 --live 16M --old-size 128M --card-density 0.5 --redirty serial "
-                 "--samples 3 --forks 9",
+                 "--samples 2 --forks 15",
                  "redirty --cards 1000000 --duplication 1 --workers all --redirty serial,parallel "
                  "--forks 15"},
         .criteria =
@@ -223,9 +238,10 @@ const struct experiment g1_experiments[] = {
         "Array fan-out restores parallelism on one large array.",
         .source = "JDK-8253237, in JDK 16",
         .published = "No figure.",
-        .departure = "One young array of just under half a region, of leaf nodes, under the g1 "
-                     "engine with and without the change.",
-        .cores = 2,
+        .departure = "One young array of just under half a region, of leaf nodes. Its one task is "
+                     "pushed again before each chunk is scanned, so that keeps a few workers busy "
+                     "even without the change.",
+        .cores = 8,
         .runs =
             {"copy --engine g1 --shape ref-array --array-length 2000000 --live 76M --region-size "
              "32M --array-tasks single,fan-out --workers all --placement compact --forks 15"},

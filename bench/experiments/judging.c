@@ -204,7 +204,7 @@ static const char *unfairness_of(const struct experiment *experiment, const json
                 return "its workers shared CPUs";
             if (experiment->nodes > 1 &&
                 (same_text(key, "made-up-topology") || same_text(key, "numa-refused") ||
-                 same_text(key, "unpinned")))
+                 same_text(key, "numa-spilled") || same_text(key, "unpinned")))
                 return "its workers and pages were not placed as asked";
         }
     }

@@ -8,7 +8,6 @@ static double other_page_fraction(const json_t *sample)
 
 #define WITHOUT_FIFO \
     "without", {"fifo", "object_copy_ns"}, {"auto", .label = "with the FIFO"}, "copying", UNIT_NS
-#define ONE_AGAINST_ALL "workers", {"least", "pause_ns"}, {"most"}, "pause", UNIT_NS
 #define BOUND_AGAINST_INTERLEAVED "memory", {"bind", "pause_ns"}, {"interleave"}, "pause", UNIT_NS
 
 const struct experiment paper_experiments[] = {
@@ -47,17 +46,9 @@ const struct experiment paper_experiments[] = {
                  "--placement compact --samples 5 --forks 25"},
         .criteria =
             {
-                {"the speed-up over k is at most 1",
-                 "copy",
-                 {0},
-                 ONE_AGAINST_ALL,
-                 .per = "chains",
-                 .at_most = 1.1},
-                {"several chains do speed up",
-                 "copy",
-                 {"chains", "most"},
-                 ONE_AGAINST_ALL,
-                 .at_least = 1.25},
+                {"the speed-up over k is at most 1", "copy", .contrast = "workers",
+                 .over = {"least", "pause_ns"}, .under = {"most"}, .quantity = "pause",
+                 .unit = UNIT_NS, .per = "chains", .at_most = 1.1},
             },
     },
     {

@@ -22,6 +22,12 @@ four_nodes() {
     node 3 6-7 256
 }
 
+sixteen_cores() {
+    machine+=(-smp "16,sockets=2,cores=8")
+    node 0 0-7 512
+    node 1 8-15 512
+}
+
 # Node 2 has no memory, and node 1 is its nearest. Node 3 has no CPU.
 uneven_nodes() {
     local pair from to distance

@@ -116,3 +116,12 @@ END
     contains err "node 0 had too little free memory"
     placed r.json 1 true 'any(.warnings[]; . == "numa-spilled") and (mebibytes | add == 300 and .["0"] < 256)'
 }
+
+test_the_numa_experiment_runs_in_full_on_enough_nodes() {
+    guest sixteen_cores <<END
+evacbench reproduce numa-placement --live 2M --region-size 1M --forks 1 --samples 1 -o claims || contains guest.log gnuplot
+END
+    holds claims/results.json '.experiments[0] | .needs == null and .verdict == "inconclusive" and [.measured[].forks] == [1, 1]'
+    placed claims/results.json 2 '.memory == "bind:0"' 'mebibytes | keys == ["0"]'
+    placed claims/results.json 2 '.memory == "interleave"' 'mebibytes | keys == ["0", "1"]'
+}
