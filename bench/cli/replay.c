@@ -2,6 +2,7 @@
 
 #include "benchmarks/benchmarks.h"
 #include "harness/console.h"
+#include "harness/records.h"
 #include "harness/summary.h"
 #include "import/gc_log.h"
 #include "import/rotation.h"
@@ -12,41 +13,72 @@
 
 #include <stdlib.h>
 
-/* Its series of pauses are scored again, with what the user has given this time. */
+static bool check_may_join(const json_t *result, const json_t *stored, const char *path,
+                           struct evac_error *error)
+{
+    if (json_object_get(stored, "sides"))
+        return FAIL(error, "%s is from 'ab', and holds the pauses of two builds", path);
+    const json_t *host = json_object_get(result, "host"), *own = json_object_get(stored, "host");
+    char *differences = json_object_size(host) > 0 && json_object_size(own) > 0
+                            ? host_differences(host, own)
+                            : NULL;
+    bool is_same =
+        !differences ||
+        FAIL(error, "%s is from another host than the files before it: %s", path, differences);
+    free(differences);
+    return is_same;
+}
+
+/* `params` holds the values of what the user has `given` this time. */
+static bool set_scoring(json_t *one_case, const json_t *params, const json_t *given,
+                        struct evac_error *error)
+{
+    static const char *const keys[] = {"model", "confidence"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (!json_object_get(given, keys[i]))
+            continue;
+        if (benchmark_of(one_case) == &policy_benchmark)
+            return FAIL(error, "--%s cannot change a 'policy' case, where it sized the pauses",
+                        keys[i]);
+        json_object_del(params_of(one_case), keys[i]);
+        json_object_set(params_of(one_case), keys[i], json_object_get(params, keys[i]));
+    }
+    return true;
+}
+
+/* Its series of pauses will be scored again. */
 static bool take_series(struct input *input, const json_t *params, const json_t *given,
                         json_t *result, struct evac_error *error)
 {
     json_t *stored = result_read(input, error), *one_case;
-    size_t taken = 0, i;
+    bool good = stored && check_may_join(result, stored, input->path, error);
+    size_t before = json_array_size(cases_in(result)), i;
     json_array_foreach (cases_in(stored), i, one_case) {
-        if (!benchmark_of(one_case) || !benchmark_of(one_case)->is_series)
-            continue;
-        static const char *const keys[] = {"model", "confidence"};
-        for (size_t k = 0; k < COUNT_OF(keys); k++) {
-            if (!json_object_get(given, keys[k]))
-                continue;
-            json_object_del(params_of(one_case), keys[k]);
-            json_object_set(params_of(one_case), keys[k], json_object_get(params, keys[k]));
+        if (good && benchmark_of(one_case) && benchmark_of(one_case)->is_series) {
+            good = set_scoring(one_case, params, given, error);
+            json_array_append(cases_in(result), one_case);
         }
-        json_array_append(cases_in(result), one_case);
-        json_object_set(result, "host", json_object_get(stored, "host"));
-        taken++;
     }
-    if (stored && taken == 0)
-        error_format(error, "%s has no series of pauses, such as 'run cost-model' makes",
-                     input->path);
+    json_object_update(json_object_get(result, "host"), json_object_get(stored, "host"));
+    json_object_update(json_object_get(result, "warnings"), json_object_get(stored, "warnings"));
+    if (json_is_false(json_object_get(stored, "complete")))
+        json_object_set(result, "complete", json_false());
     json_decref(stored);
-    return taken > 0;
+    return good &&
+           (json_array_size(cases_in(result)) > before ||
+            FAIL(error, "%s has no series of pauses, such as 'run cost-model' makes", input->path));
 }
 
-/* JDK 8's PrintHeapAtGC begins with a brace too: "{Heap before". */
+/* Logs can begin with a brace too: JDK 8's "{Heap before", or the application's own JSON. */
 static bool holds_result(struct input *input)
 {
     if (input_peek(input) != '{')
         return false;
-    int brace = gzgetc(input->file), next = input_peek(input);
-    gzungetc(brace, input->file);
-    return next != 'H';
+    char line[2048] = "";
+    gzgets(input->file, line, sizeof line);
+    for (size_t length = strlen(line); length > 0;)
+        gzungetc((unsigned char)line[--length], input->file);
+    return strchr("\r\n", line[1]) || strstr(line, "\"format\":") || strstr(line, "\"cases\":");
 }
 
 static void warn_of_no_pause(json_t *result, const char *path)
@@ -74,7 +106,7 @@ static bool read_set(const char *name, const json_t *paths, const json_t *params
         } else {
             bool is_alone = json_array_size(paths) == 1, is_empty = input_peek(&input) < 0;
             log = log ? log : gc_log_start(is_alone ? input.path : name, params, cases_in(result));
-            if (gc_log_read(log, &input) == 0 && !is_alone && !is_empty)
+            if (gc_log_read(log, &input) == 0 && !gc_log_is_foreign(log) && !is_alone && !is_empty)
                 warn_of_no_pause(result, input.path);
         }
         read = input_close(&input, error) && read;
@@ -105,9 +137,12 @@ static void warn_of_gaps(json_t *result, json_t *one_case)
     json_t *score;
     if (!log)
         return;
-    if (get_flag(one_case, "coarse_times"))
-        warn(result, one_case, "coarse-times",
+    if (get_flag(one_case, "coarse_times")) {
+        char *key = format_text("coarse-times: %s", log);
+        warn(result, one_case, key,
              "%s prints its copy times too coarsely for their size to rank the models", log);
+        free(key);
+    }
     json_object_foreach (json_object_get(one_case, "scores"), model, score) {
         /* No JVM logs its objects, so no flag would help, and the score has its reason. */
         if (!get_text(score, "reason") ||

@@ -111,6 +111,11 @@ size_t gc_log_read(struct log_reader *reader, struct input *input)
     return reader->pauses - before;
 }
 
+bool gc_log_is_foreign(const struct log_reader *reader)
+{
+    return reader->other_collector != NULL;
+}
+
 bool gc_log_finish(struct log_reader *reader, struct evac_error *error)
 {
     end_run(reader);

@@ -20,6 +20,9 @@ struct log_reader *gc_log_start(const char *name, const json_t *params, json_t *
 /* Takes the log's next file, and counts the pauses that end in it. */
 size_t gc_log_read(struct log_reader *reader, struct input *input);
 
+/* Whether it has turned out to be of another collector. */
+bool gc_log_is_foreign(const struct log_reader *reader);
+
 /* Frees the reader. False if the log had no pause, or is another collector's. */
 bool gc_log_finish(struct log_reader *reader, struct evac_error *error);
 

@@ -70,6 +70,8 @@ double read_log_date(const char *path)
     struct evac_error ignored;
     if (!input_open(&input, path, &ignored))
         return date;
+    if (input_peek(&input) < 0)
+        date = 0;
     const char *line;
     for (int lines = 0; isnan(date) && lines < MOST_LINES && (line = input_line(&input)); lines++)
         if (!strstr(line, "<initialized")) /* OpenJ9 repeats it in every file */

@@ -1,5 +1,4 @@
-/* Where a file of a log begins and ends in its JVM's life, as far as a glance at its lines tells.
- */
+/* Where a file of a log begins and ends in its JVM's life, by a glance at its lines. */
 #pragma once
 
 #include <stdbool.h>
@@ -19,5 +18,5 @@ struct log_span {
 /* Both give NaN for a file that cannot be read, which is reported when its turn comes. */
 struct log_span read_log_span(const char *path);
 
-/* The first wall-clock stamp, in seconds. */
+/* The first wall-clock stamp, in seconds; 0 for an empty file, which fits anywhere. */
 double read_log_date(const char *path);

@@ -65,29 +65,42 @@ static double misfit(const struct log_span *earlier, const struct log_span *late
     return ids > NEAR_IDS ? 2 + lapse : lapse;
 }
 
-/*
- * Numbers are used again in a ring, across restarts too. JDK 8 marks the newest file. Otherwise the
- * ring is cut where that leaves the best joins, with the unnumbered file joined to the cut.
- */
-static size_t oldest_of(struct piece *pieces, size_t numbered, size_t count)
+/* HotSpot's numbers go up, round a ring, across restarts too. Those of logrotate go down. */
+struct order {
+    size_t oldest;
+    bool descends;
+};
+
+static const struct piece *piece_at(const struct piece *pieces, size_t numbered, struct order order,
+                                    size_t position)
+{
+    if (position >= numbered)
+        return &pieces[position];
+    return &pieces[order.descends ? order.oldest - position : (order.oldest + position) % numbered];
+}
+
+/* JDK 8 marks the newest file. Otherwise the order is the one with the best joins. */
+static struct order best_order(struct piece *pieces, size_t numbered, size_t count)
 {
     for (size_t i = 0; i < numbered; i++)
         if (pieces[i].is_current)
-            return i + 1;
+            return (struct order){.oldest = i + 1};
     for (size_t i = 0; i < count; i++)
         pieces[i].span = read_log_span(json_string_value(pieces[i].path));
-    size_t oldest = 0;
-    double most_saved = -INFINITY;
-    for (size_t i = 0; i < numbered; i++) {
-        const struct log_span *newest = &pieces[(i + numbered - 1) % numbered].span;
-        double saved = misfit(newest, &pieces[i].span) -
-                       (numbered < count ? misfit(newest, &pieces[numbered].span) : 0);
-        if (saved > most_saved) {
-            most_saved = saved;
-            oldest = i;
+    struct order best = {0};
+    double least = INFINITY;
+    for (size_t i = 0; i <= numbered; i++) {
+        struct order order = {min_size(i, numbered - 1), .descends = i == numbered};
+        double total = 0;
+        for (size_t position = 1; position < count; position++)
+            total += misfit(&piece_at(pieces, numbered, order, position - 1)->span,
+                            &piece_at(pieces, numbered, order, position)->span);
+        if (total < least) {
+            least = total;
+            best = order;
         }
     }
-    return oldest;
+    return best;
 }
 
 /* False, with nothing moved, unless every file has a date. */
@@ -118,10 +131,11 @@ static bool put_in_order(json_t *paths, struct evac_error *error)
             by_number(&pieces[i - 1], &pieces[i]) != 0 ||
             FAIL(error, "%s and %s would be the same part of one log; name only one",
                  json_string_value(pieces[i - 1].path), json_string_value(pieces[i].path));
-    size_t oldest =
-        numbered < 2 || sort_by_date(pieces, numbered) ? 0 : oldest_of(pieces, numbered, count);
+    struct order order = {0};
+    if (numbered > 1 && !sort_by_date(pieces, numbered))
+        order = best_order(pieces, numbered, count);
     for (size_t i = 0; i < count; i++)
-        json_array_set_new(paths, i, pieces[i < numbered ? (oldest + i) % numbered : i].path);
+        json_array_set_new(paths, i, piece_at(pieces, numbered, order, i)->path);
     free(pieces);
     return are_distinct;
 }

@@ -114,10 +114,21 @@ test_a_ring_of_files_is_cut_at_its_oldest_across_a_restart() {
     holds r.json '[.cases[] | [.samples[].gc_id]] == [[range(30)]]'
 }
 
+test_a_set_may_be_numbered_as_logrotate_does() {
+    pauses 0 9 | gzip >gc.log.3.gz
+    pauses 10 19 | gzip >gc.log.2.gz
+    pauses 20 29 >gc.log.1
+    { echo '{"level":"info","message":"serving"}' && pauses 30 39; } >gc.log
+    expect 0 evacbench replay gc.log* -o r.json
+    holds r.json '[.cases[] | [.samples[].gc_id]] == [[range(40)]]'
+}
+
 test_dates_order_a_set_whose_ids_would_join_another_way() {
     pauses 0 9 | sed 's/^/[2024-10-27T02:10:00.000+0100]/' >gc.log.0
     pauses 10 19 | sed 's/^/[2024-10-27T02:50:00.000+0200]/' >gc.log.1
+    : >gc.log.2
     expect 0 evacbench replay gc.log* -o r.json
+    rm gc.log.2
     holds r.json '[.cases[] | [.samples[].gc_id]] == [[range(10; 20)], [range(10)]]'
     # Uptimes tell the same, where there are no dates.
     pauses 0 9 | sed 's/1.0s/90.0s/' >gc.log.0

@@ -62,14 +62,19 @@ test_a_thin_log_gives_its_pauses_and_the_flags_to_add() {
 
 test_coarse_times_get_a_warning_and_no_ranking() {
     sed 's/Avg:  8.5/Avg:  0.2/' "$LOG" >coarse.log
-    expect 0 evacbench replay coarse.log -o r.json
-    contains err "too coarsely"
+    cp coarse.log second.log
+    expect 0 evacbench replay coarse.log second.log -o r.json
+    contains err "coarse.log prints its copy times too coarsely"
+    contains err "second.log prints"
     holds r.json '.cases[0].best_model == null'
 }
 
 test_other_input_is_refused_by_name() {
     sed 's/Using G1/Using Parallel/' "$LOG" >parallel.log
     refused "parallel.log is a log of the Parallel collector" replay parallel.log
+    cp parallel.log parallel.log.0
+    refused "log of the Parallel collector" replay parallel.log*
+    lacks err "no pause ends"
     : >empty.log
     refused "empty.log has no G1 evacuation pause" replay empty.log
     refused "absent.log: No such file" replay absent.log
@@ -86,6 +91,14 @@ test_a_result_file_is_scored_again() {
     expect 0 evacbench replay first.json --confidence 0 -o again.json
     [ "$(jq .cases[0].scores.used.without_margin.median_error first.json)" = \
         "$(jq .cases[0].scores.used.median_error again.json)" ] || fail "the scores differ"
+
+    jq -cS '.complete = false | .warnings.governor = "slow"' first.json >partial.json
+    expect 0 evacbench replay partial.json first.json -o again.json
+    holds again.json '.complete == false and .warnings.governor == "slow" and .host.architecture != null'
+    jq '.host.cpu_model = "another"' first.json >elsewhere.json
+    refused "elsewhere.json is from another host" replay first.json elsewhere.json
+    jq '.cases[].benchmark = "policy"' first.json >policy.json
+    refused "--model cannot change a 'policy' case" replay policy.json --model used
 }
 
 test_real_logs_score_as_an_independent_script_scored_them() {
