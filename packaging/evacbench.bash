@@ -8,6 +8,8 @@ _evacbench() {
     elif [[ $word == -* ]]; then
         choices=$("$program" "$command" --help 2>/dev/null | grep -oE '^  (-., )?--[a-z-]+' | grep -oE -- '--.*')
     else
+        # After a flag that takes no value comes an operand.
+        [[ $("$program" "$command" --help 2>/dev/null | sed '/^Parameters/,$d') != *"  $previous  "* ]] || previous=''
         case $command/$previous in
         export/--format) choices="csv markdown gbench gbench-median" ;;
         report/--format | reproduce/--format) choices="svg png pdf" ;;

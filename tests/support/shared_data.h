@@ -1,5 +1,4 @@
-/* Real logs and topologies are not ours to ship. Tests that read them skip where they are absent.
- */
+/* Real logs and topologies are not ours to ship. Without them, their tests skip. */
 #pragma once
 
 #include "support/testing.h"
