@@ -73,25 +73,85 @@ static void too_few_forks_or_shared_cpus_decide_nothing(void **state)
     assert_verdict(result, "inconclusive");
 }
 
-static void mixed_pauses_are_judged_only_where_some_had_optional_regions(void **state)
+static void times_of_a_slow_build_decide_nothing(void **state)
 {
-    for (int optional = 0; optional <= 1; optional++) {
+    json_t *result = result_of((struct times){5, {100, 100, 100, 100, 100}, 50});
+    json_object_set_new(result, "warnings", json_pack("{ss}", "slow-build", ""));
+    assert_verdict(result, "inconclusive");
+}
+
+/* Five forks, each of one such sample. */
+static json_t *constant_case(const char *benchmark, const char *experiment, json_t *params,
+                             json_t *sample)
+{
+    json_t *samples = json_array();
+    for (uint64_t fork = 0; fork < 5; fork++) {
+        set_count(sample, "fork", fork);
+        json_array_append_new(samples, json_copy(sample));
+    }
+    json_decref(sample);
+    return json_pack("{ss ss so so}", "benchmark", benchmark, "experiment", experiment, "params",
+                     params, "samples", samples);
+}
+
+static json_t *result_with(const char *experiment, json_t *cases)
+{
+    return json_pack("{s[{ss}] so}", "experiments", "name", experiment, "cases", cases);
+}
+
+/* Mixed pauses take 100 ns whole, and 80 with `optional` regions. */
+static json_t *mixed_pauses(int optional, int goal_ns)
+{
+    json_t *cases = json_array();
+    for (int whole = 0; whole <= 1; whole++) {
+        json_t *one_case = constant_case(
+            "policy", "jep-344",
+            json_pack("{ss si}", "mixed", whole ? "whole" : "abortable", "pause_goal", goal_ns),
+            json_pack("{ss si si}", "kind", "mixed", "pause_ns", 80 + 20 * whole,
+                      "optional_old_regions", whole ? 0 : optional));
+        for (int fork = 0; fork < 5; fork++)
+            json_array_insert_new(
+                samples_of(one_case), 2 * fork,
+                json_pack("{si ss si}", "fork", fork, "kind", "young", "pause_ns", 500));
+        json_array_append_new(cases, one_case);
+    }
+    return result_with("jep-344", cases);
+}
+
+static void optional_regions_are_judged_only_where_there_are_overruns_to_mend(void **state)
+{
+    assert_verdict(mixed_pauses(1, 80), "reproduced");
+    assert_verdict(mixed_pauses(0, 80), "inconclusive");
+    assert_verdict(mixed_pauses(1, 100), "inconclusive");
+}
+
+static void too_few_workers_in_a_sweep_do_not_count_against_a_claim(void **state)
+{
+    json_t *cases = json_array();
+    for (int workers = 2; workers <= 8; workers += 6)
+        for (int single = 0; single <= 1; single++)
+            json_array_append_new(
+                cases, constant_case("copy", "jdk-8253237",
+                                     json_pack("{ss si}", "array_tasks",
+                                               single ? "single" : "fan-out", "workers", workers),
+                                     json_pack("{si}", "pause_ns", single ? 40 : 80 / workers)));
+    assert_verdict(result_with("jdk-8253237", cases), "reproduced");
+}
+
+static void a_criterion_that_no_case_tests_leaves_the_claim_open(void **state)
+{
+    for (int fits = 0; fits <= 1; fits++) {
         json_t *cases = json_array();
-        for (int whole = 0; whole <= 1; whole++) {
-            json_t *samples = json_array();
-            for (int i = 0; i < 10; i++)
-                json_array_append_new(samples, json_pack("{si ss si si}", "fork", i / 2, "kind",
-                                                         i % 2 ? "mixed" : "young", "pause_ns",
-                                                         i % 2 ? 80 + 20 * whole : 500,
-                                                         "optional_old_regions",
-                                                         optional && i % 2 && !whole));
-            json_array_append_new(cases,
-                                  json_pack("{ss ss s{ss} so}", "benchmark", "policy", "experiment",
-                                            "jep-344", "params", "mixed",
-                                            whole ? "whole" : "abortable", "samples", samples));
+        for (int i = 0; i < 4; i++) {
+            json_t *one_case = constant_case(
+                "copy", "prefetch-fifo",
+                json_pack("{si ss*}", "live", 1 + i / 2, "without", i % 2 ? "fifo" : NULL),
+                json_pack("{si}", "object_copy_ns", i == 3 ? 200 : 100));
+            if (fits)
+                json_object_set_new(one_case, "warnings", json_pack("[s]", "fits-in-cache"));
+            json_array_append_new(cases, one_case);
         }
-        assert_verdict(json_pack("{s[{ss}] so}", "experiments", "name", "jep-344", "cases", cases),
-                       optional ? "reproduced" : "inconclusive");
+        assert_verdict(result_with("prefetch-fifo", cases), fits ? "inconclusive" : "reproduced");
     }
 }
 
@@ -117,7 +177,10 @@ int main(void)
         cmocka_unit_test(a_verdict_takes_the_whole_interval),
         cmocka_unit_test(one_failure_decides_whatever_else_is_open),
         cmocka_unit_test(too_few_forks_or_shared_cpus_decide_nothing),
-        cmocka_unit_test(mixed_pauses_are_judged_only_where_some_had_optional_regions),
+        cmocka_unit_test(times_of_a_slow_build_decide_nothing),
+        cmocka_unit_test(optional_regions_are_judged_only_where_there_are_overruns_to_mend),
+        cmocka_unit_test(too_few_workers_in_a_sweep_do_not_count_against_a_claim),
+        cmocka_unit_test(a_criterion_that_no_case_tests_leaves_the_claim_open),
         cmocka_unit_test(a_finding_has_the_paired_ratio),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -27,7 +27,8 @@ struct criterion {
     double quantile;  /* of a fork's samples; 0 for the median */
     const char *kind; /* of the pauses that count; NULL for all */
     const char *per;  /* a parameter that the ratio is divided by; may be NULL */
-    bool (*applies)(const json_t *measured_case); /* NULL for always */
+    bool (*applies)(const json_t *over, const json_t *under); /* to two cases; NULL for always */
+    bool is_dispensable; /* a verdict may do without a pair that it applies to */
 
     double at_least; /* one of these two */
     double at_most;

@@ -25,22 +25,43 @@ static double split_error(const json_t *sample)
     return model_error(sample, "copied-split");
 }
 
-static bool lacks_the_fix(const json_t *one_case)
+static bool reclaims_eagerly(const json_t *over, const json_t *under)
 {
-    return !jvm_has_8228609_fix(one_case);
+    (void)under;
+    return get_number(params_of(over), "reclaim_ratio") > 0;
 }
 
-/* In a quarter of the mixed pauses. With too short a goal all regions are forced, and with too long
- * a one all fit. */
-static bool had_optional_regions(const json_t *one_case)
+static bool has_the_fix(const json_t *over, const json_t *under)
 {
-    size_t mixed = 0, with_optional = 0, i;
+    (void)under;
+    return jvm_has_8228609_fix(over);
+}
+
+static bool lacks_the_fix(const json_t *over, const json_t *under)
+{
+    return !has_the_fix(over, under);
+}
+
+static double share_of_mixed_pauses_above(const json_t *one_case, const char *key, double limit)
+{
+    double mixed = 0, above = 0;
+    size_t i;
     json_t *sample;
     json_array_foreach (samples_of(one_case), i, sample) {
-        mixed += same_text(get_text(sample, "kind"), "mixed");
-        with_optional += get_count(sample, "optional_old_regions") > 0;
+        if (same_text(get_text(sample, "kind"), "mixed")) {
+            mixed++;
+            above += get_number(sample, key) > limit;
+        }
     }
-    return with_optional > 0 && 4 * with_optional >= mixed;
+    return above / mixed;
+}
+
+/* Too short a goal forces all regions, and too long a one leaves no overrun to mend. */
+static bool has_overruns_to_mend(const json_t *abortable, const json_t *whole)
+{
+    double goal_ns = get_number(params_of(whole), "pause_goal");
+    return share_of_mixed_pauses_above(abortable, "optional_old_regions", 0) >= 0.25 &&
+           share_of_mixed_pauses_above(whole, "pause_ns", goal_ns) > 0.1;
 }
 
 static double failed_steals_per_steal(const json_t *sample)
@@ -57,7 +78,7 @@ static double failed_steals_per_steal(const json_t *sample)
 #define JVM_EDENS                                                                   \
     JAVA_BENCHMARK, .contrast = "reclaim_ratio", .over = {"least", "eden_regions"}, \
                     .under = {"most"}, .quantity = "eden regions, upper quartile",  \
-                    .quantile = 0.75
+                    .quantile = 0.75, .is_dispensable = true
 
 const struct experiment g1_experiments[] = {
     {
@@ -79,10 +100,12 @@ const struct experiment g1_experiments[] = {
                  "policy",
                  {"model", "used"},
                  USED_AGAINST_COPIED,
+                 .applies = reclaims_eagerly,
                  .at_least = 3},
                 {"copied bytes allow a larger eden", "policy", .contrast = "model",
                  .over = {"copied", "eden_regions"}, .under = {"used"},
-                 .quantity = "eden regions, upper quartile", .quantile = 0.75, .at_least = 2},
+                 .quantity = "eden regions, upper quartile", .quantile = 0.75,
+                 .applies = reclaims_eagerly, .at_least = 2},
                 {"so too on a real JVM's pauses",
                  JAVA_BENCHMARK,
                  {"reclaim_ratio", "most"},
@@ -90,8 +113,7 @@ const struct experiment g1_experiments[] = {
                  .at_least = 3},
                 {"a JVM without the fix shrinks eden", JVM_EDENS, .applies = lacks_the_fix,
                  .at_least = 2},
-                {"a JVM with the fix does not", JVM_EDENS, .applies = jvm_has_8228609_fix,
-                 .at_most = 1.25},
+                {"a JVM with the fix does not", JVM_EDENS, .applies = has_the_fix, .at_most = 1.25},
             },
     },
     {
@@ -118,19 +140,20 @@ const struct experiment g1_experiments[] = {
         "Optional increments keep mixed pauses nearer the goal.",
         .source = "JEP 344, in JDK 12",
         .published = "No figure. The last 20% of a mixed pause's time goes to optional regions.",
-        .departure = "One policy, with and without optional regions. It has no safety margin, and "
-                     "young survivors that are cheaper than old ones, so that forecasts can be too "
-                     "low. Only a goal that limits the old regions counts: another machine may "
-                     "need another --pause-goal.",
+        .departure =
+            "One policy, with and without optional regions. It has no safety margin, and "
+            "young survivors that are cheaper than old ones, so that forecasts can be too "
+            "low. A goal counts only if a quarter of the mixed pauses get optional regions, and a "
+            "tenth overrun it without them: another machine may need another --pause-goal.",
         .runs = {"policy --workload cache --buffered 3M --heap 128M --ihop static --pause-goal "
-                 "10ms --workers 1 --model copied --confidence 0 --rules jdk-25 --mixed "
+                 "9ms --workers 1 --model copied --confidence 0 --rules jdk-25 --mixed "
                  "abortable,whole --pauses 120 --forks 15"},
         .criteria =
             {
-                {"long mixed pauses get shorter", "policy", .contrast = "mixed",
+                {"pauses that overrun get shorter", "policy", .contrast = "mixed",
                  .over = {"abortable", "pause_ns"}, .under = {"whole"},
                  .quantity = "90th percentile of mixed pauses", .unit = UNIT_NS, .quantile = 0.9,
-                 .kind = "mixed", .applies = had_optional_regions, .at_most = 0.9},
+                 .kind = "mixed", .applies = has_overruns_to_mend, .at_most = 0.9},
             },
     },
     {
@@ -218,7 +241,7 @@ const struct experiment g1_experiments[] = {
     {
         "jdk-8205921",
         "Remembering the last victim saves failed steals.",
-        .source = "JDK-8205921, in JDK 12; Suo, Rao, Jiang and Srisa-an, EuroSys 2018",
+        .source = "JDK-8205921, in JDK 12",
         .published = "No figure for this change alone.",
         .departure = "Synthetic tasks from one producer. A thief looks at two deques, so it takes "
                      "many for it to miss the full one.",
@@ -259,7 +282,8 @@ const struct experiment g1_experiments[] = {
         .published = "Over 500,000 refills in one pause, before the change.",
         .departure = "The burst is 16 MiB, after seven quiet pauses. This counts refills; the time "
                      "that they cost takes many workers to see.",
-        .runs = {"cost-model --workload bursty --plab-growth none,boost --pauses 18 --forks 5"},
+        .runs = {"cost-model --workload bursty --plab-growth none,boost --workers 2? --pauses 18 "
+                 "--forks 5"},
         .criteria =
             {
                 {"fixed buffers take more refills", "cost-model", .contrast = "plab_growth",

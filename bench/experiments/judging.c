@@ -1,5 +1,6 @@
 #include "experiments/judging.h"
 
+#include "harness/console.h"
 #include "harness/pause_series.h"
 #include "harness/summary.h"
 #include "report/figure.h"
@@ -10,8 +11,7 @@
 /* Five forks reach it. */
 #define LEAST_COVERAGE 0.9
 
-/* "least" and "most" mean nothing unless the cases have two values. "bind" stands for any "bind:N".
- */
+/* "least" and "most" take cases with two values. "bind" stands for any "bind:N". */
 static bool has_value(const json_t *one_case, struct setting wanted, const json_t *cases)
 {
     if (!wanted.key)
@@ -170,14 +170,34 @@ static json_t *compare_pair(const struct criterion *criterion, const json_t *ove
     return finding;
 }
 
-static void add_findings(const struct criterion *criterion, const json_t *cases, json_t *findings)
+static uint64_t most_workers(const json_t *cases)
+{
+    uint64_t workers = 0;
+    for (size_t i = 0; i < json_array_size(cases); i++)
+        workers = max_size(workers, get_count(params_of(json_array_get(cases, i)), "workers"));
+    return workers;
+}
+
+/* In a sweep of workers, the pairs that have too few say nothing against the claim. */
+static bool speaks_to(const struct criterion *criterion, const json_t *pair, uint64_t least_workers)
+{
+    const json_t *over = json_array_get(pair, 0), *under = json_array_get(pair, 1);
+    if (most_workers(pair) < least_workers && !same_text(criterion->only.key, "workers"))
+        return false;
+    return !criterion->applies || forks_done(over) == 0 || criterion->applies(over, under);
+}
+
+/* False if it adds none. */
+static bool add_findings(const struct experiment *experiment, const struct criterion *criterion,
+                         const json_t *cases, json_t *findings)
 {
     json_t *pairs = pairs_for(criterion, cases), *varying = varying_parameters(cases), *pair;
-    size_t i;
+    size_t before = json_array_size(findings), i;
+    uint64_t least_workers = min_size(experiment->cores, most_workers(cases));
     json_array_foreach (pairs, i, pair) {
-        const json_t *over = json_array_get(pair, 0);
-        if (criterion->applies && forks_done(over) > 0 && !criterion->applies(over))
+        if (!speaks_to(criterion, pair, least_workers))
             continue;
+        const json_t *over = json_array_get(pair, 0);
         json_t *finding = compare_pair(criterion, over, json_array_get(pair, 1));
         char *name = describe_case(over, varying, criterion->contrast, NULL);
         set_text(finding, "case", name);
@@ -188,29 +208,42 @@ static void add_findings(const struct criterion *criterion, const json_t *cases,
         json_array_append_new(findings, compare_pair(criterion, NULL, NULL));
     json_decref(pairs);
     json_decref(varying);
+    return json_array_size(findings) > before;
+}
+
+static bool any_warns(const json_t *cases, const char *key)
+{
+    for (size_t i = 0; i < json_array_size(cases); i++)
+        if (has_warning(json_array_get(cases, i), key))
+            return true;
+    return false;
+}
+
+static bool compares_times(const struct experiment *experiment)
+{
+    for (const struct criterion *criterion = experiment->criteria; criterion->what; criterion++)
+        if (criterion->unit == UNIT_NS)
+            return true;
+    return false;
 }
 
 /* Why the cases cannot speak for or against the claim, or NULL. */
-static const char *unfairness_of(const struct experiment *experiment, const json_t *cases)
+static const char *unfairness_of(const struct experiment *experiment, const json_t *cases,
+                                 const json_t *run_warnings)
 {
-    uint64_t workers = 0;
-    size_t i, j;
-    json_t *one_case, *warning;
-    json_array_foreach (cases, i, one_case) {
-        workers = max_size(workers, get_count(params_of(one_case), "workers"));
-        json_array_foreach (json_object_get(one_case, "warnings"), j, warning) {
-            const char *key = json_string_value(warning);
-            if (same_text(key, "oversubscribed"))
-                return "its workers shared CPUs";
-            if (experiment->nodes > 1 &&
-                (same_text(key, "made-up-topology") || same_text(key, "numa-refused") ||
-                 same_text(key, "numa-spilled") || same_text(key, "unpinned")))
-                return "its workers and pages were not placed as asked";
-        }
-    }
-    return json_array_size(cases) > 0 && workers < experiment->cores
-               ? "it had too few workers for the claim"
-               : NULL;
+    if (any_warns(cases, "oversubscribed") || any_warns(cases, "cpu-quota"))
+        return "its workers shared CPUs";
+    if (experiment->nodes > 1 &&
+        (any_warns(cases, "made-up-topology") || any_warns(cases, "numa-refused") ||
+         any_warns(cases, "numa-spilled") || any_warns(cases, "unpinned")))
+        return "its workers and pages were not placed as asked";
+    if (json_array_size(cases) > 0 && most_workers(cases) < experiment->cores)
+        return "it had too few workers for the claim";
+    if (compares_times(experiment) && json_object_get(run_warnings, "slow-build"))
+        return "the times of an unoptimised build mean little";
+    if (compares_times(experiment) && json_object_get(run_warnings, "overlap"))
+        return "another evacbench was running";
+    return NULL;
 }
 
 static size_t count_outcomes(const json_t *findings, const char *outcome)
@@ -221,14 +254,12 @@ static size_t count_outcomes(const json_t *findings, const char *outcome)
     return count;
 }
 
-/* Why there is no verdict, or NULL. One criterion that fails decides, whatever the others do. */
-static const char *doubt_about(const struct experiment *experiment, const json_t *cases,
-                               const json_t *findings)
+/* Why they give no verdict, or NULL. One criterion that fails decides, whatever the others do. */
+static const char *doubt_about(const json_t *findings, bool is_all_tested)
 {
-    const char *unfairness = unfairness_of(experiment, cases);
-    if (unfairness || count_outcomes(findings, "fails") > 0)
-        return unfairness;
-    if (json_array_size(findings) == 0)
+    if (count_outcomes(findings, "fails") > 0)
+        return NULL;
+    if (!is_all_tested)
         return "no case met the conditions of the claim";
     if (count_outcomes(findings, "open") > 0)
         return "an interval spans its threshold, or has under five forks behind it; more --forks "
@@ -236,19 +267,23 @@ static const char *doubt_about(const struct experiment *experiment, const json_t
     return NULL;
 }
 
-static void judge(json_t *entry, const json_t *cases)
+static void judge(json_t *entry, const json_t *cases, const json_t *run_warnings)
 {
     const struct experiment *experiment = experiment_named(get_text(entry, "name"));
+    bool is_all_tested = true;
     json_t *findings = json_array();
     for (const struct criterion *criterion = experiment->criteria; criterion->what; criterion++) {
+        if (!get_flag(entry, "with_java") && same_text(criterion->benchmark, JAVA_BENCHMARK))
+            continue;
         json_t *own = cases_of(cases, benchmark_named(criterion->benchmark));
-        if (get_flag(entry, "with_java") || !same_text(criterion->benchmark, JAVA_BENCHMARK))
-            add_findings(criterion, own, findings);
+        if (!add_findings(experiment, criterion, own, findings) && !criterion->is_dispensable)
+            is_all_tested = false;
         json_decref(own);
     }
     json_object_set_new(entry, "measured", findings);
 
-    const char *doubt = doubt_about(experiment, cases, findings);
+    const char *unfairness = unfairness_of(experiment, cases, run_warnings),
+               *doubt = unfairness ? unfairness : doubt_about(findings, is_all_tested);
     bool lacks_hardware = get_text(entry, "needs") != NULL;
     set_text(entry, "verdict",
              lacks_hardware                          ? "needs-other-hardware"
@@ -267,7 +302,7 @@ void judge_experiments(json_t *result)
         json_array_foreach (cases_in(result), j, one_case)
             if (same_text(get_text(one_case, "experiment"), get_text(entry, "name")))
                 json_array_append(own, one_case);
-        judge(entry, own);
+        judge(entry, own, json_object_get(result, "warnings"));
         json_decref(own);
     }
 }

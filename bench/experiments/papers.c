@@ -1,9 +1,17 @@
 /* What papers on tracing collectors found. The figures are those of their abstracts. */
 #include "experiments/experiment.h"
 
+#include "harness/console.h"
+
 static double other_page_fraction(const json_t *sample)
 {
     return 1 - get_number(sample, "same_page_fraction");
+}
+
+static bool exceeds_the_caches(const json_t *over, const json_t *under)
+{
+    (void)under;
+    return !has_warning(over, "fits-in-cache");
 }
 
 #define WITHOUT_FIFO \
@@ -16,9 +24,10 @@ const struct experiment paper_experiments[] = {
         "A prefetch FIFO wins beyond the cache, and not inside it.",
         .source =
             "Cher, Hosking and Vijaykumar, ASPLOS 2004; Garner, Blackburn and Frampton, ISMM 2007",
-        .published = "20 to 30% less GC time on four architectures (Garner).",
+        .published = "20 to 30% less GC time on four architectures, with a FIFO of edges (Garner).",
         .departure = "Theirs is marking on real programs. This is the tuned engine copying a "
-                     "shuffled tree, with one worker.",
+                     "shuffled tree, with one worker. The case inside the cache is our control, "
+                     "and not their claim.",
         .runs =
             {"copy --engine tuned --shape tree-shuffled --live 128K,beyond-caches --without "
              "auto,fifo --workers 1 --placement compact --region-size 1M --samples 3 --forks 9"},
@@ -28,6 +37,7 @@ const struct experiment paper_experiments[] = {
                  "copy",
                  {"live", "most"},
                  WITHOUT_FIFO,
+                 .applies = exceeds_the_caches,
                  .at_least = 1.25},
                 {"it does not inside", "copy", {"live", "least"}, WITHOUT_FIFO, .at_most = 1.25},
             },
@@ -40,7 +50,8 @@ const struct experiment paper_experiments[] = {
             "No figure: deep, narrow graphs cannot be traced in parallel by any scheduler.",
         .departure =
             "Theirs is an idealised trace of Java heaps. This times the g1 engine on equal chains. "
-            "The bound bites only where there are more workers than chains.",
+            "The chains are our test of their point. The bound bites only where there are more "
+            "workers than chains.",
         .cores = 2,
         .runs = {"copy --engine g1 --shape list --chains 1,2,4 --live 16M --workers 1,all "
                  "--placement compact --samples 5 --forks 25"},
@@ -76,12 +87,13 @@ const struct experiment paper_experiments[] = {
         "A heap on one node saturates before an interleaved one.",
         .source = "Gidra, Thomas, Sopena and Shapiro, ASPLOS 2013",
         .published = "Parallel Scavenge stopped scaling at about 8 of 48 cores.",
-        .departure = "They also mended a contended lock. This changes only the pages' nodes, under "
-                     "the tuned engine on the shape that needs most bandwidth.",
+        .departure =
+            "They also mended a contended lock. Our test changes only the pages' nodes, under "
+            "the tuned engine on the shape that needs most bandwidth.",
         .cores = 16,
         .nodes = 2,
         .runs = {"copy --engine tuned --shape byte-arrays --live beyond-caches --memory "
-                 "bind:0,interleave --workers 1,all --placement scatter --forks 9"},
+                 "bind,interleave --workers 1,all --placement scatter --forks 9"},
         .criteria =
             {
                 {"one node is no slower for one worker",

@@ -8,7 +8,7 @@
 struct planner {
     const struct sweep_request *request;
     const struct machine *machine;
-    json_t *taken; /* the keys of the user's parameters that some run has a use for */
+    json_t *taken; /* the keys of the parameters that some run has a use for */
     struct evac_error *error;
 };
 
@@ -68,15 +68,23 @@ static json_t *spell_command(const struct benchmark *benchmark, json_t *given, b
     return text;
 }
 
+/* Takes from `given` what none of the cases has a use for. */
 static bool add_cases(const struct planner *planner, const struct benchmark *benchmark,
-                      const json_t *given, json_t *cases)
+                      json_t *given, json_t *cases)
 {
-    json_t *names = json_pack("[s]", benchmark->name);
-    struct sweep_request request = {names, given, .oversubscribe = planner->request->oversubscribe};
+    json_t *names = json_pack("[s]", benchmark->name), *list;
+    struct sweep_request request = {names, given, .oversubscribe = planner->request->oversubscribe,
+                                    .taken = json_object()};
     json_t *planned = plan_sweep(&request, planner->machine, planner->error);
     json_array_extend(cases, planned);
+    const char *key;
+    void *next;
+    json_object_foreach_safe (given, next, key, list)
+        if (!json_object_get(request.taken, key))
+            json_object_del(given, key);
     bool good = planned != NULL;
     json_decref(planned);
+    json_decref(request.taken);
     json_decref(names);
     return good;
 }
@@ -89,15 +97,13 @@ static bool add_run(const struct planner *planner, const char *run, json_t *entr
     const char *key;
     bool good = true;
     if (get_flag(entry, "with_java") || !same_text(benchmark->name, JAVA_BENCHMARK)) {
-        json_object_foreach ((json_t *)planner->request->given, key, list) {
-            if (setting_values(benchmark->defaults, key)) {
+        json_object_foreach ((json_t *)planner->request->given, key, list)
+            if (setting_values(benchmark->defaults, key))
                 json_object_set(given, key, list);
-                json_object_set(planner->taken, key, json_true());
-            }
-        }
+        good = !cases || add_cases(planner, benchmark, given, cases);
+        json_object_update(planner->taken, given);
         json_array_append_new(array_member(entry, "commands"),
                               spell_command(benchmark, given, planner->request->oversubscribe));
-        good = !cases || add_cases(planner, benchmark, given, cases);
     }
     json_decref(given);
     return good;

@@ -23,18 +23,19 @@ void progress_end(void)
         fputs("\r\033[K", stderr);
 }
 
-static void add_once(json_t *keys, const char *key)
+bool has_warning(const json_t *one_case, const char *key)
 {
+    const json_t *keys = json_object_get(one_case, "warnings");
     for (size_t i = 0; i < json_array_size(keys); i++)
         if (same_text(json_string_value(json_array_get(keys, i)), key))
-            return;
-    json_array_append_new(keys, json_string(key));
+            return true;
+    return false;
 }
 
 void warn(json_t *result, json_t *one_case, const char *key, const char *format, ...)
 {
-    if (one_case)
-        add_once(array_member(one_case, "warnings"), key);
+    if (one_case && !has_warning(one_case, key))
+        json_array_append_new(array_member(one_case, "warnings"), json_string(key));
     json_t *warnings = object_member(result, "warnings");
     if (json_object_get(warnings, key))
         return;

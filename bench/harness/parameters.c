@@ -64,7 +64,7 @@ static struct name memory_names(size_t index)
     static const struct name names[] = {
         {"local", "spread the regions over the workers' nodes"},
         {"interleave", "page by page over all nodes"},
-        {"bind:N", "all on node N"},
+        {"bind:N", "all on node N; without :N, on the first worker's"},
         {0},
     };
     return names[index];
@@ -162,7 +162,9 @@ static bool parse_binding(const char *text, const struct machine *machine, json_
     if (strncmp(text, "bind", 4) != 0)
         return false;
     const struct node_list *nodes = &machine->topology->memory_nodes;
-    int node = bound_node(text);
+    int node = same_text(text, "bind")
+                   ? topology_place(machine->topology, PLACEMENT_COMPACT, 0)->memory_node
+                   : bound_node(text);
     if (node_list_find(nodes, node) < nodes->count)
         return json_array_append_new(values, json_sprintf("bind:%d", node)) == 0;
 

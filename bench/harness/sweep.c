@@ -195,10 +195,10 @@ json_t *plan_sweep(const struct sweep_request *request, const struct machine *ma
         .machine = machine,
         .cases = json_array(),
         .planned = json_object(),
-        .taken = json_object(),
+        .taken = request->taken ? json_incref(request->taken) : json_object(),
         .error = error,
     };
-    bool good = add_benchmarks(&planner) && check_all_taken(&planner);
+    bool good = add_benchmarks(&planner) && (request->taken || check_all_taken(&planner));
     json_decref(planner.planned);
     json_decref(planner.taken);
     if (good)

@@ -10,6 +10,7 @@ struct sweep_request {
     const json_t *given;      /* the user's comma lists, by parameter key */
     const char *preset;       /* or NULL */
     bool oversubscribe;
+    json_t *taken; /* if set, gains the keys that had a use, and the others are not refused */
 };
 
 struct name preset_names(size_t index);

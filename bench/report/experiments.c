@@ -121,7 +121,8 @@ static void plot_finding(struct chart *chart, const json_t *finding)
     struct axis axis = axis_for(unit_named(text_of(finding, "unit")),
                                 fmax(estimate_in(finding, "over").median, under));
     char *title = name_finding(finding);
-    append_text(&title, ": ", "%s", text_of(finding, "outcome"));
+    append_text(&title, ": ", "%.3g, %s", estimate_in(finding, "ratio").median,
+                text_of(finding, "outcome"));
     for (size_t i = 0; i < COUNT_OF(operands); i++) {
         struct estimate bar = estimate_in(finding, operands[i]);
         const char *label = text_of(json_object_get(finding, operands[i]), "label");
@@ -139,7 +140,8 @@ static void plot_finding(struct chart *chart, const json_t *finding)
     free(title);
 }
 
-static void write_figure(struct gallery *gallery, const json_t *entry, const char *name)
+static void write_figure(struct gallery *gallery, const json_t *entry, const char *name,
+                         const char *title)
 {
     struct chart chart = chart_create();
     const json_t *findings = json_object_get(entry, "measured");
@@ -147,7 +149,7 @@ static void write_figure(struct gallery *gallery, const json_t *entry, const cha
         plot_finding(&chart, json_array_get(findings, i));
     struct figure figure = {
         .name = name,
-        .title = text_of(entry, "claim"),
+        .title = title,
         .caption =
             "The line across each first bar is the threshold times the second bar. The verdict "
             "rests "
@@ -186,8 +188,9 @@ void write_experiments(struct gallery *gallery, const json_t *result, size_t num
         fprintf(page, "<h3 id=%s>", name);
         print_html_text(page, get_text(table, "title"));
         fputs("</h3>\n", page);
-        print_owned(page, table, table_print_html);
-        write_figure(gallery, entry, name);
+        table_print_html(page, table);
+        write_figure(gallery, entry, name, get_text(table, "title"));
+        json_decref(table);
         free(name);
     }
 }

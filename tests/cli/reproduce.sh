@@ -54,6 +54,12 @@ test_options_that_leave_nothing_to_compare_are_refused() {
     refused "no program './missing'" reproduce jdk-8228609 --java ./missing
 }
 
+test_a_parameter_goes_only_to_the_commands_that_take_it() {
+    expect 0 evacbench reproduce prefetch-fifo heap-shape --chains 8 --oversubscribe --dry-run
+    [ "$(grep -c '\$ evacbench run .*--chains 8' out)" = 1 ] || fail "$(cat out)"
+    refused "--chains applies to none of these experiments" reproduce prefetch-fifo --chains 8
+}
+
 test_a_real_jvm_runs_the_workload() {
     ln -s "$(command -v java)" "it's java"
     expect 0 evacbench reproduce jdk-8228609 --java "./it's java" --live 4M --heap 256M --pauses 8 --forks 1 -o claims
