@@ -105,7 +105,7 @@ test_the_copy_forward_sweep_moves_every_counter() {
 test_copy_forward_has_the_counters_of_openj9() {
     local names=$SHARED/../reference/copy-forward-counters.txt
     [ -e "$names" ] || skip "there is no list of their names"
-    expect 0 evacbench run copy-forward --engine copy-forward --shape tree --live 1M --workers 1 --forks 1 --samples 1 -o r.json
+    expect 0 evacbench run copy --engine copy-forward --shape tree --live 1M --workers 1 --forks 1 --samples 1 -o r.json
     jq -r '.cases[0].samples[0].copy_forward | keys_unsorted[:59][]' r.json | diff - "$names"
 }
 
