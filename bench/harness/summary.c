@@ -4,8 +4,9 @@
 
 double sample_value(const struct benchmark *benchmark, const json_t *sample, const char *key)
 {
-    if (json_object_get(sample, key))
-        return get_number(sample, key);
+    const json_t *stored = json_object_get(sample, key);
+    if (stored)
+        return number_or_nan(stored);
     const char *dot = strchr(key, '.'); /* "engine.counter" */
     if (dot)
         return get_number(json_object_getn(sample, key, (size_t)(dot - key)), dot + 1);
@@ -31,13 +32,15 @@ double *fork_medians(const json_t *one_case, const char *key, size_t *count)
     const json_t *samples = samples_of(one_case);
     size_t total = json_array_size(samples), in_fork = 0;
     double *medians = allocate(total, sizeof *medians), *values = allocate(total, sizeof *values);
+    bool has_forks = forks_done(one_case) > 1; /* spares a long log the lookups */
     *count = 0;
     for (size_t i = 0; i < total; i++) {
         const json_t *sample = json_array_get(samples, i), *next = json_array_get(samples, i + 1);
         values[in_fork] = sample_value(benchmark, sample, key);
         if (!isnan(values[in_fork]))
             in_fork++;
-        if (in_fork > 0 && (!next || get_count(next, "fork") != get_count(sample, "fork"))) {
+        if (in_fork > 0 &&
+            (!next || (has_forks && get_count(next, "fork") != get_count(sample, "fork")))) {
             medians[(*count)++] = quantile(values, in_fork, 0.5);
             in_fork = 0;
         }

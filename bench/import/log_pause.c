@@ -4,27 +4,31 @@
 #include "platform/clock.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
-/* Labels are those of the metric table, which are JDK 17's, and these of other releases. */
-static const struct {
+struct phase_label {
     const char *label;
     enum metric metric;
-} other_labels[] = {
-    {"Choose CSet", METRIC_CHOOSE_COLLECTION_SET_NS},
-    {"Clear CT", METRIC_CLEAR_CARD_TABLE_NS},
-    {"Clear Card Table", METRIC_CLEAR_CARD_TABLE_NS},
-    {"Code Root Scanning", METRIC_CODE_ROOT_SCAN_NS},
-    {"Code Roots Purge", METRIC_PURGE_CODE_ROOTS_NS},
-    {"Evacuation Failure", METRIC_REMOVE_SELF_FORWARDS_NS},
-    {"Free CSet", METRIC_FREE_COLLECTION_SET_NS},
-    {"Humongous Reclaim", METRIC_EAGER_RECLAIM_NS},
-    {"Parallel Time", METRIC_EVACUATE_NS},
-    {"Redirty Cards", METRIC_REDIRTY_CARDS_NS},
-    {"Ref Proc", METRIC_REFERENCE_PROCESSING_NS},
-    {"Scan RS", METRIC_SCAN_HEAP_ROOTS_NS},
-    {"Update RS", METRIC_LOG_BUFFERS_NS},
+    const struct phase_label *next; /* with the same first letter */
+};
+
+/* Labels are those of the metric table, which are JDK 17's, and these of other releases. */
+static const struct phase_label other_labels[] = {
+    {"Choose CSet", .metric = METRIC_CHOOSE_COLLECTION_SET_NS},
+    {"Clear CT", .metric = METRIC_CLEAR_CARD_TABLE_NS},
+    {"Clear Card Table", .metric = METRIC_CLEAR_CARD_TABLE_NS},
+    {"Code Root Scanning", .metric = METRIC_CODE_ROOT_SCAN_NS},
+    {"Code Roots Purge", .metric = METRIC_PURGE_CODE_ROOTS_NS},
+    {"Evacuation Failure", .metric = METRIC_REMOVE_SELF_FORWARDS_NS},
+    {"Free CSet", .metric = METRIC_FREE_COLLECTION_SET_NS},
+    {"Humongous Reclaim", .metric = METRIC_EAGER_RECLAIM_NS},
+    {"Parallel Time", .metric = METRIC_EVACUATE_NS},
+    {"Redirty Cards", .metric = METRIC_REDIRTY_CARDS_NS},
+    {"Ref Proc", .metric = METRIC_REFERENCE_PROCESSING_NS},
+    {"Scan RS", .metric = METRIC_SCAN_HEAP_ROOTS_NS},
+    {"Update RS", .metric = METRIC_LOG_BUFFERS_NS},
 };
 
 static const char *const plab_line_starts[] = {"Young PLAB allocation", "Young other allocation",
@@ -93,6 +97,28 @@ static bool has_label(const char *line, const char *label)
     return *rest == ':' || starts_with(rest, "(ms)") || starts_with(rest, "Min:");
 }
 
+/* The labels of phases, of any release, that begin with this letter. Most rows match none, and
+ * trying every label would be a seventh of the reader's time. */
+static const struct phase_label *phases_starting_with(unsigned char letter)
+{
+    static struct phase_label labels[METRIC_COUNT + COUNT_OF(other_labels)];
+    static const struct phase_label *first[UCHAR_MAX + 1];
+    static bool is_indexed;
+    for (size_t i = is_indexed ? 0 : COUNT_OF(labels); i-- > 0;) {
+        if (i >= METRIC_COUNT)
+            labels[i] = other_labels[i - METRIC_COUNT];
+        else if (metric_infos[i].label && metric_infos[i].kind != KIND_ITEM)
+            labels[i] =
+                (struct phase_label){.label = metric_infos[i].label, .metric = (enum metric)i};
+        else
+            continue;
+        labels[i].next = first[(unsigned char)*labels[i].label];
+        first[(unsigned char)*labels[i].label] = &labels[i];
+    }
+    is_indexed = true;
+    return first[letter];
+}
+
 /* Items such as "Scanned Cards" recur, and mean what their phase says. */
 static enum metric find_metric(const char *line, enum metric parent)
 {
@@ -100,12 +126,10 @@ static enum metric find_metric(const char *line, enum metric parent)
          item++)
         if (has_label(line, metric_infos[item].label))
             return item;
-    for (enum metric phase = 0; phase < METRIC_COUNT; phase++)
-        if (has_label(line, metric_infos[phase].label) && metric_infos[phase].kind != KIND_ITEM)
-            return phase;
-    for (size_t i = 0; i < COUNT_OF(other_labels); i++)
-        if (has_label(line, other_labels[i].label))
-            return other_labels[i].metric;
+    for (const struct phase_label *phase = phases_starting_with((unsigned char)*line); phase;
+         phase = phase->next)
+        if (has_label(line, phase->label))
+            return phase->metric;
     return METRIC_COUNT;
 }
 
