@@ -45,8 +45,7 @@ static void a_fanned_out_array_is_scanned_once_and_keeps_its_length(void **state
     }
 }
 
-/* Eight buffers of 32 KiB hold 8184 nodes, and eight of 64 KiB 16376. Without growth it takes 25.
- */
+/* Eight buffers of 32 KiB hold 8184 nodes, and eight of 64 KiB 16376. Fixed ones take 25. */
 static void boosted_buffers_double_after_every_eighth(void **state)
 {
     for (size_t more = 0; more <= 1; more++) {

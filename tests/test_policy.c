@@ -348,8 +348,7 @@ static void candidates_are_ranked_by_bytes_freed_per_time(void **state)
     assert_false(is_worth_collecting(&scene->policy.config, 891290));
 }
 
-/* Which of twenty pauses expands 600 of 1000 regions, and by how many. Ratios are in GC time goals.
- */
+/* Which of 20 pauses expands 600 of 1000 regions, and by how many. Ratios are in GC time goals. */
 static void assert_expansion(int offences, double short_ratio, double long_ratio, int when,
                              uint32_t regions)
 {

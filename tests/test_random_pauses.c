@@ -1,5 +1,4 @@
-/* Random runs reach every rare path. EVAC_SEED=n replays one; EVAC_RUNS=n sets how many there are.
- */
+/* Random runs reach every rare path. EVAC_SEED=n replays one; EVAC_RUNS=n sets their number. */
 #include "support/random_run.h"
 #include "support/testing.h"
 

@@ -37,8 +37,7 @@ static void paired_ratios(void **state)
     assert_ratio(ratio_of_pairs(base, changed, 10, 0.01), 1.10650709, 1.01492862, 1.20634882);
 }
 
-/* The shifts at which stats.ttest_ind(..., trim=0.2, equal_var=False) on the logarithms gives 0.01.
- */
+/* The shifts at which stats.ttest_ind(..., trim=0.2, equal_var=False) on the logs gives 0.01. */
 static void unpaired_ratios(void **state)
 {
     assert_ratio(ratio_of_groups(base, 4, changed, 3, 0.01), 1.03327042, 0.66309955, 1.61008671);

@@ -1,5 +1,4 @@
-/* The deque, the hand-over and the buffers, one thread at a time. Races are the pause tests' job.
- */
+/* The deque, the hand-over and the buffers, one thread at a time. The pause tests cover races. */
 #include "support/rig.h"
 #include "support/testing.h"
 

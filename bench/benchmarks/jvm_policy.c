@@ -1,5 +1,4 @@
-/* A real G1 sizing its own pauses on the twin of a workload, scored from its log as `replay` would.
- */
+/* A real G1 sizing its own pauses on a workload's twin, scored from its log as `replay` would. */
 #include "benchmarks/benchmarks.h"
 
 #include "harness/closed_loop.h"

@@ -1,5 +1,4 @@
-/* The closed loop: each cost model sizes the pauses of the same program, under G1's whole policy.
- */
+/* The closed loop: each cost model sizes the pauses of one program, under G1's whole policy. */
 #include "benchmarks/benchmarks.h"
 
 #include "harness/closed_loop.h"

@@ -1,5 +1,4 @@
-/* A pause on both generations, with every kind of root, as `pause` and `copy-forward` measure it.
- */
+/* A pause on both generations, with all kinds of root, as `pause` and `copy-forward` measure it. */
 #pragma once
 
 #include "harness/benchmark.h"

@@ -48,8 +48,7 @@ static inline const char *operand(const struct arguments *arguments, size_t inde
 
 bool check_output_is_no_operand(const struct arguments *arguments, struct evac_error *error);
 
-/* One value of each parameter, from the arguments or else `defaults`, as a new `params`; or NULL.
- */
+/* One value of each parameter, from the arguments or `defaults`, as a new `params`; or NULL. */
 struct setting;
 json_t *single_parameters(const struct arguments *arguments, const struct setting *defaults,
                           const struct machine *machine, struct evac_error *error);

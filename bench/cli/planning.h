@@ -3,8 +3,7 @@
 
 #include "cli/arguments.h"
 
-/* A new result that holds the planned cases, or NULL. The operands from `first` on are benchmarks.
- */
+/* A new result with the planned cases, or NULL. The operands from `first` on are benchmarks. */
 json_t *plan_result(const struct arguments *arguments, size_t first, const struct machine *machine,
                     struct evac_error *error);
 

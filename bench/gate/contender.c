@@ -47,8 +47,7 @@ void contender_release(struct contender *contender)
     json_decref(contender->build);
 }
 
-/* To name a binding is to insist on it, which the user has not done by leaving it at its default.
- */
+/* To name a binding is to insist on it, which the user has not done by leaving the default. */
 static bool is_unnamed_default(const char *key, const json_t *value, const json_t *given)
 {
     const char *text = json_string_value(value);

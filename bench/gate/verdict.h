@@ -4,8 +4,7 @@
 #include "gate/ratio.h"
 #include "harness/benchmark.h"
 
-/* The chance of any false alarm in a whole comparison. Each case gets an equal share (Bonferroni).
- */
+/* The chance of any false alarm in a comparison. Each case gets an equal share (Bonferroni). */
 #define GATE_LEVEL 0.01
 
 enum verdict {

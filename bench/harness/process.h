@@ -32,7 +32,6 @@ FILE *open_scratch_file(void) __attribute__((returns_nonnull));
 /* False if anything that was written to it is lost. */
 bool flush_scratch_file(FILE *file, struct evac_error *error);
 
-/* A private folder under $TMPDIR, or NULL. Removing it takes all that it holds, and frees `path`.
- */
+/* A private folder under $TMPDIR, or NULL. Removing it takes its contents, and frees `path`. */
 char *make_scratch_folder(struct evac_error *error);
 void remove_scratch_folder(char *path);

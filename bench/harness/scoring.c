@@ -8,8 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A model wins only if its median error is this much lower, and a sign test over the pauses agrees.
- */
+/* A model wins only if its median error is this much lower, and a sign test on pauses agrees. */
 #define TIE_MARGIN 0.05
 #define SIGN_TEST_LEVEL 0.05
 
@@ -143,8 +142,7 @@ static bool clearly_beats(const json_t *one_case, const char *model, const char 
            2 * binomial_tail(losses, wins + losses) < SIGN_TEST_LEVEL;
 }
 
-/* The model with the least error, and those that it does not clearly beat. NULL without a contest.
- */
+/* The model with the least error, and those it does not clearly beat. NULL without a contest. */
 static json_t *leading_models(const json_t *one_case, size_t *contenders)
 {
     const char *best = NULL, *name;

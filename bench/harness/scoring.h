@@ -10,8 +10,7 @@
 
 enum { TRAINING_PAUSES = 5 };
 
-/* Adds `scores` and the verdicts to the case, and predictions to its samples. `only` may be NULL.
- */
+/* Adds `scores` and verdicts to the case, and predictions to its samples. `only` may be NULL. */
 void score_case(json_t *one_case, const char *only);
 
 /* "work", "copied, rate" or "a tie"; NULL if there was no contest. Free it. */

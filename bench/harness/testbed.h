@@ -17,8 +17,7 @@ struct testbed {
     struct phase_log log;
 };
 
-/* Places and touches the heap, and reports where the kernel says that it is. Close it either way.
- */
+/* Places and touches the heap, and reports where the kernel says it is. Close it either way. */
 bool testbed_open(struct testbed *testbed, struct trial *trial, struct heap_demand demand,
                   struct evac_error *error);
 void testbed_close(struct testbed *testbed);

@@ -33,8 +33,7 @@ void log_pause_clear(struct log_pause *pause);
 /* NaN adds nothing. */
 void log_pause_add(struct log_pause *pause, enum metric metric, double value);
 
-/* In JDK 7, and under G1LogLevel=finest, a row has each worker's value and the next line the rest.
- */
+/* In JDK 7 and at G1LogLevel=finest, a row has each worker's value and the next line the rest. */
 bool continues_row(const char *line);
 
 /* A phase or an item, from its label on. False if the label is unknown. */

@@ -39,8 +39,7 @@ uint64_t twin_eden_bytes(const json_t *params)
     return round_up(get_count(params, "live") / 2 * 3, 32 * MIB) + 32 * MIB;
 }
 
-/* G1 takes survivor regions as it needs them. The others set two spaces aside, here of eden's size.
- */
+/* G1 takes survivor regions as needed. The others set two spaces aside, here of eden's size. */
 static uint64_t young_bytes(const json_t *params)
 {
     return twin_eden_bytes(params) * (collector_of(params) == COLLECTOR_G1 ? 1 : 3);

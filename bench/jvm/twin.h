@@ -7,8 +7,7 @@
 struct name collector_names(size_t index);
 struct name reference_names(size_t index);
 
-/* Both sides fill an eden of this size, so both start a pause with the same things in the caches.
- */
+/* Both sides fill an eden of this size, so pauses start with the same things in the caches. */
 uint64_t twin_eden_bytes(const json_t *params);
 uint64_t twin_heap_bytes(const json_t *params);
 

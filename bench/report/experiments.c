@@ -150,10 +150,9 @@ static void write_figure(struct gallery *gallery, const json_t *entry, const cha
     struct figure figure = {
         .name = name,
         .title = title,
-        .caption =
-            "The line across each first bar is the threshold times the second bar. The verdict "
-            "rests "
-            "on the ratios of forks that ran in the same round, which vary less than the bars.",
+        .caption = "The line across each first bar is the threshold times the second bar. The "
+                   "verdict rests on the ratios of forks that ran in the same round, which vary "
+                   "less than the bars.",
         .kind = CHART_BARS,
         .columns = 2,
     };

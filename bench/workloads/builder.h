@@ -1,5 +1,4 @@
-/* What shapes and workloads allocate with. Once the heap is full, every call is a harmless no-op.
- */
+/* What shapes and workloads allocate with. Once the heap is full, every call does nothing. */
 #pragma once
 
 #include "harness/support.h"

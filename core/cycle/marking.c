@@ -144,8 +144,7 @@ bool marking_scrub(struct marking *marking, size_t bytes)
     return marking->next_to_scrub == heap->region_count;
 }
 
-/* From the top down, as the later regions of a humongous object ask its first whether it is dead.
- */
+/* From the top down, as a humongous object's later regions ask its first whether it is dead. */
 uint32_t marking_free_dead_regions(struct marking *marking)
 {
     struct heap *heap = marking->heap;

@@ -40,8 +40,7 @@ static inline enum space destination_space(const struct thread_state *state,
                                                                            : SPACE_OLD;
 }
 
-/* Word by word up to eight words, as HotSpot does. The mark is left out: others race to write it.
- */
+/* Word by word up to eight words, as in HotSpot. The mark is left out: others race to write it. */
 static ALWAYS_INLINE void copy_body(struct object *copy, const struct object *original,
                                     size_t bytes)
 {

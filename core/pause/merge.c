@@ -3,8 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A page of counters: smaller slices would cost more in atomics and false sharing than they save.
- */
+/* A page of counters: smaller slices cost more in atomics and false sharing than they save. */
 enum { SLICE_COUNTERS = 512 };
 
 bool merge_init(struct merge *merge, struct thread_state *const *states, size_t state_count,

@@ -1,5 +1,4 @@
-/* The old regions that marking found worth collecting, and how many of them each mixed pause takes.
- */
+/* The old regions that marking found worth collecting, and how many each mixed pause takes. */
 #pragma once
 
 #include "policy/forecast.h"

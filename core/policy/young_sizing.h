@@ -1,5 +1,4 @@
-/* How many regions the young generation may have before the next pause, and who gets to stay in it.
- */
+/* How many regions the young generation may have before the next pause, and who stays in it. */
 #pragma once
 
 #include "heap/object.h"

@@ -200,8 +200,7 @@ static enum mailbox_state wait_for_post(struct mailbox *mailbox, uint64_t since_
     }
 }
 
-/* Waking a sleeper takes microseconds, so the news spreads down a tree from the worker that has it.
- */
+/* Waking a sleeper takes microseconds, so the news spreads down a tree from whoever has it. */
 static void pass_on_the_end(struct handover *handover, unsigned worker, unsigned root)
 {
     enum { FAN_OUT = 4 };

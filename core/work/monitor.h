@@ -46,6 +46,5 @@ void monitor_notify(struct monitor *monitor);
 bool monitor_await_work(struct monitor *monitor, bool (*is_visible)(const void *context),
                         const void *context, struct stalls *stalls);
 
-/* The last to arrive runs `decide`, unless it is NULL. All then see what it and the others wrote.
- */
+/* The last to arrive runs `decide`, unless NULL. All then see what it and the others wrote. */
 void monitor_barrier(struct monitor *monitor, void (*decide)(void *context), void *context);

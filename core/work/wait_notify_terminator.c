@@ -1,5 +1,4 @@
-/* The monitor of monitor.h over G1's deques, so that it can be compared with the other terminators.
- */
+/* The monitor of monitor.h over G1's deques, for comparison with the other terminators. */
 #include "work/terminator.h"
 
 #include "platform/memory.h"

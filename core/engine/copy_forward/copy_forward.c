@@ -176,8 +176,7 @@ static void decide_next_step(void *context)
                                                                : STEP_DONE;
 }
 
-/* OpenJ9 scans its roots again. Ours come only once, so the slots that were left are kept instead.
- */
+/* OpenJ9 scans its roots again. Ours come only once, so the slots left are kept instead. */
 static void resolve_by_marking(struct worker *worker)
 {
     worker->leaves_some = true;

@@ -1,5 +1,4 @@
-/* Room for copies. A worker has one open cache and one saved remainder in each group that it uses.
- */
+/* Room for copies. A worker has one open cache and one saved remainder in each of its groups. */
 #include "engine/copy_forward/parts.h"
 
 #include "heap/cards.h"
@@ -174,8 +173,7 @@ struct cache *own_unscanned_cache(struct worker *worker)
     return NULL;
 }
 
-/* Our regions have no free lists, so a remainder that OpenJ9 would give back is booked as unused.
- */
+/* Our regions have no free lists, so a remainder that OpenJ9 would give back counts as unused. */
 void close_groups(struct worker *worker)
 {
     for (size_t i = 0; i < worker->listed_count; i++) {

@@ -318,48 +318,48 @@ static struct engine *create(const struct pool *pool, const struct engine_option
     return &g1->base;
 }
 
-const struct engine_type g1_engine =
-    {
-        .name = "g1",
-        .summary = "JDK 14's G1: slot tasks on work-stealing deques, PLABs, array chunks",
-        .uses_terminator = true,
-        .counters =
-            {
-                [COUNT_ARRAY_CHUNKS] = {"array_chunks", "pieces in which long arrays were scanned"},
-                [COUNT_OVERFLOWED_TASKS] = {"overflowed_tasks", "pushes that found the deque full"},
-            },
-        .settings =
-            {
-                [SETTING_VICTIM] = {"victim",
-                                    (const struct engine_term[]){
-                                        {"last",
-                                         "the last that paid off, or a random one (JDK-8205921)"},
-                                        {"random", "one of two random ones, as up to JDK 11"},
-                                        {0}}},
-                [SETTING_ARRAY_TASKS] =
-                    {"array_tasks",
-                     (const struct engine_term[]){
-                         {"single", "one at a time"},
-                         {"fan-out", "up to one for each worker, as from JDK 16 (JDK-8253237)"},
-                         {0}}},
-                [SETTING_PLAB_GROWTH] =
-                    {
-                        "plab_growth",
-                        (const struct engine_term[]){{"none", "a size holds for the whole pause"},
-                                                     {"boost", "it doubles after every eighth "
-                                                               "refill, "
-                                                               "as from JDK 20 (JDK-8288966)"},
-                                                     {0}}},
-            },
-        .create = create,
-        .memory_bytes = memory_bytes,
-        .destroy = destroy,
-        .prepare = prepare,
-        .begin = begin,
-        .visit_slots = visit_slots,
-        .drain_and_terminate = drain_and_terminate,
-        .survivor_of = survivor_by_mark,
-        .recover = remove_self_forwards,
-        .flush = flush_labs,
-        .adapt = adapt,
+static const struct engine_term victim_choices[] = {
+    {"last", "the last that paid off, or a random one (JDK-8205921)"},
+    {"random", "one of two random ones, as up to JDK 11"},
+    {0},
+};
+
+static const struct engine_term array_task_choices[] = {
+    {"single", "one at a time"},
+    {"fan-out", "up to one for each worker, as from JDK 16 (JDK-8253237)"},
+    {0},
+};
+
+static const struct engine_term plab_growth_choices[] = {
+    {"none", "a size holds for the whole pause"},
+    {"boost", "it doubles after every eighth refill, as from JDK 20 (JDK-8288966)"},
+    {0},
+};
+
+const struct engine_type g1_engine = {
+    .name = "g1",
+    .summary = "JDK 14's G1: slot tasks on work-stealing deques, PLABs, array chunks",
+    .uses_terminator = true,
+    .counters =
+        {
+            [COUNT_ARRAY_CHUNKS] = {"array_chunks", "pieces in which long arrays were scanned"},
+            [COUNT_OVERFLOWED_TASKS] = {"overflowed_tasks", "pushes that found the deque full"},
+        },
+    .settings =
+        {
+            [SETTING_VICTIM] = {"victim", victim_choices},
+            [SETTING_ARRAY_TASKS] = {"array_tasks", array_task_choices},
+            [SETTING_PLAB_GROWTH] = {"plab_growth", plab_growth_choices},
+        },
+    .create = create,
+    .memory_bytes = memory_bytes,
+    .destroy = destroy,
+    .prepare = prepare,
+    .begin = begin,
+    .visit_slots = visit_slots,
+    .drain_and_terminate = drain_and_terminate,
+    .survivor_of = survivor_by_mark,
+    .recover = remove_self_forwards,
+    .flush = flush_labs,
+    .adapt = adapt,
 };

@@ -4,8 +4,7 @@
 #include "engine/references.h"
 #include "engine/self_forwarding.h"
 
-/* The first slot's task goes on top. No branch asks for null, which a hash table would mispredict.
- */
+/* The first slot's task goes on top. No branch asks for null, which hash tables mispredict. */
 static void push_slots(struct worker *worker, uintptr_t slots, size_t count)
 {
     const struct heap_view view = worker->state->view;
@@ -74,11 +73,9 @@ static uint64_t evacuate(struct worker *worker, struct object *object, uint64_t 
     if (is_streamed(worker, bytes, object_slots(&state->view, object))) {
         defer_body(&worker->bodies,
                    (struct body){(char *)copy.object, (char *)object, bytes, mark});
-
     } else {
         object_set_mark(copy.object, mark);
         memcpy((char *)copy.object + WORD_BYTES, (char *)object + WORD_BYTES, bytes - WORD_BYTES);
-
         scan_object(worker, copy.object, copy.space == SPACE_OLD ? TAG_NEEDS_CARDS : 0);
     }
     return forwarding;

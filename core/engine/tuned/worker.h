@@ -12,7 +12,6 @@ enum tactic {
     TACTIC_CLUSTERS,
     TACTIC_WIDE,
     TACTIC_HOT_LOOP,
-
     TACTIC_SOLO,
     TACTIC_STREAMING,
 };
@@ -89,8 +88,7 @@ struct worker {
     struct fifo fifo;
     struct deferred_bodies bodies;
     size_t carded_count;
-    /* Old slots that the hot loop has pointed at survivors: at most all that one stretch can reach.
-     */
+    /* Old slots that the hot loop has pointed at survivors: at most all that a stretch reaches. */
     struct slot *carded[POLL_TASKS + FIFO_CELLS + POLL_BYTES / sizeof(struct slot)];
 };
 
