@@ -4,7 +4,8 @@
 TIGHT_CACHE=(policy --workload cache --heap 16M --cache-share 0.5 --ihop static --model work --workers 2 --oversubscribe)
 
 test_a_tight_cache_passes_through_every_kind_of_pause() {
-    expect 0 evacbench run "${TIGHT_CACHE[@]}" --pause-goal 1s --pauses 150 --verify every -o r.json
+    # A larger eden leaves mixed pauses to the workers' races, and a smaller one needs no full collection.
+    expect 0 evacbench run "${TIGHT_CACHE[@]}" --young-size 3M --pause-goal 1s --pauses 150 --verify every -o r.json
     holds r.json '[.cases[0].samples[].kind] | length == 150
         and unique == ["cleanup", "concurrent-start", "full", "mixed", "remark", "young"]'
     holds r.json 'all(.cases[0].samples[] | select(.kind == "full"); .heap_used_after_bytes / 16777216 | . > 0.49 and . < 0.51)'
