@@ -182,6 +182,7 @@ enum exit_status write_report(json_t *results, const char *directory, const json
         }
         status = !gallery.cannot_write && output_commit(&output, error) ? EXIT_DONE : EXIT_FAILED;
     }
+    fflush(stdout); /* or, in a shared log, the next line lands inside the tables */
     if (status == EXIT_DONE)
         fprintf(stderr, "Wrote %s, with %zu figures\n", path, gallery.drawn);
     if (status == EXIT_DONE && gallery.has_failed) {
