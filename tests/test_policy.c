@@ -321,6 +321,17 @@ static void old_regions_are_taken_while_time_is_left(void **state)
     assert_choice(scene, 1000, 2, 0);
 }
 
+static void the_count_target_sets_the_least_that_a_mixed_pause_takes(void **state)
+{
+    struct scene *scene = scene_with(plain_config());
+    const size_t targets[] = {1, 3, 16, 100}, least[] = {16, 6, 1, 1};
+    for (size_t i = 0; i < 4; i++) {
+        scene->policy.config.mixed_pauses = targets[i];
+        sixteen_candidates(scene);
+        assert_choice(scene, 0, least[i], 0);
+    }
+}
+
 static void increments_take_the_regions_after_the_initial_ones(void **state)
 {
     struct scene *scene = scene_with(plain_config());
@@ -433,6 +444,7 @@ int main(void)
         cmocka_unit_test(the_mmu_delay_is_the_shortest_that_keeps_the_promise),
         cmocka_unit_test(marking_starts_early_enough_to_finish),
         cmocka_unit_test(old_regions_are_taken_while_time_is_left),
+        cmocka_unit_test(the_count_target_sets_the_least_that_a_mixed_pause_takes),
         cmocka_unit_test(increments_take_the_regions_after_the_initial_ones),
         cmocka_unit_test(candidates_are_ranked_by_bytes_freed_per_time),
         cmocka_unit_test(the_heap_grows_when_pauses_take_too_much_time),

@@ -198,6 +198,7 @@ const struct benchmark policy_benchmark = {
             {"rules", "jdk-14"},
             {"ihop", "adaptive"},
             {"mixed", "auto"},
+            {"mixed_pauses", "auto"},
             {"young_size", "auto"},
             {"initial_heap", "auto"},
             {"old_memory", "auto"},

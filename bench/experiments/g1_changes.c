@@ -141,13 +141,14 @@ const struct experiment g1_experiments[] = {
         .source = "JEP 344, in JDK 12",
         .published = "No figure. The last 20% of a mixed pause's time goes to optional regions.",
         .departure =
-            "One policy, with and without optional regions. It has no safety margin, and "
-            "young survivors that are cheaper than old ones, so that forecasts can be too "
-            "low. A goal counts only if a quarter of the mixed pauses get optional regions, and a "
-            "tenth overrun it without them: another machine may need another --pause-goal.",
-        .runs = {"policy --workload cache --buffered 3M --heap 128M --ihop static --pause-goal "
-                 "9ms --workers 1 --model copied --confidence 0 --rules jdk-25 --mixed "
-                 "abortable,whole --pauses 120 --forks 15"},
+            "One policy, with and without optional regions. It has no safety margin, and young "
+            "survivors that are cheaper than old ones, so that forecasts can be too low. Few old "
+            "regions are compulsory, so that the goal decides. A goal counts only if a quarter of "
+            "the mixed pauses get optional regions, and a tenth overrun it without them: a much "
+            "faster or slower machine needs another --pause-goal.",
+        .runs = {"policy --workload cache --buffered 3M --heap 128M --ihop static --mixed-pauses "
+                 "64 --pause-goal 4ms,6ms,9ms --workers 1 --model copied --confidence 0 --rules "
+                 "jdk-25 --mixed abortable,whole --pauses 120 --forks 15"},
         .criteria =
             {
                 {"pauses that overrun get shorter", "policy", .contrast = "mixed",

@@ -1,5 +1,4 @@
-/* A benchmark says what to sweep, measure and show. The harness owns processes, threads and output.
- */
+/* A benchmark says what to sweep, measure and show. The harness does the rest. */
 #pragma once
 
 #include "harness/parameters.h"
@@ -13,9 +12,8 @@ struct setting {
     const char *values;
 };
 
-/* A further default sweep: the benchmark's defaults with these settings over them. A user who sets
- * a parameter that some study sets, other than the workers, has a sweep in mind and gets no study.
- */
+/* A further default sweep: the defaults with these settings over them. A user who sets one of
+ * a study's parameters, other than the workers, has a sweep in mind and gets no study. */
 struct study {
     const char *name;
     const struct setting *settings;

@@ -108,6 +108,7 @@ static struct policy_config config_for(struct loop *loop, uint64_t fixed_eden_by
         .max_tenuring = (unsigned)get_count(params, "tenuring"),
         .static_ihop = same_text(get_text(params, "ihop"), "static"),
         .all_regions_initial = same_text(get_text(params, "mixed"), "whole"),
+        .mixed_pauses = get_count(params, "mixed_pauses"),
         .fixed_eden_regions =
             (uint32_t)divide_up(fixed_eden_bytes, loop->testbed->heap->region_bytes),
         .tracer = trial->decisions ? write_decision : NULL,

@@ -256,6 +256,8 @@ static const struct parameter parameters[] = {
      .unit = UNIT_BYTES, .min = KIB, .max = TIB, .has_auto = true},
     {"mixed", "how the policy runs a mixed pause (auto: abortable)", .choices = mixed_names,
      .has_auto = true},
+    {"mixed_pauses", "G1MixedGCCountTarget: the most mixed pauses after one marking (auto: 8)",
+     .min = 1, .max = 1e6, .has_auto = true},
     {"pause_interval",
      "GCPauseIntervalMillis: no window this long may hold more than a goal of pause (auto: the "
      "goal + 1ms)",

@@ -28,13 +28,15 @@ static int best_first(const void *left, const void *right)
 
 void candidates_rank(struct candidates *candidates, const struct forecast *forecast)
 {
+    const struct policy_config *config = forecast->analytics->config;
     for (struct old_region *region = candidates->regions;
          region < candidates->regions + candidates->count; region++)
-        region->efficiency = (forecast->analytics->config->region_bytes - region->live_bytes) /
-                             forecast_old_region_ns(forecast, region);
+        region->efficiency =
+            (config->region_bytes - region->live_bytes) / forecast_old_region_ns(forecast, region);
     qsort(candidates->regions, candidates->count, sizeof *candidates->regions, best_first);
     candidates->next = 0;
-    candidates->least_per_pause = divide_up(candidates->count, MIXED_PAUSES);
+    candidates->least_per_pause =
+        divide_up(candidates->count, config->mixed_pauses ? config->mixed_pauses : MIXED_PAUSES);
 }
 
 double candidates_reclaimable_bytes(const struct candidates *candidates,

@@ -23,6 +23,7 @@ struct policy_config {
     unsigned max_tenuring;
     bool static_ihop;
     bool all_regions_initial; /* as before JEP 344 */
+    size_t mixed_pauses;      /* the most that a cycle takes; 0: G1's default */
     double region_bytes;
     uint32_t max_regions;
     uint32_t initial_regions;
