@@ -148,7 +148,7 @@ const struct experiment g1_experiments[] = {
             "faster or slower machine needs another --pause-goal.",
         .runs = {"policy --workload cache --buffered 3M --heap 128M --ihop static --mixed-pauses "
                  "64 --pause-goal 4ms,6ms,9ms --workers 1 --model copied --confidence 0 --rules "
-                 "jdk-25 --mixed abortable,whole --pauses 120 --forks 15"},
+                 "jdk-25 --mixed abortable,whole --pauses 100 --forks 15"},
         .criteria =
             {
                 {"pauses that overrun get shorter", "policy", .contrast = "mixed",

@@ -30,7 +30,7 @@ const struct experiment paper_experiments[] = {
                      "and not their claim.",
         .runs =
             {"copy --engine tuned --shape tree-shuffled --live 128K,beyond-caches --without "
-             "auto,fifo --workers 1 --placement compact --region-size 1M --samples 3 --forks 9"},
+             "auto,fifo --workers 1 --placement compact --region-size 1M --samples 5 --forks 17"},
         .criteria =
             {
                 {"it wins beyond the cache",
