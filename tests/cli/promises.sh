@@ -28,3 +28,8 @@ test_a_file_of_format_1_opens_whole() {
     expect 0 evacbench replay "$old/claims.json" -o again.json
     holds again.json '[.cases[].scores.copied.scored_pauses] == [1, 1]'
 }
+
+test_the_reference_run_opens_whole() {
+    expect 0 evacbench export "$FIXTURES/../../results/reference/results.json.gz" --format csv
+    [ "$(wc -l <out)" = $((7 * 3 * 5 * 2 + 1)) ] || fail "not 7 shapes x 3 engines x 5 forks x 2 samples"
+}
