@@ -30,6 +30,6 @@ test_a_file_of_format_1_opens_whole() {
 }
 
 test_the_reference_run_opens_whole() {
-    expect 0 evacbench export "$FIXTURES/../../results/reference/results.json.gz" --format csv
+    expect 0 evacbench export "$ROOT/results/reference/results.json.gz" --format csv
     [ "$(wc -l <out)" = $((7 * 3 * 5 * 2 + 1)) ] || fail "not 7 shapes x 3 engines x 5 forks x 2 samples"
 }
