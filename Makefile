@@ -26,7 +26,7 @@ BENCH_LIBS := -ljansson -lexpat -lz $(CORE_LIBS)
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 CORE_OBJECTS := $(call objects,$(call sources,core))
-BENCH_OBJECTS := $(call objects,$(filter-out bench/main.c,$(call sources,bench)))
+BENCH_OBJECTS := $(call objects,$(filter-out bench/cli/main.c,$(call sources,bench)))
 TEST_SUPPORT := $(call objects,$(wildcard tests/support/*.c))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
 
@@ -56,7 +56,7 @@ $(BUILD)/build_info.h: FORCE
 		$(call quote,$(HASH)define BUILD_COMMIT "$(COMMIT)") \
 		$(call quote,$(HASH)define BUILD_FLAGS $(call c_string,$(LAYOUT) $(CPPFLAGS) $(CFLAGS))))
 
-$(BUILD)/bench/harness/build_record.o: $(BUILD)/build_info.h
+$(BUILD)/bench/host/build_record.o: $(BUILD)/build_info.h
 $(BUILD)/bench/jvm/java.o: $(wildcard bench/jvm/*.java)
 
 # Packing a task's two words into a vector costs more than it saves, and delays the load that follows.
@@ -82,7 +82,7 @@ $(BUILD)/libevac.so: $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,libevac.so.$(ABI) $^ $(CORE_LIBS) -o $@
 	ln -sf libevac.so $@.$(ABI)
 
-$(BUILD)/evacbench: $(BUILD)/bench/main.o $(BENCH_OBJECTS) $(CORE_OBJECTS)
+$(BUILD)/evacbench: $(BUILD)/bench/cli/main.o $(BENCH_OBJECTS) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(BENCH_LIBS) -o $@
 
 $(BUILD)/tests/test_%: $(BUILD)/tests/test_%.o $(TEST_SUPPORT) $(BENCH_OBJECTS) $(CORE_OBJECTS)

@@ -2,7 +2,7 @@
 #include "support/rig.h"
 #include "support/testing.h"
 
-#include "harness/counters.h"
+#include "host/counters.h"
 
 #include <linux/perf_event.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "support/shared_data.h"
 
-#include "harness/machine.h"
+#include "host/machine.h"
 
 static struct topology *load_with(const char *variable, const char *value)
 {

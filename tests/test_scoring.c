@@ -1,7 +1,7 @@
 #include "support/testing.h"
 
-#include "harness/pause_series.h"
-#include "harness/scoring.h"
+#include "analysis/pause_series.h"
+#include "analysis/scoring.h"
 #include "platform/random.h"
 #include "policy/cost_model.h"
 #include "policy/sequence.h"

@@ -1,11 +1,11 @@
 /* Expected values are SciPy 1.10's; each test names the function. */
 #include "support/testing.h"
 
-#include "gate/ratio.h"
-#include "gate/student.h"
-#include "harness/statistics.h"
 #include "platform/basics.h"
 #include "platform/random.h"
+#include "stats/ratio.h"
+#include "stats/statistics.h"
+#include "stats/student.h"
 
 static const double base[] = {101, 98, 140, 103, 99, 97, 104, 100, 102, 95, 210};
 static const double changed[] = {112, 109, 118, 108, 171, 111, 107, 115, 110, 113, 104};

@@ -1,6 +1,6 @@
 #include "support/testing.h"
 
-#include "harness/units.h"
+#include "base/units.h"
 
 static void quantities_read_as_people_type_them(void **state)
 {

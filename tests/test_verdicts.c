@@ -2,7 +2,7 @@
  * fast. */
 #include "support/testing.h"
 
-#include "experiments/judging.h"
+#include "analysis/judging.h"
 
 struct times {
     size_t forks;

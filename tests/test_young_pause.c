@@ -2,7 +2,7 @@
 #include "support/rig.h"
 #include "support/testing.h"
 
-#include "workloads/shape.h"
+#include "scenes/shape.h"
 
 static void shapes_verify_on_every_engine(void **state)
 {

@@ -1,7 +1,7 @@
 /* The rows of the table in harness/benchmark.c, and the names that their parameters choose from. */
 #pragma once
 
-#include "harness/benchmark.h"
+#include "model/benchmark.h"
 
 extern const struct benchmark copy_benchmark;
 extern const struct benchmark termination_benchmark;

@@ -2,9 +2,9 @@
 #include "benchmarks/benchmarks.h"
 
 #include "benchmarks/shape_pause.h"
-#include "harness/samples.h"
-#include "harness/summary.h"
-#include "report/dump_figures.h"
+#include "model/samples.h"
+#include "model/summary.h"
+#include "render/figures/dump_figures.h"
 
 static bool resolve(json_t *params, const struct machine *machine, struct evac_error *error)
 {

@@ -2,10 +2,10 @@
 #include "benchmarks/benchmarks.h"
 
 #include "benchmarks/whole_pause.h"
-#include "harness/heap_setup.h"
-#include "harness/samples.h"
-#include "harness/summary.h"
-#include "report/figure.h"
+#include "model/samples.h"
+#include "model/summary.h"
+#include "render/figures/figure.h"
+#include "trial/heap_setup.h"
 
 #include <stdlib.h>
 

@@ -1,11 +1,11 @@
 /* A workload's pauses, one after the other, for the cost models of JDK-8228609 to predict. */
 #include "benchmarks/benchmarks.h"
 
-#include "harness/closed_loop.h"
-#include "harness/scoring.h"
-#include "harness/testbed.h"
-#include "report/model_figures.h"
-#include "workloads/workload.h"
+#include "analysis/scoring.h"
+#include "render/figures/model_figures.h"
+#include "scenes/workload.h"
+#include "trial/closed_loop.h"
+#include "trial/testbed.h"
 
 static uint64_t eden_bytes(const json_t *params)
 {

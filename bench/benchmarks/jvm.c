@@ -1,12 +1,12 @@
 /* Our engines and a real JVM's collectors, taking turns on the same graphs. */
 #include "benchmarks/benchmarks.h"
 
+#include "analysis/standings.h"
 #include "benchmarks/shape_pause.h"
-#include "harness/summary.h"
 #include "jvm/java.h"
-#include "jvm/standings.h"
 #include "jvm/twin.h"
-#include "report/figure.h"
+#include "model/summary.h"
+#include "render/figures/figure.h"
 
 #include <stdlib.h>
 

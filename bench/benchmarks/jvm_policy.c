@@ -1,13 +1,13 @@
 /* A real G1 sizing its own pauses on a workload's twin, scored from its log as `replay` would. */
 #include "benchmarks/benchmarks.h"
 
-#include "harness/closed_loop.h"
-#include "harness/scoring.h"
-#include "harness/summary.h"
+#include "analysis/scoring.h"
 #include "import/gc_log.h"
 #include "jvm/java.h"
+#include "model/summary.h"
 #include "platform/clock.h"
-#include "report/model_figures.h"
+#include "render/figures/model_figures.h"
+#include "trial/closed_loop.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

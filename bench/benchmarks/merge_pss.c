@@ -5,12 +5,12 @@
 #include "benchmarks/benchmarks.h"
 
 #include "engine/copy_forward/statistics.h"
-#include "harness/parameters.h"
-#include "harness/summary.h"
-#include "harness/trial.h"
+#include "model/parameters.h"
+#include "model/summary.h"
 #include "pause/merge.h"
 #include "platform/clock.h"
-#include "report/figure.h"
+#include "render/figures/figure.h"
+#include "trial/trial.h"
 
 #include <stdlib.h>
 

@@ -2,9 +2,9 @@
 #include "benchmarks/benchmarks.h"
 
 #include "benchmarks/whole_pause.h"
-#include "harness/heap_setup.h"
-#include "report/dump_figures.h"
-#include "report/phase_figures.h"
+#include "render/figures/dump_figures.h"
+#include "render/figures/phase_figures.h"
+#include "trial/heap_setup.h"
 
 static bool measure(struct trial *trial, struct evac_error *error)
 {

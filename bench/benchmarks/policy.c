@@ -1,12 +1,12 @@
 /* The closed loop: each cost model sizes the pauses of one program, under G1's whole policy. */
 #include "benchmarks/benchmarks.h"
 
-#include "harness/closed_loop.h"
-#include "harness/pause_series.h"
-#include "harness/scoring.h"
-#include "harness/summary.h"
+#include "analysis/pause_series.h"
+#include "analysis/scoring.h"
+#include "model/summary.h"
 #include "platform/clock.h"
-#include "report/policy_figures.h"
+#include "render/figures/policy_figures.h"
+#include "trial/closed_loop.h"
 
 /* Fewer leave the policy no choices to make. */
 enum { LEAST_REGIONS = 16 };

@@ -4,12 +4,12 @@
  */
 #include "benchmarks/benchmarks.h"
 
-#include "harness/summary.h"
-#include "harness/trial.h"
 #include "heap/cards.h"
+#include "model/summary.h"
 #include "pause/redirty.h"
 #include "platform/clock.h"
-#include "report/figure.h"
+#include "render/figures/figure.h"
+#include "trial/trial.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,10 +2,10 @@
  * them. */
 #include "benchmarks/benchmarks.h"
 
-#include "harness/scoring.h"
-#include "harness/summary.h"
-#include "report/model_figures.h"
-#include "report/phase_figures.h"
+#include "analysis/scoring.h"
+#include "model/summary.h"
+#include "render/figures/model_figures.h"
+#include "render/figures/phase_figures.h"
 
 /* Over the pauses that have both. */
 static double share_of_pauses(const json_t *one_case, const char *key)

@@ -2,11 +2,11 @@
 #include "benchmarks/benchmarks.h"
 
 #include "benchmarks/shape_pause.h"
-#include "harness/statistics.h"
-#include "harness/summary.h"
-#include "harness/testbed.h"
-#include "report/figure.h"
-#include "workloads/probes.h"
+#include "model/summary.h"
+#include "render/figures/figure.h"
+#include "scenes/probes.h"
+#include "stats/statistics.h"
+#include "trial/testbed.h"
 
 #include <stdlib.h>
 

@@ -1,12 +1,12 @@
 #include "benchmarks/shape_pause.h"
 
-#include "harness/parameters.h"
-#include "harness/testbed.h"
 #include "heap/roots.h"
-#include "workloads/dump_shape.h"
-#include "workloads/graph_profile.h"
-#include "workloads/probes.h"
-#include "workloads/shape.h"
+#include "model/parameters.h"
+#include "scenes/dump_shape.h"
+#include "scenes/graph_profile.h"
+#include "scenes/probes.h"
+#include "scenes/shape.h"
+#include "trial/testbed.h"
 
 #include <inttypes.h>
 

@@ -1,10 +1,10 @@
 /* One young pause that copies a whole shape, as `copy`, `roofline` and `jvm` all measure it. */
 #pragma once
 
-#include "harness/benchmark.h"
-#include "harness/heap_setup.h"
-#include "harness/trial.h"
-#include "workloads/shape.h"
+#include "model/benchmark.h"
+#include "scenes/shape.h"
+#include "trial/heap_setup.h"
+#include "trial/trial.h"
 
 struct shape_pause {
     uint64_t eden_bytes;   /* garbage fills eden this far after the shape is built */

@@ -1,12 +1,12 @@
 /* The end of a parallel phase: how soon idle workers agree on it, and what they burn meanwhile. */
 #include "benchmarks/benchmarks.h"
 
-#include "harness/trial.h"
 #include "platform/clock.h"
-#include "report/figure.h"
+#include "render/figures/figure.h"
+#include "scenes/task_graph.h"
+#include "trial/trial.h"
 #include "work/handover.h"
 #include "work/terminator.h"
-#include "workloads/task_graph.h"
 
 #include <stdlib.h>
 

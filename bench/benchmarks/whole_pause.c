@@ -1,9 +1,9 @@
 #include "benchmarks/whole_pause.h"
 
 #include "benchmarks/shape_pause.h"
-#include "harness/testbed.h"
-#include "workloads/generations.h"
-#include "workloads/locality.h"
+#include "scenes/generations.h"
+#include "scenes/locality.h"
+#include "trial/testbed.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* A pause on both generations, with all kinds of root, as `pause` and `copy-forward` measure it. */
 #pragma once
 
-#include "harness/benchmark.h"
-#include "harness/trial.h"
+#include "model/benchmark.h"
+#include "trial/trial.h"
 
 #define WHOLE_PAUSE_SETTINGS                                                       \
     {"card_density", "0.01"}, {"old_regions", "0"}, {"optional_regions", "0"},     \

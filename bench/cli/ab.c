@@ -1,11 +1,11 @@
 #include "cli/gate_options.h"
 
+#include "analysis/duel.h"
+#include "base/process.h"
 #include "cli/planning.h"
-#include "gate/comparison_output.h"
-#include "gate/duel.h"
-#include "harness/process.h"
-#include "report/result_file.h"
-#include "report/run_files.h"
+#include "render/comparison_output.h"
+#include "results/result_file.h"
+#include "results/run_files.h"
 
 /* 50 s for one case, 10 s for each further one, and no more than ten minutes. */
 static double default_budget_ns(size_t cases)

@@ -1,6 +1,6 @@
 #include "cli/arguments.h"
 
-#include "harness/benchmark.h"
+#include "model/benchmark.h"
 
 #include <getopt.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The command line: commands, and the one table of the options that are not parameters. */
 #pragma once
 
-#include "harness/parameters.h"
+#include "model/parameters.h"
 
 struct arguments {
     json_t *command_line;

@@ -1,7 +1,7 @@
 #include "cli/gate_options.h"
 
-#include "gate/comparison_output.h"
-#include "report/result_set.h"
+#include "render/comparison_output.h"
+#include "results/result_set.h"
 
 static enum exit_status run(const struct arguments *arguments, struct evac_error *error)
 {

@@ -1,11 +1,11 @@
 #include "cli/arguments.h"
 
-#include "report/case_table.h"
-#include "report/experiments.h"
-#include "report/exports.h"
-#include "report/host_table.h"
-#include "report/output.h"
-#include "report/result_set.h"
+#include "base/output.h"
+#include "render/case_table.h"
+#include "render/experiments.h"
+#include "render/export/exports.h"
+#include "render/host_table.h"
+#include "results/result_set.h"
 
 static void export_markdown(FILE *file, json_t *results)
 {

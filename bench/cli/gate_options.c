@@ -1,6 +1,6 @@
 #include "cli/gate_options.h"
 
-#include "gate/comparison_output.h"
+#include "render/comparison_output.h"
 
 bool read_quantity_option(const struct arguments *arguments, const char *name, enum unit unit,
                           double *value, struct evac_error *error)

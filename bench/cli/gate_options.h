@@ -1,8 +1,8 @@
 /* What `compare` and `ab` read from their options alike. */
 #pragma once
 
+#include "analysis/verdict.h"
 #include "cli/arguments.h"
-#include "gate/verdict.h"
 
 #define GATE_OPTIONS "threshold", "min-time", "metric", "strict", "format"
 

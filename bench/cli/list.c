@@ -1,9 +1,9 @@
 #include "cli/arguments.h"
 
+#include "benchmarks/experiments/experiment.h"
 #include "engine/engine.h"
-#include "experiments/experiment.h"
-#include "harness/counters.h"
-#include "pause/metrics.h"
+#include "host/counters.h"
+#include "record/metrics.h"
 
 #include <string.h>
 

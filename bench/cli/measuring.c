@@ -1,10 +1,10 @@
 #include "cli/measuring.h"
 
-#include "experiments/judging.h"
-#include "harness/process.h"
-#include "harness/runner.h"
-#include "report/output.h"
-#include "report/result_file.h"
+#include "analysis/judging.h"
+#include "base/output.h"
+#include "base/process.h"
+#include "results/result_file.h"
+#include "sweep/runner.h"
 
 /* A failure here is not the run's: the final save will meet it again, and report it. */
 static void save_checkpoint(void *files, const json_t *so_far)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/arguments.h"
-#include "report/run_files.h"
+#include "results/run_files.h"
 
 /* `output` may be NULL. Under --resume, the result takes in what was measured before. */
 bool open_run_files(const struct arguments *arguments, const char *output, json_t *result,

@@ -1,8 +1,8 @@
 #include "cli/planning.h"
 
-#include "harness/shards.h"
-#include "harness/sweep.h"
-#include "report/result_file.h"
+#include "results/result_file.h"
+#include "sweep/shards.h"
+#include "sweep/sweep.h"
 
 #include <stdlib.h>
 

@@ -1,15 +1,15 @@
 #include "cli/arguments.h"
 
+#include "base/console.h"
+#include "base/output.h"
 #include "benchmarks/benchmarks.h"
-#include "harness/console.h"
-#include "harness/records.h"
-#include "harness/summary.h"
+#include "host/records.h"
 #include "import/gc_log.h"
 #include "import/rotation.h"
+#include "model/summary.h"
 #include "policy/cost_model.h"
-#include "report/case_table.h"
-#include "report/output.h"
-#include "report/result_file.h"
+#include "render/case_table.h"
+#include "results/result_file.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "cli/arguments.h"
 
-#include "report/report.h"
-#include "report/result_set.h"
+#include "render/report.h"
+#include "results/result_set.h"
 
 static enum exit_status run(const struct arguments *arguments, struct evac_error *error)
 {

@@ -1,13 +1,13 @@
+#include "analysis/judging.h"
+#include "base/output.h"
+#include "benchmarks/experiments/planning.h"
 #include "cli/measuring.h"
 #include "cli/planning.h"
-#include "experiments/judging.h"
-#include "experiments/planning.h"
-#include "harness/shards.h"
-#include "report/experiments.h"
-#include "report/output.h"
-#include "report/report.h"
-#include "report/result_file.h"
-#include "report/table.h"
+#include "render/experiments.h"
+#include "render/report.h"
+#include "render/table.h"
+#include "results/result_file.h"
+#include "sweep/shards.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "cli/measuring.h"
 #include "cli/planning.h"
-#include "report/case_table.h"
-#include "report/result_file.h"
+#include "render/case_table.h"
+#include "results/result_file.h"
 
 static bool check_log(const struct arguments *arguments, const json_t *cases,
                       struct evac_error *error)

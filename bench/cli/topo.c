@@ -1,6 +1,6 @@
 #include "cli/arguments.h"
 
-#include "report/table.h"
+#include "render/table.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 #include "import/gc_log.h"
 
-#include "harness/samples.h"
-#include "harness/statistics.h"
 #include "import/log_reader.h"
+#include "model/samples.h"
+#include "stats/statistics.h"
 
 #include <expat.h>
 #include <stdlib.h>

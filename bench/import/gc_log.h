@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "import/input.h"
+#include "base/input.h"
 
 #define GC_LOG_FLAGS "-Xlog:gc*,gc+phases=debug,gc+plab=debug:file=gc.log"
 

@@ -6,8 +6,8 @@
  */
 #pragma once
 
-#include "harness/vector.h"
-#include "import/input.h"
+#include "base/input.h"
+#include "base/vector.h"
 
 /* Instances have the index of their class, which is below these. */
 enum { DUMP_CLASS_OBJECT = INT32_MAX - 2, DUMP_REFERENCE_ARRAY, DUMP_PRIMITIVE_ARRAY };

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "import/input.h"
+#include "base/input.h"
 
 struct hprof_stream {
     struct input *input;

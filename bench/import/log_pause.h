@@ -1,7 +1,7 @@
 /* One pause of a G1 log, put together from its lines. A line comes without decorators or GC id. */
 #pragma once
 
-#include "pause/record.h"
+#include "record/record.h"
 
 enum { MAX_LOG_DEPTH = 8 };
 

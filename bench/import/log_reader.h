@@ -1,7 +1,7 @@
 /* What the three log formats share: the JVM run that is being read, and its next pause. */
 #pragma once
 
-#include "harness/support.h"
+#include "base/support.h"
 #include "import/log_pause.h"
 
 #include <string.h>

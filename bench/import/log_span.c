@@ -1,6 +1,6 @@
 #include "import/log_span.h"
 
-#include "import/input.h"
+#include "base/input.h"
 #include "import/log_reader.h"
 
 #include <time.h>

@@ -1,7 +1,7 @@
 /* G1 under -Xlog. Whatever the decorators, a pause's lines all have its "GC(n)". */
 #include "import/log_reader.h"
 
-#include "harness/units.h"
+#include "base/units.h"
 
 #include <stdlib.h>
 

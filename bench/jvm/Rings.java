@@ -1,5 +1,5 @@
 /**
- * The twin of the steady and humongous workloads in bench/workloads/rings.c. Arguments: live bytes,
+ * The twin of the steady and humongous workloads in bench/scenes/rings.c. Arguments: live bytes,
  * reclaim ratio, region bytes, pauses and seed. What it has to say is in the GC log.
  */
 public final class Rings {

@@ -9,7 +9,7 @@ import javax.management.JMException;
 import javax.management.ObjectName;
 
 /**
- * The twin of bench/workloads/shape.c: the same graphs from the same seed, each copied by one young
+ * The twin of bench/scenes/shape.c: the same graphs from the same seed, each copied by one young
  * pause of a real JVM. Arguments: shape, live bytes, seed, samples, and whether to count the bytes
  * copied, which only G1 logs. twin_output.c reads what it prints amid the GC log.
  *

@@ -1,6 +1,6 @@
 #include "jvm/java.h"
 
-#include "harness/process.h"
+#include "base/process.h"
 #include "platform/pool.h"
 #include "platform/random.h"
 

@@ -1,7 +1,7 @@
 /* Runs one of this folder's Java programs on a real HotSpot JVM, where the trial's workers are. */
 #pragma once
 
-#include "harness/trial.h"
+#include "trial/trial.h"
 
 /* Refuses a --java, or a missing default, that cannot be run. */
 bool java_check(const json_t *params, struct evac_error *error);

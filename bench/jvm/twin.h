@@ -1,8 +1,8 @@
 /* Runs Shapes.java on a real HotSpot JVM, under the conditions that our engines get. */
 #pragma once
 
-#include "harness/names.h"
-#include "harness/trial.h"
+#include "base/names.h"
+#include "trial/trial.h"
 
 struct name collector_names(size_t index);
 struct name reference_names(size_t index);

@@ -1,10 +1,10 @@
 #include "jvm/twin_output.h"
 
-#include "harness/benchmark.h"
-#include "harness/parameters.h"
-#include "harness/samples.h"
-#include "harness/units.h"
+#include "base/units.h"
 #include "import/log_pause.h"
+#include "model/benchmark.h"
+#include "model/parameters.h"
+#include "model/samples.h"
 
 #include <stdlib.h>
 #include <string.h>

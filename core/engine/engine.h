@@ -9,7 +9,7 @@
 #pragma once
 
 #include "engine/thread_state.h"
-#include "pause/record.h"
+#include "record/record.h"
 #include "work/terminator.h"
 
 enum { MAX_ENGINE_COUNTERS = 64, MAX_TACTICS = 8, MAX_SETTINGS = 8 };

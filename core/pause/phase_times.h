@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "pause/record.h"
+#include "record/record.h"
 
 /* A stretch of the timeline. Parts of a phase that alternate are laid end to end. */
 struct span {

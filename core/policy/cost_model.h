@@ -1,8 +1,8 @@
 /* A cost model learns from pauses how long copying takes, and predicts the next pause's. */
 #pragma once
 
-#include "pause/record.h"
 #include "platform/basics.h"
+#include "record/record.h"
 
 /* What a pause copies: known afterwards, or forecast before. */
 struct copy_work {

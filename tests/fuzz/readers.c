@@ -1,9 +1,9 @@
 /* libFuzzer's way into both readers; scripts/fuzz builds and runs it. A dump's header picks the
  * reader. */
-#include "harness/process.h"
-#include "harness/summary.h"
+#include "base/process.h"
 #include "import/gc_log.h"
 #include "import/heap_dump.h"
+#include "model/summary.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,0 +1,93 @@
+#include "base/allocation.h"
+
+#include "base/support.h"
+#include "platform/memory.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static void *reserve;
+static bool has_spent_reserve;
+
+void keep_memory_reserve(void)
+{
+    if (!reserve)
+        reserve = allocate_for_json(16 * MIB); /* never touched, so it costs addresses alone */
+}
+
+bool memory_ran_out(void)
+{
+    return has_spent_reserve;
+}
+
+void require_memory(bool succeeded)
+{
+    if (!succeeded) {
+        fputs("evacbench: out of memory\n", stderr);
+        exit(EXIT_FAILED);
+    }
+}
+
+static void spend_reserve(void)
+{
+    require_memory(reserve != NULL);
+    free(reserve);
+    reserve = NULL;
+    has_spent_reserve = true;
+}
+
+bool should_retry(int cause)
+{
+    if (cause == ENOMEM)
+        spend_reserve();
+    return cause == ENOMEM;
+}
+
+FILE *open_file(const char *path, const char *mode)
+{
+    FILE *file;
+    do
+        file = fopen(path, mode);
+    while (!file && should_retry(errno));
+    return file;
+}
+
+bool read_line(FILE *file, char **line, size_t *capacity)
+{
+    errno = 0;
+    bool has_line = getline(line, capacity, file) > 0;
+    require_memory(has_line || feof(file) || errno != ENOMEM);
+    return has_line;
+}
+
+void *allocate(size_t count, size_t size)
+{
+    void *memory;
+    while (!(memory = calloc(max_size(count, 1), size)))
+        spend_reserve();
+    return memory;
+}
+
+void *reallocate(void *memory, size_t count, size_t size)
+{
+    void *moved;
+    while (!(moved = reallocarray(memory, max_size(count, 1), size)))
+        spend_reserve();
+    return moved;
+}
+
+void *allocate_aligned(size_t count, size_t size)
+{
+    void *memory;
+    while (!(memory = memory_allocate_aligned(count * size)))
+        spend_reserve();
+    return memory;
+}
+
+void *allocate_for_json(size_t bytes)
+{
+    void *memory;
+    while (!(memory = malloc(bytes)))
+        spend_reserve();
+    return memory;
+}

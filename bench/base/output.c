@@ -1,0 +1,136 @@
+#include "base/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool is_stream(const char *path)
+{
+    struct stat status;
+    return same_text(path, "-") ||
+           (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+}
+
+static struct output *innermost;
+
+/* For an exit in the middle of writing, as when memory runs out. */
+static __attribute__((destructor)) void remove_temporaries(void)
+{
+    for (const struct output *output = innermost; output; output = output->outer)
+        if (output->temporary)
+            unlink(output->temporary);
+}
+
+static bool release(struct output *output, int cause, struct evac_error *error)
+{
+    innermost = output->outer;
+    if (cause != 0)
+        error_format(error, "cannot write %s: %s", output->path, strerror(cause));
+    if (output->temporary)
+        unlink(output->temporary);
+    free(output->temporary);
+    free(output->path);
+    return cause == 0;
+}
+
+/* Renaming would replace a read-only file, which its owner meant to keep. */
+static int open_beside(struct output *output)
+{
+    struct stat status;
+    bool exists = stat(output->path, &status) == 0;
+    if (exists && S_ISDIR(status.st_mode))
+        return EISDIR;
+    if (exists && access(output->path, W_OK) != 0)
+        return errno;
+    output->temporary = format_text("%s.%d.tmp", output->path, (int)getpid());
+    if (!(output->file = open_file(output->temporary, "we")))
+        return errno;
+    if (exists)
+        fchmod(fileno(output->file), status.st_mode & 0777);
+    return 0;
+}
+
+static FILE *open_standard_output(void)
+{
+    int descriptor = dup(STDOUT_FILENO);
+    FILE *file;
+    do
+        file = fdopen(descriptor, "w");
+    while (!file && should_retry(errno));
+    return file;
+}
+
+bool output_open(struct output *output, const char *path, struct evac_error *error)
+{
+    if (*path == '\0')
+        return FAIL(error, "the output's name is empty");
+    int cause = 0;
+    if (is_stream(path)) {
+        *output = (struct output){.path = format_text("%s", path)};
+        fflush(stdout);
+        output->file = same_text(path, "-") ? open_standard_output() : open_file(path, "ae");
+        cause = output->file ? 0 : errno;
+    } else {
+        char target[PATH_MAX]; /* write through a link, not over it */
+        *output =
+            (struct output){.path = format_text("%s", realpath(path, target) ? target : path)};
+        cause = open_beside(output);
+    }
+    output->outer = innermost;
+    innermost = output;
+    if (cause != 0)
+        release(output, cause, error);
+    return cause == 0;
+}
+
+bool output_commit(struct output *output, struct evac_error *error)
+{
+    int cause = 0;
+    if (fflush(output->file) != 0 || ferror(output->file) ||
+        (output->temporary && fsync(fileno(output->file)) != 0))
+        cause = errno ? errno : EIO;
+    if (fclose(output->file) != 0 && cause == 0)
+        cause = errno;
+    if (cause == 0 && output->temporary && rename(output->temporary, output->path) != 0)
+        cause = errno;
+    return release(output, cause, error);
+}
+
+void output_discard(struct output *output)
+{
+    fclose(output->file);
+    release(output, 0, NULL);
+}
+
+bool check_writable(const char *path, struct evac_error *error)
+{
+    struct output output;
+    if (is_stream(path)) /* opening a pipe would end its reader's input */
+        return same_text(path, "-") || access(path, W_OK) == 0 ||
+               FAIL(error, "cannot write %s: %s", path, strerror(errno));
+    if (!output_open(&output, path, error))
+        return false;
+    output_discard(&output);
+    return true;
+}
+
+bool make_directory(const char *path, struct evac_error *error)
+{
+    char *partial = format_text("%s/", path);
+    int cause = *path ? 0 : ENOENT;
+    for (char *slash = partial; cause == 0 && (slash = strchr(slash + 1, '/'));) {
+        struct stat status;
+        *slash = '\0';
+        if (mkdir(partial, 0777) != 0) {
+            int why = errno == EEXIST ? ENOTDIR : errno;
+            cause = stat(partial, &status) == 0 && S_ISDIR(status.st_mode) ? 0 : why;
+        }
+        *slash = '/';
+    }
+    free(partial);
+    return cause == 0 || FAIL(error, "cannot make the folder %s: %s", path, strerror(cause));
+}

@@ -1,0 +1,34 @@
+/* What this process may use of the machine: its topology, within its mask and its cgroup. */
+#pragma once
+
+#include "base/support.h"
+#include "platform/topology.h"
+
+/* 0 where there is no limit. */
+struct cgroup_limits {
+    double cpus;
+    uint64_t memory_bytes;
+};
+
+/* The tightest limits on the way up from this process's cgroup. `root` is "" except in tests. */
+struct cgroup_limits read_cgroup_limits(const char *root);
+
+struct machine {
+    struct topology *topology;
+    struct cgroup_limits cgroup;
+    unsigned allowed_cpus; /* in the real mask, whatever the topology says */
+    unsigned usable_cpus;  /* and within the quota */
+    uint64_t available_bytes;
+};
+
+bool machine_load(struct machine *machine, struct evac_error *error);
+void machine_release(struct machine *machine);
+
+/* The first line of a small file, without its end; NULL if there is none. Free it. */
+char *read_first_line(const char *path);
+
+/* The text after "KEY:" in a file such as /proc/meminfo; NULL if there is none. Free it. */
+char *read_field(const char *path, const char *key);
+
+/* Free or reclaimable on one node of this machine; 0 if the kernel does not tell. */
+uint64_t node_available_bytes(int node);

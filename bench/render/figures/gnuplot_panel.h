@@ -1,0 +1,19 @@
+/* The commands that draw one panel, within margins that are already set. */
+#pragma once
+
+#include "render/figures/figure.h"
+
+/* More rows than this get thinner, and only some of them a label. */
+enum { MAX_LABELLED_ROWS = 40 };
+
+/*
+ * Text as a gnuplot string that stays text. Single quotes are the only place where gnuplot does not
+ * run `commands`, and the terminals are `noenhanced`.
+ */
+void write_quoted(FILE *file, const char *text);
+
+void write_panel(FILE *file, const struct figure *figure, const struct chart *chart,
+                 const char *title, const json_t *panel);
+
+/* An empty plot that holds the key for all panels. */
+void write_legend(FILE *file, const struct figure *figure, const struct chart *chart);

@@ -1,0 +1,10 @@
+/* A pause's phases, grouped into as many kinds as colours can tell apart. */
+#pragma once
+
+#include "render/figures/figure.h"
+
+/* One stacked bar for the case. */
+void plot_phases(struct chart *chart, const struct plotted_case *plotted);
+
+/* A panel for the case, with a row for each worker. Its samples must have a `timeline`. */
+void plot_timeline(struct chart *chart, const struct plotted_case *plotted);

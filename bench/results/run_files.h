@@ -1,0 +1,22 @@
+/*
+ * Where a run's result goes. Only a finished run replaces a file. One that is cut short goes to the
+ * output's name if that is free, or else beside it as NAME.partial.json, and can be resumed from
+ * there.
+ */
+#pragma once
+
+#include "base/support.h"
+
+struct run_files {
+    const char *output;
+    char *unfinished;
+    bool owns_unfinished; /* this run wrote it, or has taken in all that it holds */
+};
+
+/* With `resume`, gives the result's planned cases what an earlier go at the same sweep measured. */
+bool run_files_open(struct run_files *files, const char *output, bool resume, json_t *result,
+                    struct evac_error *error);
+void run_files_release(struct run_files *files);
+
+/* By the result's `complete`. */
+bool run_files_save(struct run_files *files, const json_t *result, struct evac_error *error);

@@ -1,0 +1,78 @@
+/* What shapes and workloads allocate with. Once the heap is full, every call does nothing. */
+#pragma once
+
+#include "base/support.h"
+#include "heap/allocate.h"
+#include "heap/cards.h"
+#include "heap/roots.h"
+#include "platform/random.h"
+
+enum { NODE_BYTES = 32 };
+
+/* At the sizes that a JVM gives such objects without compressed references. */
+struct classes {
+    uint32_t node; /* two references */
+    uint32_t map;
+    uint32_t map_entry;
+    uint32_t string;
+    uint32_t boxed_long;
+    uint32_t record; /* four references in 64 bytes */
+};
+
+bool define_classes(struct heap *heap, struct classes *classes);
+
+struct builder {
+    struct heap *heap;
+    struct classes classes;
+    struct random random;
+    size_t chains;       /* of the list shape; 0 for one */
+    size_t array_length; /* in the ref-array shape; 0 for the usual */
+    uint64_t allocated_bytes;
+    uint64_t humongous_bytes; /* the part of that which no pause copies */
+    uint32_t serial;          /* goes into each node, so that no two look alike to the verifier */
+    bool allocates_old;
+    bool is_full;
+};
+
+/* Roots lie outside the heap, so a larger heap would not help one that finds no room. */
+static inline void add_root(struct root_set *roots, struct object *target)
+{
+    require_memory(root_set_add(roots, target));
+}
+
+static inline struct object *new_object(struct builder *builder, uint32_t class, uint32_t length)
+{
+    struct object *object = builder->allocates_old ? heap_allocate_old(builder->heap, class, length)
+                                                   : heap_allocate(builder->heap, class, length);
+    size_t bytes = class_bytes(&builder->heap->view.classes[class], length);
+    builder->allocated_bytes += bytes;
+    builder->humongous_bytes += is_humongous_size(builder->heap, bytes) ? bytes : 0;
+    builder->is_full |= !object;
+    return object;
+}
+
+static inline struct object *new_node(struct builder *builder)
+{
+    return new_object(builder, builder->classes.node, builder->serial++);
+}
+
+static inline struct object *new_references(struct builder *builder, size_t length)
+{
+    return new_object(builder, CLASS_REFERENCE_ARRAY, (uint32_t)length);
+}
+
+static inline void new_garbage(struct builder *builder, size_t kibibytes)
+{
+    for (size_t i = 0; i < kibibytes; i++)
+        new_object(builder, CLASS_BYTE_ARRAY, KIB - HEADER_BYTES);
+}
+
+/* Filled with seeded noise. */
+struct object *new_bytes(struct builder *builder, size_t length);
+
+static inline void link_to(struct builder *builder, struct object *holder, size_t index,
+                           struct object *target)
+{
+    if (holder)
+        heap_store(builder->heap, &holder->slots[index], target);
+}

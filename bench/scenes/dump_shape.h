@@ -1,0 +1,21 @@
+/* A heap dump as a shape: its objects in eden, in the order of their addresses, with its roots. */
+#pragma once
+
+#include "import/heap_dump.h"
+#include "scenes/shape.h"
+
+struct dump_shape {
+    struct heap_dump dump;
+    uint64_t bytes;       /* in our layout */
+    uint64_t room_bytes;  /* with what large objects may waste of their regions */
+    uint64_t table_bytes; /* of the dump as read, and of what building it takes */
+};
+
+/* NULL if it cannot be read. It stays in memory until another path is asked for. */
+const struct dump_shape *load_dump_shape(const char *path, struct evac_error *error);
+
+/* Builds the dump that was loaded last, whatever `live` is. It adds the roots itself. */
+extern const struct shape heap_dump_shape;
+
+/* A new object with counts and histograms, and nothing of the application's. */
+json_t *describe_dump(const struct dump_shape *shape);

@@ -1,0 +1,68 @@
+#include "scenes/graph_profile.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MOST_IDEAL_WORKERS = 256 };
+
+/* A FIFO meets the objects in one order however many workers draw from it, so one walk serves. */
+struct walk {
+    const struct heap_view *view;
+    uint8_t *seen; /* a bit for each HEADER_BYTES of the heap */
+    size_t count;
+    union {
+        const struct object *object; /* until it is scanned */
+        size_t count_after;          /* of the queue, from then on */
+    } * queue;
+};
+
+static void enqueue_targets(struct walk *walk, const struct slot *slots, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const struct object *target = slot_load(&slots[i]);
+        size_t bit = ((uintptr_t)target - (uintptr_t)walk->view->base) / HEADER_BYTES;
+        if (!target || walk->seen[bit / 8] >> (bit % 8) & 1)
+            continue;
+        walk->seen[bit / 8] |= (uint8_t)(1U << (bit % 8));
+        walk->queue[walk->count++].object = target;
+    }
+}
+
+static size_t count_ticks(const struct walk *walk, size_t roots, size_t workers)
+{
+    size_t ticks = 0;
+    for (size_t done = 0, queued = roots; done < walk->count; ticks++) {
+        done += min_size(workers, queued - done);
+        queued = walk->queue[done - 1].count_after;
+    }
+    return ticks;
+}
+
+json_t *profile_graph(const struct heap *heap)
+{
+    struct walk walk = {.view = &heap->view,
+                        .seen = allocate(heap->view.bytes / HEADER_BYTES / 8, 1)};
+    walk.queue = allocate(heap->view.bytes / HEADER_BYTES, sizeof *walk.queue);
+    enqueue_targets(&walk, heap->roots.slots, heap->roots.count);
+    size_t roots = walk.count;
+    for (size_t i = 0; i < walk.count; i++) {
+        __builtin_prefetch(walk.queue[min_size(i + 16, walk.count - 1)].object);
+        const struct object *object = walk.queue[i].object;
+        size_t weak = class_of(walk.view, object)->is_weak;
+        enqueue_targets(&walk, object->slots + weak, object_slots(walk.view, object) - weak);
+        walk.queue[i].count_after = walk.count;
+    }
+
+    json_t *profile = json_object();
+    set_count(profile, "objects", walk.count);
+    set_count(profile, "depth", count_ticks(&walk, roots, SIZE_MAX));
+    for (unsigned workers = 1; workers <= MOST_IDEAL_WORKERS; workers *= 2) {
+        char key[16];
+        snprintf(key, sizeof key, "%u", workers);
+        set_number(object_member(profile, "ideal_speed_up"), key,
+                   (double)walk.count / (double)count_ticks(&walk, roots, workers));
+    }
+    free(walk.seen);
+    free(walk.queue);
+    return profile;
+}

@@ -1,0 +1,55 @@
+#include "scenes/locality.h"
+
+#include "platform/clock.h"
+#include "platform/streaming.h"
+
+#include <stdlib.h>
+
+struct walk {
+    const struct heap_view *view;
+    uint8_t *seen; /* a bit for each HEADER_BYTES of the heap */
+    struct pointer_list stack;
+    uint64_t edges;
+    uint64_t on_one_line;
+    uint64_t on_one_page;
+};
+
+static bool is_new(struct walk *walk, const struct object *object)
+{
+    size_t bit = ((uintptr_t)object - (uintptr_t)walk->view->base) / HEADER_BYTES;
+    bool was_seen = walk->seen[bit / 8] >> (bit % 8) & 1;
+    walk->seen[bit / 8] |= (uint8_t)(1U << (bit % 8));
+    return !was_seen;
+}
+
+static void visit(struct walk *walk, const struct object *parent)
+{
+    for (size_t i = object_slots(walk->view, parent); i-- > 0;) {
+        struct object *child = slot_load(&parent->slots[i]);
+        if (!child || !is_new(walk, child))
+            continue;
+        uintptr_t distance = (uintptr_t)&parent->slots[i] ^ (uintptr_t)child;
+        walk->edges++;
+        walk->on_one_line += distance < LINE_BYTES;
+        walk->on_one_page += distance < 4 * KIB;
+        pointer_list_push(&walk->stack, child);
+    }
+}
+
+void measure_locality(const struct heap *heap, const struct object *root, json_t *sample)
+{
+    size_t seen_bytes = heap->view.bytes / HEADER_BYTES / 8;
+    struct walk walk = {.view = &heap->view, .seen = allocate(seen_bytes, 1)};
+    memory_touch(walk.seen, seen_bytes);
+    uint64_t start = now_ns();
+    is_new(&walk, root);
+    visit(&walk, root);
+    while (walk.stack.count > 0)
+        visit(&walk, pointer_list_pop(&walk.stack));
+    set_count(sample, "walk_ns", now_ns() - start);
+    require_memory(!walk.stack.lost_items);
+    set_number(sample, "same_line_fraction", (double)walk.on_one_line / (double)walk.edges);
+    set_number(sample, "same_page_fraction", (double)walk.on_one_page / (double)walk.edges);
+    pointer_list_release(&walk.stack);
+    free(walk.seen);
+}

@@ -1,0 +1,201 @@
+#include "scenes/shape.h"
+
+#include "base/support.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct object *build_tree(struct builder *builder, size_t live)
+{
+    struct subtree {
+        struct object *parent;
+        size_t side;
+        size_t nodes;
+    } pending[64] = {{NULL, 0, live / NODE_BYTES}}; /* one for each level */
+    struct object *root = NULL;
+    for (size_t depth = 1; depth > 0;) {
+        struct subtree next = pending[--depth];
+        struct object *node = new_node(builder);
+        link_to(builder, next.parent, next.side, node);
+        root = root ? root : node;
+        size_t left = next.nodes / 2, right = next.nodes - 1 - left;
+        if (right > 0)
+            pending[depth++] = (struct subtree){node, 1, right};
+        if (left > 0)
+            pending[depth++] = (struct subtree){node, 0, left};
+    }
+    return root;
+}
+
+/* Node i of a shuffled order has nodes 2i + 1 and 2i + 2 as its children. */
+static struct object *build_shuffled(struct builder *builder, size_t count, bool fill_leaves)
+{
+    struct object **nodes = allocate(count, sizeof(struct object *));
+    for (size_t i = 0; i < count; i++) {
+        size_t other = random_below(&builder->random, i + 1);
+        nodes[i] = nodes[other];
+        nodes[other] = new_node(builder);
+    }
+    for (size_t i = 0; i < count && !builder->is_full; i++) {
+        __builtin_prefetch(nodes[min_size(i + 16, count - 1)], 1);
+        for (size_t side = 0; side < 2; side++) {
+            size_t child = 2 * i + 1 + side;
+            if (child >= count && fill_leaves)
+                child = random_below(&builder->random, count);
+            if (child < count)
+                link_to(builder, nodes[i], side, nodes[child]);
+        }
+    }
+    struct object *root = nodes[0];
+    free(nodes);
+    return root;
+}
+
+static struct object *build_shuffled_tree(struct builder *builder, size_t live)
+{
+    return build_shuffled(builder, live / NODE_BYTES, false);
+}
+
+static struct object *build_graph(struct builder *builder, size_t live)
+{
+    return build_shuffled(builder, live / NODE_BYTES, true);
+}
+
+static struct object *new_chain(struct builder *builder, size_t nodes)
+{
+    struct object *head = new_node(builder), *tail = head;
+    for (size_t i = 1; i < nodes; i++) {
+        struct object *node = new_node(builder);
+        link_to(builder, tail, 0, node);
+        tail = node;
+    }
+    return head;
+}
+
+static struct object *build_list(struct builder *builder, size_t live)
+{
+    size_t chains = builder->chains;
+    if (chains <= 1)
+        return new_chain(builder, live / NODE_BYTES);
+    struct object *heads = new_references(builder, chains);
+    size_t nodes = (live - HEADER_BYTES - chains * sizeof(struct slot)) / NODE_BYTES;
+    for (size_t i = 0; i < chains; i++)
+        link_to(builder, heads, i, new_chain(builder, nodes / chains + (i < nodes % chains)));
+    return heads;
+}
+
+/* An array of equal groups, of which the last may be smaller. */
+struct groups {
+    size_t elements; /* in a whole group */
+    size_t element_bytes;
+    size_t fixed_bytes;
+    struct object *(*build)(struct builder *builder, size_t elements);
+};
+
+static struct object *build_groups(struct builder *builder, size_t live, struct groups groups)
+{
+    size_t fixed = groups.fixed_bytes + sizeof(struct slot);
+    size_t whole = fixed + groups.elements * groups.element_bytes;
+    size_t count = (live - HEADER_BYTES) / whole, rest = (live - HEADER_BYTES) % whole;
+    size_t in_last = rest > fixed ? (rest - fixed) / groups.element_bytes : 0;
+
+    struct object *outer = new_references(builder, count + (in_last > 0));
+    for (size_t i = 0; i < count + (in_last > 0); i++)
+        link_to(builder, outer, i, groups.build(builder, i < count ? groups.elements : in_last));
+    return outer;
+}
+
+static struct object *array_of_nodes(struct builder *builder, size_t length)
+{
+    struct object *array = new_references(builder, length);
+    for (size_t i = 0; i < length; i++)
+        link_to(builder, array, i, new_node(builder));
+    return array;
+}
+
+static struct object *build_reference_arrays(struct builder *builder, size_t live)
+{
+    return build_groups(builder, live,
+                        (struct groups){builder->array_length ? builder->array_length : 16384,
+                                        sizeof(struct slot) + NODE_BYTES, HEADER_BYTES,
+                                        array_of_nodes});
+}
+
+static struct object *array_of_byte_arrays(struct builder *builder, size_t length)
+{
+    struct object *array = new_references(builder, length);
+    for (size_t i = 0; i < length; i++)
+        link_to(builder, array, i, new_bytes(builder, KIB - HEADER_BYTES));
+    return array;
+}
+
+static struct object *build_byte_arrays(struct builder *builder, size_t live)
+{
+    return build_groups(
+        builder, live,
+        (struct groups){1024, sizeof(struct slot) + KIB, HEADER_BYTES, array_of_byte_arrays});
+}
+
+enum { ENTRY_KEY, ENTRY_VALUE, ENTRY_NEXT };
+
+/* As java.util.HashMap<String, Long> allocates them, with a decimal long as the key. */
+static struct object *new_map_entry(struct builder *builder, uint32_t hash)
+{
+    const struct classes *classes = &builder->classes;
+    struct object *text = new_bytes(builder, 20);
+    struct object *key = new_object(builder, classes->string, hash);
+    struct object *value = new_object(builder, classes->boxed_long, 0);
+    struct object *entry = new_object(builder, classes->map_entry, hash);
+    uint64_t number = random_next(&builder->random);
+    if (value)
+        memcpy(value->slots, &number, sizeof number);
+    link_to(builder, key, 0, text);
+    link_to(builder, entry, ENTRY_KEY, key);
+    link_to(builder, entry, ENTRY_VALUE, value);
+    return entry;
+}
+
+static struct object *map_of_strings(struct builder *builder, size_t entries)
+{
+    struct object *map = new_object(builder, builder->classes.map, (uint32_t)entries);
+    struct object *table = new_references(builder, 2 * entries);
+    link_to(builder, map, 0, table);
+    for (size_t i = 0; i < entries && !builder->is_full; i++) {
+        uint32_t hash = (uint32_t)random_next(&builder->random);
+        struct slot *end = &table->slots[hash % (2 * entries)];
+        while (slot_load(end))
+            end = &slot_load(end)->slots[ENTRY_NEXT];
+        heap_store(builder->heap, end, new_map_entry(builder, hash));
+    }
+    return map;
+}
+
+static struct object *build_hash_maps(struct builder *builder, size_t live)
+{
+    enum { ENTRY_BYTES = 40 + 32 + 40 + 24 + 2 * 8, MAP_BYTES = 64 + HEADER_BYTES };
+    return build_groups(builder, live,
+                        (struct groups){32768, ENTRY_BYTES, MAP_BYTES, map_of_strings});
+}
+
+static const struct shape shapes[] = {
+    {"tree", "a balanced binary tree in preorder: instructions per object", build_tree},
+    {"tree-shuffled", "a binary tree at shuffled addresses: memory latency", build_shuffled_tree},
+    {"graph", "the same, its leaves pointing at random nodes: forwarding races", build_graph},
+    {"list", "one chain in allocation order: no parallelism", build_list},
+    {"ref-array", "arrays of 16384 leaf nodes: array splitting", build_reference_arrays},
+    {"byte-arrays", "1 KiB primitive arrays: bandwidth", build_byte_arrays},
+    {"hashmap", "chained maps of 32768 strings and boxed values: mixed sizes", build_hash_maps},
+};
+
+const struct shape *shape_at(size_t index)
+{
+    return index < COUNT_OF(shapes) ? &shapes[index] : NULL;
+}
+
+const struct shape *shape_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(shapes); i++)
+        if (same_text(shapes[i].name, name))
+            return &shapes[i];
+    return NULL;
+}

@@ -1,0 +1,51 @@
+/*
+ * A workload is a seeded program that really allocates and stores. Its clock is the bytes that it
+ * has allocated, never time or pauses, so every engine, model and eden size meets the same program.
+ * Its lengths are in default edens, of four times the live bytes.
+ */
+#pragma once
+
+#include "scenes/builder.h"
+
+enum { DEFAULT_EDEN_PER_LIVE = 4 };
+
+/* Of eden. A step may also allocate one humongous region. */
+#define MAX_STEP_BYTES (12 * KIB)
+
+struct mutator {
+    struct builder builder;
+    const struct workload *workload;
+    size_t live_bytes;
+    double reclaim_ratio;
+    double cache_share; /* of the heap */
+    size_t buffered_bytes;
+
+    size_t root;
+    uint64_t steps;
+    double next_humongous_step;
+};
+
+struct workload {
+    const char *name;
+    const char *summary;
+    /* All that it keeps hangs from one object. No reference is held from one step to the next. */
+    struct object *(*build)(struct mutator *mutator);
+    void (*step)(struct mutator *mutator, struct object *kept);
+    bool allocates_humongous;
+    bool has_old_table; /* so it cannot run without marking and mixed pauses */
+};
+
+extern const struct workload steady_workload, bursty_workload, humongous_workload,
+    shifting_workload, cache_workload;
+
+/* NULL past the last one, or for an unknown name. */
+const struct workload *workload_at(size_t index);
+const struct workload *workload_named(const char *name);
+
+/* With all before `root` set. False when the heap is full. */
+bool mutator_start(struct mutator *mutator);
+
+void mutator_step(struct mutator *mutator);
+
+/* Runs until eden holds about so many bytes. False when the heap is full. */
+bool mutator_fill_eden(struct mutator *mutator, size_t eden_bytes);

@@ -1,0 +1,20 @@
+/* Runs the cases of a result, fork by fork. */
+#pragma once
+
+#include "model/benchmark.h"
+
+struct run_options {
+    const json_t *given; /* by key, the parameters that the user named */
+    const char *log;     /* "phases" or "decisions", to stdout; or NULL */
+    /* Gets the unfinished result now and then. May be NULL. */
+    void (*checkpoint)(void *context, const json_t *so_far);
+    void *context;
+};
+
+/*
+ * A benchmark's cases take turns, a fork each, so that drift in the machine hits them all alike.
+ * Forks that a case already has are not run again.
+ * Whatever the outcome, the result is left with the cases that have a finished fork, summarised.
+ */
+enum exit_status run_cases(json_t *result, const struct run_options *options,
+                           const struct machine *machine, struct evac_error *error);

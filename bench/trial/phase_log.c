@@ -1,0 +1,161 @@
+#include "trial/phase_log.h"
+
+#include "heap/regions.h"
+#include "platform/clock.h"
+
+#include <inttypes.h>
+
+static double in_ms(uint64_t ns)
+{
+    return (double)ns / NS_PER_MS;
+}
+
+static void decorate(const struct phase_log *log, uint64_t at_ns, const char *level,
+                     const char *tags)
+{
+    fprintf(log->file, "[%.3fs][%-5s][%-12s] ", in_ms(at_ns - log->start_ns) / 1000, level, tags);
+}
+
+/* One pause's lines. */
+struct entry {
+    const struct phase_log *log;
+    const struct collector *collector;
+    uint64_t at_ns;
+};
+
+static FILE *begin_line(const struct entry *entry, const char *level, const char *tags)
+{
+    decorate(entry->log, entry->at_ns, level, tags);
+    fprintf(entry->log->file, "GC(%u) ", entry->log->next_id);
+    return entry->log->file;
+}
+
+void phase_log_start(struct phase_log *log, FILE *file, const struct heap *heap,
+                     const char *description)
+{
+    *log = (struct phase_log){.file = file, .start_ns = now_ns()};
+    decorate(log, log->start_ns, "info", "gc");
+    fputs("Using G1\n", file);
+    decorate(log, log->start_ns, "info", "gc,init");
+    fprintf(file, "Version: evacbench %s\n", description);
+    decorate(log, log->start_ns, "info", "gc,init");
+    fprintf(file, "Heap Region Size: %zuM\n", heap->region_bytes / MIB);
+}
+
+void phase_log_before(struct phase_log *log, const struct heap *heap)
+{
+    for (enum region_kind kind = REGION_EDEN; kind <= REGION_HUMONGOUS; kind++)
+        log->regions_before[kind] = heap_count_regions(heap, kind);
+}
+
+static void write_plab_lines(const struct entry *entry, const char *name, enum space space)
+{
+    const struct collector *collector = entry->collector;
+    const struct lab_stats *labs = &collector->merge.labs[space];
+    const struct pointer_list *regions = &collector->destinations.regions;
+    size_t filled = 0;
+    for (size_t i = 0; i < regions->count; i++)
+        filled +=
+            (((struct region *)regions->items[i])->kind == REGION_OLD) == (space == SPACE_OLD);
+    const uint64_t *values = collector->record.values;
+    uint64_t failed = space == SPACE_OLD ? values[METRIC_FAILED_BYTES] : 0;
+    uint64_t kept = space == SPACE_OLD ? values[METRIC_FAILED_REGIONS] : 0;
+
+    fprintf(begin_line(entry, "debug", "gc,plab"),
+            "%s PLAB allocation: allocated: %" PRIu64 "B, wasted: %" PRIu64 "B, unused: %" PRIu64
+            "B, used: %" PRIu64 "B, undo waste: %" PRIu64 "B, \n",
+            name, labs->allocated_bytes, labs->wasted_bytes, labs->unused_bytes,
+            labs->allocated_bytes - labs->wasted_bytes - labs->unused_bytes,
+            labs->undo_waste_bytes);
+    fprintf(begin_line(entry, "debug", "gc,plab"),
+            "%s other allocation: region end waste: %zuB, regions filled: %zu, num plab filled: "
+            "%" PRIu64 ", direct allocated: %" PRIu64 "B, num direct allocated: %" PRIu64
+            ", failure used: %" PRIu64 "B, failure wasted: %" PRIu64 "B\n",
+            name, collector->destinations.end_waste_bytes[space], filled, labs->refills,
+            labs->direct_bytes, labs->direct_allocations, failed,
+            kept * collector->heap->region_bytes - failed);
+}
+
+static void write_row(const struct entry *entry, const struct metric_info *info,
+                      struct worker_summary row)
+{
+    FILE *file = begin_line(entry, info->depth == 1 ? "info" : "debug", "gc,phases");
+    double mean = (double)row.sum / row.workers;
+    fprintf(file, "%*s", 2 * info->depth, "");
+    if (info->kind == KIND_SERIAL)
+        fprintf(file, "%s: %.1fms\n", info->label, in_ms(row.sum));
+    else if (row.workers == 0)
+        fprintf(file, "%-30s skipped\n", info->label);
+    else if (info->kind == KIND_PARALLEL)
+        fprintf(file,
+                "%-30s Min: %4.1f, Avg: %4.1f, Max: %4.1f, Diff: %4.1f, Sum: %4.1f, Workers: %u\n",
+                info->label, in_ms(row.min), mean / NS_PER_MS, in_ms(row.max),
+                in_ms(row.max - row.min), in_ms(row.sum), row.workers);
+    else
+        fprintf(file,
+                "%-30s Min: %" PRIu64 ", Avg: %4.1f, Max: %" PRIu64 ", Diff: %" PRIu64
+                ", Sum: %" PRIu64 ", Workers: %u\n",
+                info->label, row.min, mean, row.max, row.max - row.min, row.sum, row.workers);
+}
+
+/* A parallel phase that did not run is "skipped". A serial one is left out, and so are the parts of
+ * either: that is how the optional sections come and go. */
+static void write_phases(const struct entry *entry)
+{
+    int hidden_below = INT32_MAX;
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        const struct metric_info *info = &metric_infos[metric];
+        if (!info->label || info->depth > hidden_below)
+            continue;
+        struct worker_summary row = phase_times_summary(&entry->collector->times, metric);
+        hidden_below = row.workers > 0 ? INT32_MAX : info->depth;
+        if (row.workers > 0 || info->kind != KIND_SERIAL)
+            write_row(entry, info, row);
+    }
+}
+
+static void write_regions(const struct entry *entry)
+{
+    static const char *const names[] = {[REGION_EDEN] = "Eden",
+                                        [REGION_SURVIVOR] = "Survivor",
+                                        [REGION_OLD] = "Old",
+                                        [REGION_HUMONGOUS] = "Humongous"};
+    for (enum region_kind kind = REGION_EDEN; kind <= REGION_HUMONGOUS; kind++) {
+        uint32_t before = entry->log->regions_before[kind];
+        uint32_t after = heap_count_regions(entry->collector->heap, kind);
+        FILE *file = begin_line(entry, "info", "gc,heap");
+        fprintf(file, "%s regions: %u->%u", names[kind], before, after);
+        if (kind < REGION_OLD) /* G1's target; here, what the benchmark has been using */
+            fprintf(file, "(%u)", kind == REGION_EDEN ? before : after);
+        fputc('\n', file);
+    }
+}
+
+void phase_log_after(struct phase_log *log, const struct collector *collector)
+{
+    static const char *const kinds[PAUSE_KIND_COUNT] = {[PAUSE_YOUNG] = "Normal",
+                                                        [PAUSE_CONCURRENT_START] =
+                                                            "Concurrent Start",
+                                                        [PAUSE_MIXED] = "Mixed"};
+    const struct pause_record *record = &collector->record;
+    const uint64_t *values = record->values;
+    struct entry entry = {log, collector, collector->times.start_ns};
+
+    fprintf(begin_line(&entry, "info", "gc,start"), "Pause Young (%s) (G1 Evacuation Pause)\n",
+            kinds[record->kind]);
+    fprintf(begin_line(&entry, "info", "gc,task"), "Using %u workers of %u for evacuation\n",
+            collector->pool->size, collector->pool->size);
+    entry.at_ns += values[METRIC_PAUSE_NS];
+    write_plab_lines(&entry, "Young", SPACE_SURVIVOR);
+    write_plab_lines(&entry, "Old", SPACE_OLD);
+    if (record->evacuation_failed)
+        fputs("To-space exhausted\n", begin_line(&entry, "info", "gc"));
+    write_phases(&entry);
+    write_regions(&entry);
+    fprintf(begin_line(&entry, "info", "gc"),
+            "Pause Young (%s) (G1 Evacuation Pause) %" PRIu64 "M->%" PRIu64 "M(%zuM) %.3fms\n",
+            kinds[record->kind], values[METRIC_HEAP_USED_BEFORE_BYTES] / MIB,
+            values[METRIC_HEAP_USED_AFTER_BYTES] / MIB, collector->heap->view.bytes / MIB,
+            in_ms(values[METRIC_PAUSE_NS]));
+    log->next_id++;
+}

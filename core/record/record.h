@@ -1,0 +1,62 @@
+/* What one pause did: a pause of ours, or one read from a JVM's log. */
+#pragma once
+
+#include "record/metrics.h"
+
+/* The phase was skipped, or the log does not say. Never 0. */
+#define NOT_MEASURED UINT64_MAX
+
+enum pause_kind {
+    PAUSE_YOUNG,
+    PAUSE_CONCURRENT_START,
+    PAUSE_MIXED,
+    /* These evacuate nothing, and measure little but their time. */
+    PAUSE_REMARK,
+    PAUSE_CLEANUP,
+    PAUSE_FULL,
+    PAUSE_KIND_COUNT,
+};
+
+static inline bool is_evacuation(enum pause_kind kind)
+{
+    return kind <= PAUSE_MIXED;
+}
+
+struct pause_record {
+    enum pause_kind kind;
+    bool marking;
+    bool evacuation_failed;
+    uint64_t values[METRIC_COUNT];
+};
+
+static inline void record_clear(struct pause_record *record)
+{
+    *record = (struct pause_record){0};
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        record->values[metric] = NOT_MEASURED;
+}
+
+static inline bool record_has(const struct pause_record *record, enum metric metric)
+{
+    return record->values[metric] != NOT_MEASURED;
+}
+
+static inline void add_measured(uint64_t *total, uint64_t value)
+{
+    *total = *total == NOT_MEASURED ? value : *total + value;
+}
+
+static inline uint64_t record_or_zero(const struct pause_record *record, enum metric metric)
+{
+    return record_has(record, metric) ? record->values[metric] : 0;
+}
+
+/* Every byte that left the destinations' free space was copied into, or is one kind of waste. */
+static inline bool record_ledger_balances(const struct pause_record *record)
+{
+    const uint64_t *value = record->values;
+    return value[METRIC_USED_BYTES] == value[METRIC_COPIED_BYTES] + value[METRIC_LAB_WASTE_BYTES] +
+                                           value[METRIC_LAB_UNUSED_BYTES] +
+                                           value[METRIC_LAB_UNDO_WASTE_BYTES] +
+                                           value[METRIC_REGION_END_WASTE_BYTES];
+}
