@@ -33,11 +33,16 @@ struct engine_term {
     const char *help;
 };
 
-/* An option that only some engines have. 0 is its default. */
+/*
+ * An option of one engine. This row is its only declaration: the command-line option, its help and
+ * its key in result files all come from here. Left unset, its value is 0, or the first choice.
+ */
 struct engine_setting {
-    const char *key;
+    const char *key; /* "scan_order" becomes --scan-order */
+    const char *help;
     const struct engine_term *choices; /* ending in a NULL name; NULL for a number */
-    double stress;                     /* a number that makes its rare paths common, for tests */
+    double min, max;                   /* a number's limits */
+    bool is_fraction;                  /* otherwise a number is whole */
 };
 
 struct engine_type {

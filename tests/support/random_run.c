@@ -39,6 +39,20 @@ static const struct terminator_type *any_terminator(struct run *run)
     return terminator;
 }
 
+/* Numbers are mostly left unset. Set ones are near their minimum, which makes rare paths common. */
+static double any_value(struct run *run, const struct engine_setting *setting)
+{
+    size_t choices = 0;
+    while (setting->choices && setting->choices[choices].name)
+        choices++;
+    if (choices > 0)
+        return (double)below(run, choices);
+    if (!one_in(run, 3))
+        return 0;
+    double value = setting->min + (setting->is_fraction ? 0.4 : (double)below(run, 2));
+    return value < setting->max ? value : setting->max;
+}
+
 static void open_run(struct run *run, const struct run_recipe *recipe)
 {
     static const unsigned workers[] = {1, 2, 2, 3, 4, 8};
@@ -54,14 +68,8 @@ static void open_run(struct run *run, const struct run_recipe *recipe)
     config.options.lab_bytes = labs[below(run, COUNT_OF(labs))];
     config.options.deque_cells = (size_t)4 << below(run, 8);
     config.options.terminator = any_terminator(run);
-    for (size_t i = 0; i < MAX_SETTINGS && engine->settings[i].key; i++) {
-        size_t choices = 0;
-        while (engine->settings[i].choices && engine->settings[i].choices[choices].name)
-            choices++;
-        config.options.settings[i] = choices          ? (double)below(run, choices)
-                                     : one_in(run, 3) ? engine->settings[i].stress
-                                                      : 0;
-    }
+    for (size_t i = 0; i < MAX_SETTINGS && engine->settings[i].key; i++)
+        config.options.settings[i] = any_value(run, &engine->settings[i]);
     config.options.tactics_off = one_in(run, 2) ? below(run, 1 << MAX_TACTICS) : 0;
     if (one_in(run, 3)) {
         config.synthetic_topology = "package:2 numa:2 core:2 pu:1";

@@ -366,7 +366,7 @@ const struct engine_type copy_forward_engine = {
     .settings =
         {
             [SETTING_SCAN_ORDER] =
-                {"scan_order",
+                {"scan_order", "the order in which copies are scanned (auto: hot-fields)",
                  (const struct engine_term[]){
                      [ORDER_HOT_FIELDS] =
                          {"hot-fields",
@@ -378,14 +378,19 @@ const struct engine_type copy_forward_engine = {
                      [ORDER_DEPTH_FIRST] = {"depth-first",
                                             "a bounded stack that spills to work packets"},
                      {0}}},
-            [SETTING_MARKED_SHARE] = {"marked_share", .stress = 0.4},
+            [SETTING_MARKED_SHARE] =
+                {"marked_share", "the share of young regions that are marked instead of evacuated",
+                 .max = 1, .is_fraction = true},
             [SETTING_KEPT_REGIONS] =
-                {"kept_regions",
+                {"kept_regions", "what becomes of regions that are not emptied (auto: sweep)",
                  (const struct engine_term[]){{"sweep", "dead objects become fillers"},
                                               {"compact", "live ones slide to the region's bottom"},
                                               {0}}},
-            [SETTING_CACHE_LIMIT] = {"cache_limit", .stress = 2},
-            [SETTING_PACKET_LIMIT] = {"packet_limit", .stress = 1},
+            [SETTING_CACHE_LIMIT] = {"cache_limit",
+                                     "cache descriptors outside the heap (auto: any number)",
+                                     .min = 1, .max = 1e9},
+            [SETTING_PACKET_LIMIT] = {"packet_limit", "work packets (auto: 2048, and 16 a worker)",
+                                      .min = 1, .max = 1e9},
         },
     .create = create,
     .destroy = destroy,

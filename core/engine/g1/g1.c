@@ -347,9 +347,13 @@ const struct engine_type g1_engine = {
         },
     .settings =
         {
-            [SETTING_VICTIM] = {"victim", victim_choices},
-            [SETTING_ARRAY_TASKS] = {"array_tasks", array_task_choices},
-            [SETTING_PLAB_GROWTH] = {"plab_growth", plab_growth_choices},
+            [SETTING_VICTIM] = {"victim", "whose deque a thief tries (auto: last)", victim_choices},
+            [SETTING_ARRAY_TASKS] = {"array_tasks",
+                                     "the tasks that a long array has (auto: single)",
+                                     array_task_choices},
+            [SETTING_PLAB_GROWTH] = {"plab_growth",
+                                     "how adaptive PLABs grow within a pause (auto: none)",
+                                     plab_growth_choices},
         },
     .create = create,
     .memory_bytes = memory_bytes,
