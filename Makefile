@@ -57,7 +57,13 @@ $(BUILD)/build_info.h: FORCE
 		$(call quote,$(HASH)define BUILD_FLAGS $(call c_string,$(LAYOUT) $(CPPFLAGS) $(CFLAGS))))
 
 $(BUILD)/bench/host/build_record.o: $(BUILD)/build_info.h
-$(BUILD)/bench/jvm/java.o: $(wildcard bench/jvm/*.java)
+
+# Each Java source as the initializer of a C string.
+JAVA_TEXTS := $(patsubst bench/jvm/%,$(BUILD)/%.inc,$(wildcard bench/jvm/*.java))
+$(BUILD)/%.java.inc: bench/jvm/%.java
+	@mkdir -p $(@D)
+	{ od -An -v -to1 $< | sed "s/ \([0-7]*\)/'\\\\\1',/g" && echo 0; } >$@
+$(BUILD)/bench/jvm/java.o: $(JAVA_TEXTS)
 
 # Packing a task's two words into a vector costs more than it saves, and delays the load that follows.
 $(BUILD)/core/engine/tuned/%.o: private LAYOUT += -fno-tree-slp-vectorize
@@ -122,7 +128,7 @@ dist:
 	@mkdir -p $(BUILD)
 	git archive --prefix=evacbench-$(VERSION)/ -o $(BUILD)/evacbench-$(VERSION).tar.gz HEAD
 
-print-source-flags: $(BUILD)/build_info.h
+print-source-flags: $(BUILD)/build_info.h $(JAVA_TEXTS)
 	@echo $(SOURCE_FLAGS) -Ibench -Itests -I$(BUILD)
 
 clean:

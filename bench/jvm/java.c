@@ -11,15 +11,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The program carries the sources, so an installed copy needs no other file. */
-__asm__(".section .rodata\n"
-        "shapes_source: .incbin \"bench/jvm/Shapes.java\"\n"
-        ".byte 0\n"
-        "rings_source: .incbin \"bench/jvm/Rings.java\"\n"
-        ".byte 0\n"
-        ".previous");
-extern const char shapes_source[] __attribute__((visibility("hidden")));
-extern const char rings_source[] __attribute__((visibility("hidden")));
+/* The Makefile turns the Java sources into C initializers, so the program needs no other file. */
+static const char shapes_source[] = {
+#include "Shapes.java.inc"
+};
+static const char rings_source[] = {
+#include "Rings.java.inc"
+};
 
 static const char *java_of(const json_t *params)
 {
