@@ -139,7 +139,7 @@ bool evac_pause(struct evac_heap *heap, struct evac_error *error)
 
 bool evac_metric(const struct evac_heap *heap, const char *name, uint64_t *value)
 {
-    enum metric metric = metric_named(name);
+    enum metric_id metric = metric_id_named(name);
     if (metric == METRIC_COUNT || !record_has(&heap->collector->record, metric))
         return false;
     *value = heap->collector->record.values[metric];

@@ -19,7 +19,7 @@ static int name_unfinished_seed(void **state)
 
 static void random_pauses_verify(void **state)
 {
-    static const enum metric paths[] = {
+    static const enum metric_id paths[] = {
         METRIC_FAILED_OBJECTS,        METRIC_OPTIONAL_SCANNED_REFS, METRIC_OPTIONAL_SCANNED_CARDS,
         METRIC_HUMONGOUS_RECLAIMED,   METRIC_CLEARED_REFERENCES,    METRIC_DEAD_WEAK_ROOTS,
         METRIC_REMEMBERED_CARDS,      METRIC_LOGGED_CARDS_SKIPPED,  METRIC_REDIRTIED_CARDS,

@@ -25,7 +25,7 @@ static void predict(const struct cost_model *model, const void *state,
 struct contender {
     const struct cost_model *model;
     void *state;
-    enum metric missing; /* an input that some pause lacks, or METRIC_COUNT */
+    enum metric_id missing; /* an input that some pause lacks, or METRIC_COUNT */
 };
 
 /* A rotation has taken the first pause's PLAB lines, and left its later ones. */
@@ -107,7 +107,7 @@ static void set_score(json_t *score, const json_t *samples, const char *predicti
     free(errors);
 }
 
-static void score_model(const struct cost_model *model, enum metric missing, json_t *one_case)
+static void score_model(const struct cost_model *model, enum metric_id missing, json_t *one_case)
 {
     json_t *samples = samples_of(one_case);
     json_t *score = object_member(object_member(one_case, "scores"), model->name);

@@ -115,7 +115,7 @@ struct judgement judge(const struct gate *gate, const json_t *base, const json_t
     return judgement;
 }
 
-static bool is_innermost_phase(enum metric metric)
+static bool is_innermost_phase(enum metric_id metric)
 {
     const struct metric_info *info = &metric_infos[metric];
     if ((info->kind != KIND_SERIAL && info->kind != KIND_PARALLEL) ||
@@ -137,7 +137,7 @@ const char *phase_that_moved(const struct judgement *judgement, double *change_n
             : judgement->ratio.value / ratio_in(judgement, judgement->metric, GATE_LEVEL).value;
     const char *phase = NULL;
     *change_ns = 0;
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+    for (enum metric_id metric = 0; metric < METRIC_COUNT; metric++) {
         if (!is_innermost_phase(metric))
             continue;
         const char *key = metric_infos[metric].key;

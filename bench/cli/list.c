@@ -33,7 +33,7 @@ static void print_benchmark(const struct benchmark *benchmark)
         print_settings("--preset full", benchmark->full);
     for (const struct bench_metric *metric = benchmark->metrics; metric->key; metric++)
         printf("      %-24s %s%s\n", metric->key,
-               metric->help ? metric->help : metric_infos[metric_named(metric->key)].help,
+               metric->help ? metric->help : metric_infos[metric_id_named(metric->key)].help,
                metric == benchmark->metrics ? " (headline)" : "");
 }
 
@@ -65,7 +65,7 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
         print_parameter(parameter_at(i));
 
     puts("\nMetrics of a pause\n");
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+    for (enum metric_id metric = 0; metric < METRIC_COUNT; metric++)
         printf("  %-34s %s\n", metric_infos[metric].key, metric_infos[metric].help);
     for (size_t i = 0; engine_at(i); i++) {
         const struct engine_term *counters = engine_at(i)->counters;

@@ -24,7 +24,7 @@ static double number(const char **attributes, const char *name)
 static const struct {
     const char *element;
     const char *attribute;
-    enum metric metric;
+    enum metric_id metric;
 } amounts[] = {
     {"memory-copied", "bytes", METRIC_COPIED_BYTES},
     {"memory-copied", "objects", METRIC_COPIED_OBJECTS},
@@ -70,7 +70,7 @@ static void close_operation(struct log_reader *reader)
 }
 
 /* The elements after the operation know its whole pause. */
-static void amend_sample(struct log_reader *reader, enum metric metric, double ms)
+static void amend_sample(struct log_reader *reader, enum metric_id metric, double ms)
 {
     const json_t *samples = json_object_get(reader->run, "samples");
     if (ms * NS_PER_MS < 0x1p56)

@@ -16,7 +16,7 @@ void end_run(struct log_reader *reader)
     if (!run)
         return;
     json_t *estimated = array_member(run, "estimated");
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+    for (enum metric_id metric = 0; metric < METRIC_COUNT; metric++)
         if (reader->estimated[metric])
             json_array_append_new(estimated, json_string(metric_infos[metric].key));
 
@@ -62,7 +62,7 @@ json_t *add_pause(struct log_reader *reader, const char *format)
     reader->pauses++;
 
     pause->record.marking = reader->marking;
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+    for (enum metric_id metric = 0; metric < METRIC_COUNT; metric++)
         reader->estimated[metric] |= pause->estimated[metric];
     if (pause->time_step_ns > 0)
         reader->time_step_ns = pause->time_step_ns;

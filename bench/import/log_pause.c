@@ -10,7 +10,7 @@
 
 struct phase_label {
     const char *label;
-    enum metric metric;
+    enum metric_id metric;
     const struct phase_label *next; /* with the same first letter */
 };
 
@@ -71,7 +71,7 @@ static void add_value(uint64_t *total, double value)
         add_measured(total, (uint64_t)llround(value));
 }
 
-void log_pause_add(struct log_pause *pause, enum metric metric, double value)
+void log_pause_add(struct log_pause *pause, enum metric_id metric, double value)
 {
     add_value(&pause->record.values[metric], value);
 }
@@ -109,7 +109,7 @@ static const struct phase_label *phases_starting_with(unsigned char letter)
             labels[i] = other_labels[i - METRIC_COUNT];
         else if (metric_infos[i].label && metric_infos[i].kind != KIND_ITEM)
             labels[i] =
-                (struct phase_label){.label = metric_infos[i].label, .metric = (enum metric)i};
+                (struct phase_label){.label = metric_infos[i].label, .metric = (enum metric_id)i};
         else
             continue;
         labels[i].next = first[(unsigned char)*labels[i].label];
@@ -120,10 +120,10 @@ static const struct phase_label *phases_starting_with(unsigned char letter)
 }
 
 /* Items such as "Scanned Cards" recur, and mean what their phase says. */
-static enum metric find_metric(const char *line, enum metric parent)
+static enum metric_id find_metric(const char *line, enum metric_id parent)
 {
-    for (enum metric item = parent + 1; item < METRIC_COUNT && metric_infos[item].kind == KIND_ITEM;
-         item++)
+    for (enum metric_id item = parent + 1;
+         item < METRIC_COUNT && metric_infos[item].kind == KIND_ITEM; item++)
         if (has_label(line, metric_infos[item].label))
             return item;
     for (const struct phase_label *phase = phases_starting_with((unsigned char)*line); phase;
@@ -151,12 +151,12 @@ bool log_pause_read_row(struct log_pause *pause, const char *line, size_t depth)
     bool continues = continues_row(line);
     depth = min_size(max_size(depth, 1), MAX_LOG_DEPTH - 1);
     if (!continues) {
-        enum metric parent = pause->parents[depth - 1];
+        enum metric_id parent = pause->parents[depth - 1];
         pause->parents[depth] = find_metric(line, parent);
         /* "Evacuation Failure" already includes its "Remove Self Forwards". */
         pause->last_row = pause->parents[depth] == parent ? METRIC_COUNT : pause->parents[depth];
     }
-    enum metric metric = pause->last_row;
+    enum metric_id metric = pause->last_row;
     if (metric == METRIC_COUNT)
         return false;
     uint64_t *value = &pause->record.values[metric];
@@ -198,7 +198,7 @@ void log_pause_read(struct log_pause *pause, const char *line)
             read_plab_line(pause, line, i);
 }
 
-static void estimate(struct log_pause *pause, enum metric metric, uint64_t value)
+static void estimate(struct log_pause *pause, enum metric_id metric, uint64_t value)
 {
     pause->record.values[metric] = value;
     pause->estimated[metric] = true;

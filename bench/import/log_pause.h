@@ -18,8 +18,8 @@ enum plab_field {
 
 struct log_pause {
     struct pause_record record;
-    enum metric parents[MAX_LOG_DEPTH]; /* the latest row at each indentation */
-    enum metric last_row; /* and its value before that row, should its statistics follow */
+    enum metric_id parents[MAX_LOG_DEPTH]; /* the latest row at each indentation */
+    enum metric_id last_row; /* and its value before that row, should its statistics follow */
     uint64_t before_last_row;
     uint64_t plab[PLAB_FIELDS];
     unsigned plab_lines; /* a bit for each of the four */
@@ -31,7 +31,7 @@ struct log_pause {
 void log_pause_clear(struct log_pause *pause);
 
 /* NaN adds nothing. */
-void log_pause_add(struct log_pause *pause, enum metric metric, double value);
+void log_pause_add(struct log_pause *pause, enum metric_id metric, double value);
 
 /* In JDK 7 and at G1LogLevel=finest, a row has each worker's value and the next line the rest. */
 bool continues_row(const char *line);

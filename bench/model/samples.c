@@ -14,9 +14,9 @@ const char *pause_kind_name(enum pause_kind kind)
     return kind_names[kind];
 }
 
-static bool is_in_every_sample(enum metric metric)
+static bool is_in_every_sample(enum metric_id metric)
 {
-    static const enum metric metrics[] = {
+    static const enum metric_id metrics[] = {
         METRIC_PAUSE_NS,
         METRIC_OBJECT_COPY_NS,
         METRIC_TERMINATION_NS,
@@ -42,7 +42,7 @@ static void write_record(const struct pause_record *record, bool all_keys, json_
     set_text(sample, "kind", kind_names[record->kind]);
     json_object_set(sample, "marking", json_boolean(record->marking));
     json_object_set(sample, "evacuation_failed", json_boolean(record->evacuation_failed));
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+    for (enum metric_id metric = 0; metric < METRIC_COUNT; metric++)
         if (all_keys || record_has(record, metric) || is_in_every_sample(metric))
             set_count(sample, metric_infos[metric].key, record->values[metric]);
 }
@@ -65,14 +65,14 @@ void sample_to_record(const json_t *sample, struct pause_record *record)
             record->kind = kind;
     record->marking = get_flag(sample, "marking");
     record->evacuation_failed = get_flag(sample, "evacuation_failed");
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+    for (enum metric_id metric = 0; metric < METRIC_COUNT; metric++) {
         double value = get_number(sample, metric_infos[metric].key);
         if (value >= 0 && value < 0x1p63)
             record->values[metric] = (uint64_t)value;
     }
 }
 
-static bool is_about_copying(enum metric metric)
+static bool is_about_copying(enum metric_id metric)
 {
     return metric == METRIC_OBJECT_COPY_NS || metric == METRIC_TERMINATION_NS ||
            metric == METRIC_COPIED_BYTES || metric == METRIC_LAB_WASTE_BYTES ||
@@ -81,7 +81,7 @@ static bool is_about_copying(enum metric metric)
 
 static void add_per_worker(const struct collector *collector, enum detail detail, json_t *table)
 {
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+    for (enum metric_id metric = 0; metric < METRIC_COUNT; metric++) {
         enum metric_kind kind = metric_infos[metric].kind;
         if ((kind != KIND_PARALLEL && kind != KIND_ITEM) ||
             !record_has(&collector->record, metric) ||

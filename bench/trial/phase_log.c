@@ -103,7 +103,7 @@ static void write_row(const struct entry *entry, const struct metric_info *info,
 static void write_phases(const struct entry *entry)
 {
     int hidden_below = INT32_MAX;
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+    for (enum metric_id metric = 0; metric < METRIC_COUNT; metric++) {
         const struct metric_info *info = &metric_infos[metric];
         if (!info->label || info->depth > hidden_below)
             continue;

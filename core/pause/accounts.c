@@ -9,7 +9,7 @@ bool open_accounts(struct collector *collector, const struct plan *plan, uint64_
 {
     struct pause_record *record = &collector->record;
     record_clear(record);
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+    for (enum metric_id metric = 0; metric < METRIC_COUNT; metric++)
         if (metric_infos[metric].kind == KIND_TOTAL)
             record->values[metric] = 0;
     record->marking = plan->marking;
@@ -110,7 +110,7 @@ void close_accounts(struct collector *collector)
     totals[METRIC_PAUSE_NS] = now_ns() - collector->times.start_ns;
 
     uint64_t in_phases = 0;
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+    for (enum metric_id metric = 0; metric < METRIC_COUNT; metric++)
         if (metric_infos[metric].depth == 1 && lane->values[metric] != NOT_MEASURED)
             in_phases += lane->values[metric];
     lane_add(lane, METRIC_OTHER_NS, totals[METRIC_PAUSE_NS] - in_phases);

@@ -187,7 +187,8 @@ void reclaim_humongous(struct collector *collector)
     lane_end_phase(lane, METRIC_EAGER_RECLAIM_NS, start);
 }
 
-static void free_regions(struct collector *collector, enum metric phase, size_t first, size_t end)
+static void free_regions(struct collector *collector, enum metric_id phase, size_t first,
+                         size_t end)
 {
     if (first == end)
         return;

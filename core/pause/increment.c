@@ -58,8 +58,8 @@ static void scan_optional_roots(struct collector *collector, struct slot_batch *
 typedef void root_scanner(struct collector *collector, struct slot_batch *batch);
 
 /* An engine may copy while it is fed. That time is Object Copy's, not the scan's. */
-static uint64_t timed_scan(struct collector *collector, struct slot_batch *batch, enum metric phase,
-                           root_scanner *scan, uint64_t start)
+static uint64_t timed_scan(struct collector *collector, struct slot_batch *batch,
+                           enum metric_id phase, root_scanner *scan, uint64_t start)
 {
     struct lane *lane = lane_of(collector, batch->state->worker);
     batch->state->trim_ns = 0;

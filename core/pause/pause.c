@@ -13,7 +13,8 @@
 typedef void step(struct collector *collector);
 
 /* Runs a step as a phase of its own, and counts it towards the phase that it is part of. */
-static void timed(struct collector *collector, enum metric parent, enum metric phase, step *run)
+static void timed(struct collector *collector, enum metric_id parent, enum metric_id phase,
+                  step *run)
 {
     struct lane *lane = coordinator_lane(&collector->times);
     uint64_t start = now_ns();
@@ -30,7 +31,7 @@ static void open_destinations(struct collector *collector)
 
 static void pre_evacuate(struct collector *collector)
 {
-    const enum metric parent = METRIC_PRE_EVACUATE_NS;
+    const enum metric_id parent = METRIC_PRE_EVACUATE_NS;
     timed(collector, parent, METRIC_CHOOSE_COLLECTION_SET_NS, choose_collection_set);
     timed(collector, parent, METRIC_REGION_REGISTER_NS, register_regions);
     timed(collector, parent, METRIC_PREPARE_HEAP_ROOTS_NS, open_destinations);
@@ -102,7 +103,7 @@ static void second_cleanup(struct collector *collector)
 
 static void post_evacuate(struct collector *collector)
 {
-    const enum metric parent = METRIC_POST_EVACUATE_NS;
+    const enum metric_id parent = METRIC_POST_EVACUATE_NS;
     timed(collector, parent, METRIC_CODE_ROOTS_FIXUP_NS, fix_up_code_roots);
     /* Only now is it known what died. These two read forwarding, which recovery erases. */
     timed(collector, parent, METRIC_REFERENCE_PROCESSING_NS, process_references);

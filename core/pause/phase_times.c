@@ -33,14 +33,14 @@ bool phase_times_clear(struct phase_times *times, size_t increments)
             }
         }
         lane->span_count = 0;
-        for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        for (enum metric_id metric = 0; metric < METRIC_COUNT; metric++)
             lane->values[metric] = NOT_MEASURED;
     }
     times->span_capacity = max_size(times->span_capacity, capacity);
     return true;
 }
 
-uint64_t lane_add_span(struct lane *lane, enum metric phase, uint64_t start_ns,
+uint64_t lane_add_span(struct lane *lane, enum metric_id phase, uint64_t start_ns,
                        uint64_t duration_ns)
 {
     lane_add(lane, phase, duration_ns);
@@ -49,12 +49,12 @@ uint64_t lane_add_span(struct lane *lane, enum metric phase, uint64_t start_ns,
     return start_ns + duration_ns;
 }
 
-uint64_t lane_end_phase(struct lane *lane, enum metric phase, uint64_t start_ns)
+uint64_t lane_end_phase(struct lane *lane, enum metric_id phase, uint64_t start_ns)
 {
     return lane_add_span(lane, phase, start_ns, now_ns() - start_ns);
 }
 
-struct worker_summary phase_times_summary(const struct phase_times *times, enum metric metric)
+struct worker_summary phase_times_summary(const struct phase_times *times, enum metric_id metric)
 {
     struct worker_summary summary = {.min = UINT64_MAX};
     for (unsigned i = 0; i <= times->workers; i++) {
@@ -71,7 +71,7 @@ struct worker_summary phase_times_summary(const struct phase_times *times, enum 
 
 void phase_times_to_record(const struct phase_times *times, struct pause_record *record)
 {
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+    for (enum metric_id metric = 0; metric < METRIC_COUNT; metric++) {
         struct worker_summary summary = phase_times_summary(times, metric);
         if (summary.workers > 0)
             record->values[metric] = metric_infos[metric].kind == KIND_PARALLEL

@@ -9,7 +9,7 @@
 
 /* A stretch of the timeline. Parts of a phase that alternate are laid end to end. */
 struct span {
-    enum metric phase;
+    enum metric_id phase;
     uint64_t start_ns;
     uint64_t duration_ns;
 };
@@ -45,19 +45,19 @@ static inline struct lane *coordinator_lane(const struct phase_times *times)
     return &times->lanes[times->workers];
 }
 
-static inline void lane_add(struct lane *lane, enum metric metric, uint64_t value)
+static inline void lane_add(struct lane *lane, enum metric_id metric, uint64_t value)
 {
     add_measured(&lane->values[metric], value);
 }
 
 /* Books time to a phase, and puts it on the timeline. Returns its end. */
-uint64_t lane_add_span(struct lane *lane, enum metric phase, uint64_t start_ns,
+uint64_t lane_add_span(struct lane *lane, enum metric_id phase, uint64_t start_ns,
                        uint64_t duration_ns);
 
 /* The same, for a phase that ends now. */
-uint64_t lane_end_phase(struct lane *lane, enum metric phase, uint64_t start_ns);
+uint64_t lane_end_phase(struct lane *lane, enum metric_id phase, uint64_t start_ns);
 
-struct worker_summary phase_times_summary(const struct phase_times *times, enum metric metric);
+struct worker_summary phase_times_summary(const struct phase_times *times, enum metric_id metric);
 
 /* Fills in every value of the record that is not a TOTAL. */
 void phase_times_to_record(const struct phase_times *times, struct pause_record *record);

@@ -76,7 +76,7 @@ void analytics_release(struct analytics *analytics)
     survival_release(&analytics->survivors);
 }
 
-static double value(const struct pause_record *record, enum metric metric)
+static double value(const struct pause_record *record, enum metric_id metric)
 {
     return (double)record_or_zero(record, metric);
 }

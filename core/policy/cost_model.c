@@ -19,8 +19,8 @@ const struct cost_model *cost_model_named(const char *name)
     return NULL;
 }
 
-enum metric cost_model_missing_input(const struct cost_model *model,
-                                     const struct pause_record *record)
+enum metric_id cost_model_missing_input(const struct cost_model *model,
+                                        const struct pause_record *record)
 {
     for (size_t i = 0; i < COUNT_OF(model->inputs) && model->inputs[i] != METRIC_PAUSE_NS; i++)
         if (!record_has(record, model->inputs[i]))

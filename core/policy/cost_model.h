@@ -16,8 +16,8 @@ struct copy_work {
 struct cost_model {
     const char *name;
     const char *summary;
-    size_t state_bytes;    /* all zeros is a model that has seen nothing */
-    enum metric inputs[3]; /* beside copied_bytes; the rest are METRIC_PAUSE_NS */
+    size_t state_bytes;       /* all zeros is a model that has seen nothing */
+    enum metric_id inputs[3]; /* beside copied_bytes; the rest are METRIC_PAUSE_NS */
     bool counts_objects; /* so it needs no seed per byte, and each new eden region tells it more */
     bool sets_marking_apart; /* the policy keeps a second one, for pauses during marking */
 
@@ -33,8 +33,8 @@ const struct cost_model *cost_model_at(size_t index);
 const struct cost_model *cost_model_named(const char *name);
 
 /* The metric that it needs and the record lacks, or METRIC_COUNT. */
-enum metric cost_model_missing_input(const struct cost_model *model,
-                                     const struct pause_record *record);
+enum metric_id cost_model_missing_input(const struct cost_model *model,
+                                        const struct pause_record *record);
 
 /* What the models predict: the mean worker's object copy time, over all increments. */
 static inline uint64_t record_copy_ns(const struct pause_record *record)

@@ -5,9 +5,9 @@
 #define METRIC_INFO(id, key, kind, depth, label, help) {key, KIND_##kind, depth, label, help},
 const struct metric_info metric_infos[METRIC_COUNT] = {PAUSE_METRICS(METRIC_INFO)};
 
-enum metric metric_named(const char *key)
+enum metric_id metric_id_named(const char *key)
 {
-    enum metric metric = 0;
+    enum metric_id metric = 0;
     while (metric < METRIC_COUNT && strcmp(metric_infos[metric].key, key) != 0)
         metric++;
     return metric;

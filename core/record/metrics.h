@@ -118,7 +118,7 @@
 /* clang-format on */
 
 #define METRIC_ID(id, ...) METRIC_##id,
-enum metric { PAUSE_METRICS(METRIC_ID) METRIC_COUNT };
+enum metric_id { PAUSE_METRICS(METRIC_ID) METRIC_COUNT };
 #undef METRIC_ID
 
 enum metric_kind { KIND_SERIAL, KIND_PARALLEL, KIND_ITEM, KIND_TOTAL };
@@ -134,4 +134,4 @@ struct metric_info {
 extern const struct metric_info metric_infos[METRIC_COUNT];
 
 /* METRIC_COUNT for an unknown key. */
-enum metric metric_named(const char *key);
+enum metric_id metric_id_named(const char *key);

@@ -32,11 +32,11 @@ struct pause_record {
 static inline void record_clear(struct pause_record *record)
 {
     *record = (struct pause_record){0};
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+    for (enum metric_id metric = 0; metric < METRIC_COUNT; metric++)
         record->values[metric] = NOT_MEASURED;
 }
 
-static inline bool record_has(const struct pause_record *record, enum metric metric)
+static inline bool record_has(const struct pause_record *record, enum metric_id metric)
 {
     return record->values[metric] != NOT_MEASURED;
 }
@@ -46,7 +46,7 @@ static inline void add_measured(uint64_t *total, uint64_t value)
     *total = *total == NOT_MEASURED ? value : *total + value;
 }
 
-static inline uint64_t record_or_zero(const struct pause_record *record, enum metric metric)
+static inline uint64_t record_or_zero(const struct pause_record *record, enum metric_id metric)
 {
     return record_has(record, metric) ? record->values[metric] : 0;
 }

@@ -262,7 +262,7 @@ static void count_pause(const struct collector *collector, struct run_totals *to
     totals->most_workers = max_size(totals->most_workers, collector->pool->size);
     for (size_t i = 0; i < MAX_ENGINE_COUNTERS; i++)
         totals->counters[i] |= collector->engine_counters[i];
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+    for (enum metric_id metric = 0; metric < METRIC_COUNT; metric++)
         totals->metrics[metric] += record_or_zero(record, metric);
 }
 
