@@ -56,7 +56,7 @@ $(BUILD)/build_info.h: FORCE
 		$(call quote,$(HASH)define BUILD_COMMIT "$(COMMIT)") \
 		$(call quote,$(HASH)define BUILD_FLAGS $(call c_string,$(LAYOUT) $(CPPFLAGS) $(CFLAGS))))
 
-$(BUILD)/bench/host/build_record.o: $(BUILD)/build_info.h
+$(BUILD)/bench/host/build.o: $(BUILD)/build_info.h
 
 # Each Java source as the initializer of a C string.
 JAVA_TEXTS := $(patsubst bench/jvm/%,$(BUILD)/%.inc,$(wildcard bench/jvm/*.java))

@@ -1,10 +1,11 @@
 #include "base/allocation.h"
 
-#include "base/support.h"
+#include "base/exit_status.h"
 #include "platform/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void *reserve;
 static bool has_spent_reserve;
@@ -12,7 +13,7 @@ static bool has_spent_reserve;
 void keep_memory_reserve(void)
 {
     if (!reserve)
-        reserve = allocate_for_json(16 * MIB); /* never touched, so it costs addresses alone */
+        reserve = reallocate(NULL, 16, MIB); /* never touched, so it takes no physical memory */
 }
 
 bool memory_ran_out(void)
@@ -84,10 +85,22 @@ void *allocate_aligned(size_t count, size_t size)
     return memory;
 }
 
-void *allocate_for_json(size_t bytes)
+/* The blocks are chained, so that a leak checker finds them and all that they own reachable. */
+void *allocate_lasting(size_t size)
+{
+    static struct block {
+        struct block *previous;
+        max_align_t content[];
+    } *volatile latest;
+    struct block *block = allocate(1, sizeof *block + size);
+    block->previous = latest;
+    latest = block;
+    return block->content;
+}
+
+void free_pointer_at(void *variable)
 {
     void *memory;
-    while (!(memory = malloc(bytes)))
-        spend_reserve();
-    return memory;
+    memcpy(&memory, variable, sizeof memory);
+    free(memory);
 }

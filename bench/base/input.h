@@ -1,7 +1,7 @@
 /* A file that a user names: plain or gzipped, or standard input for "-". */
 #pragma once
 
-#include "base/support.h"
+#include "base/text.h"
 
 #include <zlib.h>
 

@@ -4,10 +4,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-size_t name_index(name_table *table, const char *name)
+struct name choice_at(struct choices choices, size_t index)
 {
-    for (size_t i = 0; table(i).name; i++)
-        if (same_text(table(i).name, name))
+    if (choices.name_at)
+        return choices.name_at(index);
+    return choices.names ? choices.names[index] : (struct name){0};
+}
+
+size_t choice_index(struct choices choices, const char *name)
+{
+    for (size_t i = 0; choice_at(choices, i).name; i++)
+        if (same_text(choice_at(choices, i).name, name))
             return i;
     return SIZE_MAX;
 }
@@ -31,37 +38,36 @@ static size_t edit_distance(const char *a, const char *b)
     return distance;
 }
 
-const char *nearest_name(name_table *table, const char *typed)
+const char *nearest_choice(struct choices choices, const char *typed)
 {
     const char *nearest = NULL;
     size_t length = strlen(typed), best = length > 3 ? 3 : 2;
-    for (size_t i = 0; table(i).name; i++) {
-        bool is_prefix = length >= 3 && strncmp(table(i).name, typed, length) == 0;
-        size_t distance = is_prefix ? 1 : edit_distance(typed, table(i).name);
+    for (size_t i = 0; choice_at(choices, i).name; i++) {
+        bool is_prefix = length >= 3 && strncmp(choice_at(choices, i).name, typed, length) == 0;
+        size_t distance = is_prefix ? 1 : edit_distance(typed, choice_at(choices, i).name);
         if (distance < best) {
             best = distance;
-            nearest = table(i).name;
+            nearest = choice_at(choices, i).name;
         }
     }
     return nearest;
 }
 
-char *list_names(name_table *table)
+const char *list_choices(struct choices choices)
 {
-    char *list = NULL;
-    for (size_t i = 0; table(i).name; i++)
-        append_text(&list, ", ", "%s", table(i).name);
+    const char *list = NULL;
+    for (size_t i = 0; choice_at(choices, i).name; i++)
+        append_text(&list, ", ", "%s", choice_at(choices, i).name);
     return list;
 }
 
-bool fail_unknown(struct evac_error *error, const char *what, const char *typed, name_table *table)
+bool fail_unknown(struct evac_error *error, const char *what, const char *typed,
+                  struct choices choices)
 {
-    const char *nearest = nearest_name(table, typed);
-    char *list = list_names(table);
+    const char *nearest = nearest_choice(choices, typed);
     if (nearest)
         error_format(error, "unknown %s '%s'; did you mean '%s'?", what, typed, nearest);
     else
-        error_format(error, "unknown %s '%s'; choose from %s", what, typed, list);
-    free(list);
+        error_format(error, "unknown %s '%s'; choose from %s", what, typed, list_choices(choices));
     return false;
 }

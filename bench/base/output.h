@@ -1,7 +1,7 @@
 /* Writing files so that a failure, or a kill, never leaves a damaged one behind. */
 #pragma once
 
-#include "base/support.h"
+#include "base/text.h"
 
 struct output {
     FILE *file;

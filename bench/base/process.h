@@ -1,7 +1,8 @@
 /* Child processes, with no shell, and the signals that cut a run short. */
 #pragma once
 
-#include "base/support.h"
+#include "base/exit_status.h"
+#include "base/text.h"
 
 /* From now on SIGINT, SIGTERM and SIGHUP kill the running child instead of this process. */
 void catch_interrupts(void);

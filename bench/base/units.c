@@ -67,43 +67,46 @@ bool parse_quantity(const char *text, enum unit unit, double *value)
     return false;
 }
 
-static struct short_text three_digits(double value, const char *space, const char *suffix)
+static const char *three_digits(double value, const char *space, const char *suffix)
 {
-    struct short_text shown;
     double size = fabs(value);
     int decimals = size >= 99.95 || size == 0 ? 0 : size >= 9.995 ? 1 : 2;
-    snprintf(shown.text, sizeof shown.text, "%.*f%s%s", decimals, value, space, suffix);
-    return shown;
+    return format_text("%.*f%s%s", decimals, value, space, suffix);
 }
 
-struct short_text show_quantity(double value, enum unit unit)
+const char *show_quantity(double value, enum unit unit)
 {
-    struct short_text shown = {"-"};
     if (isnan(value))
-        return shown;
+        return "-";
     if (unit == UNIT_FRACTION)
         return three_digits(100 * value, "", "%");
     if (unit == UNIT_RATIO)
         return three_digits(value, "", "");
-    if (unit == UNIT_COUNT) {
-        snprintf(shown.text, sizeof shown.text, "%.0f", value);
-        return shown;
-    }
+    if (unit == UNIT_COUNT)
+        return format_text("%.0f", value);
     const struct multiple *multiple = units[unit].multiples;
     while (multiple->factor > 1 && fabs(value) < multiple->factor)
         multiple++;
     return three_digits(value / multiple->factor, " ", multiple->spellings[1]);
 }
 
-struct short_text spell_quantity(double value, enum unit unit)
+const char *spell_quantity(double value, enum unit unit)
 {
     const struct multiple *multiple = units[unit].multiples;
     while (multiple->factor > 1 && (value == 0 || fmod(value, multiple->factor) != 0))
         multiple++;
-    struct short_text spelled;
-    snprintf(spelled.text, sizeof spelled.text, "%.16g%s", value / multiple->factor,
-             multiple->spellings[0]);
-    return spelled;
+    return format_text("%.16g%s", value / multiple->factor, multiple->spellings[0]);
+}
+
+enum unit unit_of_key(const char *key)
+{
+    if (ends_with(key, "_ns"))
+        return UNIT_NS;
+    if (ends_with(key, "_bytes"))
+        return UNIT_BYTES;
+    if (ends_with(key, "_fraction"))
+        return UNIT_FRACTION;
+    return strstr(key, "_per_") ? UNIT_RATIO : UNIT_COUNT;
 }
 
 const char *unit_name(enum unit unit)

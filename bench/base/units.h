@@ -1,7 +1,7 @@
 /* Quantities as people type and read them. */
 #pragma once
 
-#include "platform/basics.h"
+#include "base/text.h"
 
 enum unit {
     UNIT_COUNT,
@@ -15,18 +15,17 @@ enum unit {
 const char *unit_name(enum unit unit);
 enum unit unit_named(const char *name);
 
+/* From the ending of a key in a result file, such as "pause_ns". */
+enum unit unit_of_key(const char *key);
+
 /* False unless all of the text is one non-negative quantity. */
 bool parse_quantity(const char *text, enum unit unit, double *value);
 
 /* What parse_quantity() accepts, for messages. */
 const char *unit_example(enum unit unit);
 
-struct short_text {
-    char text[40];
-};
-
 /* To three digits: "1.25 ms". NaN is "-". */
-struct short_text show_quantity(double value, enum unit unit);
+const char *show_quantity(double value, enum unit unit);
 
 /* Exactly, as it could be typed: "128M", "20ms". */
-struct short_text spell_quantity(double value, enum unit unit);
+const char *spell_quantity(double value, enum unit unit);

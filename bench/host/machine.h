@@ -1,7 +1,7 @@
 /* What this process may use of the machine: its topology, within its mask and its cgroup. */
 #pragma once
 
-#include "base/support.h"
+#include "base/text.h"
 #include "platform/topology.h"
 
 /* 0 where there is no limit. */

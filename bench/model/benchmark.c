@@ -1,99 +1,65 @@
 #include "model/benchmark.h"
 
-#include "benchmarks/benchmarks.h"
+static VECTOR_OF(const struct benchmark *) registered, stand_ins;
 
-#include <stdlib.h>
-
-static const struct benchmark *const benchmarks[] = {
-    &copy_benchmark,     &termination_benchmark, &merge_pss_benchmark,  &cost_model_benchmark,
-    &pause_benchmark,    &redirty_benchmark,     &policy_benchmark,     &copy_forward_benchmark,
-    &roofline_benchmark, &jvm_benchmark,         &jvm_policy_benchmark, &replay_benchmark,
-};
-
-const struct benchmark *benchmark_at(size_t index)
+const char *setting_values(const struct setting *settings, const struct parameter *parameter)
 {
-    return index < COUNT_OF(benchmarks) ? benchmarks[index] : NULL;
-}
-
-const struct benchmark *benchmark_named(const char *name)
-{
-    for (size_t i = 0; i < COUNT_OF(benchmarks); i++)
-        if (same_text(benchmarks[i]->name, name))
-            return benchmarks[i];
-    return NULL;
-}
-
-const struct benchmark *benchmark_of(const json_t *one_case)
-{
-    return benchmark_named(get_text(one_case, "benchmark"));
-}
-
-const char *setting_values(const struct setting *settings, const char *key)
-{
-    for (; settings && settings->key; settings++)
-        if (same_text(settings->key, key))
+    for (; settings && settings->parameter; settings++)
+        if (settings->parameter == parameter)
             return settings->values;
     return NULL;
 }
 
-void drop_parameters(json_t *params, const char *const *keys)
+static void add_once(struct settings *settings, const struct parameter *parameter,
+                     const char *values)
 {
-    for (; *keys; keys++)
-        json_object_del(params, *keys);
+    FOR_EACH (setting, *settings)
+        if (setting->parameter == parameter)
+            return;
+    APPEND(*settings, {parameter, values ? values : "auto"});
 }
 
-json_t *cases_of(const json_t *cases, const struct benchmark *benchmark)
+struct settings benchmark_settings(const struct benchmark *benchmark)
 {
-    json_t *chosen = json_array(), *one_case;
-    size_t i;
-    json_array_foreach (cases, i, one_case)
-        if (benchmark_of(one_case) == benchmark)
-            json_array_append(chosen, one_case);
-    return chosen;
-}
-
-json_t *varying_parameters(const json_t *cases)
-{
-    json_t *all = json_object(), *varying = json_object(), *one_case, *value;
-    const char *key;
-    size_t i;
-    json_array_foreach (cases, i, one_case)
-        json_object_update_missing(all, params_of(one_case));
-    json_object_foreach (all, key, value)
-        json_array_foreach (cases, i, one_case)
-            if (!json_equal(json_object_get(params_of(one_case), key), value))
-                json_object_set(varying, key, json_true());
-    json_decref(all);
-    return varying;
-}
-
-char *case_identity(const json_t *one_case, const char *ignored)
-{
-    json_t *params = json_copy(params_of(one_case));
-    if (ignored)
-        json_object_del(params, ignored);
-    json_t *identity = json_pack("[Oo]", json_object_get(one_case, "benchmark"), params);
-    char *text = canonical_text(identity);
-    json_decref(identity);
-    return text;
-}
-
-json_t *index_cases(const json_t *cases, const char *ignored)
-{
-    json_t *index = json_object(), *one_case;
-    size_t i;
-    json_array_foreach (cases, i, one_case) {
-        char *identity = case_identity(one_case, ignored);
-        json_object_set(index, identity, one_case);
-        free(identity);
+    struct settings settings = {0};
+    for (const struct setting *setting = benchmark->defaults; setting->parameter; setting++) {
+        const struct parameter *parameter = setting->parameter, *companion;
+        add_once(&settings, parameter, setting->values);
+        for (size_t i = 0; parameter->companions && (companion = parameter->companions(i)); i++)
+            add_once(&settings, companion, setting_values(benchmark->defaults, companion));
     }
-    return index;
+    return settings;
 }
 
-json_t *find_case(const json_t *index, const json_t *like, const char *ignored)
+void register_benchmarks(const struct benchmark *const *benchmarks)
 {
-    char *identity = case_identity(like, ignored);
-    json_t *found = json_object_get(index, identity);
-    free(identity);
-    return found;
+    for (; *benchmarks; benchmarks++)
+        APPEND(registered, *benchmarks);
+}
+
+const struct benchmark *benchmark_at(size_t index)
+{
+    return index < registered.count ? registered.items[index] : NULL;
+}
+
+static DEFINE_NAMES(benchmark_name_at, benchmark_at);
+const struct choices benchmark_choices = {.name_at = benchmark_name_at};
+
+const struct benchmark *benchmark_named(const char *name)
+{
+    return benchmark_at(choice_index(benchmark_choices, name));
+}
+
+const struct benchmark *stored_benchmark(const char *name)
+{
+    static const struct column only_the_pause[] = {{PAUSE_METRIC(PAUSE_NS), "pause"}, {0}};
+    if (benchmark_named(name))
+        return benchmark_named(name);
+    FOR_EACH_VALUE (stand_in, stand_ins)
+        if (same_text(stand_in->name, name))
+            return stand_in;
+    struct benchmark *stand_in = allocate_lasting(sizeof *stand_in);
+    *stand_in = (struct benchmark){.name = keep_text(name), .columns = only_the_pause};
+    APPEND(stand_ins, stand_in);
+    return stand_in;
 }

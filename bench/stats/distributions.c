@@ -1,6 +1,20 @@
-#include "stats/student.h"
+#include "stats/distributions.h"
 
 #include <math.h>
+
+double binomial_chance(size_t heads, size_t tosses)
+{
+    double n = (double)tosses, k = (double)heads;
+    return exp(lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1) - n * M_LN2);
+}
+
+double binomial_tail(size_t heads, size_t tosses)
+{
+    double chance = 0;
+    for (size_t k = 0; k <= heads && k <= tosses; k++)
+        chance += binomial_chance(k, tosses);
+    return fmin(chance, 1);
+}
 
 /* The continued fraction of the incomplete beta function (DLMF 8.17.22), from its far end. */
 static double beta_fraction(double x, double a, double b)

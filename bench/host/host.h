@@ -1,0 +1,53 @@
+/* Whatever about a machine can move a pause's time. What it does not tell is NULL or NaN. */
+#pragma once
+
+#include "base/answer.h"
+#include "host/machine.h"
+
+struct host_cache {
+    double level;
+    double size_bytes;
+    double count;
+    double shared_by_cpus;
+};
+
+struct host_topology {
+    double packages;
+    double cpu_nodes;
+    double memory_nodes;
+    double cores;
+    double cpus;
+    double cores_in_first_package;
+    bool made_up; /* it comes from a file or a variable, not from the machine */
+};
+
+struct host {
+    const char *architecture;
+    const char *kernel;
+    const char *cpu_model;
+    const char *atomics;
+    VECTOR_OF(struct host_cache) caches;
+    struct texts core_kinds; /* a CPU list for each, slowest first */
+    struct host_topology topology;
+    double present_cpus;
+    const char *allowed_cpus;
+    double quota_cpus;
+    const char *governor;
+    enum answer turbo;
+    double memory_bytes;
+    double memory_limit_bytes;
+    double page_bytes;
+    double huge_page_bytes;
+    const char *transparent_huge_pages;
+    double numa_balancing;
+    struct texts hwloc_variables;
+};
+
+/* It lasts until the program exits. */
+struct host *describe_host(const struct machine *machine);
+
+/* "kernel (6.1 against 6.8), caches"; NULL if they describe the same machine, or one is NULL. */
+const char *host_differences(const struct host *before, const struct host *after);
+
+/* Whether the processors are the same, whatever the kernel and its settings. */
+bool same_hardware(const struct host *a, const struct host *b);

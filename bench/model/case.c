@@ -1,0 +1,146 @@
+#include "model/case.h"
+
+struct bench_case *case_create(const struct benchmark *benchmark, const struct params *params)
+{
+    struct bench_case *one_case = allocate_lasting(sizeof *one_case);
+    one_case->benchmark = benchmark;
+    one_case->params = *params;
+    return one_case;
+}
+
+uint64_t forks_done(const struct bench_case *one_case)
+{
+    const struct samples *samples = &one_case->samples;
+    return samples->count > 0 ? samples->items[samples->count - 1].fork + 1 : 0;
+}
+
+struct samples fork_samples(const struct bench_case *one_case, uint64_t fork)
+{
+    struct samples own = {0};
+    FOR_EACH (sample, one_case->samples) {
+        if (sample->fork == fork && !own.items)
+            own.items = sample;
+        if (sample->fork == fork && sample == own.items + own.count)
+            own.count++;
+    }
+    return own;
+}
+
+void case_add_fork(struct bench_case *one_case, struct bench_case *measured)
+{
+    uint64_t fork = forks_done(one_case);
+    FOR_EACH (sample, measured->samples) {
+        sample->fork = fork;
+        APPEND(one_case->samples, *sample);
+    }
+    free(measured->samples.items);
+    measured->samples = (struct samples){0};
+
+    FOR_EACH_VALUE (key, measured->warnings)
+        texts_include(&one_case->warnings, key);
+    FOR_EACH_VALUE (key, measured->estimated)
+        texts_include(&one_case->estimated, key);
+    one_case->coarse_times |= measured->coarse_times;
+    if (measured->counters_unavailable)
+        one_case->counters_unavailable = measured->counters_unavailable;
+    if (fork == 0 || measured->verified != ANSWER_YES)
+        one_case->verified = measured->verified;
+    if (fork > 0)
+        return;
+
+    /* The first fork speaks for all on these. */
+    FOR_EACH (place, measured->workers)
+        APPEND(one_case->workers, *place);
+    one_case->memory = measured->memory;
+    one_case->heap_checksum = measured->heap_checksum;
+    one_case->dump = measured->dump;
+    one_case->graph = measured->graph;
+    one_case->jvm = measured->jvm;
+    one_case->log_format = measured->log_format;
+}
+
+static int by_key(const void *left, const void *right)
+{
+    const struct param *a = left, *b = right;
+    return strcmp(a->parameter->key, b->parameter->key);
+}
+
+/* Each value follows its length, so that no text can pass for two parameters. */
+const char *case_identity(const struct bench_case *one_case, parameter_list ignored)
+{
+    struct params sorted = one_case->params;
+    drop_params(&sorted, ignored);
+    qsort(sorted.items, sorted.count, sizeof *sorted.items, by_key);
+    AUTO_FREE struct texts words = {0};
+    APPEND(words, one_case->benchmark->name);
+    FOR_EACH (param, sorted) {
+        const char *value = spell_value(param->parameter, param->value);
+        APPEND(words, format_text("%s=%zu:%s", param->parameter->key, strlen(value), value));
+    }
+    return join_texts(&words, " ");
+}
+
+struct cases cases_of(const struct cases *cases, const struct benchmark *benchmark)
+{
+    struct cases chosen = {0};
+    FOR_EACH_VALUE (one_case, *cases)
+        if (one_case->benchmark == benchmark)
+            APPEND(chosen, one_case);
+    return chosen;
+}
+
+struct case_index index_cases(const struct cases *cases, parameter_list ignored)
+{
+    struct case_index index = {.ignored = ignored};
+    FOR_EACH_VALUE (one_case, *cases) {
+        size_t number = text_number(&index.identities, case_identity(one_case, ignored));
+        if (number < index.cases.count)
+            index.cases.items[number] = one_case;
+        else
+            APPEND(index.cases, one_case);
+    }
+    return index;
+}
+
+struct bench_case *find_case(const struct case_index *index, const struct bench_case *like)
+{
+    size_t number = find_text_number(&index->identities, case_identity(like, index->ignored));
+    return number == SIZE_MAX ? NULL : index->cases.items[number];
+}
+
+void case_index_release(struct case_index *index)
+{
+    free(index->cases.items);
+    text_numbering_release(&index->identities);
+}
+
+struct params varying_parameters(const struct cases *cases)
+{
+    struct params all = {0}, varying = {0};
+    FOR_EACH_VALUE (one_case, *cases)
+        FOR_EACH (param, one_case->params)
+            set_param(&all, param->parameter, param->value);
+    FOR_EACH (param, all)
+        FOR_EACH_VALUE (one_case, *cases)
+            if (!same_value(param_value(&one_case->params, param->parameter), param->value))
+                set_param(&varying, param->parameter, AUTO_VALUE);
+    return varying;
+}
+
+const char *describe_case(const struct bench_case *one_case, const struct params *naming,
+                          parameter_list ignored)
+{
+    const char *text = "";
+    FOR_EACH (usual, *naming) {
+        const struct parameter *parameter = usual->parameter;
+        struct value value = param_value(&one_case->params, parameter);
+        if (is_auto(value) || same_value(value, usual->value) || is_listed(ignored, parameter))
+            continue;
+        if (value.text && !parameter->needs_label)
+            append_text(&text, ", ", "%s", parameter->is_path ? basename(value.text) : value.text);
+        else
+            append_text(&text, ", ", "%s=%s", option_name(parameter),
+                        spell_value(parameter, value));
+    }
+    return text;
+}

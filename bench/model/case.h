@@ -1,0 +1,106 @@
+/*
+ * A case is one benchmark with one value for each parameter. It is measured in several forks, each
+ * a fresh process that takes several samples. Cases last until the program exits.
+ */
+#pragma once
+
+#include "model/benchmark.h"
+#include "model/case_facts.h"
+#include "model/sample.h"
+#include "model/scores.h"
+#include "stats/estimate.h"
+
+/* How much measuring was asked for; 0 for what does not apply. */
+struct effort {
+    uint64_t samples; /* in each fork */
+    uint64_t forks;
+};
+
+struct summary_entry {
+    const struct metric *metric;
+    struct estimate estimate;
+};
+
+/* The fastest JVM that a case of ours was set against, for one kind of references. */
+struct best_jvm {
+    const char *references;
+    struct params params;
+};
+
+/* A pointer is NULL, and a vector empty, where the member does not apply. */
+struct bench_case {
+    /* From planning. */
+    const struct benchmark *benchmark;
+    struct params params;
+    struct effort effort;
+    const char *study;
+    const char *experiment;
+    const char *side; /* in an A/B run */
+
+    /* From its trials, or from a GC log. */
+    struct samples samples; /* in order of fork */
+    enum answer verified;   /* unknown for a log */
+    struct texts warnings;  /* keys into the result's */
+    VECTOR_OF(struct worker_place) workers;
+    struct heap_memory *memory;
+    const char *heap_checksum;
+    const char *counters_unavailable;
+    struct dump_profile *dump;
+    struct graph_profile *graph;
+    struct jvm_run *jvm;
+    const char *log_format;
+    struct texts estimated; /* keys of the metrics that a JVM did not log, but were derived */
+    bool coarse_times;      /* a log's times are too coarse to rank the models on */
+
+    /* From analysis. */
+    VECTOR_OF(struct summary_entry) summary;
+    struct scores scores;
+    VECTOR_OF(struct best_jvm) best_jvm;
+
+    /* Not stored: where it comes from, when results are shown. */
+    const struct host *host;
+    const char *source; /* the result's name, if there are several */
+};
+
+/* A list of cases, which it does not own. */
+struct cases {
+    VECTOR_MEMBERS(struct bench_case *);
+};
+
+struct bench_case *case_create(const struct benchmark *benchmark, const struct params *params);
+
+uint64_t forks_done(const struct bench_case *one_case);
+
+/* The samples of one fork. They stay the case's: do not free or append to them. */
+struct samples fork_samples(const struct bench_case *one_case, uint64_t fork);
+
+/* Moves the samples of `measured` to the case, as its next fork, and takes over the facts. */
+void case_add_fork(struct bench_case *one_case, struct bench_case *measured);
+
+/* The benchmark and the parameters that are not `ignored`. Equal text means the same case. */
+const char *case_identity(const struct bench_case *one_case, parameter_list ignored);
+
+struct cases cases_of(const struct cases *cases, const struct benchmark *benchmark);
+
+/* Finds cases by their identity. Of several with one identity, it has the last. */
+struct case_index {
+    struct cases cases; /* in order of first appearance */
+    struct text_numbering identities;
+    parameter_list ignored;
+};
+
+struct case_index index_cases(const struct cases *cases, parameter_list ignored);
+/* The indexed case with the identity of `like`, or NULL. */
+struct bench_case *find_case(const struct case_index *index, const struct bench_case *like);
+void case_index_release(struct case_index *index);
+#define AUTO_INDEX AUTO_RELEASE(case_index_release)
+
+/* The parameters that are not the same in all the cases, each with the value `auto`. */
+struct params varying_parameters(const struct cases *cases);
+
+/*
+ * Names a case by the parameters of `naming`, less those `ignored`: "tree, workers=2". A parameter
+ * is left out where it has the same value as in `naming`.
+ */
+const char *describe_case(const struct bench_case *one_case, const struct params *naming,
+                          parameter_list ignored);

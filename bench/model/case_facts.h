@@ -1,0 +1,61 @@
+/* What a trial reports about its case besides the samples. docs/results.md describes the keys. */
+#pragma once
+
+#include "base/answer.h"
+#include "base/text.h"
+
+/* A small map from numbers to numbers, such as from a node to its pages, in order of insertion. */
+struct number_pair {
+    uint64_t key;
+    double value;
+};
+
+struct number_map {
+    VECTOR_MEMBERS(struct number_pair);
+};
+
+/* Where a worker ran, as the kernel tells it. */
+struct worker_place {
+    int cpu;
+    int node;
+    bool pinned;
+};
+
+/* Where the heap lay, as the kernel tells it. Counts that it did not tell are NOT_MEASURED. */
+struct heap_memory {
+    uint64_t heap_bytes;
+    uint64_t huge_page_bytes;
+    enum answer bound;               /* unknown for a JVM's heap */
+    struct number_map pages_by_node; /* empty if unknown */
+};
+
+/* The objects of a heap dump, unreachable ones included. */
+struct dump_profile {
+    uint64_t objects;
+    uint64_t instances;
+    uint64_t class_objects;
+    uint64_t reference_arrays;
+    uint64_t primitive_arrays;
+    uint64_t weak_references;
+    uint64_t roots;
+    uint64_t dangling_references;
+    uint64_t bytes;
+    uint64_t compressed_bytes; /* with 4-byte references */
+    struct numbers instances_of_commonest_classes;
+    struct number_map objects_by_size; /* histograms, by each bin's upper bound */
+    struct number_map objects_by_fan_out;
+};
+
+/* The reachable graph. */
+struct graph_profile {
+    uint64_t objects;
+    uint64_t depth;
+    struct number_map ideal_speed_up; /* by the number of workers */
+};
+
+/* The JVM that ran the case. */
+struct jvm_run {
+    const char *version;
+    struct texts flags;
+    enum answer interleaved; /* its heap, over the workers' nodes */
+};

@@ -1,0 +1,38 @@
+/* What `compare` or `ab` found: a verdict for each case, new against base. */
+#pragma once
+
+#include "model/case.h"
+
+enum side { SIDE_BASE, SIDE_NEW, SIDES };
+extern const char *const side_names[SIDES];
+
+enum verdict {
+    VERDICT_SLOWER,       /* surely worse, and by the threshold or more at the best estimate */
+    VERDICT_FASTER,       /* the same, but better */
+    VERDICT_SAME,         /* surely within the threshold */
+    VERDICT_INCONCLUSIVE, /* none of these */
+    VERDICT_MISSING, /* not compared: a side lacks the case or a second fork, or did other work */
+    VERDICT_COUNT,
+};
+extern const char *const verdict_names[VERDICT_COUNT];
+
+struct judgement {
+    struct bench_case *subject; /* either side's case, for its benchmark and parameters */
+    const struct metric *metric;
+    double medians[SIDES];
+    uint64_t forks[SIDES];
+    struct estimate ratio; /* new over base */
+    double drift;          /* the same ratio for the reference loop; 1 unless that is allowed for */
+    enum verdict verdict;
+    const char *reason;         /* why it is missing, or NULL */
+    const struct metric *phase; /* the one that moved most in the verdict's direction, or NULL */
+    double phase_change_ns;     /* not stored */
+};
+
+struct comparison {
+    double threshold;
+    double level; /* the chance of any false alarm */
+    bool strict;  /* an inconclusive or missing case fails the gate too */
+    VECTOR_OF(struct judgement) judgements;
+    struct texts notes; /* what else the reader must know */
+};

@@ -1,0 +1,68 @@
+/* A result: all that one command measured. It lasts until the program exits. */
+#pragma once
+
+#include "host/build.h"
+#include "host/host.h"
+#include "model/comparison.h"
+#include "model/experiment_outcome.h"
+
+struct warning {
+    const char *key;
+    const char *text;
+};
+
+/* Which part of which sweep a run measured. */
+struct sweep_part {
+    const char *id; /* a hash of all the planned cases; NULL if nothing was planned */
+    uint64_t shard; /* from 1 */
+    uint64_t shards;
+};
+
+/* One of the two programs of an A/B run. */
+struct ab_side {
+    const char *program;
+    struct build *build; /* NULL if it never ran */
+};
+
+struct result {
+    struct texts command;
+    const char *label;
+    const char *date;
+    bool complete; /* false if it was cut short */
+    struct build *build;
+    struct host *host; /* NULL if the pauses ran elsewhere, as a log's did */
+    struct sweep_part sweep;
+    VECTOR_OF(struct warning) warnings;
+    struct cases cases;
+
+    /* From `reproduce`. */
+    VECTOR_OF(struct experiment_outcome) experiments;
+
+    /* From `ab`; otherwise `comparison` is NULL. */
+    struct ab_side sides[SIDES];
+    struct comparison *comparison;
+
+    /* Not stored: the name by which tables and figures call it. */
+    const char *source;
+};
+
+struct results {
+    VECTOR_MEMBERS(struct result *);
+};
+
+/* With no cases. `machine` is NULL where the pauses did not run on this one. */
+struct result *result_create(const struct texts *command, const struct machine *machine);
+
+/* NULL if the result has no such warning. */
+const char *warning_text(const struct result *result, const char *key);
+
+/* Records a warning in the result, and in the case unless that is NULL. True if the key is new. */
+bool record_warning(struct result *result, struct bench_case *one_case, struct warning warning);
+
+/* The same, and says it on stderr the first time. */
+void warn(struct result *result, struct bench_case *one_case, const char *key, const char *format,
+          ...) PRINTF_LIKE(4, 5);
+
+/* Adds the fork that a child process `measured` to the case, and says its warnings. */
+void result_add_fork(struct result *result, struct bench_case *one_case, const struct result *reply,
+                     struct bench_case *measured);
