@@ -1,7 +1,7 @@
 /* Which build of evacbench made a result. */
 #pragma once
 
-#include "base/text.h"
+#include "host/facts.h"
 
 struct build {
     const char *version;
@@ -14,6 +14,9 @@ struct build {
 
 /* This one. It lasts until the program exits. */
 struct build *describe_build(void);
+
+/* Appends all its facts. A NULL build has none. */
+void add_build_facts(struct facts *facts, const struct build *build);
 
 /* Either may be NULL. */
 bool same_build(const struct build *a, const struct build *b);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/answer.h"
+#include "host/facts.h"
 #include "host/machine.h"
 
 struct host_cache {
@@ -45,6 +46,9 @@ struct host {
 
 /* It lasts until the program exits. */
 struct host *describe_host(const struct machine *machine);
+
+/* Appends all its facts, those of the topology among them. A NULL host has none. */
+void add_host_facts(struct facts *facts, const struct host *host);
 
 /* "kernel (6.1 against 6.8), caches"; NULL if they describe the same machine, or one is NULL. */
 const char *host_differences(const struct host *before, const struct host *after);

@@ -24,11 +24,11 @@ struct machine {
 bool machine_load(struct machine *machine, struct evac_error *error);
 void machine_release(struct machine *machine);
 
-/* The first line of a small file, without its end; NULL if there is none. Free it. */
-char *read_first_line(const char *path);
+/* The first line of a small file, without its end; NULL if there is none. */
+const char *read_first_line(const char *path);
 
-/* The text after "KEY:" in a file such as /proc/meminfo; NULL if there is none. Free it. */
-char *read_field(const char *path, const char *key);
+/* The text after "KEY:" in a file such as /proc/meminfo; NULL if there is none. */
+const char *read_field(const char *path, const char *key);
 
 /* Free or reclaimable on one node of this machine; 0 if the kernel does not tell. */
 uint64_t node_available_bytes(int node);

@@ -5,17 +5,25 @@
 #pragma once
 
 #include "base/input.h"
+#include "model/case.h"
 
 #define GC_LOG_FLAGS "-Xlog:gc*,gc+phases=debug,gc+plab=debug:file=gc.log"
+
+/* These tell a log's cases apart, and are no options: the log's name, and the JVM run within it. */
+extern const struct parameter log_parameter, run_parameter;
+
+/* The JVM's number for a pause. */
+extern const struct metric gc_id_metric;
 
 struct log_reader;
 
 /*
- * The reader appends a case for each JVM run, with a sample for each evacuation pause whose closing
- * line is there. `params` starts each case's; its `region_size` serves where the log has lost its
- * header.
+ * The reader appends a case of `benchmark` for each JVM run, with a sample for each evacuation pause
+ * whose closing line is there. Each case gets `params`, whose region size serves where the log has
+ * lost its header.
  */
-struct log_reader *gc_log_start(const char *name, const json_t *params, json_t *cases);
+struct log_reader *gc_log_start(const char *name, const struct benchmark *benchmark,
+                                const struct params *params, struct cases *cases);
 
 /* Takes the log's next file, and counts the pauses that end in it. */
 size_t gc_log_read(struct log_reader *reader, struct input *input);
@@ -27,4 +35,4 @@ bool gc_log_is_foreign(const struct log_reader *reader);
 bool gc_log_finish(struct log_reader *reader, struct evac_error *error);
 
 /* What to do about a case of this format that is too thin to score. */
-const char *advice_for_log(const json_t *one_case);
+const char *advice_for_log(const struct bench_case *one_case);

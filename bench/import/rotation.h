@@ -1,8 +1,18 @@
 /* Files that a JVM has rotated: gc.log.0, gc.log.1 ... and gc.log, or JDK 8's gc.log.N.current. */
 #pragma once
 
-#include "base/support.h"
+#include "base/text.h"
 
-/* Takes paths as an object's keys. Gives a new object with, for each log's name, an array of its
- * files, oldest first; or NULL. */
-json_t *group_rotated_files(json_t *paths, struct evac_error *error);
+struct rotated_log {
+    const char *name;   /* without the suffixes of rotation */
+    struct texts paths; /* oldest first */
+};
+
+struct rotated_logs {
+    VECTOR_MEMBERS(struct rotated_log);
+};
+
+/* Groups distinct paths by log, into `logs`, which starts empty. Release it either way. */
+bool group_rotated_files(const struct texts *paths, struct rotated_logs *logs,
+                         struct evac_error *error);
+void rotated_logs_release(struct rotated_logs *logs);

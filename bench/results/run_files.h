@@ -5,18 +5,17 @@
  */
 #pragma once
 
-#include "base/support.h"
+#include "model/result.h"
 
 struct run_files {
     const char *output;
-    char *unfinished;
+    const char *unfinished;
     bool owns_unfinished; /* this run wrote it, or has taken in all that it holds */
 };
 
-/* With `resume`, gives the result's planned cases what an earlier go at the same sweep measured. */
-bool run_files_open(struct run_files *files, const char *output, bool resume, json_t *result,
+/* With `resume`, gives the result's planned cases what an earlier run of the same sweep measured. */
+bool run_files_open(struct run_files *files, const char *output, bool resume, struct result *result,
                     struct evac_error *error);
-void run_files_release(struct run_files *files);
 
-/* By the result's `complete`. */
-bool run_files_save(struct run_files *files, const json_t *result, struct evac_error *error);
+/* To `output` if the result is complete, or else to `unfinished`. */
+bool run_files_save(struct run_files *files, const struct result *result, struct evac_error *error);
