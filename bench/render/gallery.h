@@ -1,15 +1,26 @@
-/* A report's figures: each a script in DIR/figures, drawn by gnuplot and set into the page. */
+/* A report's figures: each is a script in DIR/figures, which gnuplot draws for the page. */
 #pragma once
 
 #include "render/figures/figure.h"
 
+enum image_format { IMAGE_SVG, IMAGE_PNG, IMAGE_PDF, IMAGE_FORMATS };
+
+/* Which image files to write. SVG is always written, since the page shows it. */
+struct figure_formats {
+    bool is_wanted[IMAGE_FORMATS];
+};
+
+/* From a comma list, which may be NULL. */
+bool read_figure_formats(const char *list, struct figure_formats *formats,
+                         struct evac_error *error);
+
 struct gallery {
     FILE *page;
-    char *directory;
-    const json_t *formats; /* names; "svg" is always among them */
+    const char *directory;
+    struct figure_formats formats;
     size_t drawn;
     bool lacks_gnuplot;
-    bool cannot_write; /* as on a full disk: then the page must not replace a better one */
+    bool cannot_write; /* as on a full disk: then the page must not replace an earlier one */
     bool has_failed;   /* the first failure is in `error`; later figures are still tried */
     struct evac_error error;
 };

@@ -1,14 +1,10 @@
-/* DIR/index.html, which stands alone, and DIR/figures. */
+/* A report: DIR/index.html, which needs no other file, and DIR/figures. */
 #pragma once
 
-#include "base/support.h"
+#include "base/exit_status.h"
+#include "model/result.h"
+#include "render/gallery.h"
 
-/* From a comma list, or NULL for the default. A new array, or NULL. */
-json_t *read_figure_formats(const char *list, struct evac_error *error);
-
-/*
- * `results` is an array of loaded results, each with a `source`, the name that it goes by. The page
- * is written even if some figure cannot be drawn.
- */
-enum exit_status write_report(json_t *results, const char *directory, const json_t *formats,
-                              struct evac_error *error);
+/* Each result must have a `source`. The page is written even if some figure cannot be drawn. */
+enum exit_status write_report(const struct results *results, const char *directory,
+                              struct figure_formats formats, struct evac_error *error);

@@ -1,8 +1,8 @@
-/* The part of a report that sets several results against the first. */
+/* The part of a report that compares several results with the first. */
 #pragma once
 
+#include "model/result.h"
 #include "render/gallery.h"
 
-/* What differs between them, how each scales, the ratio of every case, and the cases that some
- * lack. */
-void write_side_by_side(struct gallery *gallery, const json_t *results);
+/* How the hosts differ, how each scales, every case's ratio, and the cases that some lack. */
+void write_side_by_side(struct gallery *gallery, const struct results *results);

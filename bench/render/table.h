@@ -1,22 +1,28 @@
-/*
- * A table is a JSON object, so that one layout serves the terminal, HTML and Markdown:
- *
- *     {"title": text, "subtitle": text, "rows": [{heading: text, ...}, ...], "notes": [text, ...]}
- *
- * Its columns are the headings of all its rows, in order of first appearance.
- */
+/* A table of texts, which can be printed for the terminal, as HTML or as Markdown. */
 #pragma once
 
-#include "model/benchmark.h"
+#include "base/text.h"
 
-json_t *table_create(const char *title);
+/* Start with `AUTO_TABLE struct table table = {.title = "Workers"};`. It copies no text. */
+struct table {
+    const char *title;
+    const char *subtitle;
+    struct texts headings;        /* in order of first appearance */
+    VECTOR_OF(struct texts) rows; /* cells by heading; NULL, or past the end, if not set */
+    struct texts notes;
+};
 
-/* A new row, borrowed. */
-json_t *table_add_row(json_t *table);
-void table_add_note(json_t *table, const char *format, ...) PRINTF_LIKE(2, 3);
+void table_release(struct table *table);
+#define AUTO_TABLE AUTO_RELEASE(table_release)
 
-void table_print(FILE *file, const json_t *table);
-void table_print_html(FILE *file, const json_t *table);
-void table_print_markdown(FILE *file, const json_t *table);
+void table_add_row(struct table *table);
+
+/* In the last row. NULL prints as "-". A column in which no row has anything is not printed. */
+void table_set_cell(struct table *table, const char *heading, const char *text);
+
+void table_add_note(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
+
+typedef void table_printer(FILE *file, const struct table *table);
+table_printer table_print, table_print_html, table_print_markdown;
 
 void print_html_text(FILE *file, const char *text);

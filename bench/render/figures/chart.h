@@ -1,69 +1,77 @@
-/* A figure's data, in panels and series, before any of it is gnuplot's business. */
+/* A figure's data: points, in series, in panels. */
 #pragma once
 
-#include "base/support.h"
+#include "base/text.h"
+#include "stats/estimate.h"
 
-enum chart_kind {
-    CHART_BARS,     /* clusters of bars over named categories */
-    CHART_LINES,    /* points joined in order of x */
-    CHART_SCATTER,  /* points, on equal axes */
-    CHART_SEGMENTS, /* horizontal bars from `low` to `high`, on named rows */
-};
-
-enum scale {
-    SCALE_LINEAR,
-    SCALE_LOG,
-    SCALE_DOUBLING,
-    SCALE_SIGNED_PERCENT, /* linear about zero, logarithmic far from it */
-};
-
-enum guide { GUIDE_NONE, GUIDE_ZERO, GUIDE_ONE, GUIDE_IDEAL /* y = x */ };
-
-struct axis {
-    const char *label;
-    enum scale scale;
-    double unit; /* values are divided by it; 0 for 1 */
-};
-
-/* Where a point goes. */
+/* Where a point goes. A chart copies no text. */
 struct position {
     const char *panel;
     const char *series;  /* picks the colour */
     const char *variant; /* picks the dashes and the marker; may be NULL */
     const char *tick;    /* its category or row, or the label of `x`; may be NULL */
-    double x;            /* NaN: the tick's number */
+    double x;            /* NaN to number the ticks from 0 */
 };
 
 struct point {
-    double value;
-    double low; /* NaN for no interval */
-    double high;
+    double x;
+    struct estimate y;
 };
 
+/* Labelled places along an axis. */
+struct ticks {
+    struct texts labels;
+    struct numbers places;
+    struct text_numbering by_label;
+};
+
+/* The style of a series, which is the same in all panels. */
+struct legend_entry {
+    const char *name;
+    size_t colour;
+    size_t variant;
+};
+
+struct series {
+    VECTOR_MEMBERS(struct point);
+    size_t legend_index;
+};
+
+struct panel {
+    const char *title;
+    VECTOR_OF(struct series) series;
+    struct ticks ticks;
+    struct ticks marks;      /* labelled vertical lines */
+    const char *y_label;     /* for a figure that has none */
+    const char *limit_label; /* of a horizontal line across the first bar; NULL for no line */
+    double limit;
+};
+
+/* Start with `AUTO_CHART struct chart chart = {0};`. */
 struct chart {
-    json_t
-        *panels; /* by title: {"ticks": {label: x}, "marks": {label: x}, "series": {name: rows}} */
-    json_t *legend; /* by full name: {"colour": n, "variant": n} */
-    json_t *colours;
-    json_t *variants;
+    VECTOR_OF(struct panel) panels;
+    struct text_numbering by_title;
+    VECTOR_OF(struct legend_entry) legend;
+    struct texts colours; /* the series, and the variants, in order of first appearance */
+    struct texts variants;
 };
 
-enum { ROW_X, ROW_VALUE, ROW_LOW, ROW_HIGH }; /* the numbers of a series' row */
-
-struct chart chart_create(void);
 void chart_release(struct chart *chart);
+#define AUTO_CHART AUTO_RELEASE(chart_release)
 
 /* A point with no value is left out. */
-void chart_add(struct chart *chart, struct position position, struct point point);
+void chart_add(struct chart *chart, struct position position, struct estimate y);
 
-/* Fixes a series' place in the legend, and so its colour, before any point is added. */
+/* NULL until it has a point. Valid until the next point is added. */
+struct panel *chart_panel(const struct chart *chart, const char *title);
+
+/* Fixes a series' colour before any point is added. */
 void chart_reserve(struct chart *chart, const char *series);
 
-/* A labelled vertical line. */
+/* Drops the panels in which no series has two points. */
+void chart_keep_curves(struct chart *chart);
+
+/* These set the panel's members above. They do nothing to a panel that has no point. */
 void chart_mark(struct chart *chart, const char *panel, const char *label, double x);
-
-/* For a panel that has a quantity of its own. */
 void chart_label_y(struct chart *chart, const char *panel, const char *label);
-
-/* A labelled horizontal line across a panel's first bar. */
 void chart_set_limit(struct chart *chart, const char *panel, const char *label, double y);

@@ -1,20 +1,37 @@
-/* What a report says of a heap dump, for any benchmark that takes one. */
+/* What a report shows of an object graph, above all a heap dump's. */
 #pragma once
 
 #include "render/figures/figure.h"
+#include "scenes/dump_shape.h"
+#include "scenes/shape.h"
+#include "trial/engine_parameters.h"
+
+/* For cases that have a profile of their graph. */
+void plot_ideal_parallelism(struct chart *chart, const struct plotted_case *plotted);
+
+#define IDEAL_PARALLELISM_FIGURE(file_name)                                                  \
+    {                                                                                        \
+        .name = (file_name), .title = "Ideal parallelism: a bound, not a measurement",       \
+        .caption =                                                                           \
+            "The speed-up that the graph allows if every object costs the same and sharing " \
+            "costs nothing (Barabash and Petrank). A wide graph lies on the diagonal.",      \
+        .kind = CHART_LINES, .series = &shape_parameter, .x = {"workers", SCALE_DOUBLING},   \
+        .y = {"bound on the speed-up", SCALE_LOG}, .guide = GUIDE_IDEAL,                     \
+        .plot = plot_ideal_parallelism,                                                      \
+    }
 
 void plot_object_sizes(struct chart *chart, const struct plotted_case *plotted);
 void plot_fan_outs(struct chart *chart, const struct plotted_case *plotted);
-void add_dump_findings(const json_t *cases, json_t *findings);
+void add_dump_findings(const struct cases *cases, struct texts *findings);
 
 #define DUMP_FIGURES(prefix)                                     \
     {.name = prefix "-dump-pause",                               \
      .title = "The heap dump's pause, by engine",                \
      .caption = "The whole pause. Lower is better.",             \
      .kind = CHART_BARS,                                         \
-     .across = "heap_dump",                                      \
-     .series = "engine",                                         \
-     .metric = "pause_ns",                                       \
+     .across = &heap_dump_parameter,                             \
+     .series = &engine_parameter,                                \
+     .metric = PAUSE_METRIC(PAUSE_NS),                           \
      .y = {"ms", SCALE_LINEAR, 1e6}},                            \
         {.name = prefix "-dump-sizes",                           \
          .title = "The dump's objects, by size",                 \

@@ -1,22 +1,44 @@
 /*
- * A figure is a declaration over a benchmark's cases. One parameter runs across it and one makes
- * its series; every other parameter that varies makes panels, so any sweep can be drawn. Cases from
- * several results are told apart by their `source`.
+ * A figure declares how to draw a benchmark's cases. One parameter runs along its x axis and one
+ * makes its series. Every other parameter that varies makes panels, so any sweep can be drawn.
+ * Cases from several results are told apart by their `source`.
  */
 #pragma once
 
-#include "model/benchmark.h"
+#include "model/case.h"
 #include "render/figures/chart.h"
-#include "stats/statistics.h"
 
-/* One case, and the place that the declaration gives it. */
+enum chart_kind {
+    CHART_BARS,     /* clusters of bars over named categories */
+    CHART_LINES,    /* points joined in order of x */
+    CHART_SCATTER,  /* points, on equal axes */
+    CHART_SEGMENTS, /* horizontal bars from `low` to `high`, on named rows */
+};
+
+enum scale {
+    SCALE_LINEAR,
+    SCALE_LOG,
+    SCALE_DOUBLING,
+    SCALE_SIGNED_PERCENT, /* linear about zero, logarithmic far from it */
+};
+
+/* A dashed reference line. */
+enum guide { GUIDE_NONE, GUIDE_ZERO, GUIDE_ONE, GUIDE_IDEAL /* y = x */ };
+
+struct axis {
+    const char *label;
+    enum scale scale;
+    double unit; /* values are divided by it; 0 for 1 */
+};
+
+/* One case, and the position that the figure gives it. */
 struct plotted_case {
     const struct figure *figure;
-    const json_t *one_case;
+    const struct bench_case *one_case;
     struct position position;
-    const char *name; /* all that sets it apart from the other cases */
-    size_t index;     /* among them */
-    json_t *varying;  /* naming_parameters() of them */
+    const char *name;             /* all that sets it apart from the figure's other cases */
+    size_t index;                 /* among them */
+    const struct params *varying; /* their naming_parameters() */
 };
 
 struct figure {
@@ -29,61 +51,16 @@ struct figure {
     enum guide guide;
     unsigned columns; /* of panels; 0 for up to three */
 
-    const char *across; /* cases that lack this parameter are left out; may be NULL */
-    const char *series; /* may be NULL */
-    bool (*accepts)(const json_t *one_case); /* NULL for all */
+    const struct parameter *across; /* cases that lack it are left out; may be NULL */
+    const struct parameter *series; /* may be NULL */
+    bool (*accepts)(const struct bench_case *one_case); /* NULL for all */
 
-    const char *metric; /* drawn with its interval, unless there is a `plot` */
+    const struct metric *metric; /* drawn with its interval, unless there is a `plot` */
     void (*plot)(struct chart *chart, const struct plotted_case *plotted);
 };
 
 /* It has no panel if the cases give the figure nothing to show. */
-struct chart figure_chart(const struct figure *figure, const json_t *cases);
+struct chart figure_chart(const struct figure *figure, const struct cases *cases);
 
-/* The parameters that it takes to tell the cases apart, as a new object. */
-json_t *naming_parameters(const json_t *cases);
-
-/* A case by those, less two that may be NULL: "tree, workers=2". Free it. */
-char *describe_case(const json_t *one_case, const json_t *keys, const char *not_this,
-                    const char *nor_this);
-
-static inline struct point point_of(struct estimate estimate)
-{
-    return (struct point){estimate.median, estimate.low, estimate.high};
-}
-
-/* One piece of a stacked bar. Lists end in a NULL label. */
-struct part {
-    const char *label;
-    const char *keys[8]; /* added up */
-    const char *rest_of; /* or else what the parts before it leave of this metric */
-};
-
-/* Stacks the parts of a case on its row: their means over the samples, divided by that of `whole`
- * unless that is NULL. Means, because medians would not add up. */
-void plot_parts(struct chart *chart, const struct plotted_case *plotted, const struct part *parts,
-                const char *whole);
-
-void plot_waste(struct chart *chart, const struct plotted_case *plotted);
-
-#define WASTE_FIGURE(file_name)                                                                   \
-    {                                                                                             \
-        .name = (file_name), .title = "Where the used bytes went",                                \
-        .caption = "The share of the used bytes that holds no copied object, over all pauses. "   \
-                   "The rest of each bar, up to 100%, is the copied bytes.",                      \
-        .kind = CHART_SEGMENTS, .x = {"% of used bytes", SCALE_LINEAR, 0.01}, .plot = plot_waste, \
-    }
-
-/* For cases that have a profile of their graph (workloads/graph_profile.h). */
-void plot_ideal_parallelism(struct chart *chart, const struct plotted_case *plotted);
-
-#define IDEAL_PARALLELISM_FIGURE(file_name)                                                  \
-    {                                                                                        \
-        .name = (file_name), .title = "Ideal parallelism: a bound, not a measurement",       \
-        .caption =                                                                           \
-            "The speed-up that the graph allows if every object costs the same and sharing " \
-            "costs nothing (Barabash and Petrank). A wide graph lies on the diagonal.",      \
-        .kind = CHART_LINES, .series = "shape", .x = {"workers", SCALE_DOUBLING},            \
-        .y = {"bound on the speed-up", SCALE_LOG}, .guide = GUIDE_IDEAL,                     \
-        .plot = plot_ideal_parallelism,                                                      \
-    }
+/* The parameters that it takes to tell the cases apart, for describe_case(). */
+struct params naming_parameters(const struct cases *cases);

@@ -1,4 +1,4 @@
-/* The figures of any benchmark whose cases are scored (harness/scoring.h). */
+/* The figures of any benchmark whose cases are scored (analysis/scoring.h). */
 #pragma once
 
 #include "render/figures/figure.h"

@@ -1,7 +1,7 @@
 /* A pause's phases, grouped into as many kinds as colours can tell apart. */
 #pragma once
 
-#include "render/figures/figure.h"
+#include "render/figures/stacked_figures.h"
 
 /* One stacked bar for the case. */
 void plot_phases(struct chart *chart, const struct plotted_case *plotted);

@@ -1,0 +1,26 @@
+/* Figures of stacked bars, with a row for each case. */
+#pragma once
+
+#include "render/figures/figure.h"
+
+/* One piece of a stacked bar. Lists end in a NULL label. */
+struct part {
+    const char *label;
+    const struct metric *metrics[8]; /* added up */
+    const struct metric *rest_of;    /* or else what the parts before it leave of this */
+};
+
+/* Stacks the case's parts: their means over the samples, divided by that of `whole` unless that is
+ * NULL. They are means because medians would not add up. */
+void plot_parts(struct chart *chart, const struct plotted_case *plotted, const struct part *parts,
+                const struct metric *whole);
+
+void plot_waste(struct chart *chart, const struct plotted_case *plotted);
+
+#define WASTE_FIGURE(file_name)                                                                   \
+    {                                                                                             \
+        .name = (file_name), .title = "Where the used bytes went",                                \
+        .caption = "The share of the used bytes that holds no copied object, over all pauses. "   \
+                   "The rest of each bar, up to 100%, is the copied bytes.",                      \
+        .kind = CHART_SEGMENTS, .x = {"% of used bytes", SCALE_LINEAR, 0.01}, .plot = plot_waste, \
+    }
