@@ -6,8 +6,23 @@
 #include "render/table.h"
 
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
+
+static const struct name format_names[] = {
+    [IMAGE_SVG] = {"svg"}, [IMAGE_PNG] = {"png"}, [IMAGE_PDF] = {"pdf"}, {0}};
+
+bool read_figure_formats(const char *list, struct figure_formats *formats, struct evac_error *error)
+{
+    struct choices choices = {.names = format_names};
+    *formats = (struct figure_formats){0};
+    AUTO_FREE struct texts names = split_text(list ? list : "svg", ",");
+    FOR_EACH_VALUE (name, names) {
+        size_t format = choice_index(choices, name);
+        if (format == SIZE_MAX)
+            return fail_unknown(error, "--format", name, choices);
+        formats->is_wanted[format] = true;
+    }
+    return true;
+}
 
 /* `output` is NULL if it did not open. */
 static bool finish_file(struct gallery *gallery, struct output *output, struct evac_error *error)
@@ -22,33 +37,31 @@ static bool finish_file(struct gallery *gallery, struct output *output, struct e
 static bool save_script(struct gallery *gallery, const char *name, const struct figure *figure,
                         const struct chart *chart, size_t page, struct evac_error *error)
 {
-    char *path = format_text("%s/%s.gp", gallery->directory, name);
+    const char *path = format_text("%s/%s.gp", gallery->directory, name);
     struct output output;
     bool opened = output_open(&output, path, error);
-    free(path);
     if (opened)
         write_script(output.file, name, figure, chart, page);
     return finish_file(gallery, opened ? &output : NULL, error);
 }
 
-/* gnuplot exits with 0 even when its writes fail, so only the file's last words show it whole. */
-static bool is_whole(FILE *image, const char *format)
+/* gnuplot exits with 0 even when its writes fail, so check how the file ends. */
+static bool is_whole(FILE *image, enum image_format format)
 {
-    const char *ending = same_text(format, "png")   ? "IEND"
-                         : same_text(format, "pdf") ? "%%EOF"
-                                                    : "</svg>";
+    static const char *const endings[] = {
+        [IMAGE_SVG] = "</svg>", [IMAGE_PNG] = "IEND", [IMAGE_PDF] = "%%EOF"};
     char tail[16];
     size_t length =
         fseek(image, -(long)sizeof tail, SEEK_END) == 0 ? fread(tail, 1, sizeof tail, image) : 0;
-    return memmem(tail, length, ending, strlen(ending)) != NULL;
+    return memmem(tail, length, endings[format], strlen(endings[format])) != NULL;
 }
 
-/* Into a scratch file, so that a failure leaves an earlier figure as it was. */
-static bool run_gnuplot(struct gallery *gallery, const char *name, const char *format, FILE *image,
-                        struct evac_error *error)
+/* Draws into a scratch file, so that a failure leaves an earlier figure as it was. */
+static bool run_gnuplot(struct gallery *gallery, const char *name, enum image_format format,
+                        FILE *image, struct evac_error *error)
 {
-    char *script = format_text("%s.gp", name),
-         *choice = format_text("format='%s'; to_stdout=1", format);
+    const char *script = format_text("%s.gp", name);
+    const char *choice = format_text("format='%s'; to_stdout=1", format_names[format].name);
     struct child gnuplot = {
         .program = "gnuplot",
         .arguments = (const char *[]){"gnuplot", "-d", "-e", choice, script, NULL},
@@ -59,7 +72,7 @@ static bool run_gnuplot(struct gallery *gallery, const char *name, const char *f
     };
     enum child_outcome outcome = run_child(&gnuplot, error);
     if (outcome == CHILD_SUCCEEDED && !is_whole(image, format)) {
-        error_format(error, "the %s that it drew is cut short", format);
+        error_format(error, "the %s that it drew is cut short", format_names[format].name);
         outcome = CHILD_FAILED;
     }
     if (outcome == CHILD_NOT_FOUND) {
@@ -76,25 +89,23 @@ static bool run_gnuplot(struct gallery *gallery, const char *name, const char *f
     }
     fclose(gnuplot.input);
     fclose(gnuplot.errors);
-    free(script);
-    free(choice);
     return outcome == CHILD_SUCCEEDED;
 }
 
-static bool save_image(struct gallery *gallery, const char *name, const char *format, FILE *image,
-                       struct evac_error *error)
+static bool save_image(struct gallery *gallery, const char *name, enum image_format format,
+                       FILE *image, struct evac_error *error)
 {
-    char *path = format_text("%s/%s.%s", gallery->directory, name, format), block[4096];
+    const char *path = format_text("%s/%s.%s", gallery->directory, name, format_names[format].name);
+    char block[4096];
     struct output output;
     bool opened = output_open(&output, path, error);
-    free(path);
     rewind(image);
     for (size_t length; opened && (length = fread(block, 1, sizeof block, image)) > 0;)
         fwrite(block, 1, length, output.file);
     return finish_file(gallery, opened ? &output : NULL, error);
 }
 
-/* As an image, in which no script could run, and inline, so that the page stands alone. */
+/* A data URL, so that the page needs no other file. In an <img>, an SVG cannot run scripts. */
 static void embed(struct gallery *gallery, const char *name, const struct figure *figure, FILE *svg)
 {
     FILE *page = gallery->page;
@@ -118,12 +129,13 @@ static bool draw(struct gallery *gallery, const char *name, const struct figure 
                  struct evac_error *error)
 {
     bool done = true;
-    for (size_t i = 0; done && i < json_array_size(gallery->formats); i++) {
-        const char *format = json_string_value(json_array_get(gallery->formats, i));
+    for (enum image_format format = 0; done && format < IMAGE_FORMATS; format++) {
+        if (format != IMAGE_SVG && !gallery->formats.is_wanted[format])
+            continue;
         FILE *image = open_scratch_file();
         done = run_gnuplot(gallery, name, format, image, error) &&
                save_image(gallery, name, format, image, error);
-        if (done && same_text(format, "svg"))
+        if (done && format == IMAGE_SVG)
             embed(gallery, name, figure, image);
         fclose(image);
     }
@@ -133,14 +145,12 @@ static bool draw(struct gallery *gallery, const char *name, const struct figure 
 void gallery_add(struct gallery *gallery, const struct figure *figure, const struct chart *chart)
 {
     for (size_t page = 0; !gallery->cannot_write && page < script_pages(figure, chart); page++) {
-        char *name = page == 0 ? format_text("%s", figure->name)
-                               : format_text("%s-%zu", figure->name, page + 1);
+        const char *name = page == 0 ? figure->name : format_text("%s-%zu", figure->name, page + 1);
         struct evac_error error;
         bool done = save_script(gallery, name, figure, chart, page, &error) &&
                     (gallery->lacks_gnuplot || draw(gallery, name, figure, &error));
         if (!done && !gallery->has_failed)
             gallery->error = error;
         gallery->has_failed |= !done;
-        free(name);
     }
 }

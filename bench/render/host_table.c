@@ -1,78 +1,49 @@
 #include "render/host_table.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-static void append_scalar(char **text, const char *separator, const char *key, const json_t *value)
+static struct facts facts_of(const struct result *result, bool with_command)
 {
-    if (json_is_string(value))
-        append_text(text, separator, "%s", json_string_value(value));
-    else if (json_is_boolean(value))
-        append_text(text, separator, "%s", json_is_true(value) ? "yes" : "no");
-    else if (json_is_number(value) && strstr(key, "_bytes"))
-        append_text(text, separator, "%s",
-                    show_quantity(json_number_value(value), UNIT_BYTES).text);
-    else if (json_is_number(value))
-        append_text(text, separator, "%g", json_number_value(value));
+    struct facts facts = {0};
+    if (with_command) {
+        APPEND(facts, {"command", join_texts(&result->command, " ")});
+        APPEND(facts, {"date", result->date ? result->date : "-"});
+    }
+    add_host_facts(&facts, result->host);
+    add_build_facts(&facts, result->build);
+    return facts;
 }
 
-static void add_fact(json_t *facts, const char *key, const json_t *value, const char *source)
+/* NULL if it is not there. */
+static const char *fact_text(const struct facts *facts, const char *key)
 {
-    char *text = NULL;
-    size_t i;
-    json_t *element;
-    append_scalar(&text, "", key, value);
-    json_array_foreach (value, i, element) {
-        if (same_text(key, "caches"))
-            append_text(&text, ", ", "L%g %g x %s", get_number(element, "level"),
-                        get_number(element, "count"),
-                        show_quantity(get_number(element, "size_bytes"), UNIT_BYTES).text);
-        else
-            append_scalar(&text, " ", key, element);
-    }
-    set_text(object_member(facts, key), source, text ? text : "-");
-    free(text);
+    FOR_EACH (fact, *facts)
+        if (same_text(fact->key, key))
+            return fact->text;
+    return NULL;
 }
 
-static void add_facts(json_t *facts, const json_t *record, const char *source)
+struct table host_table(const struct results *results, bool differences_only)
 {
-    const char *key, *inner_key;
-    json_t *value, *inner;
-    json_object_foreach ((json_t *)record, key, value) {
-        if (!json_is_object(value))
-            add_fact(facts, key, value, source);
-        json_object_foreach (value, inner_key, inner)
-            add_fact(facts, inner_key, inner, source);
-    }
-}
-
-json_t *host_table(const json_t *results, bool differences_only)
-{
-    json_t *facts = json_object(), *table = table_create("Host and build"), *result, *cells;
-    size_t i;
-    json_array_foreach (results, i, result) {
-        const char *source = or_empty(get_text(result, "source"));
-        if (!differences_only) {
-            add_fact(facts, "command", json_object_get(result, "command"), source);
-            add_fact(facts, "date", json_object_get(result, "date"), source);
-        }
-        add_facts(facts, json_object_get(result, "host"), source);
-        add_facts(facts, json_object_get(result, "build"), source);
+    AUTO_FREE struct facts *columns = allocate(results->count, sizeof *columns);
+    AUTO_FREE struct texts keys = {0};
+    for (size_t i = 0; i < results->count; i++) {
+        columns[i] = facts_of(results->items[i], !differences_only);
+        FOR_EACH (fact, columns[i])
+            texts_include(&keys, fact->key);
     }
 
-    const char *key;
-    json_object_foreach (facts, key, cells) {
-        bool differs = json_object_size(cells) != json_array_size(results);
-        const char *source;
-        json_t *cell;
-        json_object_foreach (cells, source, cell)
-            differs |= !json_equal(cell, json_object_iter_value(json_object_iter(cells)));
+    struct table table = {.title = "Host and build"};
+    FOR_EACH_VALUE (key, keys) {
+        bool differs = false;
+        for (size_t i = 0; i < results->count; i++)
+            differs |= !same_text(fact_text(&columns[i], key), fact_text(&columns[0], key));
         if (differences_only && !differs)
             continue;
-        json_t *row = table_add_row(table);
-        set_text(row, "", key);
-        json_object_update(row, cells);
+        table_add_row(&table);
+        table_set_cell(&table, "", key);
+        for (size_t i = 0; i < results->count; i++)
+            table_set_cell(&table, results->items[i]->source, fact_text(&columns[i], key));
     }
-    json_decref(facts);
+    for (size_t i = 0; i < results->count; i++)
+        free(columns[i].items);
     return table;
 }

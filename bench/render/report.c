@@ -6,10 +6,7 @@
 #include "render/host_table.h"
 #include "render/side_by_side.h"
 #include "render/trend.h"
-#include "results/result_file.h"
 #include "results/result_set.h"
-
-#include <stdlib.h>
 
 static const char page_head[] =
     "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
@@ -28,168 +25,122 @@ static const char page_head[] =
     "details { margin: 1.2rem 0 } summary { cursor: pointer; color: #0072b2 }\n"
     "</style>\n<h1>evacbench report</h1>\n";
 
-static void write_warning(FILE *page, const json_t *result, bool names_source, const char *text)
+/* `source` may be NULL. */
+static void write_warning(FILE *page, const char *source, const char *text)
 {
     fputs("<p class=warning>", page);
-    if (names_source) {
-        print_html_text(page, or_empty(get_text(result, "source")));
-        fputs(": ", page);
-    }
-    print_html_text(page, text);
+    print_html_text(page, source ? format_text("%s: %s", source, text) : text);
     fputs("</p>\n", page);
 }
 
-static void write_warnings(FILE *page, const json_t *results)
+static void write_warnings(FILE *page, const struct result *result, const char *source)
 {
-    bool several = json_array_size(results) > 1;
-    size_t i, j;
-    json_t *result, *value;
-    const char *key;
-    json_array_foreach (results, i, result) {
-        if (json_is_false(json_object_get(result, "complete")))
-            write_warning(page, result, several,
-                          "the run was cut short, and lacks some cases or forks");
-        json_object_foreach (json_object_get(result, "warnings"), key, value)
-            write_warning(page, result, several, or_empty(json_string_value(value)));
-        size_t unknown = 0;
-        json_array_foreach (cases_in(result), j, value)
-            unknown += !benchmark_of(value);
-        if (unknown > 0)
-            write_warning(
-                page, result, several,
-                "some cases are of benchmarks that this version lacks, and are not shown");
-    }
+    if (!result->complete)
+        write_warning(page, source, "the run was cut short, and lacks some cases or forks");
+    FOR_EACH (warning, result->warnings)
+        write_warning(page, source, warning->text);
+    bool has_unknown = false;
+    FOR_EACH_VALUE (one_case, result->cases)
+        has_unknown |= !is_known_benchmark(one_case->benchmark);
+    if (has_unknown)
+        write_warning(page, source,
+                      "some cases are of benchmarks that this version lacks, and are not shown");
 }
 
 static void write_section(struct gallery *gallery, const struct benchmark *benchmark,
-                          const json_t *cases)
+                          const struct cases *cases)
 {
     FILE *page = gallery->page;
-    json_t *table = case_table(benchmark, cases);
+    AUTO_TABLE struct table table = case_table(benchmark, cases);
     fprintf(page, "<h2 id=%s>", benchmark->name);
-    print_html_text(page, get_text(table, "title"));
+    print_html_text(page, table.title);
     fputs("</h2>\n", page);
 
-    /* An experiment's cases are in its own figure, and make no sweep with those of others. */
-    json_t *swept = json_array(), *one_case;
-    size_t drawn = gallery->drawn, i;
-    json_array_foreach (cases, i, one_case)
-        if (!get_text(one_case, "experiment"))
-            json_array_append(swept, one_case);
+    /* An experiment's cases have a figure of their own, and are no part of a sweep. */
+    AUTO_FREE struct cases swept = {0};
+    FOR_EACH_VALUE (one_case, *cases)
+        if (!one_case->experiment)
+            APPEND(swept, one_case);
+    size_t drawn_before = gallery->drawn;
     for (const struct figure *figure = benchmark->figures; figure->name; figure++) {
-        struct chart chart = figure_chart(figure, swept);
+        AUTO_CHART struct chart chart = figure_chart(figure, &swept);
         gallery_add(gallery, figure, &chart);
-        chart_release(&chart);
     }
-    json_decref(swept);
-    bool is_open = gallery->drawn == drawn || json_array_size(cases) <= 32;
+    bool is_open = gallery->drawn == drawn_before || cases->count <= MAX_UNFOLDED_ROWS;
     fprintf(page, "<details%s><summary>The numbers</summary>\n", is_open ? " open" : "");
-    table_print_html(page, table);
+    table_print_html(page, &table);
     fputs("</details>\n", page);
-    json_decref(table);
 }
 
-static void write_navigation(FILE *page, const json_t *sections, bool has_trend, bool has_several)
+static void write_navigation(FILE *page, const struct cases *cases, bool has_trend,
+                             bool has_several)
 {
     fputs("<nav>", page);
     fputs(has_several ? "<a href=#side-by-side>side by side</a> " : "", page);
     fputs(has_trend ? "<a href=#trend>trend</a> " : "", page);
-    for (size_t i = 0; benchmark_at(i); i++)
-        if (json_array_size(json_array_get(sections, i)) > 0)
+    for (size_t i = 0; benchmark_at(i); i++) {
+        AUTO_FREE struct cases own = cases_of(cases, benchmark_at(i));
+        if (own.count > 0)
             fprintf(page, "<a href=#%s>%s</a> ", benchmark_at(i)->name, benchmark_at(i)->name);
+    }
     fputs("<a href=#hosts>host and build</a></nav>\n", page);
 }
 
-static void write_page(struct gallery *gallery, json_t *results)
+static void write_page(struct gallery *gallery, const struct results *results)
 {
     enum { MAX_RUNS_SIDE_BY_SIDE = 5 };
     FILE *page = gallery->page;
-    json_t *by_date = is_series_from_one_host(results) ? results_by_date(results) : NULL;
-    size_t runs = json_array_size(by_date);
-    /* A long series is for the trend; the other figures then show its latest run. */
-    json_t *shown = runs > MAX_RUNS_SIDE_BY_SIDE
-                        ? json_pack("[O]", json_array_get(by_date, runs - 1))
-                        : json_incref(results);
-    json_t *cases = gather_cases(shown), *sections = json_array(), *own;
-    size_t i;
-    for (i = 0; benchmark_at(i); i++)
-        json_array_append_new(sections, cases_of(cases, benchmark_at(i)));
+    AUTO_FREE struct results runs = trend_runs(results);
+    /* With more runs than that, only the trend shows them all. */
+    bool shows_latest = runs.count > MAX_RUNS_SIDE_BY_SIDE;
+    struct results shown = shows_latest
+                               ? (struct results){.items = &runs.items[runs.count - 1], .count = 1}
+                               : *results;
+    AUTO_FREE struct cases cases = gather_cases(&shown);
 
     fputs(page_head, page);
-    write_navigation(page, sections, by_date != NULL, json_array_size(shown) > 1);
-    write_warnings(page, results);
-    json_array_foreach (shown, i, own)
-        write_experiments(gallery, own, i);
-    if (json_array_size(shown) > 1)
-        write_side_by_side(gallery, shown);
-    if (by_date)
-        write_trend(gallery, by_date);
-    if (shown != results)
+    write_navigation(page, &cases, runs.count > 0, shown.count > 1);
+    FOR_EACH_VALUE (result, *results)
+        write_warnings(page, result, results->count > 1 ? result->source : NULL);
+    for (size_t i = 0; i < shown.count; i++)
+        write_experiments(gallery, shown.items[i], i);
+    if (shown.count > 1)
+        write_side_by_side(gallery, &shown);
+    if (runs.count > 0)
+        write_trend(gallery, &runs);
+    if (shows_latest)
         fputs("<p>The rest of this page shows the latest run.</p>\n", page);
-    json_array_foreach (sections, i, own)
-        if (json_array_size(own) > 0)
-            write_section(gallery, benchmark_at(i), own);
+    for (size_t i = 0; benchmark_at(i); i++) {
+        AUTO_FREE struct cases own = cases_of(&cases, benchmark_at(i));
+        if (own.count > 0)
+            write_section(gallery, benchmark_at(i), &own);
+    }
 
-    json_t *hosts = host_table(shown, false);
+    AUTO_TABLE struct table hosts = host_table(&shown, false);
     fputs("<h2 id=hosts>Host and build</h2>\n", page);
-    table_print_html(page, hosts);
-    json_decref(hosts);
-    json_decref(sections);
-    json_decref(cases);
-    json_decref(shown);
-    json_decref(by_date);
+    table_print_html(page, &hosts);
 }
 
-static struct name format_names(size_t index)
+enum exit_status write_report(const struct results *results, const char *directory,
+                              struct figure_formats formats, struct evac_error *error)
 {
-    static const struct name names[] = {{"svg", NULL}, {"png", NULL}, {"pdf", NULL}, {0}};
-    return names[index];
-}
-
-json_t *read_figure_formats(const char *list, struct evac_error *error)
-{
-    json_t *formats = json_pack("[s]", "svg");
-    char *copy = format_text("%s", list ? list : "svg");
-    for (char *rest = copy; formats && rest;) {
-        const char *name = strsep(&rest, ",");
-        if (name_index(format_names, name) == SIZE_MAX) {
-            fail_unknown(error, "--format", name, format_names);
-            json_decref(formats);
-            formats = NULL;
-        } else if (!same_text(name, "svg")) {
-            json_array_append_new(formats, json_string(name));
-        }
-    }
-    free(copy);
-    return formats;
-}
-
-enum exit_status write_report(json_t *results, const char *directory, const json_t *formats,
-                              struct evac_error *error)
-{
-    struct gallery gallery = {.directory = format_text("%s/figures", directory),
-                              .formats = formats};
-    char *path = format_text("%s/index.html", directory);
+    const char *path = format_text("%s/index.html", directory);
+    const char *figures = format_text("%s/figures", directory);
     struct output output;
-    enum exit_status status = EXIT_USAGE;
-    if (make_directory(directory, error) && make_directory(gallery.directory, error) &&
-        output_open(&output, path, error)) {
-        gallery.page = output.file;
-        write_page(&gallery, results);
-        if (gallery.cannot_write) {
-            output_discard(&output);
-            *error = gallery.error;
-        }
-        status = !gallery.cannot_write && output_commit(&output, error) ? EXIT_DONE : EXIT_FAILED;
-    }
-    fflush(stdout); /* or, in a shared log, the next line lands inside the tables */
-    if (status == EXIT_DONE)
+    fflush(stdout); /* or, in a shared log, a message lands inside the tables */
+    if (!make_directory(directory, error) || !make_directory(figures, error) ||
+        !output_open(&output, path, error))
+        return EXIT_USAGE;
+
+    struct gallery gallery = {.page = output.file, .directory = figures, .formats = formats};
+    write_page(&gallery, results);
+    if (gallery.cannot_write)
+        output_discard(&output);
+    else if (output_commit(&output, error))
         fprintf(stderr, "Wrote %s, with %zu figures\n", path, gallery.drawn);
-    if (status == EXIT_DONE && gallery.has_failed) {
+    else
+        return EXIT_FAILED;
+    if (gallery.has_failed)
         *error = gallery.error;
-        status = EXIT_FAILED;
-    }
-    free(gallery.directory);
-    free(path);
-    return status;
+    return gallery.has_failed ? EXIT_FAILED : EXIT_DONE;
 }

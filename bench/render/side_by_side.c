@@ -1,249 +1,257 @@
 #include "render/side_by_side.h"
 
-#include "analysis/verdict.h"
+#include "model/common_parameters.h"
 #include "model/summary.h"
 #include "render/case_table.h"
 #include "render/host_table.h"
-#include "results/result_file.h"
+#include "results/result_set.h"
+#include "scenes/shape.h"
+#include "stats/ratio.h"
 
-#include <stdlib.h>
+/* The cases, from all the results, that have one benchmark and the same parameters. */
+struct match {
+    struct bench_case subject; /* has only those two */
+    struct cases cases;
+    struct cases firsts; /* one from each result that has any, in the results' order */
+};
 
-/* A ratio here describes; it raises no alarm, and needs no correction for the number of cases. */
-#define DESCRIPTIVE_LEVEL 0.05
+struct matches {
+    VECTOR_MEMBERS(struct match);
+};
 
-/* By identity, then source. */
-static json_t *match_cases(const json_t *results, const char *ignored)
+static void matches_release(struct matches *matches)
 {
-    json_t *matches = json_object(), *result, *one_case;
-    size_t r, c;
-    json_array_foreach (results, r, result) {
-        json_array_foreach (cases_in(result), c, one_case) {
-            char *identity = case_identity(one_case, ignored);
-            if (benchmark_of(one_case))
-                json_array_append(
-                    array_member(object_member(matches, identity), get_text(result, "source")),
-                    one_case);
-            free(identity);
+    FOR_EACH (match, *matches) {
+        free(match->cases.items);
+        free(match->firsts.items);
+    }
+    free(matches->items);
+}
+
+static struct matches match_cases(const struct cases *cases, parameter_list ignored)
+{
+    struct matches matches = {0};
+    AUTO_RELEASE(text_numbering_release) struct text_numbering identities = {0};
+    FOR_EACH_VALUE (one_case, *cases) {
+        size_t number = text_number(&identities, case_identity(one_case, ignored));
+        if (number >= matches.count) {
+            struct bench_case subject = {.benchmark = one_case->benchmark,
+                                         .params = one_case->params};
+            drop_params(&subject.params, ignored);
+            APPEND(matches, {.subject = subject});
         }
+        struct match *match = &matches.items[number];
+        struct cases *firsts = &match->firsts;
+        APPEND(match->cases, one_case);
+        if (firsts->count == 0 ||
+            !same_text(firsts->items[firsts->count - 1]->source, one_case->source))
+            APPEND(*firsts, one_case);
     }
     return matches;
 }
 
-static json_t *case_from(const json_t *match, const char *source)
+/* table_set_shared_parameters(), for the matches of one benchmark. */
+static struct params set_shared_parameters(struct table *table, const struct matches *matches,
+                                           const struct benchmark *benchmark)
 {
-    return json_array_get(json_object_get(match, source), 0);
+    AUTO_FREE struct cases subjects = {0};
+    FOR_EACH (match, *matches)
+        if (match->subject.benchmark == benchmark)
+            APPEND(subjects, &match->subject);
+    return table_set_shared_parameters(table, &subjects);
 }
 
-static json_t *any_case(json_t *match)
+/* A table without rows is left out, unless there is a sentence for that. */
+static void write_table(FILE *page, const struct table *table, const char *if_empty)
 {
-    return json_array_get(json_object_iter_value(json_object_iter(match)), 0);
-}
-
-/* A case with the match's benchmark and parameters, less one, and nothing else. */
-static json_t *bare_case(json_t *match, const char *ignored)
-{
-    json_t *params = json_copy(params_of(any_case(match)));
-    if (ignored)
-        json_object_del(params, ignored);
-    return json_pack("{sO so}", "benchmark", json_object_get(any_case(match), "benchmark"),
-                     "params", params);
-}
-
-static void write_table(FILE *page, json_t *table, const char *if_empty)
-{
-    size_t rows = json_array_size(json_object_get(table, "rows"));
-    if (rows > 0 || if_empty) {
-        fprintf(page, "<details%s><summary>", rows <= 32 ? " open" : "");
-        print_html_text(page, get_text(table, "title"));
-        fputs("</summary>\n", page);
-        if (rows > 0)
-            table_print_html(page, table);
-        else
-            fprintf(page, "<p>%s</p>\n", if_empty);
-        fputs("</details>\n", page);
-    }
-    json_decref(table);
-}
-
-struct study_page {
-    struct gallery *gallery;
-    const json_t *results;
-    const char *reference; /* the first result's source */
-    struct chart ratios;
-};
-
-typedef void row_filler(struct study_page *page, json_t *table, json_t *match, const json_t *bare,
-                        const json_t *varying);
-
-/* A table over the benchmark's matches, with the columns that tell them apart. */
-static json_t *table_of_matches(struct study_page *page, const struct benchmark *benchmark,
-                                const char *title, const char *ignored, row_filler *fill)
-{
-    json_t *matches = match_cases(page->results, ignored), *bare = json_array(),
-           *own = json_array(), *match;
-    const char *identity;
-    json_object_foreach (matches, identity, match) {
-        if (benchmark_of(any_case(match)) != benchmark)
-            continue;
-        json_array_append_new(bare, bare_case(match, ignored));
-        json_array_append(own, match);
-    }
-    json_t *table = table_create(title), *varying = table_set_shared_parameters(table, bare);
-    size_t i;
-    json_array_foreach (own, i, match)
-        fill(page, table, match, json_array_get(bare, i), varying);
-    json_decref(varying);
-    json_decref(own);
-    json_decref(bare);
-    json_decref(matches);
-    return table;
-}
-
-static void fill_ratios(struct study_page *page, json_t *table, json_t *match, const json_t *bare,
-                        const json_t *varying)
-{
-    const json_t *reference = case_from(match, page->reference);
-    if (!reference || json_object_size(match) < 2)
+    if (table->rows.count == 0 && !if_empty)
         return;
-    json_t *row = table_add_case_row(table, bare, varying), *cases;
-    const char *metric = benchmark_of(bare)->metrics[0].key, *source, *same_heap = "-";
-    char *heading = format_text("%s: time", page->reference);
-    set_text(row, heading, show_quantity(case_estimate(reference, metric).median, UNIT_NS).text);
-    free(heading);
-    json_object_foreach (match, source, cases) {
-        const json_t *other = json_array_get(cases, 0);
-        if (other == reference)
-            continue;
-        struct judgement judged =
-            judge(&(struct gate){0}, reference, other, false, DESCRIPTIVE_LEVEL);
-        char *cell = format_text("%s", show_quantity(judged.ratio.value, UNIT_RATIO).text);
-        if (!isnan(judged.ratio.low))
-            append_text(&cell, " ", "(%.2f to %.2f)", judged.ratio.low,
-                        fmin(judged.ratio.high, 999));
-        heading = format_text("%s: ratio", source);
-        set_text(row, heading, cell);
-        free(heading);
-        free(cell);
-        if (get_text(reference, "heap_checksum") && get_text(other, "heap_checksum") &&
-            !same_text(same_heap, "NO"))
-            same_heap =
-                same_text(get_text(reference, "heap_checksum"), get_text(other, "heap_checksum"))
-                    ? "yes"
-                    : "NO";
+    fprintf(page, "<details%s><summary>", table->rows.count <= MAX_UNFOLDED_ROWS ? " open" : "");
+    print_html_text(page, table->title);
+    fputs("</summary>\n", page);
+    if (table->rows.count > 0)
+        table_print_html(page, table);
+    else
+        fprintf(page, "<p>%s</p>\n", if_empty);
+    fputs("</details>\n", page);
+}
 
-        if (get_text(params_of(bare), "shape") && same_text(benchmark_of(bare)->name, "copy")) {
-            char *panel = describe_case(bare, varying, "shape", NULL);
-            chart_add(
-                &page->ratios,
-                (struct position){panel, source, NULL, get_text(params_of(bare), "shape"), NAN},
-                (struct point){judged.ratio.value, judged.ratio.low,
-                               fmin(judged.ratio.high, 3 * judged.ratio.value)});
-            free(panel);
+static enum answer copied_same_heap(const struct bench_case *a, const struct bench_case *b)
+{
+    if (!a->heap_checksum || !b->heap_checksum)
+        return ANSWER_UNKNOWN;
+    return answer_of(same_text(a->heap_checksum, b->heap_checksum));
+}
+
+static struct estimate headline_ratio(const struct bench_case *over, const struct bench_case *under)
+{
+    if (copied_same_heap(over, under) == ANSWER_NO)
+        return NO_ESTIMATE;
+    AUTO_FREE struct numbers overs = fork_medians(over, headline_metric(over->benchmark));
+    AUTO_FREE struct numbers unders = fork_medians(under, headline_metric(over->benchmark));
+    return ratio_of_groups(&overs, &unders, DESCRIPTIVE_LEVEL);
+}
+
+static bool has_ratios(const struct match *match, const struct benchmark *benchmark,
+                       const char *reference)
+{
+    return match->subject.benchmark == benchmark && match->firsts.count >= 2 &&
+           same_text(match->firsts.items[0]->source, reference);
+}
+
+static void add_ratio_cells(struct table *table, const struct cases *cases)
+{
+    static const char *const words[] = {
+        [ANSWER_UNKNOWN] = "-", [ANSWER_NO] = "NO", [ANSWER_YES] = "yes"};
+    const struct bench_case *reference = cases->items[0];
+    double time_ns = case_median(reference, headline_metric(reference->benchmark));
+    table_set_cell(table, format_text("%s: time", reference->source),
+                   show_quantity(time_ns, UNIT_NS));
+
+    enum answer same_heap = ANSWER_UNKNOWN;
+    for (size_t i = 1; i < cases->count; i++) {
+        const struct bench_case *other = cases->items[i];
+        struct estimate ratio = headline_ratio(other, reference);
+        const char *cell = show_quantity(ratio.value, UNIT_RATIO);
+        if (!isnan(ratio.low))
+            append_text(&cell, " ", "(%.2f to %.2f)", ratio.low, fmin(ratio.high, 999));
+        table_set_cell(table, format_text("%s: ratio", other->source), cell);
+        if (same_heap != ANSWER_NO && other->heap_checksum)
+            same_heap = copied_same_heap(other, reference);
+    }
+    table_set_cell(table, "same heap", words[same_heap]);
+}
+
+static void write_ratio_table(FILE *page, const struct matches *matches,
+                              const struct benchmark *benchmark, const char *reference)
+{
+    AUTO_TABLE struct table table = {
+        .title = format_text("%s: %s, over that of %s (95%% intervals; below 1 is faster)",
+                             benchmark->name, headline_metric(benchmark)->key, reference)};
+    struct params varying = set_shared_parameters(&table, matches, benchmark);
+    FOR_EACH (match, *matches) {
+        if (has_ratios(match, benchmark, reference)) {
+            table_add_case_row(&table, &match->subject, &varying);
+            add_ratio_cells(&table, &match->firsts);
         }
     }
-    set_text(row, "same heap", same_heap);
+    write_table(page, &table, NULL);
 }
 
-/* The case with the most workers up to `limit`. */
-static void add_scale_cell(json_t *row, const char *heading, const json_t *cases, double limit)
+static void write_ratio_figure(struct gallery *gallery, const struct matches *matches,
+                               const struct benchmark *benchmark, const char *reference)
 {
-    json_t *best = NULL, *one_case;
-    size_t i;
-    json_array_foreach (cases, i, one_case) {
-        double workers = get_number(params_of(one_case), "workers");
-        if (workers <= limit && (!best || workers > get_number(params_of(best), "workers")))
-            best = one_case;
-    }
-    set_text(row, heading, "-");
-    if (best)
-        json_object_set_new(
-            row, heading,
-            json_sprintf(
-                "%s (%g of %g)",
-                show_quantity(case_estimate(best, "gb_per_second").median, UNIT_RATIO).text,
-                get_number(params_of(best), "workers"), limit));
-}
-
-static void fill_scale(struct study_page *page, json_t *table, json_t *match, const json_t *bare,
-                       const json_t *varying)
-{
-    (void)page;
-    const char *source;
-    json_t *cases;
-    json_object_foreach (match, source, cases) {
-        const json_t *topology =
-            json_object_get(json_object_get(json_array_get(cases, 0), "host"), "topology");
-        bool is_compact = placement_of(params_of(bare)) == PLACEMENT_COMPACT;
-        json_t *row = table_add_case_row(table, bare, varying);
-        set_text(row, "result", source);
-        add_scale_cell(row, "one core", cases, 1);
-        add_scale_cell(row, "one socket", cases,
-                       is_compact ? get_number(topology, "cores_in_first_package") : 0);
-        add_scale_cell(row, "whole machine", cases, get_number(topology, "cpus"));
-    }
-}
-
-static json_t *unmatched_table(const json_t *results)
-{
-    json_t *table = table_create("Cases that not every result has"),
-           *matches = match_cases(results, NULL), *match;
-    const char *identity, *source;
-    json_object_foreach (matches, identity, match) {
-        if (json_object_size(match) == json_array_size(results))
+    struct params varying = set_shared_parameters(&(struct table){0}, matches, benchmark);
+    AUTO_CHART struct chart chart = {0};
+    FOR_EACH (match, *matches) {
+        const char *shape = param_text(&match->subject.params, &shape_parameter);
+        if (!shape || !has_ratios(match, benchmark, reference))
             continue;
-        char *params = spell_parameters(params_of(any_case(match))), *sources = NULL;
-        json_t *row = table_add_row(table), *cases;
-        json_object_foreach (match, source, cases)
-            append_text(&sources, ", ", "%s", source);
-        set_text(row, "only in", sources);
-        set_text(row, "benchmark", get_text(any_case(match), "benchmark"));
-        set_text(row, "parameters", params);
-        free(params);
-        free(sources);
+        const char *panel = describe_case(&match->subject, &varying, PARAMETERS(&shape_parameter));
+        for (size_t i = 1; i < match->firsts.count; i++) {
+            const struct bench_case *other = match->firsts.items[i];
+            struct estimate ratio = headline_ratio(other, match->firsts.items[0]);
+            ratio.high = fmin(ratio.high, 3 * ratio.value);
+            chart_add(&chart, (struct position){panel, other->source, NULL, shape, NAN}, ratio);
+        }
     }
-    json_decref(matches);
-    return table;
-}
-
-void write_side_by_side(struct gallery *gallery, const json_t *results)
-{
-    struct study_page page = {gallery, results, get_text(json_array_get(results, 0), "source"),
-                              chart_create()};
-    FILE *file = gallery->page;
-    fputs("<h2 id=side-by-side>Side by side</h2>\n", file);
-    json_t *differences = host_table(results, true), *tables = json_array();
-    set_text(differences, "title", "What differs between the hosts and builds");
-    write_table(file, differences, "Nothing that they record.");
-
-    for (size_t i = 0; benchmark_at(i); i++) {
-        char *title =
-            format_text("%s: %s, over that of %s (95%% intervals; below 1 is faster)",
-                        benchmark_at(i)->name, benchmark_at(i)->metrics[0].key, page.reference);
-        json_array_append_new(tables,
-                              table_of_matches(&page, benchmark_at(i), title, NULL, fill_ratios));
-        free(title);
-    }
-    char *label = format_text("pause, over %s", page.reference);
     struct figure figure = {
         .name = "side-by-side",
         .title = "Copying, relative to the first result",
         .caption = "Below 1 is faster. Whiskers are 95% intervals, cut off at three times the bar.",
         .kind = CHART_BARS,
         .columns = 1,
-        .y = {label},
+        .y = {format_text("pause, over %s", reference)},
         .guide = GUIDE_ONE,
     };
-    gallery_add(gallery, &figure, &page.ratios);
-    free(label);
+    gallery_add(gallery, &figure, &chart);
+}
 
-    write_table(file,
-                table_of_matches(&page, benchmark_named("copy"),
-                                 "copy: GB/s at each scale (workers used, of those that fit)",
-                                 "workers", fill_scale),
-                NULL);
-    for (size_t i = 0; i < json_array_size(tables); i++)
-        write_table(file, json_incref(json_array_get(tables, i)), NULL);
-    write_table(file, unmatched_table(results), "None.");
-    json_decref(tables);
-    chart_release(&page.ratios);
+/* The copy rate of that result's case with the most workers up to `limit`; NULL if it has none. */
+static const char *rate_within(const struct match *match, const char *source, double limit)
+{
+    const struct bench_case *best = NULL;
+    double most = 0;
+    FOR_EACH_VALUE (one_case, match->cases) {
+        double workers = param_number(&one_case->params, &workers_parameter);
+        if (same_text(one_case->source, source) && workers <= limit && workers > most) {
+            best = one_case;
+            most = workers;
+        }
+    }
+    if (!best)
+        return NULL;
+    double rate = case_median(best, &gb_per_second_metric);
+    return format_text("%s (%g of %g)", show_quantity(rate, UNIT_RATIO), most, limit);
+}
+
+static void write_scale_table(FILE *page, const struct cases *cases,
+                              const struct benchmark *benchmark)
+{
+    AUTO_FREE struct cases own = cases_of(cases, benchmark);
+    AUTO_RELEASE(matches_release)
+    struct matches matches = match_cases(&own, PARAMETERS(&workers_parameter));
+    AUTO_TABLE struct table table = {
+        .title = format_text("%s: GB/s at each scale (workers used, of those that fit)",
+                             benchmark->name)};
+    struct params varying = set_shared_parameters(&table, &matches, benchmark);
+    FOR_EACH (match, matches) {
+        bool is_compact = placement_of(&match->subject.params) == PLACEMENT_COMPACT;
+        FOR_EACH_VALUE (first, match->firsts) {
+            const struct host *host = first->host;
+            double socket = host && is_compact ? host->topology.cores_in_first_package : 0;
+            double cpus = host ? host->topology.cpus : 0;
+            table_add_case_row(&table, &match->subject, &varying);
+            table_set_cell(&table, "result", first->source);
+            table_set_cell(&table, "one core", rate_within(match, first->source, 1));
+            table_set_cell(&table, "one socket", rate_within(match, first->source, socket));
+            table_set_cell(&table, "whole machine", rate_within(match, first->source, cpus));
+        }
+    }
+    write_table(page, &table, NULL);
+}
+
+static void write_unmatched_table(FILE *page, const struct matches *matches, size_t result_count)
+{
+    AUTO_TABLE struct table table = {.title = "Cases that not every result has"};
+    FOR_EACH (match, *matches) {
+        if (match->firsts.count == result_count || !is_known_benchmark(match->subject.benchmark))
+            continue;
+        const char *sources = NULL;
+        FOR_EACH_VALUE (first, match->firsts)
+            append_text(&sources, ", ", "%s", first->source);
+        table_add_row(&table);
+        table_set_cell(&table, "only in", sources);
+        table_set_cell(&table, "benchmark", match->subject.benchmark->name);
+        table_set_cell(&table, "parameters", spell_params(&match->subject.params));
+    }
+    write_table(page, &table, "None.");
+}
+
+/* The benchmark that hosts are compared on: the first that reports a copy rate. */
+static const struct benchmark *copy_rate_benchmark(void)
+{
+    for (size_t i = 0; benchmark_at(i); i++)
+        for (const struct column *column = benchmark_at(i)->columns; column->metric; column++)
+            if (column->metric == &gb_per_second_metric)
+                return benchmark_at(i);
+    abort();
+}
+
+void write_side_by_side(struct gallery *gallery, const struct results *results)
+{
+    FILE *page = gallery->page;
+    fputs("<h2 id=side-by-side>Side by side</h2>\n", page);
+    AUTO_TABLE struct table differences = host_table(results, true);
+    differences.title = "What differs between the hosts and builds";
+    write_table(page, &differences, "Nothing that they record.");
+
+    const char *reference = results->items[0]->source;
+    AUTO_FREE struct cases cases = gather_cases(results);
+    AUTO_RELEASE(matches_release) struct matches matches = match_cases(&cases, NULL);
+    write_ratio_figure(gallery, &matches, copy_rate_benchmark(), reference);
+    write_scale_table(page, &cases, copy_rate_benchmark());
+    for (size_t i = 0; benchmark_at(i); i++)
+        write_ratio_table(page, &matches, benchmark_at(i), reference);
+    write_unmatched_table(page, &matches, results->count);
 }

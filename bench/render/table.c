@@ -1,193 +1,195 @@
 #include "render/table.h"
 
 #include <ctype.h>
-#include <stdarg.h>
-#include <string.h>
 
-json_t *table_create(const char *title)
+void table_release(struct table *table)
 {
-    return json_pack("{so s[] s[]}", "title", json_text(title), "rows", "notes");
+    FOR_EACH (row, table->rows)
+        free(row->items);
+    free(table->rows.items);
+    free(table->headings.items);
+    free(table->notes.items);
 }
 
-json_t *table_add_row(json_t *table)
+void table_add_row(struct table *table)
 {
-    json_t *row = json_object();
-    json_array_append_new(json_object_get(table, "rows"), row);
-    return row;
+    APPEND(table->rows, {0});
 }
 
-void table_add_note(json_t *table, const char *format, ...)
+void table_set_cell(struct table *table, const char *heading, const char *text)
+{
+    struct texts *row = &table->rows.items[table->rows.count - 1];
+    size_t index = texts_include(&table->headings, heading);
+    while (row->count <= index)
+        APPEND(*row, NULL);
+    row->items[index] = text;
+}
+
+void table_add_note(struct table *table, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    json_array_append_new(json_object_get(table, "notes"), json_vsprintf(format, arguments));
+    APPEND(table->notes, format_text_list(format, arguments));
     va_end(arguments);
 }
 
-static const char *cell_of(const json_t *row, const char *heading)
-{
-    return get_text(row, heading) ? get_text(row, heading) : "-";
-}
+struct printed_column {
+    size_t index; /* among the headings */
+    int width;
+    bool is_numeric;
+};
 
-/* A new object: for each heading, whether its cells are numbers. Empty columns are left out. */
-static json_t *table_columns(const json_t *table)
-{
-    json_t *rows = json_object_get(table, "rows"), *columns = json_object(), *row, *value;
-    const char *heading;
-    size_t i;
-    void *next;
-    json_array_foreach (rows, i, row)
-        json_object_update_missing(columns, row);
-    json_object_foreach_safe (columns, next, heading, value) {
-        bool any = false, all_numbers = true;
-        json_array_foreach (rows, i, row) {
-            const char *cell = cell_of(row, heading);
-            any |= !same_text(cell, "-") && *cell;
-            all_numbers &= strchr("0123456789+-~", *cell) != NULL;
-        }
-        if (any)
-            json_object_set(columns, heading, json_boolean(all_numbers));
-        else
-            json_object_del(columns, heading);
-    }
-    return columns;
-}
+struct printed_columns {
+    VECTOR_MEMBERS(struct printed_column);
+};
 
-/* Without the control characters that could drive a terminal. */
-static void print_plain_text(FILE *file, const char *text)
+static const char *cell_of(const struct texts *row, const struct printed_column *column)
 {
-    for (; *text; text++)
-        fputc(iscntrl((unsigned char)*text) ? ' ' : *text, file);
+    return column->index < row->count && row->items[column->index] ? row->items[column->index]
+                                                                   : "-";
 }
 
 static int width_of(const char *text)
 {
     int width = 0;
     for (; *text; text++)
-        width += ((unsigned char)*text & 0xc0) != 0x80; /* not a continuation byte */
+        width += ((unsigned char)*text & 0xc0) != 0x80; /* not a UTF-8 continuation byte */
     return width;
 }
 
-/* A NULL row is the headings. */
-static void print_text_row(FILE *file, json_t *columns, const json_t *widths, const json_t *row)
+/* Those that are not empty. */
+static struct printed_columns columns_of(const struct table *table)
 {
-    const char *heading;
-    json_t *is_number;
-    int owed = 0; /* spaces, held back so that no line ends in them */
-    json_object_foreach (columns, heading, is_number) {
-        const char *cell = row ? cell_of(row, heading) : heading;
-        int padding = (int)get_count(widths, heading) - width_of(cell);
-        fprintf(file, "%*s", owed + 2 + (json_is_true(is_number) ? padding : 0), "");
-        print_plain_text(file, cell);
-        owed = json_is_true(is_number) ? 0 : padding;
+    struct printed_columns columns = {0};
+    for (size_t i = 0; i < table->headings.count; i++) {
+        struct printed_column column = {i, width_of(table->headings.items[i]), true};
+        bool is_empty = true;
+        FOR_EACH (row, table->rows) {
+            const char *cell = cell_of(row, &column);
+            is_empty &= !*cell || same_text(cell, "-");
+            column.is_numeric &= strchr("0123456789+-~", *cell) != NULL;
+            if (width_of(cell) > column.width)
+                column.width = width_of(cell);
+        }
+        if (!is_empty)
+            APPEND(columns, column);
     }
-    fputc('\n', file);
+    return columns;
 }
 
-static void print_line(FILE *file, const char *before, const char *text, const char *after,
-                       void (*print)(FILE *, const char *))
-{
-    if (!text || !*text)
-        return;
-    fputs(before, file);
-    print(file, text);
-    fputs(after, file);
-}
+/*
+ * The characters that a format gives a meaning to. They are printed as entities, which mean the
+ * same in every dialect of Markdown and inside its tables.
+ */
+#define PLAIN_MARKUP ""
+#define HTML_MARKUP "<>&\"'"
+#define MARKDOWN_MARKUP "<>&|`*_[]\\$~#@!"
 
-static void print_notes(FILE *file, const json_t *table, const char *before, const char *after,
-                        void (*print)(FILE *, const char *))
+/* Control characters, which could drive a terminal, become spaces. */
+static void print_escaped(FILE *file, const char *text, const char *markup)
 {
-    const json_t *notes = json_object_get(table, "notes");
-    for (size_t i = 0; i < json_array_size(notes); i++)
-        print_line(file, before, json_string_value(json_array_get(notes, i)), after, print);
-}
-
-void table_print(FILE *file, const json_t *table)
-{
-    json_t *rows = json_object_get(table, "rows"), *columns = table_columns(table);
-    json_t *widths = json_object(), *row, *value;
-    const char *heading;
-    size_t i;
-    json_object_foreach (columns, heading, value) {
-        size_t width = (size_t)width_of(heading);
-        json_array_foreach (rows, i, row)
-            width = max_size(width, (size_t)width_of(cell_of(row, heading)));
-        set_count(widths, heading, width);
+    for (; *text; text++) {
+        if (strchr(markup, *text))
+            fprintf(file, "&#%d;", *text);
+        else
+            fputc(iscntrl((unsigned char)*text) ? ' ' : *text, file);
     }
-    print_line(file, "", get_text(table, "title"), "\n", print_plain_text);
-    print_line(file, "  ", get_text(table, "subtitle"), "\n\n", print_plain_text);
-    if (json_array_size(rows) > 0)
-        print_text_row(file, columns, widths, NULL);
-    json_array_foreach (rows, i, row)
-        print_text_row(file, columns, widths, row);
-    if (json_array_size(rows) > 0 && json_array_size(json_object_get(table, "notes")) > 0)
-        fputc('\n', file);
-    print_notes(file, table, "  ", "\n", print_plain_text);
-    fputc('\n', file);
-    json_decref(widths);
-    json_decref(columns);
 }
 
 void print_html_text(FILE *file, const char *text)
 {
-    for (; *text; text++) {
-        if (strchr("<>&\"'", *text))
-            fprintf(file, "&#%d;", *text);
-        else
-            fputc(iscntrl((unsigned char)*text) ? ' ' : *text, file);
-    }
+    print_escaped(file, text, HTML_MARKUP);
 }
 
-void table_print_html(FILE *file, const json_t *table)
+/* Prints nothing if there is no text. */
+static void print_between(FILE *file, const char *before, const char *text, const char *after,
+                          const char *markup)
 {
-    json_t *rows = json_object_get(table, "rows"), *columns = table_columns(table), *is_number;
-    const char *heading;
-    print_line(file, "<p class=fixed>", get_text(table, "subtitle"), "</p>\n", print_html_text);
-    fputs("<div class=scroll><table>\n", file);
-    for (size_t line = 0; line <= json_array_size(rows); line++) {
-        fputs("<tr>", file);
-        json_object_foreach (columns, heading, is_number) {
-            fprintf(file, "<%s%s>", line ? "td" : "th", json_is_true(is_number) ? " class=n" : "");
-            print_html_text(file,
-                            line ? cell_of(json_array_get(rows, line - 1), heading) : heading);
-        }
-        fputc('\n', file);
-    }
-    fputs("</table></div>\n", file);
-    print_notes(file, table, "<p>", "</p>\n", print_html_text);
-    json_decref(columns);
+    if (!text || !*text)
+        return;
+    fputs(before, file);
+    print_escaped(file, text, markup);
+    fputs(after, file);
 }
 
-/* Entities mean the same in every dialect, and inside table cells. */
-static void print_markdown_text(FILE *file, const char *text)
+static void print_plain_row(FILE *file, const struct printed_columns *columns,
+                            const struct texts *row)
 {
-    for (; *text; text++) {
-        if (strchr("<>&|`*_[]\\$~#@!", *text))
-            fprintf(file, "&#%d;", *text);
-        else
-            fputc(iscntrl((unsigned char)*text) ? ' ' : *text, file);
-    }
-}
-
-void table_print_markdown(FILE *file, const json_t *table)
-{
-    json_t *rows = json_object_get(table, "rows"), *columns = table_columns(table), *is_number;
-    const char *heading;
-    print_line(file, "### ", get_text(table, "title"), "\n\n", print_markdown_text);
-    print_line(file, "", get_text(table, "subtitle"), "\n\n", print_markdown_text);
-    for (size_t line = 0; json_array_size(rows) > 0 && line < json_array_size(rows) + 2; line++) {
-        json_object_foreach (columns, heading, is_number) {
-            fputs("| ", file);
-            if (line == 1)
-                fputs(json_is_true(is_number) ? "--:" : "---", file);
-            else
-                print_markdown_text(file, line ? cell_of(json_array_get(rows, line - 2), heading)
-                                               : heading);
-            fputc(' ', file);
-        }
-        fputs("|\n", file);
+    int trailing = 0; /* spaces, held back so that no line ends in them */
+    FOR_EACH (column, *columns) {
+        int padding = column->width - width_of(cell_of(row, column));
+        fprintf(file, "%*s", trailing + 2 + (column->is_numeric ? padding : 0), "");
+        print_escaped(file, cell_of(row, column), PLAIN_MARKUP);
+        trailing = column->is_numeric ? 0 : padding;
     }
     fputc('\n', file);
-    print_notes(file, table, "", "\n\n", print_markdown_text);
-    json_decref(columns);
+}
+
+void table_print(FILE *file, const struct table *table)
+{
+    AUTO_FREE struct printed_columns columns = columns_of(table);
+    print_between(file, "", table->title, "\n", PLAIN_MARKUP);
+    print_between(file, "  ", table->subtitle, "\n\n", PLAIN_MARKUP);
+    if (table->rows.count > 0)
+        print_plain_row(file, &columns, &table->headings);
+    FOR_EACH (row, table->rows)
+        print_plain_row(file, &columns, row);
+    if (table->rows.count > 0 && table->notes.count > 0)
+        fputc('\n', file);
+    FOR_EACH_VALUE (note, table->notes)
+        print_between(file, "  ", note, "\n", PLAIN_MARKUP);
+    fputc('\n', file);
+}
+
+static void print_html_row(FILE *file, const struct printed_columns *columns,
+                           const struct texts *row, const char *tag)
+{
+    fputs("<tr>", file);
+    FOR_EACH (column, *columns) {
+        fprintf(file, "<%s%s>", tag, column->is_numeric ? " class=n" : "");
+        print_html_text(file, cell_of(row, column));
+    }
+    fputc('\n', file);
+}
+
+void table_print_html(FILE *file, const struct table *table)
+{
+    AUTO_FREE struct printed_columns columns = columns_of(table);
+    print_between(file, "<p class=fixed>", table->subtitle, "</p>\n", HTML_MARKUP);
+    fputs("<div class=scroll><table>\n", file);
+    print_html_row(file, &columns, &table->headings, "th");
+    FOR_EACH (row, table->rows)
+        print_html_row(file, &columns, row, "td");
+    fputs("</table></div>\n", file);
+    FOR_EACH_VALUE (note, table->notes)
+        print_between(file, "<p>", note, "</p>\n", HTML_MARKUP);
+}
+
+static void print_markdown_row(FILE *file, const struct printed_columns *columns,
+                               const struct texts *row)
+{
+    FOR_EACH (column, *columns) {
+        fputs("| ", file);
+        print_escaped(file, cell_of(row, column), MARKDOWN_MARKUP);
+        fputc(' ', file);
+    }
+    fputs("|\n", file);
+}
+
+void table_print_markdown(FILE *file, const struct table *table)
+{
+    AUTO_FREE struct printed_columns columns = columns_of(table);
+    print_between(file, "### ", table->title, "\n\n", MARKDOWN_MARKUP);
+    print_between(file, "", table->subtitle, "\n\n", MARKDOWN_MARKUP);
+    if (table->rows.count > 0) {
+        print_markdown_row(file, &columns, &table->headings);
+        FOR_EACH (column, columns)
+            fputs(column->is_numeric ? "| --: " : "| --- ", file);
+        fputs("|\n", file);
+    }
+    FOR_EACH (row, table->rows)
+        print_markdown_row(file, &columns, row);
+    fputc('\n', file);
+    FOR_EACH_VALUE (note, table->notes)
+        print_between(file, "", note, "\n\n", MARKDOWN_MARKUP);
 }

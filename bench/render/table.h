@@ -25,4 +25,7 @@ void table_add_note(struct table *table, const char *format, ...) PRINTF_LIKE(2,
 typedef void table_printer(FILE *file, const struct table *table);
 table_printer table_print, table_print_html, table_print_markdown;
 
+/* A page shows a longer table only when the reader unfolds it. */
+enum { MAX_UNFOLDED_ROWS = 32 };
+
 void print_html_text(FILE *file, const char *text);

@@ -1,69 +1,139 @@
 #include "render/figures/chart.h"
 
-#include <stdlib.h>
-
-struct chart chart_create(void)
+static void ticks_release(struct ticks *ticks)
 {
-    return (struct chart){json_object(), json_object(), json_object(), json_object()};
+    free(ticks->items);
+    text_numbering_release(&ticks->by_label);
+}
+
+static void panel_release(struct panel *panel)
+{
+    FOR_EACH (series, panel->series)
+        free(series->items);
+    free(panel->series.items);
+    ticks_release(&panel->ticks);
+    ticks_release(&panel->marks);
 }
 
 void chart_release(struct chart *chart)
 {
-    json_decref(chart->panels);
-    json_decref(chart->legend);
-    json_decref(chart->colours);
-    json_decref(chart->variants);
+    FOR_EACH (panel, chart->panels)
+        panel_release(panel);
+    free(chart->panels.items);
+    text_numbering_release(&chart->by_title);
+    free(chart->legend.items);
+    free(chart->colours.items);
+    free(chart->variants.items);
 }
 
-/* Numbers names from 0, in order of appearance. */
-static uint64_t number_of(json_t *numbers, const char *name)
+/* Returns where the tick is: at `x` or, if that is NaN, at its number. */
+static double place_tick(struct ticks *ticks, const char *label, double x)
 {
-    if (!json_object_get(numbers, name))
-        set_count(numbers, name, json_object_size(numbers));
-    return get_count(numbers, name);
+    size_t number = text_number(&ticks->by_label, label);
+    if (number == ticks->count)
+        APPEND(*ticks, {label, (double)number});
+    if (!isnan(x))
+        ticks->items[number].x = x;
+    return ticks->items[number].x;
+}
+
+static size_t legend_index_for(struct chart *chart, struct position position)
+{
+    struct legend_entry entry = {
+        .name = position.series,
+        .colour = texts_include(&chart->colours, position.series),
+        .variant = texts_include(&chart->variants, or_empty(position.variant)),
+    };
+    for (size_t i = 0; i < chart->legend.count; i++)
+        if (chart->legend.items[i].colour == entry.colour &&
+            chart->legend.items[i].variant == entry.variant)
+            return i;
+    if (position.variant && *position.variant)
+        append_text(&entry.name, ", ", "%s", position.variant);
+    APPEND(chart->legend, entry);
+    return chart->legend.count - 1;
+}
+
+static struct series *series_for(struct panel *panel, size_t legend_index)
+{
+    FOR_EACH (series, panel->series)
+        if (series->legend_index == legend_index)
+            return series;
+    APPEND(panel->series, {.legend_index = legend_index});
+    return &panel->series.items[panel->series.count - 1];
+}
+
+static double finite_or_nan(double number)
+{
+    return isfinite(number) ? number : NAN;
+}
+
+void chart_add(struct chart *chart, struct position position, struct estimate y)
+{
+    if (!isfinite(y.value))
+        return;
+    size_t number = text_number(&chart->by_title, position.panel);
+    if (number == chart->panels.count)
+        APPEND(chart->panels, {.title = position.panel, .limit = NAN});
+    struct panel *panel = &chart->panels.items[number];
+    if (position.tick || isnan(position.x))
+        position.x = place_tick(&panel->ticks, or_empty(position.tick), position.x);
+    struct series *series = series_for(panel, legend_index_for(chart, position));
+    APPEND(*series,
+           {finite_or_nan(position.x), y.value, finite_or_nan(y.low), finite_or_nan(y.high)});
+}
+
+struct panel *chart_panel(const struct chart *chart, const char *title)
+{
+    size_t number = find_text_number(&chart->by_title, title);
+    return number == SIZE_MAX ? NULL : &chart->panels.items[number];
 }
 
 void chart_reserve(struct chart *chart, const char *series)
 {
-    number_of(chart->colours, series);
+    texts_include(&chart->colours, series);
 }
 
-void chart_add(struct chart *chart, struct position position, struct point point)
+static bool has_a_curve(const struct panel *panel)
 {
-    if (!isfinite(point.value))
-        return;
-    json_t *panel = object_member(chart->panels, position.panel);
-    json_t *ticks = object_member(panel, "ticks");
-    if (isnan(position.x))
-        position.x = (double)number_of(ticks, or_empty(position.tick));
-    else if (position.tick)
-        set_number(ticks, position.tick, position.x);
-
-    char *name = format_text("%s", position.series);
-    if (position.variant && *position.variant)
-        append_text(&name, ", ", "%s", position.variant);
-    json_t *style = object_member(chart->legend, name);
-    set_count(style, "colour", number_of(chart->colours, position.series));
-    set_count(style, "variant", number_of(chart->variants, or_empty(position.variant)));
-    json_array_append_new(array_member(object_member(panel, "series"), name),
-                          json_pack("[oooo]", json_number(position.x), json_number(point.value),
-                                    json_number(point.low), json_number(point.high)));
-    free(name);
+    FOR_EACH (series, panel->series)
+        if (series->count > 1)
+            return true;
+    return false;
 }
 
-void chart_mark(struct chart *chart, const char *panel, const char *label, double x)
+void chart_keep_curves(struct chart *chart)
 {
-    if (json_object_get(chart->panels, panel))
-        set_number(object_member(json_object_get(chart->panels, panel), "marks"), label, x);
+    text_numbering_release(&chart->by_title);
+    chart->by_title = (struct text_numbering){0};
+    FOR_EACH (panel, chart->panels) {
+        if (has_a_curve(panel))
+            chart->panels.items[text_number(&chart->by_title, panel->title)] = *panel;
+        else
+            panel_release(panel);
+    }
+    chart->panels.count = chart->by_title.count;
 }
 
-void chart_label_y(struct chart *chart, const char *panel, const char *label)
+void chart_mark(struct chart *chart, const char *title, const char *label, double x)
 {
-    set_text(json_object_get(chart->panels, panel), "y_label", label);
+    struct panel *panel = chart_panel(chart, title);
+    if (panel)
+        place_tick(&panel->marks, label, x);
 }
 
-void chart_set_limit(struct chart *chart, const char *panel, const char *label, double y)
+void chart_label_y(struct chart *chart, const char *title, const char *label)
 {
-    set_text(json_object_get(chart->panels, panel), "limit_label", label);
-    set_number(json_object_get(chart->panels, panel), "limit", y);
+    struct panel *panel = chart_panel(chart, title);
+    if (panel)
+        panel->y_label = label;
+}
+
+void chart_set_limit(struct chart *chart, const char *title, const char *label, double y)
+{
+    struct panel *panel = chart_panel(chart, title);
+    if (panel) {
+        panel->limit_label = label;
+        panel->limit = finite_or_nan(y);
+    }
 }

@@ -15,13 +15,19 @@ struct position {
 
 struct point {
     double x;
-    struct estimate y;
+    double y;
+    double low; /* NaN for no interval */
+    double high;
 };
 
-/* Labelled places along an axis. */
+/* A labelled place along an axis. */
+struct tick {
+    const char *label;
+    double x;
+};
+
 struct ticks {
-    struct texts labels;
-    struct numbers places;
+    VECTOR_MEMBERS(struct tick);
     struct text_numbering by_label;
 };
 
@@ -43,8 +49,8 @@ struct panel {
     struct ticks ticks;
     struct ticks marks;      /* labelled vertical lines */
     const char *y_label;     /* for a figure that has none */
-    const char *limit_label; /* of a horizontal line across the first bar; NULL for no line */
-    double limit;
+    const char *limit_label; /* of a horizontal line across the first bar */
+    double limit;            /* NaN for no line */
 };
 
 /* Start with `AUTO_CHART struct chart chart = {0};`. */
@@ -72,6 +78,6 @@ void chart_reserve(struct chart *chart, const char *series);
 void chart_keep_curves(struct chart *chart);
 
 /* These set the panel's members above. They do nothing to a panel that has no point. */
-void chart_mark(struct chart *chart, const char *panel, const char *label, double x);
-void chart_label_y(struct chart *chart, const char *panel, const char *label);
-void chart_set_limit(struct chart *chart, const char *panel, const char *label, double y);
+void chart_mark(struct chart *chart, const char *title, const char *label, double x);
+void chart_label_y(struct chart *chart, const char *title, const char *label);
+void chart_set_limit(struct chart *chart, const char *title, const char *label, double y);

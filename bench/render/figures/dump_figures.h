@@ -9,7 +9,7 @@
 /* For cases that have a profile of their graph. */
 void plot_ideal_parallelism(struct chart *chart, const struct plotted_case *plotted);
 
-#define IDEAL_PARALLELISM_FIGURE(file_name)                                                  \
+#define IDEAL_PARALLELISM_FIGURE(file_name, ignored_parameter)                               \
     {                                                                                        \
         .name = (file_name), .title = "Ideal parallelism: a bound, not a measurement",       \
         .caption =                                                                           \
@@ -17,7 +17,7 @@ void plot_ideal_parallelism(struct chart *chart, const struct plotted_case *plot
             "costs nothing (Barabash and Petrank). A wide graph lies on the diagonal.",      \
         .kind = CHART_LINES, .series = &shape_parameter, .x = {"workers", SCALE_DOUBLING},   \
         .y = {"bound on the speed-up", SCALE_LOG}, .guide = GUIDE_IDEAL,                     \
-        .plot = plot_ideal_parallelism,                                                      \
+        .ignored = (ignored_parameter), .plot = plot_ideal_parallelism,                      \
     }
 
 void plot_object_sizes(struct chart *chart, const struct plotted_case *plotted);
@@ -49,4 +49,4 @@ void add_dump_findings(const struct cases *cases, struct texts *findings);
          .x = {"references, at most"},                           \
          .y = {"% of objects", SCALE_LINEAR, 0.01},              \
          .plot = plot_fan_outs},                                 \
-        IDEAL_PARALLELISM_FIGURE(prefix "-dump-parallelism")
+        IDEAL_PARALLELISM_FIGURE(prefix "-dump-parallelism", NULL)

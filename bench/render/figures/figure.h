@@ -51,8 +51,9 @@ struct figure {
     enum guide guide;
     unsigned columns; /* of panels; 0 for up to three */
 
-    const struct parameter *across; /* cases that lack it are left out; may be NULL */
-    const struct parameter *series; /* may be NULL */
+    const struct parameter *across;  /* cases that lack it are left out; may be NULL */
+    const struct parameter *series;  /* may be NULL */
+    const struct parameter *ignored; /* never names a case or a panel; may be NULL */
     bool (*accepts)(const struct bench_case *one_case); /* NULL for all */
 
     const struct metric *metric; /* drawn with its interval, unless there is a `plot` */

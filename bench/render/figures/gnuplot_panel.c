@@ -1,8 +1,6 @@
 #include "render/figures/gnuplot_panel.h"
 
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* Okabe and Ito's colour-blind-safe set, continued from Paul Tol's muted one. */
 static const char *const colours[] = {"#E69F00", "#0072B2", "#009E73", "#CC79A7", "#56B4E9",
@@ -16,7 +14,7 @@ static void write_string(FILE *file, const char *text, bool is_format)
 {
     fputc('\'', file);
     for (; *text; text++) {
-        /* gnuplot's passes over a line disagree on these two inside single quotes. */
+        /* gnuplot misreads these two inside single quotes, so they go in double quotes. */
         if (*text == '\'' || *text == '\\')
             fputs(*text == '\'' ? "'.\"'\".'" : "'.\"\\\\\".'", file);
         else if (is_format && *text == '%')
@@ -44,13 +42,14 @@ static double in_units(const struct axis *axis, double value)
     return axis->unit > 0 ? value / axis->unit : value;
 }
 
-/* Segments lie along x; all other values are heights. */
-static double number_in(const struct figure *figure, const json_t *row, size_t column)
+/* The point in the units of the axes. A segment's `x` is its row, and its values lie along x. */
+static struct point scaled(const struct figure *figure, const struct point *point)
 {
-    double value = number_or_nan(json_array_get(row, column));
-    if (figure->kind == CHART_SEGMENTS)
-        return column == ROW_X ? value : in_units(&figure->x, value);
-    return in_units(column == ROW_X ? &figure->x : &figure->y, value);
+    bool is_segment = figure->kind == CHART_SEGMENTS;
+    const struct axis *values = is_segment ? &figure->x : &figure->y;
+    return (struct point){is_segment ? point->x : in_units(&figure->x, point->x),
+                          in_units(values, point->y), in_units(values, point->low),
+                          in_units(values, point->high)};
 }
 
 struct bounds {
@@ -58,52 +57,51 @@ struct bounds {
     double max;
 };
 
-static struct bounds bounds_of(const struct figure *figure, const json_t *panel,
-                               size_t first_column, size_t last_column, bool positive_only)
+static void widen(struct bounds *bounds, double value, bool positive_only)
 {
-    struct bounds bounds = {INFINITY, -INFINITY};
-    const char *name;
-    json_t *rows, *row;
-    size_t i;
-    json_object_foreach (json_object_get(panel, "series"), name, rows) {
-        json_array_foreach (rows, i, row) {
-            for (size_t column = first_column; column <= last_column; column++) {
-                double value = number_in(figure, row, column);
-                if (!isnan(value) && (value > 0 || !positive_only))
-                    bounds = (struct bounds){fmin(bounds.min, value), fmax(bounds.max, value)};
-            }
-        }
-    }
-    return bounds.min <= bounds.max ? bounds : (struct bounds){1, 1};
+    if (value > 0 || !positive_only)
+        *bounds = (struct bounds){fmin(bounds->min, value), fmax(bounds->max, value)};
 }
 
-static void write_named_ticks(FILE *file, char axis, const json_t *ticks)
+/* Of the panel's points. Both ends are 1 where no point can be shown. */
+static void find_bounds(const struct figure *figure, const struct panel *panel, struct bounds *x,
+                        struct bounds *y)
 {
-    const char *label, *separator = "";
-    json_t *position;
+    *x = *y = (struct bounds){NAN, NAN};
+    FOR_EACH (series, panel->series) {
+        FOR_EACH (stored, *series) {
+            struct point point = scaled(figure, stored);
+            widen(x, point.x, figure->x.scale != SCALE_LINEAR);
+            widen(y, point.y, figure->y.scale == SCALE_LOG);
+            widen(y, point.low, figure->y.scale == SCALE_LOG);
+            widen(y, point.high, figure->y.scale == SCALE_LOG);
+        }
+    }
+    if (isnan(x->min))
+        *x = (struct bounds){1, 1};
+    if (isnan(y->min))
+        *y = (struct bounds){1, 1};
+}
+
+static void write_named_ticks(FILE *file, char axis, const struct ticks *ticks)
+{
     fprintf(file, "set %ctics (", axis);
-    json_object_foreach ((json_t *)ticks, label, position) {
-        fputs(separator, file);
-        write_string(file, label, true); /* gnuplot takes a tick's label for a format */
-        fprintf(file, " %.9g", json_number_value(position));
-        separator = ", ";
+    FOR_EACH (tick, *ticks) {
+        fputs(tick == ticks->items ? "" : ", ", file);
+        write_string(file, tick->label, true); /* gnuplot takes a tick's label for a format */
+        fprintf(file, " %.9g", tick->x);
     }
     fputs(")\n", file);
 }
 
 /* As labels, because gnuplot cuts a tick's text off at 49 bytes. */
-static void write_row_names(FILE *file, const json_t *rows)
+static void write_row_names(FILE *file, const struct ticks *rows)
 {
-    size_t index = 0, stride = divide_up(json_object_size(rows), MAX_LABELLED_ROWS);
-    const char *name;
-    json_t *position;
     fputs("unset ytics\n", file);
-    json_object_foreach ((json_t *)rows, name, position) {
-        if (index++ % stride != 0)
-            continue;
+    for (size_t i = 0; i < rows->count; i += divide_up(rows->count, MAX_LABELLED_ROWS)) {
         fputs("set label ", file);
-        write_quoted(file, name);
-        fprintf(file, " at graph 0, first %g right offset -0.7,0\n", json_number_value(position));
+        write_quoted(file, rows->items[i].label);
+        fprintf(file, " at graph 0, first %g right offset -0.7,0\n", rows->items[i].x);
     }
 }
 
@@ -123,7 +121,7 @@ static void write_log_ticks(FILE *file, char axis, struct bounds bounds)
 }
 
 static void write_axis(FILE *file, char name, const struct axis *axis, struct bounds bounds,
-                       const json_t *ticks, bool from_zero)
+                       const struct ticks *ticks, bool from_zero)
 {
     double span = bounds.max > bounds.min ? bounds.max - bounds.min : fmax(fabs(bounds.max), 1);
     if (axis->scale == SCALE_LOG || axis->scale == SCALE_DOUBLING) {
@@ -145,22 +143,21 @@ static void write_axis(FILE *file, char name, const struct axis *axis, struct bo
         fprintf(file, "set %ctics autofreq\n", name);
     }
     fprintf(file, "set %crange [%.9g:%.9g]\n", name, bounds.min, bounds.max);
-    if (json_object_size(ticks) > 0 && json_object_size(ticks) <= MAX_LABELLED_TICKS)
+    if (ticks && ticks->count > 0 && ticks->count <= MAX_LABELLED_TICKS)
         write_named_ticks(file, name, ticks);
 }
 
-static void write_axes(FILE *file, const struct figure *figure, const json_t *panel)
+static void write_axes(FILE *file, const struct figure *figure, const struct panel *panel)
 {
-    const json_t *ticks = json_object_get(panel, "ticks");
-    double last = (double)json_object_size(ticks) - 1;
-    struct bounds x = bounds_of(figure, panel, ROW_X, ROW_X, figure->x.scale != SCALE_LINEAR);
-    struct bounds y = bounds_of(figure, panel, ROW_VALUE, ROW_HIGH, figure->y.scale == SCALE_LOG);
+    const struct ticks *ticks = &panel->ticks;
+    double last = (double)ticks->count - 1;
+    struct bounds x, y;
+    find_bounds(figure, panel, &x, &y);
     if (figure->kind == CHART_SCATTER)
         x = y = (struct bounds){fmin(x.min, y.min), fmax(x.max, y.max)};
     if (figure->guide == GUIDE_ONE)
-        y = (struct bounds){fmin(y.min, 1), fmax(y.max, 1)};
-
-    y.max = fmax(y.max, get_number(panel, "limit"));
+        widen(&y, 1, false);
+    y.max = fmax(y.max, panel->limit);
 
     if (figure->kind == CHART_SEGMENTS) {
         write_axis(file, 'x', &figure->x, y, NULL, true);
@@ -175,61 +172,45 @@ static void write_axes(FILE *file, const struct figure *figure, const json_t *pa
         write_axis(file, 'y', &figure->y, y, NULL, true);
     }
     write_setting(file, "xlabel", figure->x.label, " offset 0,0.3");
-    write_setting(file, "ylabel", figure->y.label ? figure->y.label : get_text(panel, "y_label"),
-                  "");
+    write_setting(file, "ylabel", figure->y.label ? figure->y.label : panel->y_label, "");
     fprintf(file, "set grid %ctics back linetype 1 linecolor rgb '#E4E4E4'\n",
             figure->kind == CHART_SEGMENTS ? 'x' : 'y');
 }
 
-static void write_marks(FILE *file, const json_t *marks)
+static void write_marks(FILE *file, const struct ticks *marks)
 {
-    const char *label;
-    json_t *position;
-    json_object_foreach ((json_t *)marks, label, position) {
-        double x = json_number_value(position);
+    FOR_EACH (mark, *marks) {
+        double x = mark->x;
         fprintf(
             file,
             "set arrow from %g, graph 0 to %g, graph 1 nohead dashtype 3 linecolor rgb '#555555'\n"
             "set label ",
             x, x);
-        write_quoted(file, label);
+        write_quoted(file, mark->label);
         fprintf(file, " at %g, graph 0.02 rotate by 90 offset -0.7,0 font ',8' front\n", x);
     }
 }
 
-static void write_limit(FILE *file, const json_t *panel)
+static void write_limit(FILE *file, const struct panel *panel)
 {
-    double y = get_number(panel, "limit");
+    double y = panel->limit;
     if (isnan(y))
         return;
     fprintf(file,
             "set arrow from -0.5, %g to 0.5, %g nohead dashtype 2 linewidth 1.5 front\nset label ",
             y, y);
-    write_quoted(file, or_empty(get_text(panel, "limit_label")));
+    write_quoted(file, panel->limit_label);
     fprintf(file, " at -0.35, %g offset 0,0.6 front\n", y);
 }
 
-static size_t place_in_legend(const struct chart *chart, const char *name)
-{
-    size_t place = 0;
-    const char *other;
-    json_t *style;
-    json_object_foreach (chart->legend, other, style) {
-        if (same_text(other, name))
-            break;
-        place++;
-    }
-    return place;
-}
-
 static void write_style(FILE *file, const struct figure *figure, const struct chart *chart,
-                        const char *name, bool has_markers)
+                        size_t legend_index, bool has_markers)
 {
-    const json_t *style = json_object_get(chart->legend, name);
-    size_t colour = get_count(style, "colour"), variant = get_count(style, "variant");
+    size_t colour = chart->legend.items[legend_index].colour;
+    size_t variant = chart->legend.items[legend_index].variant;
     int marker = markers[colour % COUNT_OF(markers)] - (int)(variant % 2);
     if (figure->kind == CHART_BARS) /* a bar has no dashes to tell variants apart by */
-        colour = place_in_legend(chart, name);
+        colour = legend_index;
     if (figure->kind == CHART_BARS || figure->kind == CHART_SEGMENTS)
         fputs(" with boxxyerror", file);
     else if (figure->kind == CHART_SCATTER)
@@ -242,58 +223,60 @@ static void write_style(FILE *file, const struct figure *figure, const struct ch
 
 static int by_x(const void *left, const void *right)
 {
-    double a = json_number_value(json_array_get(*(json_t *const *)left, ROW_X));
-    double b = json_number_value(json_array_get(*(json_t *const *)right, ROW_X));
-    return (a > b) - (a < b);
+    const struct point *a = left, *b = right;
+    return (a->x > b->x) - (a->x < b->x);
 }
 
-/* Only numbers, inline: a data file's name could be a command. */
-static void write_data(FILE *file, const struct figure *figure, size_t block, const json_t *rows)
+static void write_number(FILE *file, double value, char after)
 {
-    size_t count = json_array_size(rows);
-    json_t **sorted = allocate(count, sizeof(json_t *));
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = json_array_get(rows, i);
-    qsort(sorted, count, sizeof(json_t *), by_x);
+    if (isnan(value))
+        fprintf(file, "?%c", after);
+    else
+        fprintf(file, "%.7g%c", value, after);
+}
+
+/* The data is inline, because gnuplot can take a data file's name for a command. */
+static void write_data(FILE *file, const struct figure *figure, size_t block,
+                       const struct series *series)
+{
+    AUTO_FREE struct point *points = allocate(series->count, sizeof *points);
+    for (size_t i = 0; i < series->count; i++)
+        points[i] = scaled(figure, &series->items[i]);
+    qsort(points, series->count, sizeof *points, by_x);
     fprintf(file, "$series%zu << END\n", block);
-    for (size_t i = 0; i < count; i++) {
-        for (size_t column = ROW_X; column <= ROW_HIGH; column++) {
-            double value = number_in(figure, sorted[i], column);
-            if (isnan(value))
-                fputc('?', file);
-            else
-                fprintf(file, "%.7g", value);
-            fputc(column == ROW_HIGH ? '\n' : ' ', file);
-        }
+    for (size_t i = 0; i < series->count; i++) {
+        write_number(file, points[i].x, ' ');
+        write_number(file, points[i].y, ' ');
+        write_number(file, points[i].low, ' ');
+        write_number(file, points[i].high, '\n');
     }
     fputs("END\n", file);
-    free(sorted);
 }
 
-static bool has_intervals(const json_t *rows)
+static bool has_intervals(const struct series *series)
 {
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        if (json_is_number(json_array_get(json_array_get(rows, i), ROW_LOW)))
+    FOR_EACH (point, *series)
+        if (!isnan(point->low))
             return true;
     return false;
 }
 
 static void write_series(FILE *file, const struct figure *figure, const struct chart *chart,
-                         size_t block, const char *name, const json_t *rows)
+                         size_t block, const struct series *series)
 {
-    double width = 0.8 / (double)json_object_size(chart->legend), shift = 0;
+    double width = 0.8 / (double)chart->legend.count, shift = 0;
     fprintf(file, ", \\\n    $series%zu using ", block);
     if (figure->kind == CHART_BARS) {
-        shift = ((double)place_in_legend(chart, name) + 0.5) * width - 0.4;
+        shift = ((double)series->legend_index + 0.5) * width - 0.4;
         fprintf(file, "1:2:($1%+.4f):($1%+.4f):(0):2", shift - 0.46 * width, shift + 0.46 * width);
     } else {
         fputs(figure->kind == CHART_SEGMENTS ? "3:1:3:4:($1-0.38):($1+0.38)" : "1:2", file);
     }
-    write_style(file, figure, chart, name, json_array_size(rows) <= MAX_MARKED_POINTS);
+    write_style(file, figure, chart, series->legend_index, series->count <= MAX_MARKED_POINTS);
 
-    if (figure->kind == CHART_SEGMENTS || !has_intervals(rows))
+    if (figure->kind == CHART_SEGMENTS || !has_intervals(series))
         return;
-    size_t colour = get_count(json_object_get(chart->legend, name), "colour") % COUNT_OF(colours);
+    size_t colour = chart->legend.items[series->legend_index].colour % COUNT_OF(colours);
     fprintf(file,
             ", \\\n    $series%zu using ($1%+.4f):2:3:4 with yerrorbars pointtype -1 "
             "linecolor rgb '%s'",
@@ -301,24 +284,20 @@ static void write_series(FILE *file, const struct figure *figure, const struct c
 }
 
 void write_panel(FILE *file, const struct figure *figure, const struct chart *chart,
-                 const char *title, const json_t *panel)
+                 const struct panel *panel)
 {
     static const char *const guides[] = {
         [GUIDE_NONE] = "NaN", [GUIDE_ZERO] = "0", [GUIDE_ONE] = "1", [GUIDE_IDEAL] = "x"};
-    json_t *series = json_object_get(panel, "series"), *rows;
-    const char *name;
-    size_t block = 0;
-    json_object_foreach (series, name, rows)
-        write_data(file, figure, block++, rows);
-    write_setting(file, "title", title, " offset 0,-0.6");
+    for (size_t i = 0; i < panel->series.count; i++)
+        write_data(file, figure, i, &panel->series.items[i]);
+    write_setting(file, "title", panel->title, " offset 0,-0.6");
     write_axes(file, figure, panel);
-    write_marks(file, json_object_get(panel, "marks"));
+    write_marks(file, &panel->marks);
     write_limit(file, panel);
 
     fprintf(file, "plot %s with lines dashtype 2 linecolor rgb '#888888'", guides[figure->guide]);
-    block = 0;
-    json_object_foreach (series, name, rows)
-        write_series(file, figure, chart, block++, name, rows);
+    for (size_t i = 0; i < panel->series.count; i++)
+        write_series(file, figure, chart, i, &panel->series.items[i]);
     fputs("\nunset label; unset arrow; unset logscale; unset nonlinear y\n", file);
 }
 
@@ -328,13 +307,11 @@ void write_legend(FILE *file, const struct figure *figure, const struct chart *c
           "set key center top horizontal Left reverse samplen 2.5 width 1\n"
           "plot [0:1][0:1] 2 notitle",
           file);
-    const char *name;
-    json_t *style;
-    json_object_foreach (chart->legend, name, style) {
+    for (size_t i = 0; i < chart->legend.count; i++) {
         fputs(", \\\n    keyentry", file);
-        write_style(file, figure, chart, name, figure->across != NULL);
+        write_style(file, figure, chart, i, figure->across != NULL);
         fputs(" title ", file);
-        write_quoted(file, name);
+        write_quoted(file, chart->legend.items[i].name);
     }
     fputc('\n', file);
 }

@@ -13,7 +13,7 @@ enum { MAX_LABELLED_ROWS = 40 };
 void write_quoted(FILE *file, const char *text);
 
 void write_panel(FILE *file, const struct figure *figure, const struct chart *chart,
-                 const char *title, const json_t *panel);
+                 const struct panel *panel);
 
 /* An empty plot that holds the key for all panels. */
 void write_legend(FILE *file, const struct figure *figure, const struct chart *chart);

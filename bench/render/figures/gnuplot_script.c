@@ -2,8 +2,6 @@
 
 #include "render/figures/gnuplot_panel.h"
 
-#include <string.h>
-
 /* In pixels of the SVG. */
 enum {
     WIDTH = 960,
@@ -37,44 +35,42 @@ static size_t panels_per_page(const struct figure *figure)
 
 size_t script_pages(const struct figure *figure, const struct chart *chart)
 {
-    return divide_up(json_object_size(chart->panels), panels_per_page(figure));
+    return divide_up(chart->panels.count, panels_per_page(figure));
 }
 
-static size_t longest_key(json_t *object)
+/* Segments need a row each, and room for the rows' names. */
+static void fit_segments(struct page *page, const struct chart *chart)
 {
-    size_t longest = 0;
-    const char *key;
-    json_t *value;
-    json_object_foreach (object, key, value)
-        longest = max_size(longest, strlen(key));
-    return longest;
+    size_t rows = 0, longest_name = 0;
+    FOR_EACH (panel, chart->panels) {
+        rows = max_size(rows, panel->ticks.count);
+        FOR_EACH (row, panel->ticks)
+            longest_name = max_size(longest_name, strlen(row->label));
+    }
+    double names_width = CHARACTER_WIDTH * (double)longest_name + 16;
+    page->left_margin = fmin(fmax(Y_AXIS_WIDTH, names_width), 0.6 * WIDTH);
+    page->plot_height = SEGMENT_ROW_HEIGHT * (double)(min_size(rows, MAX_LABELLED_ROWS) + 1);
+}
+
+static double legend_height(const struct chart *chart)
+{
+    size_t longest_name = 0;
+    FOR_EACH (entry, chart->legend)
+        longest_name = max_size(longest_name, strlen(entry->name));
+    size_t per_row = max_size((WIDTH - 80) / (CHARACTER_WIDTH * longest_name + 90), 1);
+    return LEGEND_ROW_HEIGHT * (double)divide_up(chart->legend.count, per_row) + 12;
 }
 
 static struct page lay_out(const struct figure *figure, const struct chart *chart, size_t number)
 {
     struct page page = {.first = number * panels_per_page(figure), .left_margin = Y_AXIS_WIDTH};
-    page.count = min_size(json_object_size(chart->panels) - page.first, panels_per_page(figure));
+    page.count = min_size(chart->panels.count - page.first, panels_per_page(figure));
     page.columns = figure->columns ? figure->columns : page.count == 4 ? 2 : 3;
     page.columns = max_size(min_size(page.columns, page.count), 1);
     page.plot_height = page.count == 1 ? 1.5 * PLOT_HEIGHT : PLOT_HEIGHT;
-    if (figure->kind == CHART_SEGMENTS) {
-        const char *title;
-        json_t *panel;
-        page.plot_height = 0;
-        json_object_foreach (chart->panels, title, panel) {
-            json_t *rows = json_object_get(panel, "ticks");
-            page.plot_height =
-                fmax(page.plot_height, SEGMENT_ROW_HEIGHT * (double)(json_object_size(rows) + 1));
-            page.left_margin =
-                fmax(page.left_margin, CHARACTER_WIDTH * (double)longest_key(rows) + 16);
-        }
-        page.left_margin = fmin(page.left_margin, 0.6 * WIDTH);
-        page.plot_height = fmin(page.plot_height, SEGMENT_ROW_HEIGHT * (MAX_LABELLED_ROWS + 1));
-    }
-    size_t per_row =
-        max_size((WIDTH - 80) / (CHARACTER_WIDTH * longest_key(chart->legend) + 90), 1);
-    page.legend_height =
-        LEGEND_ROW_HEIGHT * (double)divide_up(json_object_size(chart->legend), per_row) + 12;
+    if (figure->kind == CHART_SEGMENTS)
+        fit_segments(&page, chart);
+    page.legend_height = legend_height(chart);
     page.height = TITLE_HEIGHT + page.legend_height +
                   (double)divide_up(page.count, page.columns) *
                       (PANEL_TITLE_HEIGHT + page.plot_height + X_AXIS_HEIGHT);
@@ -126,19 +122,14 @@ void write_script(FILE *file, const char *name, const struct figure *figure,
 
     double cell_width = (double)WIDTH / (double)page.columns;
     double cell_height = PANEL_TITLE_HEIGHT + page.plot_height + X_AXIS_HEIGHT;
-    size_t index = 0;
-    const char *title;
-    json_t *panel;
-    json_object_foreach (chart->panels, title, panel) {
-        size_t cell = index++ - page.first, row = cell / page.columns;
-        if (cell >= page.count)
-            continue;
+    for (size_t cell = 0; cell < page.count; cell++) {
+        size_t row = cell / page.columns;
         double left = (double)(cell % page.columns) * cell_width;
         double top = TITLE_HEIGHT + (double)row * cell_height + PANEL_TITLE_HEIGHT;
         fputc('\n', file);
         write_margins(file, left + page.left_margin, left + cell_width - RIGHT_MARGIN, top,
                       top + page.plot_height, &page);
-        write_panel(file, figure, chart, title, panel);
+        write_panel(file, figure, chart, &chart->panels.items[page.first + cell]);
     }
 
     fputc('\n', file);

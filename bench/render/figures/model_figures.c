@@ -1,44 +1,40 @@
 #include "render/figures/model_figures.h"
 
 #include "analysis/scoring.h"
-#include "model/samples.h"
+#include "policy/cost_model.h"
 
-#include <stdlib.h>
-
-/* A wrapped denominator predicts next to nothing, which a logarithmic axis cannot show. */
+/* After an unsigned wrap-around a model predicts almost 0, which a logarithmic axis cannot show. */
 static double drawable(double predicted, double actual)
 {
     return isnan(predicted) ? NAN : fmax(predicted, actual / 100);
 }
 
-static char *title_with_verdict(const struct plotted_case *plotted)
-{
-    char *title = format_text("%s", plotted->name), *leaders = describe_leaders(plotted->one_case);
-    if (leaders)
-        append_text(&title, ": ", "%s", leaders);
-    free(leaders);
-    return title;
-}
-
 static void plot_predictions(struct chart *chart, const struct plotted_case *plotted,
                              bool over_time)
 {
-    char *panel = title_with_verdict(plotted);
-    size_t i;
-    json_t *sample, *predicted;
-    const char *model;
-    json_array_foreach (samples_of(plotted->one_case), i, sample) {
-        double actual = sample_copy_ns(sample), x = over_time ? (double)(i + 1) : actual;
-        if (!get_flag(sample, "scored") || (over_time && get_count(sample, "fork") > 0))
+    const struct bench_case *one_case = plotted->one_case;
+    const char *panel = plotted->name, *leaders = describe_leaders(one_case);
+    if (leaders)
+        append_text(&panel, ": ", "%s", leaders);
+    AUTO_FREE VECTOR_OF(const struct metric *) predictions = {0};
+    FOR_EACH (score, one_case->scores.models)
+        APPEND(predictions, prediction_metric(score->model));
+
+    for (size_t pause = 0; pause < one_case->samples.count; pause++) {
+        const struct sample *sample = &one_case->samples.items[pause];
+        if (sample->scored != ANSWER_YES || (over_time && sample->fork > 0))
             continue;
-        json_object_foreach (json_object_get(sample, "predicted_ns"), model, predicted)
+        double actual = sample_copy_ns(sample), x = over_time ? (double)(pause + 1) : actual;
+        for (size_t i = 0; i < predictions.count; i++) {
+            const char *model = one_case->scores.models.items[i].model;
+            double predicted = sample_value(sample, predictions.items[i]);
             chart_add(chart, (struct position){panel, model, NULL, NULL, x},
-                      (struct point){drawable(number_or_nan(predicted), actual), NAN, NAN});
+                      without_interval(drawable(predicted, actual)));
+        }
         if (over_time)
             chart_add(chart, (struct position){panel, "actual", NULL, NULL, x},
-                      (struct point){actual, NAN, NAN});
+                      without_interval(actual));
     }
-    free(panel);
 }
 
 void plot_predicted_against_actual(struct chart *chart, const struct plotted_case *plotted)
@@ -51,27 +47,25 @@ void plot_predictions_over_time(struct chart *chart, const struct plotted_case *
     plot_predictions(chart, plotted, true);
 }
 
+/* The median, between the quartiles. */
+static void plot_errors(struct chart *chart, struct position position, const char *margin,
+                        const struct prediction_errors *errors)
+{
+    position.variant = position.variant ? format_text("%s, %s", margin, position.variant) : margin;
+    chart_add(chart, position,
+              (struct estimate){errors->median_signed_error, errors->p25_signed_error,
+                                errors->p75_signed_error, NAN});
+}
+
 void plot_signed_errors(struct chart *chart, const struct plotted_case *plotted)
 {
-    const char *model;
-    json_t *with_margin;
-    json_object_foreach (json_object_get(plotted->one_case, "scores"), model, with_margin) {
-        if (!same_text(model, "used") && !same_text(model, "copied"))
+    struct position position = plotted->position;
+    FOR_EACH (score, plotted->one_case->scores.models) {
+        if (!same_text(score->model, used_model.name) &&
+            !same_text(score->model, copied_model.name))
             continue;
-        for (int bare = 0; bare <= 1; bare++) {
-            const json_t *score =
-                bare ? json_object_get(with_margin, "without_margin") : with_margin;
-            char *variant = format_text("%s", bare ? "no margin" : "with margin");
-            if (plotted->position.variant)
-                append_text(&variant, ", ", "%s", plotted->position.variant);
-            struct position position = plotted->position;
-            position.series = model;
-            position.variant = variant;
-            chart_add(chart, position,
-                      (struct point){get_number(score, "median_signed_error"),
-                                     get_number(score, "p25_signed_error"),
-                                     get_number(score, "p75_signed_error")});
-            free(variant);
-        }
+        position.series = score->model;
+        plot_errors(chart, position, "with margin", &score->with_margin);
+        plot_errors(chart, position, "no margin", &score->without_margin);
     }
 }

@@ -2,31 +2,36 @@
 
 #include "model/summary.h"
 
-#include <stdlib.h>
-
 static const struct part phases[] = {
-    {"Merge Heap Roots",
-     .keys = {"remembered_sets_ns", "log_buffers_ns", "optional_remembered_sets_ns"}},
-    {"other root scans", .keys = {"ext_root_scan_ns", "code_root_scan_ns"}},
-    {"Scan Heap Roots", .keys = {"scan_heap_roots_ns"}},
-    {"Object Copy", .keys = {"object_copy_ns"}},
-    {"optional root scans", .keys = {"optional_scan_heap_roots_ns", "optional_code_root_scan_ns"}},
-    {"Optional Object Copy", .keys = {"optional_object_copy_ns"}},
-    {"Termination", .keys = {"termination_ns", "optional_termination_ns"}},
+    {"Merge Heap Roots", .metrics = {PAUSE_METRIC(REMEMBERED_SETS_NS), PAUSE_METRIC(LOG_BUFFERS_NS),
+                                     PAUSE_METRIC(OPTIONAL_REMEMBERED_SETS_NS)}},
+    {"other root scans",
+     .metrics = {PAUSE_METRIC(EXT_ROOT_SCAN_NS), PAUSE_METRIC(CODE_ROOT_SCAN_NS)}},
+    {"Scan Heap Roots", .metrics = {PAUSE_METRIC(SCAN_HEAP_ROOTS_NS)}},
+    {"Object Copy", .metrics = {PAUSE_METRIC(OBJECT_COPY_NS)}},
+    {"optional root scans", .metrics = {PAUSE_METRIC(OPTIONAL_SCAN_HEAP_ROOTS_NS),
+                                        PAUSE_METRIC(OPTIONAL_CODE_ROOT_SCAN_NS)}},
+    {"Optional Object Copy", .metrics = {PAUSE_METRIC(OPTIONAL_OBJECT_COPY_NS)}},
+    {"Termination",
+     .metrics = {PAUSE_METRIC(TERMINATION_NS), PAUSE_METRIC(OPTIONAL_TERMINATION_NS)}},
     {"weak and code roots",
-     .keys = {"code_roots_fixup_ns", "reference_processing_ns", "weak_processing_ns"}},
+     .metrics = {PAUSE_METRIC(CODE_ROOTS_FIXUP_NS), PAUSE_METRIC(REFERENCE_PROCESSING_NS),
+                 PAUSE_METRIC(WEAK_PROCESSING_NS)}},
     {"failure recovery",
-     .keys = {"remove_self_forwards_ns", "recalculate_used_ns", "restore_preserved_marks_ns"}},
-    {"clear and redirty cards", .keys = {"clear_card_table_ns", "redirty_cards_ns"}},
+     .metrics = {PAUSE_METRIC(REMOVE_SELF_FORWARDS_NS), PAUSE_METRIC(RECALCULATE_USED_NS),
+                 PAUSE_METRIC(RESTORE_MARKS_NS)}},
+    {"clear and redirty cards",
+     .metrics = {PAUSE_METRIC(CLEAR_CARD_TABLE_NS), PAUSE_METRIC(REDIRTY_CARDS_NS)}},
     {"set-up, merge and freeing",
-     .keys = {"choose_collection_set_ns", "region_register_ns", "prepare_heap_roots_ns",
-              "worker_other_ns", "merge_pss_ns", "purge_code_roots_ns", "eager_reclaim_ns",
-              "free_collection_set_ns"}},
-    {"the rest", .rest_of = "pause_ns"},
+     .metrics = {PAUSE_METRIC(CHOOSE_COLLECTION_SET_NS), PAUSE_METRIC(REGION_REGISTER_NS),
+                 PAUSE_METRIC(PREPARE_HEAP_ROOTS_NS), PAUSE_METRIC(WORKER_OTHER_NS),
+                 PAUSE_METRIC(MERGE_PSS_NS), PAUSE_METRIC(PURGE_CODE_ROOTS_NS),
+                 PAUSE_METRIC(EAGER_RECLAIM_NS), PAUSE_METRIC(FREE_COLLECTION_SET_NS)}},
+    {"the rest", .rest_of = PAUSE_METRIC(PAUSE_NS)},
     {0},
 };
 
-/* The same in both figures, with the strongest for the phases that are usually longest. */
+/* Both figures use the same colours. The phases that are usually longest get the strongest. */
 static void reserve_colours(struct chart *chart)
 {
     static const size_t first[] = {2, 3, 0, 4, 5, 6};
@@ -43,36 +48,34 @@ void plot_phases(struct chart *chart, const struct plotted_case *plotted)
 }
 
 /* NULL for a phase that only contains others. */
-static const char *group_of(const char *key)
+static const char *group_of(const struct metric *phase)
 {
     for (const struct part *part = phases; part->label; part++)
-        for (size_t i = 0; i < COUNT_OF(part->keys); i++)
-            if (same_text(part->keys[i], key))
+        for (size_t i = 0; i < COUNT_OF(part->metrics); i++)
+            if (part->metrics[i] == phase)
                 return part->label;
     return NULL;
 }
 
-static void plot_lane(struct chart *chart, const char *panel, const char *row, const json_t *spans)
+static void plot_thread(struct chart *chart, const char *panel, const char *row,
+                        const struct thread_timeline *thread)
 {
-    size_t i;
-    json_t *span;
-    json_array_foreach (spans, i, span) {
-        const char *group = group_of(json_string_value(json_array_get(span, 0)));
-        double start = number_or_nan(json_array_get(span, 1));
-        double duration = number_or_nan(json_array_get(span, 2));
+    FOR_EACH (span, *thread) {
+        const char *group = group_of(span->phase);
+        double start = (double)span->start_ns, duration = (double)span->duration_ns;
         if (group)
             chart_add(chart, (struct position){panel, group, NULL, row, NAN},
-                      (struct point){duration, start, start + duration});
+                      (struct estimate){duration, start, start + duration, NAN});
     }
 }
 
-static const json_t *median_sample(const json_t *one_case)
+/* The one whose pause is nearest to the median, or NULL. */
+static const struct sample *median_sample(const struct bench_case *one_case)
 {
-    double median = case_estimate(one_case, "pause_ns").median, best = INFINITY;
-    json_t *chosen = NULL, *sample;
-    size_t i;
-    json_array_foreach (samples_of(one_case), i, sample) {
-        double distance = fabs(get_number(sample, "pause_ns") - median);
+    double median = case_median(one_case, PAUSE_METRIC(PAUSE_NS)), best = INFINITY;
+    const struct sample *chosen = NULL;
+    FOR_EACH (sample, one_case->samples) {
+        double distance = fabs(sample_value(sample, PAUSE_METRIC(PAUSE_NS)) - median);
         if (distance < best) {
             best = distance;
             chosen = sample;
@@ -83,14 +86,13 @@ static const json_t *median_sample(const json_t *one_case)
 
 void plot_timeline(struct chart *chart, const struct plotted_case *plotted)
 {
-    const json_t *timeline = json_object_get(median_sample(plotted->one_case), "timeline");
+    const struct sample *sample = median_sample(plotted->one_case);
+    if (!sample || sample->timeline.count == 0)
+        return;
+    const struct thread_timeline *threads = sample->timeline.items;
+    size_t workers = sample->timeline.count - 1;
     reserve_colours(chart);
-    plot_lane(chart, plotted->name, "serial", json_object_get(timeline, "coordinator"));
-    size_t worker;
-    json_t *spans;
-    json_array_foreach (json_object_get(timeline, "workers"), worker, spans) {
-        char *row = format_text("worker %zu", worker);
-        plot_lane(chart, plotted->name, row, spans);
-        free(row);
-    }
+    plot_thread(chart, plotted->name, "serial", &threads[workers]);
+    for (size_t worker = 0; worker < workers; worker++)
+        plot_thread(chart, plotted->name, format_text("worker %zu", worker), &threads[worker]);
 }

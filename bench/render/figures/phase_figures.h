@@ -6,5 +6,5 @@
 /* One stacked bar for the case. */
 void plot_phases(struct chart *chart, const struct plotted_case *plotted);
 
-/* A panel for the case, with a row for each worker. Its samples must have a `timeline`. */
+/* A panel for the case, with a row for each worker, if its samples have a `timeline`. */
 void plot_timeline(struct chart *chart, const struct plotted_case *plotted);

@@ -1,0 +1,48 @@
+#include "render/figures/stacked_figures.h"
+
+enum { ROWS_PER_PANEL = 40 };
+
+/* NaN if no sample has it. */
+static double total_of(const struct bench_case *one_case, const struct metric *metric)
+{
+    double total = NAN;
+    FOR_EACH (sample, one_case->samples) {
+        double value = sample_value(sample, metric);
+        if (!isnan(value))
+            total = isnan(total) ? value : total + value;
+    }
+    return total;
+}
+
+void plot_parts(struct chart *chart, const struct plotted_case *plotted, const struct part *parts,
+                const struct metric *whole)
+{
+    const struct bench_case *one_case = plotted->one_case;
+    double divisor = whole ? total_of(one_case, whole) : (double)one_case->samples.count;
+    /* Titles of spaces keep the panels apart, and show nothing. */
+    const char *panel = format_text("%*s", (int)(plotted->index / ROWS_PER_PANEL), "");
+    double start = 0;
+    for (const struct part *part = parts; part->label; part++) {
+        double total = 0;
+        for (size_t i = 0; i < COUNT_OF(part->metrics) && part->metrics[i]; i++)
+            total += fmax(total_of(one_case, part->metrics[i]), 0);
+        double share = part->rest_of ? fdim(total_of(one_case, part->rest_of) / divisor, start)
+                                     : total / divisor;
+        chart_reserve(chart, part->label);
+        chart_add(chart, (struct position){panel, part->label, NULL, plotted->name, NAN},
+                  (struct estimate){share, start, start + share, NAN});
+        start += share;
+    }
+}
+
+void plot_waste(struct chart *chart, const struct plotted_case *plotted)
+{
+    static const struct part parts[] = {
+        {"unused last buffers", .metrics = {PAUSE_METRIC(LAB_UNUSED_BYTES)}},
+        {"LAB waste", .metrics = {PAUSE_METRIC(LAB_WASTE_BYTES)}},
+        {"LAB undo waste", .metrics = {PAUSE_METRIC(LAB_UNDO_WASTE_BYTES)}},
+        {"region ends", .metrics = {PAUSE_METRIC(REGION_END_WASTE_BYTES)}},
+        {0},
+    };
+    plot_parts(chart, plotted, parts, PAUSE_METRIC(USED_BYTES));
+}
