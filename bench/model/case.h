@@ -42,7 +42,7 @@ struct bench_case {
     enum answer verified;   /* unknown for a log */
     struct texts warnings;  /* keys into the result's */
     VECTOR_OF(struct worker_place) workers;
-    struct heap_memory *memory;
+    struct heap_pages *memory;
     const char *heap_checksum;
     const char *counters_unavailable;
     struct dump_profile *dump;

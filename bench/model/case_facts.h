@@ -22,7 +22,7 @@ struct worker_place {
 };
 
 /* Where the heap lay, as the kernel tells it. Counts that it did not tell are NOT_MEASURED. */
-struct heap_memory {
+struct heap_pages {
     uint64_t heap_bytes;
     uint64_t huge_page_bytes;
     enum answer bound;               /* unknown for a JVM's heap */
