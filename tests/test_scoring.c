@@ -2,9 +2,11 @@
 
 #include "analysis/pause_series.h"
 #include "analysis/scoring.h"
+#include "benchmarks/benchmarks.h"
 #include "platform/random.h"
 #include "policy/cost_model.h"
 #include "policy/sequence.h"
+#include "trial/policy_run.h"
 
 static void the_predictor_matches_g1(void **state)
 {
@@ -24,20 +26,28 @@ static void the_predictor_matches_g1(void **state)
 }
 
 /* Every pause copies 1000 bytes in 2000 ns. */
-static json_t *series(size_t pauses, int used, int reclaimed)
+static struct bench_case *series(size_t pauses, int used, int reclaimed)
 {
-    json_t *one_case = json_pack("{s{si} s[]}", "params", "confidence", 50, "samples");
-    for (size_t i = 0; i < pauses; i++)
-        json_array_append_new(samples_of(one_case),
-                              json_pack("{si si si si si}", "fork", 0, "object_copy_ns", 2000,
-                                        "copied_bytes", 1000, "used_bytes", used,
-                                        "eager_reclaimed_bytes", reclaimed));
+    struct bench_case *one_case = case_create(&cost_model_benchmark, &(struct params){0});
+    set_param(&one_case->params, &confidence_parameter, number_value(50));
+    for (size_t i = 0; i < pauses; i++) {
+        struct sample pause = {.is_pause = true};
+        sample_set(&pause, PAUSE_METRIC(OBJECT_COPY_NS), 2000);
+        sample_set(&pause, PAUSE_METRIC(COPIED_BYTES), 1000);
+        sample_set(&pause, PAUSE_METRIC(USED_BYTES), used);
+        sample_set(&pause, PAUSE_METRIC(EAGER_RECLAIMED_BYTES), reclaimed);
+        APPEND(one_case->samples, pause);
+    }
     return one_case;
 }
 
-static double score(const json_t *one_case, const char *model, const char *key)
+static struct model_score score(const struct bench_case *one_case, const char *model)
 {
-    return get_number(json_object_get(json_object_get(one_case, "scores"), model), key);
+    FOR_EACH (found, one_case->scores.models)
+        if (same_text(found->model, model))
+            return *found;
+    fail_msg("%s has no score", model);
+    return (struct model_score){0};
 }
 
 static void used_is_off_by_copied_over_its_denominator(void **state)
@@ -52,46 +62,59 @@ static void used_is_off_by_copied_over_its_denominator(void **state)
         {1000, 1001, -1, "copied"},                             /* wraps */
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        json_t *one_case = series(25, rows[i].used, rows[i].reclaimed);
+        struct bench_case *one_case = series(25, rows[i].used, rows[i].reclaimed);
         score_case(one_case, NULL);
-        assert_near(score(one_case, "copied", "p95_error"), 0, 1e-9);
-        assert_near(score(one_case, "used", "median_signed_error"), rows[i].signed_error, 1e-3);
-        assert_near(score(one_case, "used", "median_error"), fabs(rows[i].signed_error), 1e-3);
-        assert_near(score(one_case, "used", "underpredicted"), rows[i].signed_error < 0, 0);
-        assert_near(score(one_case, "used", "scored_pauses"), 20, 0);
-        assert_string_equal(get_text(one_case, "best_model"), rows[i].best);
-        assert_string_equal(get_text(one_case, "jdk_8228609"), rows[i].best);
-        json_decref(one_case);
+        assert_near(score(one_case, "copied").with_margin.p95_error, 0, 1e-9);
+        assert_near(score(one_case, "used").with_margin.median_signed_error, rows[i].signed_error,
+                    1e-3);
+        assert_near(score(one_case, "used").with_margin.median_error, fabs(rows[i].signed_error),
+                    1e-3);
+        assert_near(score(one_case, "used").with_margin.underpredicted, rows[i].signed_error < 0,
+                    0);
+        assert_near(score(one_case, "used").with_margin.scored_pauses, 20, 0);
+        assert_string_equal(one_case->scores.best_model, rows[i].best);
+        assert_string_equal(one_case->scores.jdk_8228609, rows[i].best);
     }
 }
 
 static void a_model_never_sees_the_pause_that_it_predicts(void **state)
 {
-    json_t *one_case = series(6, 1000, 0);
-    json_t *last = json_array_get(samples_of(one_case), 5);
-    set_count(last, "optional_object_copy_ns", 6000);
+    struct bench_case *one_case = series(6, 1000, 0);
+    struct sample *last = &one_case->samples.items[5];
+    sample_set(last, PAUSE_METRIC(OPTIONAL_OBJECT_COPY_NS), 6000);
     score_case(one_case, NULL);
-    assert_near(get_number(json_object_get(last, "predicted_ns"), "copied"), 2000, 0);
-    assert_near(score(one_case, "copied", "median_error"), 0.75, 1e-9);
-    json_decref(one_case);
+    assert_near(sample_value(last, prediction_metric("copied")), 2000, 0);
+    assert_near(score(one_case, "copied").with_margin.median_error, 0.75, 1e-9);
 }
 
 static void failed_and_empty_pauses_neither_train_nor_score(void **state)
 {
-    json_t *one_case = series(20, 1000, 0), *samples = samples_of(one_case);
-    json_object_set(json_array_get(samples, 2), "evacuation_failed", json_true());
-    set_count(json_array_get(samples, 2), "object_copy_ns", 999999);
-    set_count(json_array_get(samples, 7), "copied_bytes", 0);
-    set_count(json_array_get(samples, 8), "object_copy_ns", 0);
+    struct bench_case *one_case = series(20, 1000, 0);
+    struct sample *samples = one_case->samples.items;
+    samples[2].evacuation_failed = true;
+    sample_set(&samples[2], PAUSE_METRIC(OBJECT_COPY_NS), 999999);
+    sample_set(&samples[7], PAUSE_METRIC(COPIED_BYTES), 0);
+    sample_set(&samples[8], PAUSE_METRIC(OBJECT_COPY_NS), 0);
     for (size_t i = 14; i < 20; i++) /* a second fork trains again */
-        set_count(json_array_get(samples, i), "fork", 1);
-    set_count(json_array_get(samples, 10), "used_bytes", UINT64_MAX);
+        samples[i].fork = 1;
+    sample_set(&samples[10], PAUSE_METRIC(USED_BYTES), NAN);
     score_case(one_case, NULL);
-    assert_near(score(one_case, "copied", "scored_pauses"), (14 - 3 - 5) + 1, 0);
-    assert_near(score(one_case, "copied", "p95_error"), 0, 1e-9);
-    assert_true(isnan(score(one_case, "used", "median_error")));
-    assert_null(get_text(one_case, "jdk_8228609"));
-    json_decref(one_case);
+    assert_near(score(one_case, "copied").with_margin.scored_pauses, (14 - 3 - 5) + 1, 0);
+    assert_near(score(one_case, "copied").with_margin.p95_error, 0, 1e-9);
+    assert_true(isnan(score(one_case, "used").with_margin.median_error));
+    assert_null(one_case->scores.jdk_8228609);
+}
+
+static void scoring_again_leaves_nothing_of_the_other_models(void **state)
+{
+    struct bench_case *one_case = series(25, 2000, 0);
+    score_case(one_case, NULL);
+    score_case(one_case, "used");
+    const struct sample *last = &one_case->samples.items[24];
+    assert_near(sample_value(last, prediction_metric("used")), 1000, 0);
+    assert_true(isnan(sample_value(last, prediction_metric("copied"))));
+    assert_int_equal(one_case->scores.models.count, 1);
+    assert_null(describe_leaders(one_case));
 }
 
 static void teach(const struct cost_model *model, void *state, struct copy_work work, double ns)
@@ -150,19 +173,16 @@ static void work_finds_planted_costs_and_shrugs_off_an_outlier(void **state)
 
 static void work_has_no_score_without_object_counts(void **state)
 {
-    json_t *one_case = series(20, 1000, 0);
+    struct bench_case *one_case = series(20, 1000, 0);
     score_case(one_case, NULL);
-    assert_true(isnan(score(one_case, "work", "median_error")));
-    assert_contains(
-        get_text(json_object_get(json_object_get(one_case, "scores"), "work"), "reason"),
-        "copied_objects");
-    json_decref(one_case);
+    assert_true(isnan(score(one_case, "work").with_margin.median_error));
+    assert_contains(or_empty(score(one_case, "work").reason), "copied_objects");
 }
 
 /* Against every window of a timeline of whole ticks. */
 static void utilisation_is_that_of_the_worst_window(void **state)
 {
-    struct pause_series pauses = {.samples = json_array()};
+    AUTO_FREE struct samples pauses = {0};
     struct random random = {1};
     static bool is_paused[2000];
     int end = 0;
@@ -170,8 +190,10 @@ static void utilisation_is_that_of_the_worst_window(void **state)
         end += (int)random_below(&random, 70);
         memset(&is_paused[end], true, length);
         end += length;
-        json_array_append_new(pauses.samples,
-                              json_pack("{si si}", "pause_ns", length, "end_ns", end));
+        struct sample pause = {0};
+        sample_set(&pause, PAUSE_METRIC(PAUSE_NS), length);
+        sample_set(&pause, &end_ns_metric, end);
+        APPEND(pauses, pause);
     }
     for (int window = 1; window <= end; window += 1 + window / 4) {
         int worst = 0;
@@ -179,9 +201,10 @@ static void utilisation_is_that_of_the_worst_window(void **state)
             paused += is_paused[tick] - (tick >= window && is_paused[tick - window]);
             worst = paused > worst ? paused : worst;
         }
-        assert_near(series_utilisation(pauses, window), 1 - (double)worst / window, 1e-12);
+        assert_near(series_utilisation(&pauses, window), 1 - (double)worst / window, 1e-12);
     }
-    json_decref(pauses.samples);
+    FOR_EACH (pause, pauses)
+        sample_release(pause);
 }
 
 int main(void)
@@ -191,6 +214,7 @@ int main(void)
         cmocka_unit_test(used_is_off_by_copied_over_its_denominator),
         cmocka_unit_test(a_model_never_sees_the_pause_that_it_predicts),
         cmocka_unit_test(failed_and_empty_pauses_neither_train_nor_score),
+        cmocka_unit_test(scoring_again_leaves_nothing_of_the_other_models),
         cmocka_unit_test(rate_blends_rates_and_split_keeps_mixed_pauses_apart),
         cmocka_unit_test(work_finds_planted_costs_and_shrugs_off_an_outlier),
         cmocka_unit_test(work_has_no_score_without_object_counts),

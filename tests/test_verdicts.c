@@ -1,8 +1,63 @@
-/* Verdicts on made-up samples of heap-shape: one chain may gain 10%, and four may be 4.4 times as
- * fast. */
+/*
+ * Experiments' verdicts on made-up samples, mostly of heap-shape: one chain may gain 10%, and four
+ * may be 4.4 times as fast. The intervals were worked out from Tukey and McLaughlin's formula.
+ */
 #include "support/testing.h"
 
-#include "analysis/judging.h"
+#include "analysis/verdict.h"
+#include "benchmarks/benchmarks.h"
+#include "benchmarks/experiments/registry.h"
+#include "benchmarks/registry.h"
+#include "model/common_parameters.h"
+#include "model/summary.h"
+#include "scenes/shape.h"
+#include "stats/ratio.h"
+#include "trial/engine_parameters.h"
+#include "trial/policy_run.h"
+
+static struct result *result_for(const char *experiment)
+{
+    struct result *result = result_create(&(struct texts){0}, NULL);
+    APPEND(result->experiments, {.name = experiment});
+    return result;
+}
+
+static struct bench_case *add_case(struct result *result, const struct benchmark *benchmark,
+                                   struct param first, struct param second)
+{
+    struct bench_case *one_case = case_create(benchmark, &(struct params){0});
+    set_param(&one_case->params, first.parameter, first.value);
+    if (!is_auto(second.value))
+        set_param(&one_case->params, second.parameter, second.value);
+    one_case->experiment = result->experiments.items[0].name;
+    APPEND(result->cases, one_case);
+    return one_case;
+}
+
+static struct param number(const struct parameter *parameter, double value)
+{
+    return (struct param){parameter, number_value(value)};
+}
+
+static struct param text(const struct parameter *parameter, const char *value)
+{
+    return (struct param){parameter, text_value(value)};
+}
+
+static struct sample *add_sample(struct bench_case *one_case, uint64_t fork,
+                                 const struct metric *metric, double value)
+{
+    APPEND(one_case->samples, {.fork = fork});
+    struct sample *sample = &one_case->samples.items[one_case->samples.count - 1];
+    sample_set(sample, metric, value);
+    return sample;
+}
+
+static void add_five_forks(struct bench_case *one_case, const struct metric *metric, double value)
+{
+    for (uint64_t fork = 0; fork < 5; fork++)
+        add_sample(one_case, fork, metric, value);
+}
 
 struct times {
     size_t forks;
@@ -10,49 +65,43 @@ struct times {
     double four_chains;
 };
 
-static void add_case(json_t *result, int chains, int workers, const struct times *times)
+static void add_chains(struct result *result, int chains, int workers, const struct times *times)
 {
-    json_t *samples = json_array();
+    struct bench_case *one_case =
+        add_case(result, &copy_benchmark, number(&chains_parameter, chains),
+                 number(&workers_parameter, workers));
     for (size_t fork = 0; fork < times->forks; fork++) {
         double ns = workers == 1 ? 100 : chains == 1 ? times->one_chain[fork] : times->four_chains;
         /* The machine drifts from round to round, and one sample in three is an outlier. */
         for (int i = 0; i < 3; i++)
-            json_array_append_new(samples, json_pack("{si sf}", "fork", (int)fork, "pause_ns",
-                                                     i == 1 ? 1e6 : ns * (double)(1 << fork)));
+            add_sample(one_case, fork, PAUSE_METRIC(PAUSE_NS), i == 1 ? 1e6 : ns * (1 << fork));
     }
-    json_array_append_new(json_object_get(result, "cases"),
-                          json_pack("{ss ss s{si si} so}", "benchmark", "copy", "experiment",
-                                    "heap-shape", "params", "chains", chains, "workers", workers,
-                                    "samples", samples));
 }
 
-static json_t *result_of(struct times times)
+/* Its cases are one chain on one and two workers, then four chains on them. */
+static struct result *result_of(struct times times)
 {
-    json_t *result = json_pack("{s[{ss}] s[]}", "experiments", "name", "heap-shape", "cases");
+    struct result *result = result_for("heap-shape");
     for (int i = 0; i < 4; i++)
-        add_case(result, i < 2 ? 1 : 4, 1 + i % 2, &times);
+        add_chains(result, i < 2 ? 1 : 4, 1 + i % 2, &times);
     return result;
 }
 
-static json_t *entry_of(const json_t *result)
-{
-    return json_array_get(json_object_get(result, "experiments"), 0);
-}
-
-static void assert_verdict(json_t *result, const char *verdict)
+static void assert_verdict(struct result *result, const char *verdict)
 {
     judge_experiments(result);
-    assert_string_equal(get_text(entry_of(result), "verdict"), verdict);
-    json_decref(result);
+    assert_string_equal(result->experiments.items[0].verdict, verdict);
 }
 
 static void a_verdict_takes_the_whole_interval(void **state)
 {
-    assert_verdict(result_of((struct times){5, {100, 95, 110, 99, 92}, 50}), "reproduced");
-    assert_verdict(result_of((struct times){5, {100, 95, 110, 99, 90}, 50}), "inconclusive");
-    assert_verdict(result_of((struct times){5, {80, 70, 90, 85, 60}, 50}), "not-reproduced");
-    assert_verdict(result_of((struct times){5, {80, 70, 92, 85, 60}, 50}), "inconclusive");
-    /* Nine forks can spare one at each end. */
+    /* The upper bounds are 1.088 and 1.111. */
+    assert_verdict(result_of((struct times){5, {100, 96, 110, 99, 92}, 50}), "reproduced");
+    assert_verdict(result_of((struct times){5, {100, 95, 110, 99, 92}, 50}), "inconclusive");
+    /* The lower bounds are 1.131 and 1.078. */
+    assert_verdict(result_of((struct times){5, {78, 70, 90, 75, 60}, 50}), "not-reproduced");
+    assert_verdict(result_of((struct times){5, {80, 70, 90, 75, 60}, 50}), "inconclusive");
+    /* Trimming takes out a lone outlier. */
     assert_verdict(result_of((struct times){9, {100, 50, 100, 100, 100, 100, 100, 100, 100}, 50}),
                    "reproduced");
 }
@@ -66,56 +115,38 @@ static void one_failure_decides_whatever_else_is_open(void **state)
 static void too_few_forks_or_shared_cpus_decide_nothing(void **state)
 {
     assert_verdict(result_of((struct times){4, {100, 100, 100, 100}, 50}), "inconclusive");
+    assert_verdict(result_of((struct times){4, {100, 100, 100, 100}, 20}), "inconclusive");
     assert_verdict(result_of((struct times){0}), "inconclusive");
-    json_t *result = result_of((struct times){5, {100, 100, 100, 100, 100}, 20});
-    json_object_set_new(json_array_get(json_object_get(result, "cases"), 3), "warnings",
-                        json_pack("[s]", "oversubscribed"));
+    struct result *result = result_of((struct times){5, {100, 100, 100, 100, 100}, 20});
+    APPEND(result->cases.items[3]->warnings, "oversubscribed");
     assert_verdict(result, "inconclusive");
 }
 
 static void times_of_a_slow_build_decide_nothing(void **state)
 {
-    json_t *result = result_of((struct times){5, {100, 100, 100, 100, 100}, 50});
-    json_object_set_new(result, "warnings", json_pack("{ss}", "slow-build", ""));
+    struct result *result = result_of((struct times){5, {100, 100, 100, 100, 100}, 50});
+    assert_verdict(result, "reproduced");
+    APPEND(result->warnings, {"slow-build", ""});
     assert_verdict(result, "inconclusive");
 }
 
-/* Five forks, each of one such sample. */
-static json_t *constant_case(const char *benchmark, const char *experiment, json_t *params,
-                             json_t *sample)
+/* Mixed pauses take 100 ns whole, and 80 with `optional` regions. Young ones take 500. */
+static struct result *mixed_pauses(int optional, int goal_ns)
 {
-    json_t *samples = json_array();
-    for (uint64_t fork = 0; fork < 5; fork++) {
-        set_count(sample, "fork", fork);
-        json_array_append_new(samples, json_copy(sample));
-    }
-    json_decref(sample);
-    return json_pack("{ss ss so so}", "benchmark", benchmark, "experiment", experiment, "params",
-                     params, "samples", samples);
-}
-
-static json_t *result_with(const char *experiment, json_t *cases)
-{
-    return json_pack("{s[{ss}] so}", "experiments", "name", experiment, "cases", cases);
-}
-
-/* Mixed pauses take 100 ns whole, and 80 with `optional` regions. */
-static json_t *mixed_pauses(int optional, int goal_ns)
-{
-    json_t *cases = json_array();
+    struct result *result = result_for("jep-344");
     for (int whole = 0; whole <= 1; whole++) {
-        json_t *one_case = constant_case(
-            "policy", "jep-344",
-            json_pack("{ss si}", "mixed", whole ? "whole" : "abortable", "pause_goal", goal_ns),
-            json_pack("{ss si si}", "kind", "mixed", "pause_ns", 80 + 20 * whole,
-                      "optional_old_regions", whole ? 0 : optional));
-        for (int fork = 0; fork < 5; fork++)
-            json_array_insert_new(
-                samples_of(one_case), 2 * fork,
-                json_pack("{si ss si}", "fork", fork, "kind", "young", "pause_ns", 500));
-        json_array_append_new(cases, one_case);
+        struct bench_case *one_case = add_case(
+            result, &policy_benchmark, text(&mixed_parameter, whole ? "whole" : "abortable"),
+            number(&pause_goal_parameter, goal_ns));
+        for (uint64_t fork = 0; fork < 5; fork++) {
+            add_sample(one_case, fork, PAUSE_METRIC(PAUSE_NS), 500)->kind = PAUSE_YOUNG;
+            struct sample *mixed =
+                add_sample(one_case, fork, PAUSE_METRIC(PAUSE_NS), 80 + 20 * whole);
+            mixed->kind = PAUSE_MIXED;
+            sample_set(mixed, &optional_old_regions_metric, whole ? 0 : optional);
+        }
     }
-    return result_with("jep-344", cases);
+    return result;
 }
 
 static void optional_regions_are_judged_only_where_there_are_overruns_to_mend(void **state)
@@ -127,52 +158,81 @@ static void optional_regions_are_judged_only_where_there_are_overruns_to_mend(vo
 
 static void too_few_workers_in_a_sweep_do_not_count_against_a_claim(void **state)
 {
-    json_t *cases = json_array();
-    for (int workers = 2; workers <= 8; workers += 6)
-        for (int single = 0; single <= 1; single++)
-            json_array_append_new(
-                cases, constant_case("copy", "jdk-8253237",
-                                     json_pack("{ss si}", "array_tasks",
-                                               single ? "single" : "fan-out", "workers", workers),
-                                     json_pack("{si}", "pause_ns", single ? 40 : 80 / workers)));
-    assert_verdict(result_with("jdk-8253237", cases), "reproduced");
+    struct result *result = result_for("jdk-8253237");
+    for (int workers = 2; workers <= 8; workers += 6) {
+        for (int single = 0; single <= 1; single++) {
+            struct bench_case *one_case =
+                add_case(result, &copy_benchmark,
+                         text(&array_tasks_parameter, single ? "single" : "fan-out"),
+                         number(&workers_parameter, workers));
+            add_five_forks(one_case, PAUSE_METRIC(PAUSE_NS), single ? 40 : 80.0 / workers);
+        }
+    }
+    assert_verdict(result, "reproduced");
 }
 
 static void a_criterion_that_no_case_tests_leaves_the_claim_open(void **state)
 {
     for (int fits = 0; fits <= 1; fits++) {
-        json_t *cases = json_array();
+        struct result *result = result_for("prefetch-fifo");
         for (int i = 0; i < 4; i++) {
-            json_t *one_case = constant_case(
-                "copy", "prefetch-fifo",
-                json_pack("{si ss*}", "live", 1 + i / 2, "without", i % 2 ? "fifo" : NULL),
-                json_pack("{si}", "object_copy_ns", i == 3 ? 200 : 100));
+            struct bench_case *one_case =
+                add_case(result, &copy_benchmark, number(&live_parameter, i < 2 ? 1 : 2),
+                         text(&without_parameter, i % 2 ? "fifo" : NULL));
+            add_five_forks(one_case, PAUSE_METRIC(OBJECT_COPY_NS), i == 3 ? 200 : 100);
             if (fits)
-                json_object_set_new(one_case, "warnings", json_pack("[s]", "fits-in-cache"));
-            json_array_append_new(cases, one_case);
+                APPEND(one_case->warnings, "fits-in-cache");
         }
-        assert_verdict(result_with("prefetch-fifo", cases), fits ? "inconclusive" : "reproduced");
+        assert_verdict(result, fits ? "inconclusive" : "reproduced");
     }
 }
 
-static void a_finding_has_the_paired_ratio(void **state)
+static void assert_ratio(struct estimate ratio, double value, double low, double high)
 {
-    json_t *result = result_of((struct times){5, {100, 80, 125, 200, 50}, 40});
+    assert_near(ratio.value, value, 1e-7);
+    assert_near(ratio.low, low, 1e-7);
+    assert_near(ratio.high, high, 1e-7);
+}
+
+static void a_criterion_has_the_paired_ratio_over_its_divisor(void **state)
+{
+    struct result *result = result_of((struct times){5, {100, 80, 125, 200, 50}, 40});
     judge_experiments(result);
-    static const double expected[][3] = {{1, 0.5, 2}, {0.625, 0.625, 0.625}};
-    const json_t *findings = json_object_get(entry_of(result), "measured");
-    assert_int_equal(json_array_size(findings), COUNT_OF(expected));
-    for (size_t i = 0; i < COUNT_OF(expected); i++) {
-        const json_t *ratio = json_object_get(json_array_get(findings, i), "ratio");
-        assert_near(get_number(ratio, "median"), expected[i][0], 1e-9);
-        assert_near(get_number(ratio, "low"), expected[i][1], 1e-9);
-        assert_near(get_number(ratio, "high"), expected[i][2], 1e-9);
-    }
-    json_decref(result);
+    const struct experiment_outcome *outcome = &result->experiments.items[0];
+    assert_int_equal(outcome->measured.count, 2);
+    assert_ratio(outcome->measured.items[0].ratio, 1, 0.48888737, 2.04546092);
+    assert_ratio(outcome->measured.items[1].ratio, 0.625, 0.625, 0.625);
+}
+
+/* The median of these forks' ratios, 1.01010101, is not the answer. */
+static void run_ab_and_reproduce_agree_on_the_ratio_of_the_same_forks(void **state)
+{
+    struct result *result = result_of((struct times){5, {100, 96, 110, 99, 92}, 50});
+    struct bench_case *one_worker = result->cases.items[0], *two_workers = result->cases.items[1];
+    const struct metric *speed_up = &(struct metric){.key = "speed_up"};
+
+    summarise_speed_up(&result->cases, PAUSE_METRIC(PAUSE_NS), speed_up,
+                       number(&workers_parameter, 1));
+    struct bench_case *sides[SIDES] = {[SIDE_BASE] = two_workers, [SIDE_NEW] = one_worker};
+    struct judgement judgement = judge(&(struct gate){0}, sides, PAIRED_FORKS, DESCRIPTIVE_LEVEL);
+    judge_experiments(result);
+    const struct criterion_outcome *criterion = &result->experiments.items[0].measured.items[0];
+
+    struct estimate ratios[] = {case_estimate(two_workers, speed_up), judgement.ratio,
+                                criterion->ratio};
+    for (size_t i = 0; i < COUNT_OF(ratios); i++)
+        assert_ratio(ratios[i], 1.01710204, 0.95107135, 1.08771709);
+
+    /* And on its size: the median of 100, 192, 440, 792 and 1472. */
+    double sizes[] = {case_median(two_workers, PAUSE_METRIC(PAUSE_NS)),
+                      judgement.medians[SIDE_BASE], criterion->under.estimate.value};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        assert_near(sizes[i], 440, 0);
 }
 
 int main(void)
 {
+    register_builtins();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_verdict_takes_the_whole_interval),
         cmocka_unit_test(one_failure_decides_whatever_else_is_open),
@@ -181,7 +241,8 @@ int main(void)
         cmocka_unit_test(optional_regions_are_judged_only_where_there_are_overruns_to_mend),
         cmocka_unit_test(too_few_workers_in_a_sweep_do_not_count_against_a_claim),
         cmocka_unit_test(a_criterion_that_no_case_tests_leaves_the_claim_open),
-        cmocka_unit_test(a_finding_has_the_paired_ratio),
+        cmocka_unit_test(a_criterion_has_the_paired_ratio_over_its_divisor),
+        cmocka_unit_test(run_ab_and_reproduce_agree_on_the_ratio_of_the_same_forks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,67 +1,69 @@
 #include "analysis/drift.h"
 
 #include "model/summary.h"
-
-#include <stdlib.h>
+#include "stats/ratio.h"
+#include "trial/counter_metrics.h"
 
 /* Fewer forks than this, or a steadier machine, show no slope worth trusting. */
 enum { FORKS_FOR_A_SLOPE = 20 };
 #define LEAST_SPREAD 0.05
 
+/* One side's medians, fork by fork: of the gated metric, and of the reference loop's time. */
 struct forks {
-    double *values;
-    double *references;
-    size_t count;
+    struct numbers values;
+    struct numbers references;
 };
 
-static struct forks forks_of(const json_t *one_case, const char *metric)
+static struct forks forks_of(const struct bench_case *one_case, const struct metric *metric)
 {
-    struct forks forks;
-    size_t references;
-    forks.values = fork_medians(one_case, metric, &forks.count);
-    forks.references = fork_medians(one_case, "reference_ns", &references);
-    if (references != forks.count)
-        forks.count = 0;
-    return forks;
+    return (struct forks){fork_medians(one_case, metric),
+                          fork_medians(one_case, &reference_ns_metric)};
 }
 
-/* From 0, for a case that the machine's mood does not reach, to 1. */
-static double sensitivity(const struct forks sides[2], double direction)
+static void forks_release(struct forks *forks)
+{
+    free(forks->values.items);
+    free(forks->references.items);
+}
+
+static bool all_have_a_reference(const struct forks *forks)
+{
+    return forks->values.count > 0 && forks->values.count == forks->references.count;
+}
+
+/* From 0, for a case that the host's speed does not affect, to 1, for one that follows it fully. */
+static double sensitivity(const struct forks *base, const struct forks *changed, double direction)
 {
     struct slope slope = {0};
-    for (int side = 0; side < 2; side++)
-        slope_add_group(&slope, sides[side].references, sides[side].values, sides[side].count);
-    size_t count = sides[0].count + sides[1].count;
+    slope_add_group(&slope, &base->references, &base->values);
+    slope_add_group(&slope, &changed->references, &changed->values);
+    size_t count = base->values.count + changed->values.count;
     if (count < FORKS_FOR_A_SLOPE || slope.squares < LEAST_SPREAD * LEAST_SPREAD * (double)count)
         return 0;
     return fmin(fmax(direction * slope.products / slope.squares, 0), 1);
 }
 
-static void correct(struct judgement *judgement, const struct forks sides[2], double direction,
-                    double level)
+static void divide_by_reference(struct forks *forks, double exponent)
 {
-    double shown = sensitivity(sides, direction);
-    for (int side = 0; side < 2; side++)
-        for (size_t i = 0; i < sides[side].count; i++)
-            sides[side].values[i] /= pow(sides[side].references[i], direction * shown);
-    judgement->ratio =
-        ratio_of_groups(sides[0].values, sides[0].count, sides[1].values, sides[1].count, level);
-    judgement->drift = typical_value(sides[1].references, sides[1].count) /
-                       typical_value(sides[0].references, sides[0].count);
+    for (size_t i = 0; i < forks->values.count; i++)
+        forks->values.items[i] /= pow(forks->references.items[i], exponent);
+}
+
+void allow_for_drift(struct judgement *judgement, struct bench_case *const sides[SIDES],
+                     double direction, double level)
+{
+    const struct metric *metric = judgement->metric;
+    AUTO_RELEASE(forks_release) struct forks base = forks_of(sides[SIDE_BASE], metric);
+    AUTO_RELEASE(forks_release) struct forks changed = forks_of(sides[SIDE_NEW], metric);
+    if (!all_have_a_reference(&base) || !all_have_a_reference(&changed))
+        return;
+    double shown = sensitivity(&base, &changed, direction);
+    divide_by_reference(&base, direction * shown);
+    divide_by_reference(&changed, direction * shown);
+    judgement->ratio = ratio_of_groups(&changed.values, &base.values, level);
+    judgement->drift = ratio_of_groups(&changed.references, &base.references, level).value;
 
     double unexplained = pow(judgement->drift, direction * (1 - shown));
     judgement->ratio.low /= fmax(unexplained, 1);
     judgement->ratio.high /= fmin(unexplained, 1);
-}
-
-void allow_for_drift(struct judgement *judgement, double direction, double level)
-{
-    struct forks sides[] = {forks_of(judgement->base, judgement->metric),
-                            forks_of(judgement->changed, judgement->metric)};
-    if (sides[0].count > 0 && sides[1].count > 0)
-        correct(judgement, sides, direction, level);
-    for (int side = 0; side < 2; side++) {
-        free(sides[side].values);
-        free(sides[side].references);
-    }
 }

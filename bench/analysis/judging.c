@@ -1,220 +1,234 @@
 #include "analysis/judging.h"
 
-#include "analysis/pause_series.h"
-#include "base/console.h"
-#include "model/summary.h"
-#include "render/figures/figure.h"
-#include "results/result_file.h"
+#include "jvm/java.h"
+#include "model/common_parameters.h"
+#include "stats/ratio.h"
 
-#include <stdlib.h>
+/* A criterion with fewer forks behind it stays open, however narrow its interval. */
+enum { FORKS_TO_DECIDE = 5 };
 
-/* Five forks reach it. */
-#define LEAST_COVERAGE 0.9
+#define HOLDS "holds"
+#define FAILS "fails"
+#define OPEN "open"
 
-/* "least" and "most" take cases with two values. "bind" stands for any "bind:N". */
-static bool has_value(const json_t *one_case, struct setting wanted, const json_t *cases)
+/* The two cases of a criterion's ratio. They are one case if it contrasts no parameter. */
+struct pair {
+    const struct bench_case *over;
+    const struct bench_case *under;
+};
+
+struct pairs {
+    VECTOR_MEMBERS(struct pair);
+};
+
+bool needs_java(const struct benchmark *benchmark)
 {
-    if (!wanted.key)
+    return setting_values(benchmark->defaults, &java_parameter) != NULL;
+}
+
+/* "least" and "most" are among `cases`, which must have two values. "bind" is any "bind:N". */
+static bool has_value(const struct bench_case *one_case, struct setting wanted,
+                      const struct cases *cases)
+{
+    if (!wanted.parameter)
         return true;
-    const json_t *value = json_object_get(params_of(one_case), wanted.key);
+    struct value value = param_value(&one_case->params, wanted.parameter);
     bool is_least = same_text(wanted.values, "least");
     if (is_least || same_text(wanted.values, "most")) {
         double least = INFINITY, most = -INFINITY;
-        for (size_t i = 0; i < json_array_size(cases); i++) {
-            least = fmin(least, get_number(params_of(json_array_get(cases, i)), wanted.key));
-            most = fmax(most, get_number(params_of(json_array_get(cases, i)), wanted.key));
+        FOR_EACH_VALUE (other, *cases) {
+            least = fmin(least, param_number(&other->params, wanted.parameter));
+            most = fmax(most, param_number(&other->params, wanted.parameter));
         }
-        return least < most && number_or_nan(value) == (is_least ? least : most);
+        return least < most && value.number == (is_least ? least : most);
     }
-    char *spelled = spell_parameter(wanted.key, value);
-    spelled[strcspn(spelled, ":")] = '\0';
-    bool is_same = same_text(spelled, wanted.values);
-    free(spelled);
-    return is_same;
+    const char *spelled = spell_value(wanted.parameter, value);
+    return same_text(spelled, wanted.values) ||
+           starts_with(spelled, format_text("%s:", wanted.values));
 }
 
-static json_t *cases_with(const struct criterion *criterion, const char *value, const json_t *cases)
+static struct cases cases_for(const struct criterion *criterion, const struct operand *operand,
+                              const struct cases *cases)
 {
-    json_t *chosen = json_array(), *one_case;
-    size_t i;
-    json_array_foreach (cases, i, one_case)
+    struct cases chosen = {0};
+    FOR_EACH_VALUE (one_case, *cases)
         if (has_value(one_case, criterion->only, cases) &&
-            has_value(one_case, (struct setting){criterion->contrast, value}, cases))
-            json_array_append(chosen, one_case);
+            has_value(one_case, (struct setting){criterion->contrast, operand->value}, cases))
+            APPEND(chosen, one_case);
     return chosen;
 }
 
-/* A new array of [over, under]. `cases` are those of the criterion's benchmark. */
-static json_t *pairs_for(const struct criterion *criterion, const json_t *cases)
+/* `cases` are those of the criterion's benchmark. */
+static struct pairs pairs_for(const struct criterion *criterion, const struct cases *cases)
 {
-    json_t *overs = cases_with(criterion, criterion->over.value, cases);
-    json_t *unders = cases_with(criterion, criterion->under.value, cases);
-    json_t *twins = index_cases(unders, criterion->contrast), *pairs = json_array(), *over;
-    size_t i;
-    json_array_foreach (overs, i, over) {
-        json_t *under = find_case(twins, over, criterion->contrast);
+    AUTO_FREE struct cases overs = cases_for(criterion, &criterion->over, cases);
+    AUTO_FREE struct cases unders = cases_for(criterion, &criterion->under, cases);
+    AUTO_INDEX struct case_index partners = index_cases(&unders, PARAMETERS(criterion->contrast));
+    struct pairs pairs = {0};
+    FOR_EACH_VALUE (over, overs) {
+        const struct bench_case *under = find_case(&partners, over);
         if (under)
-            json_array_append_new(pairs, json_pack("[OO]", over, under));
+            APPEND(pairs, {over, under});
     }
-    json_decref(overs);
-    json_decref(unders);
-    json_decref(twins);
     return pairs;
 }
 
-bool check_comparable(const struct experiment *experiment, const json_t *cases,
+static const char *options_needed_by(const struct criterion *criterion)
+{
+    const char *needed = "";
+    if (criterion->contrast)
+        needed = format_text("--%s at %s and at %s", option_name(criterion->contrast),
+                             criterion->over.value, criterion->under.value);
+    if (criterion->only.parameter)
+        append_text(&needed, ", with ", "--%s at %s", option_name(criterion->only.parameter),
+                    criterion->only.values);
+    return needed;
+}
+
+bool check_comparable(const struct experiment *experiment, const struct cases *cases,
                       struct evac_error *error)
 {
-    bool good = true;
-    for (const struct criterion *criterion = experiment->criteria; good && criterion->what;
-         criterion++) {
-        json_t *own = cases_of(cases, benchmark_named(criterion->benchmark)),
-               *pairs = pairs_for(criterion, own);
-        good = json_array_size(own) == 0 || json_array_size(pairs) > 0;
-        if (!good) {
-            char *needed = NULL;
-            if (criterion->contrast)
-                needed = format_text("--%s at %s and at %s", option_name(criterion->contrast).text,
-                                     criterion->over.value, criterion->under.value);
-            if (criterion->only.key)
-                append_text(&needed, ", with ", "--%s at %s", option_name(criterion->only.key).text,
-                            criterion->only.values);
-            error_format(error,
-                         "these options leave nothing to compare: it takes %s; lists look like 1,2",
-                         needed);
-            free(needed);
-        }
-        json_decref(own);
-        json_decref(pairs);
+    for (const struct criterion *criterion = experiment->criteria; criterion->what; criterion++) {
+        AUTO_FREE struct cases own = cases_of(cases, criterion->benchmark);
+        AUTO_FREE struct pairs pairs = pairs_for(criterion, &own);
+        if (own.count > 0 && pairs.count == 0)
+            return FAIL(error,
+                        "these options leave nothing to compare: it takes %s; lists look like 1,2",
+                        options_needed_by(criterion));
     }
-    return good;
+    return true;
 }
 
 static double fork_value(const struct criterion *criterion, const struct operand *operand,
-                         const json_t *one_case, uint64_t fork)
+                         const struct bench_case *one_case, uint64_t fork)
 {
-    if (!operand->metric && !operand->derive)
-        operand = &criterion->over;
-    json_t *samples = series_of_fork(one_case, fork).samples, *sample;
-    double *values = allocate(json_array_size(samples), sizeof *values);
-    size_t count = 0, i;
-    json_array_foreach (samples, i, sample) {
-        values[count] = operand->derive
-                            ? operand->derive(sample)
-                            : sample_value(benchmark_of(one_case), sample, operand->metric);
-        if (isfinite(values[count]) &&
-            (!criterion->kind || same_text(get_text(sample, "kind"), criterion->kind)))
-            count++;
+    const struct metric *metric = operand->metric ? operand->metric : criterion->over.metric;
+    struct samples samples = fork_samples(one_case, fork);
+    AUTO_FREE struct numbers values = {0};
+    FOR_EACH (sample, samples) {
+        double value = sample_value(sample, metric);
+        if (!isnan(value) && (!criterion->mixed_pauses_only || sample->kind == PAUSE_MIXED))
+            APPEND(values, value);
     }
-    double value = quantile(values, count, criterion->quantile > 0 ? criterion->quantile : 0.5);
-    free(values);
-    json_decref(samples);
-    return value;
+    return quantile(&values, criterion->quantile > 0 ? criterion->quantile : 0.5);
 }
 
-static json_t *describe_operand(const struct criterion *criterion, const struct operand *operand,
-                                const json_t *one_case, struct estimate estimate)
+/* The case may be NULL. */
+static const char *label_of(const struct criterion *criterion, const struct operand *operand,
+                            const struct bench_case *one_case)
 {
-    json_t *description = estimate_to_json(estimate);
-    if (operand->label) {
-        set_text(description, "label", operand->label);
-    } else {
-        char *value =
-            one_case ? spell_parameter(criterion->contrast,
-                                       json_object_get(params_of(one_case), criterion->contrast))
-                     : format_text("%s", operand->value);
-        json_object_set_new(description, "label",
-                            json_sprintf("%s=%s", option_name(criterion->contrast).text, value));
-        free(value);
+    if (operand->label)
+        return operand->label;
+    const struct parameter *contrast = criterion->contrast;
+    const char *value =
+        one_case ? spell_value(contrast, param_value(&one_case->params, contrast)) : operand->value;
+    return format_text("%s=%s", option_name(contrast), value);
+}
+
+/* The criterion, with nothing measured yet. The pair's cases may be NULL. */
+static struct criterion_outcome state_criterion(const struct criterion *criterion, struct pair pair)
+{
+    return (struct criterion_outcome){
+        .what = criterion->what,
+        .quantity = criterion->quantity,
+        .unit = criterion->unit,
+        .over = {label_of(criterion, &criterion->over, pair.over), NO_ESTIMATE},
+        .under = {label_of(criterion, &criterion->under, pair.under), NO_ESTIMATE},
+        .ratio = NO_ESTIMATE,
+        .divisor = 1,
+        .at_least = criterion->at_least > 0 ? criterion->at_least : NAN,
+        .at_most = criterion->at_most > 0 ? criterion->at_most : NAN,
+        .outcome = OPEN,
+    };
+}
+
+/* A comparison with the bound that is NaN is false. */
+static const char *outcome_of(const struct criterion_outcome *measured)
+{
+    struct estimate ratio = measured->ratio;
+    if (measured->forks < FORKS_TO_DECIDE)
+        return OPEN;
+    if (ratio.low >= measured->at_least || ratio.high <= measured->at_most)
+        return HOLDS;
+    return ratio.high < measured->at_least || ratio.low > measured->at_most ? FAILS : OPEN;
+}
+
+/* Forks are paired, as they ran in the same round. */
+static struct criterion_outcome measure_pair(const struct criterion *criterion, struct pair pair)
+{
+    AUTO_FREE struct numbers overs = {0};
+    AUTO_FREE struct numbers unders = {0};
+    for (uint64_t fork = 0; fork < forks_done(pair.over) && fork < forks_done(pair.under); fork++) {
+        double over = fork_value(criterion, &criterion->over, pair.over, fork);
+        double under = fork_value(criterion, &criterion->under, pair.under, fork);
+        if (!isnan(over / under)) {
+            APPEND(overs, over);
+            APPEND(unders, under);
+        }
     }
-    return description;
+    struct criterion_outcome measured = state_criterion(criterion, pair);
+    measured.forks = overs.count;
+    measured.divisor = fmax(param_number(&pair.over->params, criterion->per), 1);
+    measured.ratio = ratio_of_pairs(&overs, &unders, DESCRIPTIVE_LEVEL);
+    measured.ratio.value /= measured.divisor;
+    measured.ratio.low /= measured.divisor;
+    measured.ratio.high /= measured.divisor;
+    measured.outcome = outcome_of(&measured);
+
+    /* Last, since sorting parts the pairs. */
+    measured.over.estimate = estimate_median(&overs);
+    measured.under.estimate = estimate_median(&unders);
+    return measured;
 }
 
-static const char *outcome_of(const struct criterion *criterion, struct estimate ratio)
+static uint64_t workers_of(const struct bench_case *one_case)
 {
-    double least = criterion->at_least,
-           most = criterion->at_most > 0 ? criterion->at_most : INFINITY;
-    if (!(ratio.coverage >= LEAST_COVERAGE))
-        return "open";
-    if (ratio.low >= least && ratio.high <= most)
-        return "holds";
-    return ratio.high < least || ratio.low > most ? "fails" : "open";
+    return param_count(&one_case->params, &workers_parameter);
 }
 
-/* Forks are paired, as they ran in the same round. With no cases, it only states the criterion. */
-static json_t *compare_pair(const struct criterion *criterion, const json_t *over,
-                            const json_t *under)
-{
-    size_t forks = min_size(forks_done(over), forks_done(under)), count = 0;
-    double *overs = allocate(3 * forks, sizeof *overs), *unders = overs + forks,
-           *ratios = unders + forks;
-    double divisor = criterion->per ? fmax(get_number(params_of(over), criterion->per), 1) : 1;
-    for (size_t fork = 0; fork < forks; fork++) {
-        overs[count] = fork_value(criterion, &criterion->over, over, fork);
-        unders[count] = fork_value(criterion, &criterion->under, under, fork);
-        ratios[count] = overs[count] / unders[count] / divisor;
-        if (!isnan(ratios[count]))
-            count++;
-    }
-    struct estimate ratio = estimate_median(ratios, count);
-    json_t *finding = json_pack(
-        "{ss ss ss so so so sf sI so so ss}", "what", criterion->what, "quantity",
-        criterion->quantity, "unit", unit_name(criterion->unit), "over",
-        describe_operand(criterion, &criterion->over, over, estimate_median(overs, count)), "under",
-        describe_operand(criterion, &criterion->under, under, estimate_median(unders, count)),
-        "ratio", estimate_to_json(ratio), "divisor", divisor, "forks", (json_int_t)count,
-        "at_least", json_number(criterion->at_least > 0 ? criterion->at_least : NAN), "at_most",
-        json_number(criterion->at_most > 0 ? criterion->at_most : NAN), "outcome",
-        outcome_of(criterion, ratio));
-    free(overs);
-    return finding;
-}
-
-static uint64_t most_workers(const json_t *cases)
+static uint64_t most_workers(const struct cases *cases)
 {
     uint64_t workers = 0;
-    for (size_t i = 0; i < json_array_size(cases); i++)
-        workers = max_size(workers, get_count(params_of(json_array_get(cases, i)), "workers"));
+    FOR_EACH_VALUE (one_case, *cases)
+        workers = max_size(workers, workers_of(one_case));
     return workers;
 }
 
 /* In a sweep of workers, the pairs that have too few say nothing against the claim. */
-static bool speaks_to(const struct criterion *criterion, const json_t *pair, uint64_t least_workers)
+static bool tests_claim(const struct criterion *criterion, struct pair pair, uint64_t least_workers)
 {
-    const json_t *over = json_array_get(pair, 0), *under = json_array_get(pair, 1);
-    if (most_workers(pair) < least_workers && !same_text(criterion->only.key, "workers"))
+    if (max_size(workers_of(pair.over), workers_of(pair.under)) < least_workers &&
+        criterion->only.parameter != &workers_parameter)
         return false;
-    return !criterion->applies || forks_done(over) == 0 || criterion->applies(over, under);
+    return !criterion->applies || forks_done(pair.over) == 0 ||
+           criterion->applies(pair.over, pair.under);
 }
 
-/* False if it adds none. */
-static bool add_findings(const struct experiment *experiment, const struct criterion *criterion,
-                         const json_t *cases, json_t *findings)
+/* Adds to the outcome's `measured`. False if there are pairs, but none tests the claim. */
+static bool test_criterion(const struct experiment *experiment, const struct criterion *criterion,
+                           const struct cases *cases, struct experiment_outcome *outcome)
 {
-    json_t *pairs = pairs_for(criterion, cases), *varying = varying_parameters(cases), *pair;
-    size_t before = json_array_size(findings), i;
-    uint64_t least_workers = min_size(experiment->cores, most_workers(cases));
-    json_array_foreach (pairs, i, pair) {
-        if (!speaks_to(criterion, pair, least_workers))
+    AUTO_FREE struct cases own = cases_of(cases, criterion->benchmark);
+    AUTO_FREE struct pairs pairs = pairs_for(criterion, &own);
+    struct params varying = varying_parameters(&own);
+    uint64_t least_workers = min_size(experiment->cores, most_workers(&own));
+    size_t before = outcome->measured.count;
+    FOR_EACH (pair, pairs) {
+        if (!tests_claim(criterion, *pair, least_workers))
             continue;
-        const json_t *over = json_array_get(pair, 0);
-        json_t *finding = compare_pair(criterion, over, json_array_get(pair, 1));
-        char *name = describe_case(over, varying, criterion->contrast, NULL);
-        set_text(finding, "case", name);
-        free(name);
-        json_array_append_new(findings, finding);
+        struct criterion_outcome measured = measure_pair(criterion, *pair);
+        measured.case_name = describe_case(pair->over, &varying, PARAMETERS(criterion->contrast));
+        APPEND(outcome->measured, measured);
     }
-    if (json_array_size(pairs) == 0)
-        json_array_append_new(findings, compare_pair(criterion, NULL, NULL));
-    json_decref(pairs);
-    json_decref(varying);
-    return json_array_size(findings) > before;
+    if (pairs.count == 0)
+        APPEND(outcome->measured, state_criterion(criterion, (struct pair){0}));
+    return outcome->measured.count > before;
 }
 
-static bool any_warns(const json_t *cases, const char *key)
+static bool any_warns(const struct cases *cases, const char *key)
 {
-    for (size_t i = 0; i < json_array_size(cases); i++)
-        if (has_warning(json_array_get(cases, i), key))
+    FOR_EACH_VALUE (one_case, *cases)
+        if (texts_contain(&one_case->warnings, key))
             return true;
     return false;
 }
@@ -228,8 +242,8 @@ static bool compares_times(const struct experiment *experiment)
 }
 
 /* Why the cases cannot speak for or against the claim, or NULL. */
-static const char *unfairness_of(const struct experiment *experiment, const json_t *cases,
-                                 const json_t *run_warnings)
+static const char *why_unfair(const struct experiment *experiment, const struct cases *cases,
+                              const struct result *result)
 {
     if (any_warns(cases, "oversubscribed") || any_warns(cases, "cpu-quota"))
         return "its workers shared CPUs";
@@ -237,72 +251,61 @@ static const char *unfairness_of(const struct experiment *experiment, const json
         (any_warns(cases, "made-up-topology") || any_warns(cases, "numa-refused") ||
          any_warns(cases, "numa-spilled") || any_warns(cases, "unpinned")))
         return "its workers and pages were not placed as asked";
-    if (json_array_size(cases) > 0 && most_workers(cases) < experiment->cores)
+    if (cases->count > 0 && most_workers(cases) < experiment->cores)
         return "it had too few workers for the claim";
-    if (compares_times(experiment) && json_object_get(run_warnings, "slow-build"))
+    if (compares_times(experiment) && warning_text(result, "slow-build"))
         return "the times of an unoptimised build mean little";
-    if (compares_times(experiment) && json_object_get(run_warnings, "overlap"))
+    if (compares_times(experiment) && warning_text(result, "overlap"))
         return "another evacbench was running";
     return NULL;
 }
 
-static size_t count_outcomes(const json_t *findings, const char *outcome)
+static bool any_criterion(const struct experiment_outcome *outcome, const char *wanted)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < json_array_size(findings); i++)
-        count += same_text(get_text(json_array_get(findings, i), "outcome"), outcome);
-    return count;
+    FOR_EACH (measured, outcome->measured)
+        if (same_text(measured->outcome, wanted))
+            return true;
+    return false;
 }
 
-/* Why they give no verdict, or NULL. One criterion that fails decides, whatever the others do. */
-static const char *doubt_about(const json_t *findings, bool is_all_tested)
+/* Why the criteria give no verdict, or NULL. One that fails decides, whatever the others do. */
+static const char *why_undecided(const struct experiment_outcome *outcome, bool is_all_tested)
 {
-    if (count_outcomes(findings, "fails") > 0)
+    if (any_criterion(outcome, FAILS))
         return NULL;
     if (!is_all_tested)
         return "no case met the conditions of the claim";
-    if (count_outcomes(findings, "open") > 0)
+    if (any_criterion(outcome, OPEN))
         return "an interval spans its threshold, or has under five forks behind it; more --forks "
                "would narrow it";
     return NULL;
 }
 
-static void judge(json_t *entry, const json_t *cases, const json_t *run_warnings)
+void judge_experiment(const struct experiment *experiment, const struct result *result,
+                      struct experiment_outcome *outcome)
 {
-    const struct experiment *experiment = experiment_named(get_text(entry, "name"));
+    AUTO_FREE struct cases cases = {0};
+    FOR_EACH_VALUE (one_case, result->cases)
+        if (same_text(one_case->experiment, experiment->name))
+            APPEND(cases, one_case);
+
     bool is_all_tested = true;
-    json_t *findings = json_array();
+    outcome->measured.count = 0;
     for (const struct criterion *criterion = experiment->criteria; criterion->what; criterion++) {
-        if (!get_flag(entry, "with_java") && same_text(criterion->benchmark, JAVA_BENCHMARK))
+        if (needs_java(criterion->benchmark) && !outcome->with_java)
             continue;
-        json_t *own = cases_of(cases, benchmark_named(criterion->benchmark));
-        if (!add_findings(experiment, criterion, own, findings) && !criterion->is_dispensable)
+        if (!test_criterion(experiment, criterion, &cases, outcome) && !criterion->is_optional)
             is_all_tested = false;
-        json_decref(own);
     }
-    json_object_set_new(entry, "measured", findings);
 
-    const char *unfairness = unfairness_of(experiment, cases, run_warnings),
-               *doubt = unfairness ? unfairness : doubt_about(findings, is_all_tested);
-    bool lacks_hardware = get_text(entry, "needs") != NULL;
-    set_text(entry, "verdict",
-             lacks_hardware                          ? "needs-other-hardware"
-             : doubt                                 ? "inconclusive"
-             : count_outcomes(findings, "fails") > 0 ? "not-reproduced"
-                                                     : "reproduced");
-    set_text(entry, "reason", lacks_hardware ? NULL : doubt);
-}
-
-void judge_experiments(json_t *result)
-{
-    size_t i, j;
-    json_t *entry, *one_case;
-    json_array_foreach (json_object_get(result, "experiments"), i, entry) {
-        json_t *own = json_array();
-        json_array_foreach (cases_in(result), j, one_case)
-            if (same_text(get_text(one_case, "experiment"), get_text(entry, "name")))
-                json_array_append(own, one_case);
-        judge(entry, own, json_object_get(result, "warnings"));
-        json_decref(own);
-    }
+    const char *doubt = why_unfair(experiment, &cases, result);
+    if (!doubt)
+        doubt = why_undecided(outcome, is_all_tested);
+    outcome->reason = outcome->needs ? NULL : doubt;
+    if (outcome->needs)
+        outcome->verdict = "needs-other-hardware";
+    else if (doubt)
+        outcome->verdict = "inconclusive";
+    else
+        outcome->verdict = any_criterion(outcome, FAILS) ? "not-reproduced" : "reproduced";
 }

@@ -4,12 +4,16 @@
  */
 #pragma once
 
-#include "benchmarks/experiments/experiment.h"
+#include "analysis/experiment.h"
+#include "model/result.h"
+
+/* An experiment's runs and criteria on such a benchmark are left out unless --java is given. */
+bool needs_java(const struct benchmark *benchmark);
 
 /* False unless each criterion finds something to compare among the planned cases. */
-bool check_comparable(const struct experiment *experiment, const json_t *cases,
+bool check_comparable(const struct experiment *experiment, const struct cases *cases,
                       struct evac_error *error);
 
-/* Fills in `measured` and `verdict` for each of the result's `experiments`, from what it has so
- * far. */
-void judge_experiments(json_t *result);
+/* Sets the outcome's `measured`, `verdict` and `reason`, from what the result has so far. */
+void judge_experiment(const struct experiment *experiment, const struct result *result,
+                      struct experiment_outcome *outcome);

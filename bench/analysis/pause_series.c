@@ -1,112 +1,89 @@
 #include "analysis/pause_series.h"
 
-#include "model/benchmark.h"
+#include "model/summary.h"
+#include "trial/policy_run.h"
 
-#include <stdlib.h>
+DEFINE_METRIC(missed_fraction, "the share of its pauses that are longer than the goal");
+DEFINE_METRIC(p99_pause_ns, "the 99th percentile of a fork's pauses");
+DEFINE_METRIC(pauses, "its pauses, of every kind");
+DEFINE_METRIC(gc_time_fraction, "the share of its time that is pauses");
+DEFINE_METRIC(full_pauses, "its full collections");
 
-struct pause_series series_of_fork(const json_t *one_case, uint64_t fork)
+static double length_ns(const struct sample *pause)
 {
-    struct pause_series series = {params_of(one_case), json_array()};
-    size_t i;
-    json_t *sample;
-    json_array_foreach (samples_of(one_case), i, sample)
-        if (get_count(sample, "fork") == fork)
-            json_array_append(series.samples, sample);
-    return series;
+    return sample_value(pause, PAUSE_METRIC(PAUSE_NS));
 }
 
-struct estimate estimate_over_forks(const json_t *one_case,
-                                    double (*measure)(struct pause_series series))
+static double end_ns(const struct sample *pause)
 {
-    const json_t *samples = samples_of(one_case);
-    double *values = allocate(json_array_size(samples), sizeof *values);
-    size_t forks = 0;
-    for (size_t i = 0; i < json_array_size(samples); forks++) {
-        struct pause_series series =
-            series_of_fork(one_case, get_count(json_array_get(samples, i), "fork"));
-        values[forks] = measure(series);
-        i += json_array_size(series.samples);
-        json_decref(series.samples);
+    return sample_value(pause, &end_ns_metric);
+}
+
+static double run_ns(const struct samples *pauses)
+{
+    return pauses->count > 0 ? end_ns(&pauses->items[pauses->count - 1]) : NAN;
+}
+
+/* A value for each fork. */
+struct totals {
+    struct numbers missed_fraction, p99_pause_ns, pauses, gc_time_fraction, full_pauses;
+};
+
+static void add_fork(struct totals *totals, const struct samples *pauses, double goal_ns)
+{
+    AUTO_FREE struct numbers lengths = {0};
+    double count = (double)pauses->count, missed = 0, full = 0, paused_ns = 0;
+    FOR_EACH (pause, *pauses) {
+        double length = length_ns(pause);
+        APPEND(lengths, length);
+        paused_ns += length;
+        missed += length > goal_ns;
+        full += pause->kind == PAUSE_FULL;
     }
-    struct estimate estimate = estimate_median(values, forks);
-    free(values);
-    return estimate;
+    APPEND(totals->missed_fraction, missed / count);
+    APPEND(totals->p99_pause_ns, quantile(&lengths, 0.99));
+    APPEND(totals->pauses, count);
+    APPEND(totals->gc_time_fraction, paused_ns / run_ns(pauses));
+    APPEND(totals->full_pauses, full);
 }
 
-static double length_ns(struct pause_series series, size_t i)
+static void summarise_and_free(struct bench_case *one_case, const struct metric *metric,
+                               struct numbers by_fork)
 {
-    return get_number(json_array_get(series.samples, i), "pause_ns");
+    set_summary(one_case, metric, estimate_median(&by_fork));
+    free(by_fork.items);
 }
 
-static double end_ns(struct pause_series series, size_t i)
+void summarise_series(struct bench_case *one_case)
 {
-    return get_number(json_array_get(series.samples, i), "end_ns");
+    struct totals totals = {0};
+    for (size_t i = 0; i < one_case->samples.count;) {
+        struct samples pauses = fork_samples(one_case, one_case->samples.items[i].fork);
+        add_fork(&totals, &pauses, param_number(&one_case->params, &pause_goal_parameter));
+        i += pauses.count;
+    }
+    summarise_and_free(one_case, &missed_fraction_metric, totals.missed_fraction);
+    summarise_and_free(one_case, &p99_pause_ns_metric, totals.p99_pause_ns);
+    summarise_and_free(one_case, &pauses_metric, totals.pauses);
+    summarise_and_free(one_case, &gc_time_fraction_metric, totals.gc_time_fraction);
+    summarise_and_free(one_case, &full_pauses_metric, totals.full_pauses);
 }
 
-static double run_ns(struct pause_series series)
+/* It is enough to try the windows that end where a pause ends, and the one that starts the run. */
+double series_utilisation(const struct samples *pauses, double window_ns)
 {
-    return end_ns(series, json_array_size(series.samples) - 1);
-}
-
-double series_count(struct pause_series series)
-{
-    return (double)json_array_size(series.samples);
-}
-
-double series_missed_fraction(struct pause_series series)
-{
-    double missed = 0;
-    for (size_t i = 0; i < json_array_size(series.samples); i++)
-        missed += length_ns(series, i) > get_number(series.params, "pause_goal");
-    return missed / series_count(series);
-}
-
-double series_p99_ns(struct pause_series series)
-{
-    size_t count = json_array_size(series.samples);
-    double *lengths = allocate(count, sizeof *lengths);
-    for (size_t i = 0; i < count; i++)
-        lengths[i] = length_ns(series, i);
-    double p99 = quantile(lengths, count, 0.99);
-    free(lengths);
-    return p99;
-}
-
-static double series_gc_ns(struct pause_series series)
-{
-    double total = 0;
-    for (size_t i = 0; i < json_array_size(series.samples); i++)
-        total += length_ns(series, i);
-    return total;
-}
-
-double series_gc_time_fraction(struct pause_series series)
-{
-    return series_gc_ns(series) / run_ns(series);
-}
-
-double series_full_pauses(struct pause_series series)
-{
-    double count = 0;
-    for (size_t i = 0; i < json_array_size(series.samples); i++)
-        count += same_text(get_text(json_array_get(series.samples, i), "kind"), "full");
-    return count;
-}
-
-/* Some worst window ends with a pause, unless it would begin before the run: then it begins with
- * that. */
-double series_utilisation(struct pause_series series, double window_ns)
-{
-    if (!(window_ns <= run_ns(series)))
+    if (!(window_ns <= run_ns(pauses)))
         return NAN;
     double worst = 0, inside = 0, in_first_window = 0;
-    for (size_t last = 0, first = 0; last < json_array_size(series.samples); last++) {
-        double start = end_ns(series, last) - window_ns;
-        inside += length_ns(series, last);
-        for (; first < last && end_ns(series, first) <= start; first++)
-            inside -= length_ns(series, first);
-        worst = fmax(worst, inside - fdim(start, end_ns(series, first) - length_ns(series, first)));
-        in_first_window += fdim(length_ns(series, last), fmax(start, 0));
+    const struct sample *first = pauses->items; /* the earliest that ends inside the window */
+    FOR_EACH (last, *pauses) {
+        double start = end_ns(last) - window_ns;
+        inside += length_ns(last);
+        for (; first < last && end_ns(first) <= start; first++)
+            inside -= length_ns(first);
+        double before_start = fdim(start, end_ns(first) - length_ns(first));
+        worst = fmax(worst, inside - before_start);
+        in_first_window += fdim(length_ns(last), fmax(start, 0));
     }
     return 1 - fmax(worst, in_first_window) / window_ns;
 }

@@ -1,28 +1,14 @@
-/* What a fork's pauses add up to, on the clock of the closed loop. */
+/* What the pauses of a policy-driven run add up to. */
 #pragma once
 
-#include "base/support.h"
-#include "stats/statistics.h"
+#include "model/case.h"
 
-/* One fork's samples, in order. */
-struct pause_series {
-    const json_t *params;
-    json_t *samples;
-};
+extern const struct metric missed_fraction_metric, p99_pause_ns_metric, pauses_metric,
+    gc_time_fraction_metric, full_pauses_metric;
 
-/* Over the case's forks. */
-struct estimate estimate_over_forks(const json_t *one_case,
-                                    double (*measure)(struct pause_series series));
+/* Gives the case's summary each of those: the median over its forks. */
+void summarise_series(struct bench_case *one_case);
 
-/* Its `samples` is a new array. */
-struct pause_series series_of_fork(const json_t *one_case, uint64_t fork);
-
-double series_count(struct pause_series series);
-double series_missed_fraction(struct pause_series series);
-double series_p99_ns(struct pause_series series);
-
-double series_gc_time_fraction(struct pause_series series);
-double series_full_pauses(struct pause_series series);
-
-/* The least share that the mutator has of any window of that length; NaN if the run is shorter. */
-double series_utilisation(struct pause_series series, double window_ns);
+/* Minimum mutator utilisation: the least share that the mutator has of any window of that length,
+ * given one fork's pauses. NaN if the run is shorter than the window. */
+double series_utilisation(const struct samples *pauses, double window_ns);

@@ -6,21 +6,24 @@
  */
 #pragma once
 
-#include "model/benchmark.h"
+#include "model/case.h"
 
-enum { TRAINING_PAUSES = 5 };
+/* What the model predicted for a sample, with its safety margin: "predicted_ns.MODEL". */
+const struct metric *prediction_metric(const char *model);
 
-/* Adds `scores` and verdicts to the case, and predictions to its samples. `only` may be NULL. */
-void score_case(json_t *one_case, const char *only);
+/* (predicted - actual) / actual copy time. NaN unless the sample was scored. */
+double prediction_error(const struct sample *sample, const struct metric *prediction);
 
-/* "work", "copied, rate" or "a tie"; NULL if there was no contest. Free it. */
-char *describe_leaders(const json_t *one_case);
+/* Gives the case its `scores`, and its samples their predictions. `only` is a model, or NULL. */
+void score_case(struct bench_case *one_case, const char *only);
 
-/* The hooks of a benchmark that is scored. */
-void score_cases(json_t *cases);
-void add_score_cells(const json_t *one_case, json_t *row);
-void add_score_findings(const json_t *cases, json_t *findings);
-extern const struct bench_metric series_metrics[];
+/* "work", "copied, rate" or "a tie"; NULL if no two models could be ranked. */
+const char *describe_leaders(const struct bench_case *one_case);
+
+/* For a benchmark that is scored. Its add_cells() is in render/score_cells.h. */
+void score_cases(const struct cases *cases);
+void add_score_findings(const struct cases *cases, struct texts *findings);
+extern const struct column series_columns[];
 
 /* For a case from a G1 log. The same change made G1 log its Copied Bytes. */
-bool jvm_has_8228609_fix(const json_t *one_case);
+bool jvm_has_8228609_fix(const struct bench_case *one_case);

@@ -2,153 +2,145 @@
 
 #include "analysis/drift.h"
 #include "model/summary.h"
-#include "record/metrics.h"
+#include "stats/ratio.h"
 
-#include <stdlib.h>
-
-const char *const verdict_names[VERDICT_COUNT] = {"slower", "faster", "same", "inconclusive",
-                                                  "missing"};
-
-static bool ends_with(const char *text, const char *ending)
+static const struct metric *gated_metric(const struct gate *gate, const struct bench_case *one_case)
 {
-    size_t length = strlen(text);
-    return length >= strlen(ending) && same_text(text + length - strlen(ending), ending);
+    return gate->metric ? gate->metric : headline_metric(one_case->benchmark);
 }
 
-enum unit unit_of_key(const char *key)
+bool is_gated(const struct gate *gate, const struct bench_case *one_case)
 {
-    if (ends_with(key, "_ns"))
-        return UNIT_NS;
-    if (ends_with(key, "_bytes"))
-        return UNIT_BYTES;
-    if (ends_with(key, "_fraction"))
-        return UNIT_FRACTION;
-    return strstr(key, "_per_") ? UNIT_RATIO : UNIT_COUNT;
+    return !gate->metric || !isnan(case_median(one_case, gate->metric));
 }
 
-static const char *gated_metric(const struct gate *gate, const json_t *one_case)
+/* These go by the key, as the metric may be one that only the other build knows. */
+static bool is_rate(const struct metric *metric)
 {
-    const struct benchmark *benchmark = benchmark_of(one_case);
-    if (gate->metric)
-        return gate->metric;
-    return benchmark ? benchmark->metrics[0].key : "pause_ns";
+    return ends_with(metric->key, "_per_second") || ends_with(metric->key, "_per_cycle");
 }
 
-double typical_of(const json_t *one_case, const char *metric)
+static bool grows_with_time(const struct metric *metric)
 {
-    size_t count;
-    double *medians = fork_medians(one_case, metric, &count),
-           typical = typical_value(medians, count);
-    free(medians);
-    return typical;
+    return metric_unit(metric) == UNIT_NS || starts_with(metric->key, "ns_per_");
 }
 
-static struct ratio ratio_in(const struct judgement *judgement, const char *metric, double level)
+double threshold_for(const struct gate *gate, const struct bench_case *base)
 {
-    size_t base_count, changed_count;
-    double *before = fork_medians(judgement->base, metric, &base_count);
-    double *after = fork_medians(judgement->changed, metric, &changed_count);
-    struct ratio ratio = judgement->is_paired && base_count == changed_count
-                             ? ratio_of_pairs(before, after, base_count, level)
-                             : ratio_of_groups(before, base_count, after, changed_count, level);
-    free(before);
-    free(after);
-    return ratio;
-}
-
-double threshold_for(const struct gate *gate, const struct judgement *judgement)
-{
-    if (unit_of_key(judgement->metric) != UNIT_NS)
+    const struct metric *metric = gated_metric(gate, base);
+    if (metric_unit(metric) != UNIT_NS || gate->min_time_ns == 0)
         return gate->threshold;
-    double base = fmax(typical_of(judgement->base, judgement->metric), NEXT_TO_NOTHING);
-    return fmax(gate->threshold, gate->min_time_ns / base);
+    double min_time_ns = gate->min_time_ns;
+    struct numbers min_time = {&min_time_ns, 1, 1};
+    AUTO_FREE struct numbers times = fork_medians(base, metric);
+    return fmax(gate->threshold, ratio_of_groups(&min_time, &times, GATE_LEVEL).value);
 }
 
-static enum verdict verdict_of(struct ratio ratio, double threshold, bool more_is_better)
+static struct estimate new_over_base(struct bench_case *const sides[SIDES],
+                                     const struct metric *metric, enum pairing pairing,
+                                     double level)
+{
+    AUTO_FREE struct numbers before = fork_medians(sides[SIDE_BASE], metric);
+    AUTO_FREE struct numbers after = fork_medians(sides[SIDE_NEW], metric);
+    if (pairing == PAIRED_FORKS && before.count == after.count)
+        return ratio_of_pairs(&after, &before, level);
+    return ratio_of_groups(&after, &before, level);
+}
+
+static enum verdict verdict_of(struct estimate ratio, double threshold, bool more_is_better)
 {
     if (ratio.low > 1 && ratio.value >= 1 + threshold)
         return more_is_better ? VERDICT_FASTER : VERDICT_SLOWER;
     if (ratio.high < 1 && ratio.value <= 1 / (1 + threshold))
         return more_is_better ? VERDICT_SLOWER : VERDICT_FASTER;
-    return ratio.low >= 1 / (1 + threshold) && ratio.high <= 1 + threshold ? VERDICT_SAME
-                                                                           : VERDICT_INCONCLUSIVE;
+    bool is_within = ratio.low >= 1 / (1 + threshold) && ratio.high <= 1 + threshold;
+    return is_within ? VERDICT_SAME : VERDICT_INCONCLUSIVE;
 }
 
-static const char *why_not_comparable(const json_t *base, const json_t *changed)
+static const char *why_not_comparable(const struct bench_case *base,
+                                      const struct bench_case *changed)
 {
     if (!base || !changed)
         return base ? "only in the base" : "only in the new";
-    const char *before = get_text(base, "heap_checksum"),
-               *after = get_text(changed, "heap_checksum");
+    const char *before = base->heap_checksum, *after = changed->heap_checksum;
     return before && after && !same_text(before, after) ? "the two copied different heaps" : NULL;
 }
 
-struct judgement judge(const struct gate *gate, const json_t *base, const json_t *changed,
-                       bool is_paired, double level)
+static bool is_innermost_phase(enum metric_id id)
 {
+    const struct metric_info *info = &metric_infos[id];
+    if ((info->kind != KIND_SERIAL && info->kind != KIND_PARALLEL) || id == METRIC_WORKER_TOTAL_NS)
+        return false;
+    return info[1].depth <= info->depth || info[1].kind == KIND_ITEM;
+}
+
+/* The `correction` is the allowance for drift that went into the verdict. */
+static void find_phase_that_moved(struct judgement *judgement,
+                                  struct bench_case *const sides[SIDES], enum pairing pairing,
+                                  double correction)
+{
+    if (isnan(case_median(sides[SIDE_BASE], PAUSE_METRIC(PAUSE_NS))))
+        return;
+    double direction = judgement->verdict == VERDICT_SLOWER ? 1 : -1;
+    for (enum metric_id id = 0; id < METRIC_COUNT; id++) {
+        if (!is_innermost_phase(id))
+            continue;
+        const struct metric *phase = &pause_metrics[id];
+        double before = fmax(case_median(sides[SIDE_BASE], phase), 0);
+        double ratio = new_over_base(sides, phase, pairing, GATE_LEVEL).value * correction;
+        double after = before > 0 ? before * ratio : case_median(sides[SIDE_NEW], phase);
+        double change = fmax(after, 0) - before;
+        if (direction * change > direction * judgement->phase_change_ns) {
+            judgement->phase = phase;
+            judgement->phase_change_ns = change;
+        }
+    }
+}
+
+/* With each side's size, but no ratio or verdict yet. */
+static struct judgement open_judgement(const struct gate *gate,
+                                       struct bench_case *const sides[SIDES])
+{
+    struct bench_case *subject = sides[SIDE_BASE] ? sides[SIDE_BASE] : sides[SIDE_NEW];
     struct judgement judgement = {
-        .base = base,
-        .changed = changed,
-        .metric = gated_metric(gate, base ? base : changed),
-        .is_paired = is_paired,
-        .ratio = {NAN, NAN, NAN},
+        .subject = subject,
+        .metric = gated_metric(gate, subject),
+        .ratio = NO_ESTIMATE,
         .drift = 1,
         .verdict = VERDICT_MISSING,
-        .reason = why_not_comparable(base, changed),
     };
+    for (enum side side = 0; side < SIDES; side++) {
+        AUTO_FREE struct numbers medians = fork_medians(sides[side], judgement.metric);
+        judgement.medians[side] = estimate_median(&medians).value;
+        judgement.forks[side] = medians.count;
+    }
+    return judgement;
+}
+
+struct judgement judge(const struct gate *gate, struct bench_case *const sides[SIDES],
+                       enum pairing pairing, double level)
+{
+    struct judgement judgement = open_judgement(gate, sides);
+    const struct metric *metric = judgement.metric;
+    judgement.reason = why_not_comparable(sides[SIDE_BASE], sides[SIDE_NEW]);
     if (judgement.reason)
         return judgement;
 
-    judgement.ratio = ratio_in(&judgement, judgement.metric, level);
-    bool is_rate =
-        ends_with(judgement.metric, "_per_second") || ends_with(judgement.metric, "_per_cycle");
-    bool is_time =
-        ends_with(judgement.metric, "_ns") || strncmp(judgement.metric, "ns_per_", 7) == 0;
-    if (gate->allows_for_drift && (is_time || is_rate))
-        allow_for_drift(&judgement, is_rate ? -1 : 1, level);
+    struct estimate measured = new_over_base(sides, metric, pairing, level);
+    judgement.ratio = measured;
+    if (pairing == SEPARATE_RUNS && (grows_with_time(metric) || is_rate(metric)))
+        allow_for_drift(&judgement, sides, is_rate(metric) ? -1 : 1, level);
+
     if (isnan(judgement.ratio.value))
         judgement.reason = "the metric was not measured";
     else if (isnan(judgement.ratio.low))
         judgement.reason = "one fork proves nothing";
     else
-        judgement.verdict = verdict_of(judgement.ratio, threshold_for(gate, &judgement), is_rate);
+        judgement.verdict =
+            verdict_of(judgement.ratio, threshold_for(gate, sides[SIDE_BASE]), is_rate(metric));
+
+    double correction = metric_unit(metric) == UNIT_NS ? judgement.ratio.value / measured.value : 1;
+    if (judgement.verdict == VERDICT_SLOWER || judgement.verdict == VERDICT_FASTER)
+        find_phase_that_moved(&judgement, sides, pairing, correction);
     return judgement;
-}
-
-static bool is_innermost_phase(enum metric_id metric)
-{
-    const struct metric_info *info = &metric_infos[metric];
-    if ((info->kind != KIND_SERIAL && info->kind != KIND_PARALLEL) ||
-        metric == METRIC_WORKER_TOTAL_NS)
-        return false;
-    return info[1].depth <= info->depth || info[1].kind == KIND_ITEM;
-}
-
-const char *phase_that_moved(const struct judgement *judgement, double *change_ns)
-{
-    bool has_moved = judgement->verdict == VERDICT_SLOWER || judgement->verdict == VERDICT_FASTER;
-    if (!has_moved || isnan(case_estimate(judgement->base, "pause_ns").median))
-        return NULL;
-    double direction = judgement->verdict == VERDICT_SLOWER ? 1 : -1;
-    /* Whatever allowance for drift went into the verdict applies to each phase alike. */
-    double correction =
-        unit_of_key(judgement->metric) != UNIT_NS
-            ? 1
-            : judgement->ratio.value / ratio_in(judgement, judgement->metric, GATE_LEVEL).value;
-    const char *phase = NULL;
-    *change_ns = 0;
-    for (enum metric_id metric = 0; metric < METRIC_COUNT; metric++) {
-        if (!is_innermost_phase(metric))
-            continue;
-        const char *key = metric_infos[metric].key;
-        double before = fmax(typical_of(judgement->base, key), 0);
-        double after = before > 0 ? before * ratio_in(judgement, key, GATE_LEVEL).value * correction
-                                  : typical_of(judgement->changed, key);
-        double change = fmax(after, 0) - before;
-        if (direction * change > direction * *change_ns) {
-            *change_ns = change;
-            phase = key;
-        }
-    }
-    return phase;
 }

@@ -1,89 +1,96 @@
 #include "render/comparison_output.h"
 
-#include "model/summary.h"
+#include "analysis/gate.h"
 #include "render/case_table.h"
+#include "results/comparison_file.h"
 
-#include <stdlib.h>
+#include <inttypes.h>
 
-struct name comparison_formats(size_t index)
+/* Less drift than this is not worth a remark. */
+#define NOTABLE_DRIFT 0.05
+
+static const struct name format_names[] = {
+    [COMPARISON_TEXT] = {"text", NULL},
+    [COMPARISON_MARKDOWN] = {"markdown", NULL},
+    [COMPARISON_JSON] = {"json", NULL},
+    {0},
+};
+const struct choices comparison_formats = {.names = format_names};
+
+static const char *show_ratio(double ratio)
 {
-    static const struct name names[] = {{"text", NULL}, {"markdown", NULL}, {"json", NULL}, {0}};
-    return names[index];
+    if (isnan(ratio))
+        return "-";
+    return ratio < 1000 ? format_text("%.3f", ratio) : "1000+";
 }
 
-static const json_t *either_case(const struct judgement *judgement)
+static const char *show_interval(struct estimate ratio)
 {
-    return judgement->base ? judgement->base : judgement->changed;
+    if (isnan(ratio.low))
+        return "-";
+    return format_text("%s to %s", show_ratio(ratio.low), show_ratio(ratio.high));
 }
 
-static size_t forks_of(const json_t *one_case, const char *metric)
+/* NULL if there is nothing to say. */
+static const char *explain(const struct judgement *judgement)
 {
-    size_t count;
-    free(fork_medians(one_case, metric, &count));
-    return count;
-}
-
-static struct short_text show_ratio(double ratio)
-{
-    struct short_text shown = {"-"};
-    if (!isnan(ratio))
-        snprintf(shown.text, sizeof shown.text, ratio < 1000 ? "%.3f" : "1000+", ratio);
-    return shown;
-}
-
-static void fill_row(json_t *row, const struct judgement *judgement)
-{
-    const char *metric = judgement->metric;
-    enum unit unit = unit_of_key(metric);
-    set_text(row, "base", show_quantity(typical_of(judgement->base, metric), unit).text);
-    set_text(row, "new", show_quantity(typical_of(judgement->changed, metric), unit).text);
-    set_text(row, "ratio", show_ratio(judgement->ratio.value).text);
-    set_text(row, "interval", "-");
-    if (!isnan(judgement->ratio.low))
-        json_object_set_new(row, "interval",
-                            json_sprintf("%s to %s", show_ratio(judgement->ratio.low).text,
-                                         show_ratio(judgement->ratio.high).text));
-    json_object_set_new(row, "forks",
-                        json_sprintf("%zu/%zu", forks_of(judgement->base, metric),
-                                     forks_of(judgement->changed, metric)));
-    set_text(row, "verdict",
-             judgement->verdict == VERDICT_SLOWER ? "SLOWER" : verdict_names[judgement->verdict]);
-
-    double change;
-    const char *phase = phase_that_moved(judgement, &change);
-
-    char *why = NULL;
-    if (judgement->reason)
-        append_text(&why, "", "%s", judgement->reason);
-    if (phase)
-        append_text(&why, "", "%s %s%s", phase, change > 0 ? "+" : "",
-                    show_quantity(change, UNIT_NS).text);
-    if (fabs(judgement->drift - 1) > 0.05)
+    const char *why = judgement->reason;
+    double change = judgement->phase_change_ns;
+    if (judgement->phase)
+        append_text(&why, "; ", "%s %s%s", judgement->phase->key, change > 0 ? "+" : "",
+                    show_quantity(change, UNIT_NS));
+    if (fabs(judgement->drift - 1) > NOTABLE_DRIFT)
         append_text(&why, "; ", "the machine drifted by %+.0f%%", 100 * (judgement->drift - 1));
-    set_text(row, "why", why);
-    free(why);
+    return why;
 }
 
-/* The table of the benchmark that the judgement at `first` is the first of. */
-static json_t *benchmark_table(const struct comparison *comparison, size_t first)
+static void fill_row(struct table *table, const struct judgement *judgement)
 {
-    const struct judgement *start = &comparison->judgements[first];
-    const struct judgement *end = &comparison->judgements[comparison->count];
-    const char *name = get_text(either_case(start), "benchmark");
-    json_t *cases = json_array();
-    for (const struct judgement *judgement = start; judgement < end; judgement++)
-        if (same_text(get_text(either_case(judgement), "benchmark"), name))
-            json_array_append(cases, (json_t *)either_case(judgement));
+    for (enum side side = 0; side < SIDES; side++)
+        table_set_cell(table, side_names[side],
+                       show_quantity(judgement->medians[side], metric_unit(judgement->metric)));
+    table_set_cell(table, "ratio", show_ratio(judgement->ratio.value));
+    table_set_cell(table, "interval", show_interval(judgement->ratio));
+    table_set_cell(table, "forks",
+                   format_text("%" PRIu64 "/%" PRIu64, judgement->forks[SIDE_BASE],
+                               judgement->forks[SIDE_NEW]));
+    bool is_slower = judgement->verdict == VERDICT_SLOWER;
+    table_set_cell(table, "verdict", is_slower ? "SLOWER" : verdict_names[judgement->verdict]);
+    table_set_cell(table, "why", explain(judgement));
+}
 
-    char *title = format_text("%s: %s", name, start->metric);
-    json_t *table = table_create(title), *varying = table_set_shared_parameters(table, cases);
-    for (const struct judgement *judgement = start; judgement < end; judgement++)
-        if (same_text(get_text(either_case(judgement), "benchmark"), name))
-            fill_row(table_add_case_row(table, either_case(judgement), varying), judgement);
-    json_decref(varying);
-    json_decref(cases);
-    free(title);
+/* All the judgements on the benchmark of `first`. */
+static struct table benchmark_table(const struct comparison *comparison,
+                                    const struct judgement *first)
+{
+    const struct benchmark *benchmark = first->subject->benchmark;
+    AUTO_FREE struct cases cases = {0};
+    FOR_EACH (judgement, comparison->judgements)
+        if (judgement->subject->benchmark == benchmark)
+            APPEND(cases, judgement->subject);
+
+    struct table table = {.title = format_text("%s: %s", benchmark->name, first->metric->key)};
+    struct params varying = table_set_shared_parameters(&table, &cases);
+    FOR_EACH (judgement, comparison->judgements) {
+        if (judgement->subject->benchmark == benchmark) {
+            table_add_case_row(&table, judgement->subject, &varying);
+            fill_row(&table, judgement);
+        }
+    }
     return table;
+}
+
+static void print_benchmarks(FILE *file, const struct comparison *comparison, table_printer *print)
+{
+    AUTO_FREE struct texts shown = {0};
+    FOR_EACH (judgement, comparison->judgements) {
+        const char *name = judgement->subject->benchmark->name;
+        if (texts_contain(&shown, name))
+            continue;
+        APPEND(shown, name);
+        AUTO_TABLE struct table table = benchmark_table(comparison, judgement);
+        print(file, &table);
+    }
 }
 
 static const char *headline(const struct comparison *comparison)
@@ -92,85 +99,44 @@ static const char *headline(const struct comparison *comparison)
     size_t open = missing + count_verdicts(comparison, VERDICT_INCONCLUSIVE);
     if (count_verdicts(comparison, VERDICT_SLOWER) > 0)
         return "REGRESSION:";
-    if (open == comparison->count)
+    if (open == comparison->judgements.count)
         return missing == open ? "NOTHING COMPARED:" : "NOTHING DECIDED:";
     return open > 0 ? "No regression in the cases that were decided:" : "No regression:";
 }
 
-static json_t *summary_table(const struct comparison *comparison)
+static void print_summary(FILE *file, const struct comparison *comparison, table_printer *print)
 {
-    char *title = format_text("%s", headline(comparison));
+    AUTO_TABLE struct table table = {.title = headline(comparison)};
     for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
-        append_text(&title, verdict == 0 ? " " : ", ", "%zu %s",
+        append_text(&table.title, verdict == 0 ? " " : ", ", "%zu %s",
                     count_verdicts(comparison, verdict), verdict_names[verdict]);
-    json_t *table = table_create(title);
-    table_add_note(
-        table,
-        "Ratios are new over base. The threshold is %g%%, and all the intervals together "
-        "hold at %g%%.",
-        100 * comparison->gate.threshold, 100 * (1 - GATE_LEVEL));
+    table_add_note(&table,
+                   "Ratios are new over base. The threshold is %g%%, and all the intervals "
+                   "together hold at %g%%.",
+                   100 * comparison->threshold, 100 * (1 - comparison->level));
     if (count_verdicts(comparison, VERDICT_INCONCLUSIVE) > 0)
-        table_add_note(table,
+        table_add_note(&table,
                        "An inconclusive case needs more forks, more time or a quieter machine.");
-    json_array_extend(json_object_get(table, "notes"), comparison->notes);
-    free(title);
-    return table;
+    FOR_EACH_VALUE (note, comparison->notes)
+        APPEND(table.notes, note);
+    print(file, &table);
 }
 
-static void print_and_release(FILE *file, json_t *table, bool as_markdown)
+/* A pull request is read from the top, and a terminal from the bottom. */
+void print_comparison(FILE *file, const struct comparison *comparison,
+                      enum comparison_format format)
 {
-    (as_markdown ? table_print_markdown : table_print)(file, table);
-    json_decref(table);
-}
-
-void print_comparison(FILE *file, const struct comparison *comparison, const char *format)
-{
-    if (same_text(format, "json")) {
-        json_t *document = comparison_to_json(comparison);
-        json_dumpf(document, file, JSON_INDENT(1) | JSON_REAL_PRECISION(10));
-        fputc('\n', file);
-        json_decref(document);
-        return;
+    switch (format) {
+    case COMPARISON_TEXT:
+        print_benchmarks(file, comparison, table_print);
+        print_summary(file, comparison, table_print);
+        break;
+    case COMPARISON_MARKDOWN:
+        print_summary(file, comparison, table_print_markdown);
+        print_benchmarks(file, comparison, table_print_markdown);
+        break;
+    case COMPARISON_JSON:
+        comparison_write(file, comparison);
+        break;
     }
-    /* A pull request is read from the top, and a terminal from the bottom. */
-    bool as_markdown = same_text(format, "markdown");
-    if (as_markdown)
-        print_and_release(file, summary_table(comparison), true);
-    json_t *shown = json_object();
-    for (size_t i = 0; i < comparison->count; i++) {
-        const char *name = get_text(either_case(&comparison->judgements[i]), "benchmark");
-        if (!json_object_get(shown, name))
-            print_and_release(file, benchmark_table(comparison, i), as_markdown);
-        json_object_set(shown, name, json_true());
-    }
-    json_decref(shown);
-    if (!as_markdown)
-        print_and_release(file, summary_table(comparison), false);
-}
-
-json_t *comparison_to_json(const struct comparison *comparison)
-{
-    json_t *document =
-        json_pack("{sf sf sb sO s[]}", "threshold", comparison->gate.threshold, "level", GATE_LEVEL,
-                  "strict", comparison->gate.is_strict, "notes", comparison->notes, "cases");
-    for (size_t i = 0; i < comparison->count; i++) {
-        const struct judgement *judgement = &comparison->judgements[i];
-        const json_t *one_case = either_case(judgement);
-        double change;
-        json_t *entry =
-            json_pack("{sO sO ss ss ss? ss?}", "benchmark", json_object_get(one_case, "benchmark"),
-                      "params", params_of(one_case), "metric", judgement->metric, "verdict",
-                      verdict_names[judgement->verdict], "reason", judgement->reason, "phase",
-                      phase_that_moved(judgement, &change));
-        set_number(entry, "base", typical_of(judgement->base, judgement->metric));
-        set_number(entry, "new", typical_of(judgement->changed, judgement->metric));
-        set_number(entry, "ratio", judgement->ratio.value);
-        set_number(entry, "drift", judgement->drift);
-        set_number(entry, "low", judgement->ratio.low);
-        set_number(entry, "high", judgement->ratio.high);
-        set_count(entry, "base_forks", forks_of(judgement->base, judgement->metric));
-        set_count(entry, "new_forks", forks_of(judgement->changed, judgement->metric));
-        json_array_append_new(json_object_get(document, "cases"), entry);
-    }
-    return document;
 }

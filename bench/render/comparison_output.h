@@ -1,12 +1,11 @@
 /* A comparison for people, for pull requests and for scripts. */
 #pragma once
 
-#include "analysis/comparison.h"
+#include "model/comparison.h"
 
 /* The values of --format. */
-struct name comparison_formats(size_t index);
+enum comparison_format { COMPARISON_TEXT, COMPARISON_MARKDOWN, COMPARISON_JSON };
+extern const struct choices comparison_formats;
 
-void print_comparison(FILE *file, const struct comparison *comparison, const char *format);
-
-/* A new object. */
-json_t *comparison_to_json(const struct comparison *comparison);
+void print_comparison(FILE *file, const struct comparison *comparison,
+                      enum comparison_format format);

@@ -1,109 +1,90 @@
 #include "render/experiments.h"
 
-#include "benchmarks/experiments/experiment.h"
-#include "model/summary.h"
-#include "render/table.h"
+/* A stored outcome may lack any of its texts, hence or_empty() throughout. */
 
-#include <stdlib.h>
-
-static const char *text_of(const json_t *object, const char *key)
+static const char *criterion_name(const struct criterion_outcome *measured)
 {
-    return or_empty(get_text(object, key));
+    const char *what = or_empty(measured->what), *name = or_empty(measured->case_name);
+    return *name ? format_text("%s (%s)", what, name) : what;
 }
 
-static struct estimate estimate_in(const json_t *finding, const char *key)
+static const char *bound_name(const struct criterion_outcome *measured)
 {
-    return estimate_from_json(json_object_get(finding, key));
+    return isnan(measured->at_least) ? "at most" : "at least";
 }
 
-static char *show_threshold(const json_t *finding)
+/* fmax() picks the one that is not NaN. */
+static double bound_of(const struct criterion_outcome *measured)
 {
-    bool is_least = !isnan(get_number(finding, "at_least"));
-    return format_text("at %s %g", is_least ? "least" : "most",
-                       get_number(finding, is_least ? "at_least" : "at_most"));
+    return fmax(measured->at_least, measured->at_most);
 }
 
-static char *name_finding(const json_t *finding)
+static const char *show_operand(const struct labelled_estimate *operand, enum unit unit)
 {
-    const char *name = text_of(finding, "case");
-    return format_text(*name ? "%s (%s)" : "%s%s", text_of(finding, "what"), name);
+    const char *text = or_empty(operand->label);
+    if (!isnan(operand->estimate.value))
+        append_text(&text, ": ", "%s", show_quantity(operand->estimate.value, unit));
+    return text;
 }
 
-static void set_owned(json_t *row, const char *heading, char *text)
+static void add_criterion_row(struct table *table, const struct criterion_outcome *measured)
 {
-    set_text(row, heading, text);
-    free(text);
+    struct estimate ratio = measured->ratio;
+    table_add_row(table);
+    table_set_cell(table, "criterion", criterion_name(measured));
+    table_set_cell(table, "this", show_operand(&measured->over, measured->unit));
+    table_set_cell(table, "over this", show_operand(&measured->under, measured->unit));
+    table_set_cell(table, "ratio", isnan(ratio.value) ? NULL : format_text("%.3g", ratio.value));
+    table_set_cell(table, "interval",
+                   isnan(ratio.low) ? NULL : format_text("%.3g to %.3g", ratio.low, ratio.high));
+    table_set_cell(table, "must be",
+                   format_text("%s %g", bound_name(measured), bound_of(measured)));
+    table_set_cell(table, "outcome", isnan(ratio.value) ? NULL : measured->outcome);
 }
 
-static void add_finding(json_t *row, const json_t *finding)
+static struct table experiment_table(const struct experiment_outcome *experiment)
 {
-    static const char *const operands[] = {"over", "under"};
-    struct estimate ratio = estimate_in(finding, "ratio");
-    set_owned(row, "criterion", name_finding(finding));
-    for (size_t i = 0; i < COUNT_OF(operands); i++) {
-        double median = estimate_in(finding, operands[i]).median;
-        char *text = format_text("%s", text_of(json_object_get(finding, operands[i]), "label"));
-        if (!isnan(median))
-            append_text(&text, ": ", "%s",
-                        show_quantity(median, unit_named(text_of(finding, "unit"))).text);
-        set_owned(row, i == 0 ? "this" : "over this", text);
-    }
-    set_owned(row, "ratio", isnan(ratio.median) ? NULL : format_text("%.3g", ratio.median));
-    set_owned(row, "interval",
-              isnan(ratio.low) ? NULL : format_text("%.3g to %.3g", ratio.low, ratio.high));
-    set_owned(row, "must be", show_threshold(finding));
-    set_text(row, "outcome", isnan(ratio.median) ? NULL : get_text(finding, "outcome"));
-}
-
-static json_t *experiment_table(const json_t *entry)
-{
-    char *title = format_text("%s: %s", text_of(entry, "name"), text_of(entry, "verdict"));
-    json_t *table = table_create(title), *value;
-    free(title);
-    set_text(table, "subtitle", get_text(entry, "claim"));
-    size_t i;
-    json_array_foreach (json_object_get(entry, "measured"), i, value)
-        add_finding(table_add_row(table), value);
-    if (get_text(entry, "needs"))
-        table_add_note(table, "Needs: %s.", get_text(entry, "needs"));
-    if (get_text(entry, "reason"))
-        table_add_note(table, "Undecided: %s.", get_text(entry, "reason"));
-    table_add_note(table, "Source: %s.", text_of(entry, "source"));
-    table_add_note(table, "Published: %s", text_of(entry, "published"));
-    table_add_note(table, "Departure: %s", text_of(entry, "departure"));
-    json_array_foreach (json_object_get(entry, "commands"), i, value)
-        table_add_note(table, "$ %s", or_empty(json_string_value(value)));
+    struct table table = {
+        .title = format_text("%s: %s", or_empty(experiment->name), or_empty(experiment->verdict)),
+        .subtitle = experiment->claim,
+    };
+    FOR_EACH (measured, experiment->measured)
+        add_criterion_row(&table, measured);
+    if (experiment->needs)
+        table_add_note(&table, "Needs: %s.", experiment->needs);
+    if (experiment->reason)
+        table_add_note(&table, "Undecided: %s.", experiment->reason);
+    table_add_note(&table, "Source: %s.", or_empty(experiment->source));
+    table_add_note(&table, "Published: %s", or_empty(experiment->published));
+    table_add_note(&table, "Departure: %s", or_empty(experiment->departure));
+    FOR_EACH_VALUE (command, experiment->commands)
+        table_add_note(&table, "$ %s", command);
     return table;
 }
 
-static json_t *verdict_table(const json_t *entries)
+static void print_verdicts(FILE *file, const struct result *result, table_printer *print)
 {
-    json_t *table = table_create("Verdicts"), *entry;
-    size_t i;
-    json_array_foreach (entries, i, entry) {
-        json_t *row = table_add_row(table);
-        set_text(row, "experiment", get_text(entry, "name"));
-        set_text(row, "verdict", get_text(entry, "verdict"));
-        set_text(row, "claim", get_text(entry, "claim"));
+    AUTO_TABLE struct table table = {.title = "Verdicts"};
+    FOR_EACH (experiment, result->experiments) {
+        table_add_row(&table);
+        table_set_cell(&table, "experiment", experiment->name);
+        table_set_cell(&table, "verdict", experiment->verdict);
+        table_set_cell(&table, "claim", experiment->claim);
     }
-    return table;
+    print(file, &table);
 }
 
-static void print_owned(FILE *file, json_t *table, void (*print)(FILE *, const json_t *))
+void print_experiments(FILE *file, const struct result *result, table_printer *print)
 {
-    print(file, table);
-    json_decref(table);
+    FOR_EACH (experiment, result->experiments) {
+        AUTO_TABLE struct table table = experiment_table(experiment);
+        print(file, &table);
+    }
+    if (result->experiments.count > 1)
+        print_verdicts(file, result, print);
 }
 
-void print_experiments(FILE *file, const json_t *result, void (*print)(FILE *, const json_t *))
-{
-    const json_t *entries = json_object_get(result, "experiments");
-    for (size_t i = 0; i < json_array_size(entries); i++)
-        print_owned(file, experiment_table(json_array_get(entries, i)), print);
-    if (json_array_size(entries) > 1)
-        print_owned(file, verdict_table(entries), print);
-}
-
+/* Its label is the ending of one. */
 static struct axis axis_for(enum unit unit, double largest)
 {
     if (unit == UNIT_NS)
@@ -113,40 +94,36 @@ static struct axis axis_for(enum unit unit, double largest)
                                  : (struct axis){"", .unit = 1};
 }
 
-/* A panel of two bars, with the height that the first has to pass or stay under. */
-static void plot_finding(struct chart *chart, const json_t *finding)
+static void add_bar(struct chart *chart, const char *panel, const struct labelled_estimate *operand,
+                    double unit)
 {
-    static const char *const operands[] = {"over", "under"};
-    double under = estimate_in(finding, "under").median;
-    struct axis axis = axis_for(unit_named(text_of(finding, "unit")),
-                                fmax(estimate_in(finding, "over").median, under));
-    char *title = name_finding(finding);
-    append_text(&title, ": ", "%.3g, %s", estimate_in(finding, "ratio").median,
-                text_of(finding, "outcome"));
-    for (size_t i = 0; i < COUNT_OF(operands); i++) {
-        struct estimate bar = estimate_in(finding, operands[i]);
-        const char *label = text_of(json_object_get(finding, operands[i]), "label");
-        chart_add(
-            chart, (struct position){title, "the median fork, with its interval", NULL, label, NAN},
-            (struct point){bar.median / axis.unit, bar.low / axis.unit, bar.high / axis.unit});
-    }
-    char *quantity = format_text("%s%s", text_of(finding, "quantity"), axis.label);
-    double ratio = fmax(get_number(finding, "at_least"), get_number(finding, "at_most")) *
-                   get_number(finding, "divisor");
-    chart_label_y(chart, title, quantity);
-    chart_set_limit(chart, title, isnan(get_number(finding, "at_least")) ? "at most" : "at least",
-                    ratio * under / axis.unit);
-    free(quantity);
-    free(title);
+    struct position position = {panel, "the median fork, with its interval", NULL,
+                                or_empty(operand->label), NAN};
+    struct estimate bar = operand->estimate;
+    chart_add(chart, position,
+              (struct estimate){bar.value / unit, bar.low / unit, bar.high / unit, bar.coverage});
 }
 
-static void write_figure(struct gallery *gallery, const json_t *entry, const char *name,
-                         const char *title)
+/* A panel of two bars, with the height that the first has to pass or stay under. */
+static void plot_criterion(struct chart *chart, const struct criterion_outcome *measured)
 {
-    struct chart chart = chart_create();
-    const json_t *findings = json_object_get(entry, "measured");
-    for (size_t i = 0; i < json_array_size(findings); i++)
-        plot_finding(&chart, json_array_get(findings, i));
+    double under = measured->under.estimate.value;
+    struct axis axis = axis_for(measured->unit, fmax(measured->over.estimate.value, under));
+    const char *panel = criterion_name(measured);
+    append_text(&panel, ": ", "%.3g, %s", measured->ratio.value, or_empty(measured->outcome));
+    add_bar(chart, panel, &measured->over, axis.unit);
+    add_bar(chart, panel, &measured->under, axis.unit);
+    chart_label_y(chart, panel, format_text("%s%s", or_empty(measured->quantity), axis.label));
+    chart_set_limit(chart, panel, bound_name(measured),
+                    bound_of(measured) * measured->divisor * under / axis.unit);
+}
+
+static void write_figure(struct gallery *gallery, const struct experiment_outcome *experiment,
+                         const char *name, const char *title)
+{
+    AUTO_CHART struct chart chart = {0};
+    FOR_EACH (measured, experiment->measured)
+        plot_criterion(&chart, measured);
     struct figure figure = {
         .name = name,
         .title = title,
@@ -157,39 +134,39 @@ static void write_figure(struct gallery *gallery, const json_t *entry, const cha
         .columns = 2,
     };
     gallery_add(gallery, &figure, &chart);
-    chart_release(&chart);
 }
 
-/* A result's text must not become a file's name, so only a name that we know is used. */
-static char *figure_name(const json_t *entry, size_t index, size_t number)
+/* Safe as a file's name, as gnuplot's argument and as an HTML id. */
+static bool is_safe_name(const char *name)
 {
-    const struct experiment *known = experiment_named(get_text(entry, "name"));
-    char *name = known ? format_text("%s", known->name) : format_text("experiment-%zu", index + 1);
-    if (number > 0)
-        append_text(&name, "-", "of-%zu", number + 1);
-    return name;
+    enum { LONGEST = 64 };
+    size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-");
+    return length > 0 && length <= LONGEST && name[length] == '\0' && name[0] != '-';
 }
 
-void write_experiments(struct gallery *gallery, const json_t *result, size_t number)
+static const char *figure_name(const char *stored, size_t index, size_t number)
+{
+    const char *name = is_safe_name(stored) ? stored : format_text("experiment-%zu", index + 1);
+    return number > 0 ? format_text("%s-of-%zu", name, number + 1) : name;
+}
+
+void write_experiments(struct gallery *gallery, const struct result *result, size_t number)
 {
     FILE *page = gallery->page;
-    json_t *entries = json_object_get(result, "experiments"), *entry;
-    if (json_array_size(entries) == 0)
+    if (result->experiments.count == 0)
         return;
     fputs("<h2>Published claims, in ", page);
-    print_html_text(page, text_of(result, "source"));
+    print_html_text(page, or_empty(result->source));
     fputs("</h2>\n", page);
-    print_owned(page, verdict_table(entries), table_print_html);
-    size_t i;
-    json_array_foreach (entries, i, entry) {
-        json_t *table = experiment_table(entry);
-        char *name = figure_name(entry, i, number);
+    print_verdicts(page, result, table_print_html);
+    for (size_t i = 0; i < result->experiments.count; i++) {
+        const struct experiment_outcome *experiment = &result->experiments.items[i];
+        AUTO_TABLE struct table table = experiment_table(experiment);
+        const char *name = figure_name(or_empty(experiment->name), i, number);
         fprintf(page, "<h3 id=%s>", name);
-        print_html_text(page, get_text(table, "title"));
+        print_html_text(page, table.title);
         fputs("</h3>\n", page);
-        table_print_html(page, table);
-        write_figure(gallery, entry, name, get_text(table, "title"));
-        json_decref(table);
-        free(name);
+        table_print_html(page, &table);
+        write_figure(gallery, experiment, name, table.title);
     }
 }

@@ -150,3 +150,13 @@ test_ab_never_passes_on_nothing() {
     refused "is not a build of evacbench" ab old cat "${CASE[@]}"
     refused "--budget limits that" ab old old "${CASE[@]}" --forks 3
 }
+
+test_ab_refuses_a_fork_that_was_not_verified() {
+    build old 1
+    sed "s/| timed 1/& | jq '.cases[].verified = false'/" old >unverified
+    chmod +x unverified
+    expect 3 evacbench ab old unverified "${CASE[@]}"
+    contains err "unverified did not verify the case"
+    expect 3 evacbench ab unverified old "${CASE[@]}"
+    lacks out "No regression"
+}

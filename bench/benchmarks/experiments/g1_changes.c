@@ -1,84 +1,90 @@
 /* What changes to G1 said that they would mend. */
-#include "benchmarks/experiments/experiment.h"
-
 #include "analysis/scoring.h"
-#include "model/samples.h"
+#include "benchmarks/benchmarks.h"
+#include "benchmarks/experiments/registry.h"
+#include "model/common_parameters.h"
+#include "policy/cost_model.h"
+#include "scenes/shape.h"
+#include "scenes/task_graph.h"
+#include "scenes/workload.h"
+#include "trial/engine_parameters.h"
+#include "trial/heap_setup.h"
+#include "trial/policy_run.h"
 
-static double model_error(const json_t *sample, const char *model)
+static double model_error(const struct sample *sample, const struct cost_model *model)
 {
-    double predicted = get_number(json_object_get(sample, "predicted_ns"), model);
-    return get_flag(sample, "scored") ? fabs(predicted / sample_copy_ns(sample) - 1) : NAN;
+    return fabs(prediction_error(sample, prediction_metric(model->name)));
 }
 
-static double used_error(const json_t *sample)
+static double used_error(const struct sample *sample)
 {
-    return model_error(sample, "used");
+    return model_error(sample, &used_model);
 }
 
-static double copied_error(const json_t *sample)
+static double copied_error(const struct sample *sample)
 {
-    return model_error(sample, "copied");
+    return model_error(sample, &copied_model);
 }
 
-static double split_error(const json_t *sample)
+static double split_error(const struct sample *sample)
 {
-    return model_error(sample, "copied-split");
+    return model_error(sample, &copied_split_model);
 }
 
-static bool reclaims_eagerly(const json_t *over, const json_t *under)
+static bool reclaims_eagerly(const struct bench_case *over, const struct bench_case *under)
 {
     (void)under;
-    return get_number(params_of(over), "reclaim_ratio") > 0;
+    return param_number(&over->params, &reclaim_ratio_parameter) > 0;
 }
 
-static bool has_the_fix(const json_t *over, const json_t *under)
+static bool has_the_fix(const struct bench_case *over, const struct bench_case *under)
 {
     (void)under;
     return jvm_has_8228609_fix(over);
 }
 
-static bool lacks_the_fix(const json_t *over, const json_t *under)
+static bool lacks_the_fix(const struct bench_case *over, const struct bench_case *under)
 {
     return !has_the_fix(over, under);
 }
 
-static double share_of_mixed_pauses_above(const json_t *one_case, const char *key, double limit)
+static double share_of_mixed_pauses_above(const struct bench_case *one_case,
+                                          const struct metric *metric, double limit)
 {
     double mixed = 0, above = 0;
-    size_t i;
-    json_t *sample;
-    json_array_foreach (samples_of(one_case), i, sample) {
-        if (same_text(get_text(sample, "kind"), "mixed")) {
+    FOR_EACH (sample, one_case->samples) {
+        if (sample->kind == PAUSE_MIXED) {
             mixed++;
-            above += get_number(sample, key) > limit;
+            above += sample_value(sample, metric) > limit;
         }
     }
     return above / mixed;
 }
 
-/* Too short a goal forces all regions, and too long a one leaves no overrun to mend. */
-static bool has_overruns_to_mend(const json_t *abortable, const json_t *whole)
+/* Under too short a goal no region is optional, and under too long a one no pause overruns it. */
+static bool has_overruns_to_mend(const struct bench_case *abortable, const struct bench_case *whole)
 {
-    double goal_ns = get_number(params_of(whole), "pause_goal");
-    return share_of_mixed_pauses_above(abortable, "optional_old_regions", 0) >= 0.25 &&
-           share_of_mixed_pauses_above(whole, "pause_ns", goal_ns) > 0.1;
+    double goal_ns = param_number(&whole->params, &pause_goal_parameter);
+    return share_of_mixed_pauses_above(abortable, &optional_old_regions_metric, 0) >= 0.25 &&
+           share_of_mixed_pauses_above(whole, PAUSE_METRIC(PAUSE_NS), goal_ns) > 0.1;
 }
 
-static double failed_steals_per_steal(const json_t *sample)
+static double failed_steals_per_steal(const struct sample *sample)
 {
-    return get_number(sample, "steal_attempts") / get_number(sample, "steals") - 1;
+    double steals = sample_value(sample, PAUSE_METRIC(STEALS));
+    return sample_value(sample, PAUSE_METRIC(STEAL_ATTEMPTS)) / steals - 1;
 }
 
-#define USED_AGAINST_COPIED                               \
-    .over = {.derive = used_error, .label = "used"},      \
-    .under = {.derive = copied_error, .label = "copied"}, \
+#define USED_AGAINST_COPIED                                        \
+    .over = {.metric = DERIVED(used_error), .label = "used"},      \
+    .under = {.metric = DERIVED(copied_error), .label = "copied"}, \
     .quantity = "median error of the copy time", .unit = UNIT_FRACTION
 
-/* Not the median: G1's seeds keep the first twenty pauses small. */
-#define JVM_EDENS                                                                   \
-    JAVA_BENCHMARK, .contrast = "reclaim_ratio", .over = {"least", "eden_regions"}, \
-                    .under = {"most"}, .quantity = "eden regions, upper quartile",  \
-                    .quantile = 0.75, .is_dispensable = true
+/* Not the median: G1's initial cost estimates keep the first twenty pauses small. */
+#define JVM_EDENS                                                             \
+    .benchmark = &jvm_policy_benchmark, .contrast = &reclaim_ratio_parameter, \
+    .over = {"least", PAUSE_METRIC(EDEN_REGIONS)}, .under = {"most"},         \
+    .quantity = "eden regions, upper quartile", .quantile = 0.75, .is_optional = true
 
 const struct experiment g1_experiments[] = {
     {
@@ -91,26 +97,22 @@ const struct experiment g1_experiments[] = {
             "Both models drive the same engine and policy. The program reclaims about as many "
             "humongous bytes as it copies, which is the worst case. --java adds real JVMs, "
             "in which the change is one of many between releases.",
-        .runs = {"policy --workload humongous --model used,copied --pauses 40 --forks 5",
-                 JAVA_BENCHMARK
-                 " --workload humongous --reclaim-ratio 0,1.3 --pauses 40 --forks 5"},
+        .runs = {{&policy_benchmark,
+                  SETTINGS({&workload_parameter, "humongous"}, {&model_parameter, "used,copied"},
+                           {&pauses_parameter, "40"}, {&forks_parameter, "5"})},
+                 {&jvm_policy_benchmark,
+                  SETTINGS({&workload_parameter, "humongous"}, {&reclaim_ratio_parameter, "0,1.3"},
+                           {&pauses_parameter, "40"}, {&forks_parameter, "5"})}},
         .criteria =
             {
-                {"used bytes predict worse",
-                 "policy",
-                 {"model", "used"},
-                 USED_AGAINST_COPIED,
-                 .applies = reclaims_eagerly,
-                 .at_least = 3},
-                {"copied bytes allow a larger eden", "policy", .contrast = "model",
-                 .over = {"copied", "eden_regions"}, .under = {"used"},
-                 .quantity = "eden regions, upper quartile", .quantile = 0.75,
+                {"used bytes predict worse", &policy_benchmark, .only = {&model_parameter, "used"},
+                 USED_AGAINST_COPIED, .applies = reclaims_eagerly, .at_least = 3},
+                {"copied bytes allow a larger eden", &policy_benchmark,
+                 .contrast = &model_parameter, .over = {"copied", PAUSE_METRIC(EDEN_REGIONS)},
+                 .under = {"used"}, .quantity = "eden regions, upper quartile", .quantile = 0.75,
                  .applies = reclaims_eagerly, .at_least = 2},
-                {"so too on a real JVM's pauses",
-                 JAVA_BENCHMARK,
-                 {"reclaim_ratio", "most"},
-                 USED_AGAINST_COPIED,
-                 .at_least = 3},
+                {"so too on a real JVM's pauses", &jvm_policy_benchmark,
+                 .only = {&reclaim_ratio_parameter, "most"}, USED_AGAINST_COPIED, .at_least = 3},
                 {"a JVM without the fix shrinks eden", JVM_EDENS, .applies = lacks_the_fix,
                  .at_least = 2},
                 {"a JVM with the fix does not", JVM_EDENS, .applies = has_the_fix, .at_most = 1.25},
@@ -124,15 +126,18 @@ const struct experiment g1_experiments[] = {
         .departure = "The program is ours: young survivors are mostly 1 KiB arrays, and old ones "
                      "small nodes. Both models are scored on the same pauses, without the safety "
                      "margin, which hides a cost that is too low.",
-        .runs = {"cost-model --workload cache --buffered 1M --heap 96M --young-size 4M --workers 1 "
-                 "--confidence 0 --pauses 400 --forks 12"},
+        .runs = {{&cost_model_benchmark,
+                  SETTINGS({&workload_parameter, "cache"}, {&buffered_parameter, "1M"},
+                           {&heap_parameter, "96M"}, {&young_size_parameter, "4M"},
+                           {&workers_parameter, "1"}, {&confidence_parameter, "0"},
+                           {&pauses_parameter, "400"}, {&forks_parameter, "12"})}},
         .criteria =
             {
-                {"one cost predicts mixed pauses worse", "cost-model",
-                 .over = {.derive = copied_error, .label = "copied"},
-                 .under = {.derive = split_error, .label = "copied-split"},
-                 .quantity = "median error in mixed pauses", .unit = UNIT_FRACTION, .kind = "mixed",
-                 .at_least = 1.25},
+                {"one cost predicts mixed pauses worse", &cost_model_benchmark,
+                 .over = {.metric = DERIVED(copied_error), .label = "copied"},
+                 .under = {.metric = DERIVED(split_error), .label = "copied-split"},
+                 .quantity = "median error in mixed pauses", .unit = UNIT_FRACTION,
+                 .mixed_pauses_only = true, .at_least = 1.25},
             },
     },
     {
@@ -146,15 +151,20 @@ const struct experiment g1_experiments[] = {
             "regions are compulsory, so that the goal decides. A goal counts only if a quarter of "
             "the mixed pauses get optional regions, and a tenth overrun it without them: a much "
             "faster or slower machine needs another --pause-goal.",
-        .runs = {"policy --workload cache --buffered 3M --heap 128M --ihop static --mixed-pauses "
-                 "64 --pause-goal 4ms,6ms,9ms --workers 1 --model copied --confidence 0 --rules "
-                 "jdk-25 --mixed abortable,whole --pauses 100 --forks 15"},
+        .runs = {{&policy_benchmark,
+                  SETTINGS({&workload_parameter, "cache"}, {&buffered_parameter, "3M"},
+                           {&heap_parameter, "128M"}, {&ihop_parameter, "static"},
+                           {&mixed_pauses_parameter, "64"}, {&pause_goal_parameter, "4ms,6ms,9ms"},
+                           {&workers_parameter, "1"}, {&model_parameter, "copied"},
+                           {&confidence_parameter, "0"}, {&rules_parameter, "jdk-25"},
+                           {&mixed_parameter, "abortable,whole"}, {&pauses_parameter, "100"},
+                           {&forks_parameter, "15"})}},
         .criteria =
             {
-                {"pauses that overrun get shorter", "policy", .contrast = "mixed",
-                 .over = {"abortable", "pause_ns"}, .under = {"whole"},
+                {"pauses that overrun get shorter", &policy_benchmark, .contrast = &mixed_parameter,
+                 .over = {"abortable", PAUSE_METRIC(PAUSE_NS)}, .under = {"whole"},
                  .quantity = "90th percentile of mixed pauses", .unit = UNIT_NS, .quantile = 0.9,
-                 .kind = "mixed", .applies = has_overruns_to_mend, .at_most = 0.9},
+                 .mixed_pauses_only = true, .applies = has_overruns_to_mend, .at_most = 0.9},
             },
     },
     {
@@ -166,19 +176,24 @@ const struct experiment g1_experiments[] = {
                      "who shorten the rest of the pause. The speed-up is of the phase alone, with "
                      "waking the workers.",
         .cores = 2,
-        .runs = {"pause --engine g1 --live 16M --old-size 128M --card-density 0.5 --redirty serial "
-                 "--samples 2 --forks 15",
-                 "redirty --cards 1000000 --duplication 1 --workers all --redirty serial,parallel "
-                 "--forks 15"},
+        .runs = {{&pause_benchmark,
+                  SETTINGS({&engine_parameter, "g1"}, {&live_parameter, "16M"},
+                           {&old_size_parameter, "128M"}, {&card_density_parameter, "0.5"},
+                           {&redirty_parameter, "serial"}, {&samples_parameter, "2"},
+                           {&forks_parameter, "15"})},
+                 {&redirty_benchmark,
+                  SETTINGS({&cards_parameter, "1000000"}, {&duplication_parameter, "1"},
+                           {&workers_parameter, "all"}, {&redirty_parameter, "serial,parallel"},
+                           {&forks_parameter, "15"})}},
         .criteria =
             {
-                {"it is a visible share", "pause",
-                 .over = {.metric = "redirty_cards_ns", .label = "redirtying"},
-                 .under = {.metric = "pause_ns", .label = "the pause"}, .quantity = "time",
-                 .unit = UNIT_NS, .at_least = 0.01},
-                {"it parallelises", "redirty", .contrast = "redirty",
-                 .over = {"serial", "redirty_ns"}, .under = {"parallel"}, .quantity = "redirtying",
-                 .unit = UNIT_NS, .at_least = 1.25},
+                {"it is a visible share", &pause_benchmark,
+                 .over = {.metric = PAUSE_METRIC(REDIRTY_CARDS_NS), .label = "redirtying"},
+                 .under = {.metric = PAUSE_METRIC(PAUSE_NS), .label = "the pause"},
+                 .quantity = "time", .unit = UNIT_NS, .at_least = 0.01},
+                {"it parallelises", &redirty_benchmark, .contrast = &redirty_parameter,
+                 .over = {"serial", &redirty_ns_metric}, .under = {"parallel"},
+                 .quantity = "redirtying", .unit = UNIT_NS, .at_least = 1.25},
             },
     },
     {
@@ -190,33 +205,27 @@ const struct experiment g1_experiments[] = {
             "The report is about setting the states up; this times merging them, which touches the "
             "same counters. There are more states than threads. Each factor grows eightfold, and "
             "the survivors sixteenfold.",
-        .runs =
-            {"merge-pss --merge serial --states 32,256 --regions 2048,16384 --workers 2? --forks 9",
-             "cost-model --workload steady --young-size 256M --live 1M,16M --workers 2? --pauses 8 "
-             "--forks 9"},
+        .runs = {{&merge_pss_benchmark,
+                  SETTINGS({&merge_parameter, "serial"}, {&states_parameter, "32,256"},
+                           {&regions_parameter, "2048,16384"}, {&workers_parameter, "2?"},
+                           {&forks_parameter, "9"})},
+                 {&cost_model_benchmark,
+                  SETTINGS({&workload_parameter, "steady"}, {&young_size_parameter, "256M"},
+                           {&live_parameter, "1M,16M"}, {&workers_parameter, "2?"},
+                           {&pauses_parameter, "8"}, {&forks_parameter, "9"})}},
         .criteria =
             {
-                {"it grows with the workers",
-                 "merge-pss",
-                 {"regions", "most"},
-                 "states",
-                 {"most", "merge_pss_ns"},
-                 {"least"},
-                 "merging",
-                 UNIT_NS,
-                 .at_least = 4},
-                {"it grows with the regions",
-                 "merge-pss",
-                 {"states", "most"},
-                 "regions",
-                 {"most", "merge_pss_ns"},
-                 {"least"},
-                 "merging",
-                 UNIT_NS,
-                 .at_least = 4},
-                {"it does not grow with the survivors", "cost-model", .contrast = "live",
-                 .over = {"most", "merge_pss_ns"}, .under = {"least"}, .quantity = "merging",
-                 .unit = UNIT_NS, .at_most = 2},
+                {"it grows with the workers", &merge_pss_benchmark,
+                 .only = {&regions_parameter, "most"}, .contrast = &states_parameter,
+                 .over = {"most", PAUSE_METRIC(MERGE_PSS_NS)}, .under = {"least"},
+                 .quantity = "merging", .unit = UNIT_NS, .at_least = 4},
+                {"it grows with the regions", &merge_pss_benchmark,
+                 .only = {&states_parameter, "most"}, .contrast = &regions_parameter,
+                 .over = {"most", PAUSE_METRIC(MERGE_PSS_NS)}, .under = {"least"},
+                 .quantity = "merging", .unit = UNIT_NS, .at_least = 4},
+                {"it does not grow with the survivors", &cost_model_benchmark,
+                 .contrast = &live_parameter, .over = {"most", PAUSE_METRIC(MERGE_PSS_NS)},
+                 .under = {"least"}, .quantity = "merging", .unit = UNIT_NS, .at_most = 2},
             },
     },
     {
@@ -227,16 +236,18 @@ const struct experiment g1_experiments[] = {
         .departure = "One chain of synthetic tasks, which is the best case. Spinning and sleeping "
                      "differ only with several idle workers.",
         .cores = 4,
-        .runs = {"termination --pattern chain --terminator classic,spin-master --workers all "
-                 "--forks 15"},
+        .runs = {{&termination_benchmark,
+                  SETTINGS({&pattern_parameter, "chain"},
+                           {&terminator_parameter, "classic,spin-master"},
+                           {&workers_parameter, "all"}, {&forks_parameter, "15"})}},
         .criteria =
             {
-                {"it burns less CPU", "termination", .contrast = "terminator",
-                 .over = {"spin-master", "phase_cpu_ns"}, .under = {"classic"},
+                {"it burns less CPU", &termination_benchmark, .contrast = &terminator_parameter,
+                 .over = {"spin-master", &phase_cpu_ns_metric}, .under = {"classic"},
                  .quantity = "CPU time", .unit = UNIT_NS, .at_most = 0.8},
-                {"it takes no longer", "termination", .contrast = "terminator",
-                 .over = {"spin-master", "phase_ns"}, .under = {"classic"}, .quantity = "wall time",
-                 .unit = UNIT_NS, .at_most = 1.1},
+                {"it takes no longer", &termination_benchmark, .contrast = &terminator_parameter,
+                 .over = {"spin-master", &phase_ns_metric}, .under = {"classic"},
+                 .quantity = "wall time", .unit = UNIT_NS, .at_most = 1.1},
             },
     },
     {
@@ -247,12 +258,15 @@ const struct experiment g1_experiments[] = {
         .departure = "Synthetic tasks from one producer. A thief looks at two deques, so it takes "
                      "many for it to miss the full one.",
         .cores = 8,
-        .runs = {"termination --pattern bursts --terminator spin-master --victim last,random "
-                 "--workers all --forks 15"},
+        .runs = {{&termination_benchmark,
+                  SETTINGS({&pattern_parameter, "bursts"}, {&terminator_parameter, "spin-master"},
+                           {&victim_parameter, "last,random"}, {&workers_parameter, "all"},
+                           {&forks_parameter, "15"})}},
         .criteria =
             {
-                {"random victims fail more often", "termination", .contrast = "victim",
-                 .over = {"random", .derive = failed_steals_per_steal}, .under = {"last"},
+                {"random victims fail more often", &termination_benchmark,
+                 .contrast = &victim_parameter,
+                 .over = {"random", DERIVED(failed_steals_per_steal)}, .under = {"last"},
                  .quantity = "failed steals for each that worked", .unit = UNIT_RATIO,
                  .at_least = 1.1},
             },
@@ -266,14 +280,17 @@ const struct experiment g1_experiments[] = {
                      "pushed again before each chunk is scanned, so that keeps a few workers busy "
                      "even without the change.",
         .cores = 8,
-        .runs =
-            {"copy --engine g1 --shape ref-array --array-length 2000000 --live 76M --region-size "
-             "32M --array-tasks single,fan-out --workers all --placement compact --forks 15"},
+        .runs = {{&copy_benchmark,
+                  SETTINGS({&engine_parameter, "g1"}, {&shape_parameter, "ref-array"},
+                           {&array_length_parameter, "2000000"}, {&live_parameter, "76M"},
+                           {&region_size_parameter, "32M"},
+                           {&array_tasks_parameter, "single,fan-out"}, {&workers_parameter, "all"},
+                           {&placement_parameter, "compact"}, {&forks_parameter, "15"})}},
         .criteria =
             {
-                {"one task at a time is slower", "copy", .contrast = "array_tasks",
-                 .over = {"single", "pause_ns"}, .under = {"fan-out"}, .quantity = "pause",
-                 .unit = UNIT_NS, .at_least = 1.1},
+                {"one task at a time is slower", &copy_benchmark,
+                 .contrast = &array_tasks_parameter, .over = {"single", PAUSE_METRIC(PAUSE_NS)},
+                 .under = {"fan-out"}, .quantity = "pause", .unit = UNIT_NS, .at_least = 1.1},
             },
     },
     {
@@ -283,13 +300,16 @@ const struct experiment g1_experiments[] = {
         .published = "Over 500,000 refills in one pause, before the change.",
         .departure = "The burst is 16 MiB, after seven quiet pauses. This counts refills; the time "
                      "that they cost takes many workers to see.",
-        .runs = {"cost-model --workload bursty --plab-growth none,boost --workers 2? --pauses 18 "
-                 "--forks 5"},
+        .runs = {{&cost_model_benchmark,
+                  SETTINGS({&workload_parameter, "bursty"}, {&plab_growth_parameter, "none,boost"},
+                           {&workers_parameter, "2?"}, {&pauses_parameter, "18"},
+                           {&forks_parameter, "5"})}},
         .criteria =
             {
-                {"fixed buffers take more refills", "cost-model", .contrast = "plab_growth",
-                 .over = {"none", "lab_refills"}, .under = {"boost"},
-                 .quantity = "refills in the worst pause", .quantile = 1, .at_least = 4},
+                {"fixed buffers take more refills", &cost_model_benchmark,
+                 .contrast = &plab_growth_parameter, .over = {"none", PAUSE_METRIC(LAB_REFILLS)},
+                 .under = {"boost"}, .quantity = "refills in the worst pause", .quantile = 1,
+                 .at_least = 4},
             },
     },
     {0},

@@ -1,22 +1,29 @@
 /* What papers on tracing collectors found. The figures are those of their abstracts. */
-#include "benchmarks/experiments/experiment.h"
+#include "benchmarks/benchmarks.h"
+#include "benchmarks/experiments/registry.h"
+#include "model/common_parameters.h"
+#include "scenes/locality.h"
+#include "scenes/shape.h"
+#include "trial/engine_parameters.h"
 
-#include "base/console.h"
-
-static double other_page_fraction(const json_t *sample)
+static double other_page_fraction(const struct sample *sample)
 {
-    return 1 - get_number(sample, "same_page_fraction");
+    return 1 - sample_value(sample, &same_page_fraction_metric);
 }
 
-static bool exceeds_the_caches(const json_t *over, const json_t *under)
+static bool exceeds_the_caches(const struct bench_case *over, const struct bench_case *under)
 {
     (void)under;
-    return !has_warning(over, "fits-in-cache");
+    return !texts_contain(&over->warnings, "fits-in-cache");
 }
 
-#define WITHOUT_FIFO \
-    "without", {"fifo", "object_copy_ns"}, {"auto", .label = "with the FIFO"}, "copying", UNIT_NS
-#define BOUND_AGAINST_INTERLEAVED "memory", {"bind", "pause_ns"}, {"interleave"}, "pause", UNIT_NS
+#define WITHOUT_FIFO                                                                \
+    .contrast = &without_parameter, .over = {"fifo", PAUSE_METRIC(OBJECT_COPY_NS)}, \
+    .under = {"auto", .label = "with the FIFO"}, .quantity = "copying", .unit = UNIT_NS
+
+#define BOUND_AGAINST_INTERLEAVED                                            \
+    .contrast = &memory_parameter, .over = {"bind", PAUSE_METRIC(PAUSE_NS)}, \
+    .under = {"interleave"}, .quantity = "pause", .unit = UNIT_NS
 
 const struct experiment paper_experiments[] = {
     {
@@ -28,18 +35,18 @@ const struct experiment paper_experiments[] = {
         .departure = "Theirs is marking on real programs. This is the tuned engine copying a "
                      "shuffled tree, with one worker. The case inside the cache is our control, "
                      "and not their claim.",
-        .runs =
-            {"copy --engine tuned --shape tree-shuffled --live 128K,beyond-caches --without "
-             "auto,fifo --workers 1 --placement compact --region-size 1M --samples 5 --forks 17"},
+        .runs = {{&copy_benchmark,
+                  SETTINGS({&engine_parameter, "tuned"}, {&shape_parameter, "tree-shuffled"},
+                           {&live_parameter, "128K,beyond-caches"},
+                           {&without_parameter, "auto,fifo"}, {&workers_parameter, "1"},
+                           {&placement_parameter, "compact"}, {&region_size_parameter, "1M"},
+                           {&samples_parameter, "5"}, {&forks_parameter, "17"})}},
         .criteria =
             {
-                {"it wins beyond the cache",
-                 "copy",
-                 {"live", "most"},
-                 WITHOUT_FIFO,
-                 .applies = exceeds_the_caches,
-                 .at_least = 1.25},
-                {"it does not inside", "copy", {"live", "least"}, WITHOUT_FIFO, .at_most = 1.25},
+                {"it wins beyond the cache", &copy_benchmark, .only = {&live_parameter, "most"},
+                 WITHOUT_FIFO, .applies = exceeds_the_caches, .at_least = 1.25},
+                {"it does not inside", &copy_benchmark, .only = {&live_parameter, "least"},
+                 WITHOUT_FIFO, .at_most = 1.25},
             },
     },
     {
@@ -53,13 +60,17 @@ const struct experiment paper_experiments[] = {
             "The chains are our test of their point. The bound bites only where there are more "
             "workers than chains.",
         .cores = 2,
-        .runs = {"copy --engine g1 --shape list --chains 1,2,4 --live 16M --workers 1,all "
-                 "--placement compact --samples 5 --forks 25"},
+        .runs = {{&copy_benchmark,
+                  SETTINGS({&engine_parameter, "g1"}, {&shape_parameter, "list"},
+                           {&chains_parameter, "1,2,4"}, {&live_parameter, "16M"},
+                           {&workers_parameter, "1,all"}, {&placement_parameter, "compact"},
+                           {&samples_parameter, "5"}, {&forks_parameter, "25"})}},
         .criteria =
             {
-                {"the speed-up over k is at most 1", "copy", .contrast = "workers",
-                 .over = {"least", "pause_ns"}, .under = {"most"}, .quantity = "pause",
-                 .unit = UNIT_NS, .per = "chains", .at_most = 1.1},
+                {"the speed-up over k is at most 1", &copy_benchmark,
+                 .contrast = &workers_parameter, .over = {"least", PAUSE_METRIC(PAUSE_NS)},
+                 .under = {"most"}, .quantity = "pause", .unit = UNIT_NS, .per = &chains_parameter,
+                 .at_most = 1.1},
             },
     },
     {
@@ -69,17 +80,21 @@ const struct experiment paper_experiments[] = {
         .published = "Fewer cache and TLB misses; 14 of 26 benchmarks ran faster.",
         .departure = "There is no program to run afterwards. This counts the references that leave "
                      "their page, and times one depth-first walk of a tree.",
-        .runs = {"copy-forward --engine copy-forward --shape tree --scan-order "
-                 "breadth-first,hierarchical --workers 2? --samples 3 --forks 15"},
+        .runs = {{&copy_forward_benchmark,
+                  SETTINGS({&engine_parameter, "copy-forward"}, {&shape_parameter, "tree"},
+                           {&scan_order_parameter, "breadth-first,hierarchical"},
+                           {&workers_parameter, "2?"}, {&samples_parameter, "3"},
+                           {&forks_parameter, "15"})}},
         .criteria =
             {
-                {"breadth-first parts children from parents", "copy-forward",
-                 .contrast = "scan_order", .over = {"breadth-first", .derive = other_page_fraction},
-                 .under = {"hierarchical"}, .quantity = "references to another page",
-                 .unit = UNIT_FRACTION, .at_least = 2},
-                {"and is slower to walk", "copy-forward", .contrast = "scan_order",
-                 .over = {"breadth-first", "walk_ns"}, .under = {"hierarchical"},
-                 .quantity = "a later walk", .unit = UNIT_NS, .at_least = 1.1},
+                {"breadth-first parts children from parents", &copy_forward_benchmark,
+                 .contrast = &scan_order_parameter,
+                 .over = {"breadth-first", DERIVED(other_page_fraction)}, .under = {"hierarchical"},
+                 .quantity = "references to another page", .unit = UNIT_FRACTION, .at_least = 2},
+                {"and is slower to walk", &copy_forward_benchmark,
+                 .contrast = &scan_order_parameter, .over = {"breadth-first", &walk_ns_metric},
+                 .under = {"hierarchical"}, .quantity = "a later walk", .unit = UNIT_NS,
+                 .at_least = 1.1},
             },
     },
     {
@@ -92,20 +107,17 @@ const struct experiment paper_experiments[] = {
             "the tuned engine on the shape that needs most bandwidth.",
         .cores = 16,
         .nodes = 2,
-        .runs = {"copy --engine tuned --shape byte-arrays --live beyond-caches --memory "
-                 "bind,interleave --workers 1,all --placement scatter --forks 9"},
+        .runs = {{&copy_benchmark,
+                  SETTINGS({&engine_parameter, "tuned"}, {&shape_parameter, "byte-arrays"},
+                           {&live_parameter, "beyond-caches"},
+                           {&memory_parameter, "bind,interleave"}, {&workers_parameter, "1,all"},
+                           {&placement_parameter, "scatter"}, {&forks_parameter, "9"})}},
         .criteria =
             {
-                {"one node is no slower for one worker",
-                 "copy",
-                 {"workers", "least"},
-                 BOUND_AGAINST_INTERLEAVED,
-                 .at_most = 1.1},
-                {"it is slower for all",
-                 "copy",
-                 {"workers", "most"},
-                 BOUND_AGAINST_INTERLEAVED,
-                 .at_least = 1.25},
+                {"one node is no slower for one worker", &copy_benchmark,
+                 .only = {&workers_parameter, "least"}, BOUND_AGAINST_INTERLEAVED, .at_most = 1.1},
+                {"it is slower for all", &copy_benchmark, .only = {&workers_parameter, "most"},
+                 BOUND_AGAINST_INTERLEAVED, .at_least = 1.25},
             },
     },
     {0},
