@@ -10,23 +10,40 @@ const char *setting_values(const struct setting *settings, const struct paramete
     return NULL;
 }
 
-static void add_once(struct settings *settings, const struct parameter *parameter,
-                     const char *values)
+static bool is_companion(const struct parameter *owner, const struct parameter *parameter)
 {
-    FOR_EACH (setting, *settings)
-        if (setting->parameter == parameter)
-            return;
-    APPEND(*settings, {parameter, values ? values : "auto"});
+    for (size_t i = 0; owner->companions(i); i++)
+        if (owner->companions(i) == parameter)
+            return true;
+    return false;
+}
+
+/* The last setting, from the owner's on, that is of the owner or of one of its companions. */
+static const struct setting *last_related(const struct setting *owner)
+{
+    const struct setting *last = owner;
+    for (const struct setting *setting = owner; setting->parameter; setting++)
+        if (is_companion(owner->parameter, setting->parameter))
+            last = setting;
+    return last;
+}
+
+static void add_unlisted_companions(struct settings *settings, const struct parameter *owner,
+                                    const struct setting *defaults)
+{
+    for (size_t i = 0; owner->companions(i); i++)
+        if (!setting_values(defaults, owner->companions(i)))
+            APPEND(*settings, {owner->companions(i), "auto"});
 }
 
 struct settings benchmark_settings(const struct benchmark *benchmark)
 {
     struct settings settings = {0};
     for (const struct setting *setting = benchmark->defaults; setting->parameter; setting++) {
-        const struct parameter *parameter = setting->parameter, *companion;
-        add_once(&settings, parameter, setting->values);
-        for (size_t i = 0; parameter->companions && (companion = parameter->companions(i)); i++)
-            add_once(&settings, companion, setting_values(benchmark->defaults, companion));
+        APPEND(settings, *setting);
+        for (const struct setting *owner = benchmark->defaults; owner <= setting; owner++)
+            if (owner->parameter->companions && last_related(owner) == setting)
+                add_unlisted_companions(&settings, owner->parameter, benchmark->defaults);
     }
     return settings;
 }

@@ -69,7 +69,10 @@ static inline const struct metric *headline_metric(const struct benchmark *bench
     return benchmark->columns[0].metric;
 }
 
-/* Every parameter that it takes, once: its defaults, each followed by its companions at `auto`. */
+/*
+ * Every parameter that it takes, in the order of a case's: its defaults, and their companions at
+ * `auto`. Those follow their parameter or, if the defaults list some of them, the last of these.
+ */
 struct settings benchmark_settings(const struct benchmark *benchmark);
 
 /* At start-up: the program's benchmarks, ending in NULL. */

@@ -85,6 +85,12 @@ const struct parameter *parameter_named(const char *key);
 /* For a key in a result file. One that this build lacks gets a stand-in, so its value is kept. */
 const struct parameter *stored_parameter(const char *key);
 
+/* One of its choices, as a value. */
+static inline struct value choice_value(const struct parameter *parameter, size_t index)
+{
+    return text_value(choice_at(parameter->choices, index).name);
+}
+
 /* "plab-size" for plab_size. */
 const char *option_name(const struct parameter *parameter);
 
