@@ -2,40 +2,46 @@
 #include "benchmarks/benchmarks.h"
 
 #include "benchmarks/shape_pause.h"
-#include "model/samples.h"
 #include "model/summary.h"
 #include "render/figures/dump_figures.h"
+#include "render/figures/stacked_figures.h"
+#include "trial/pause_sample.h"
 
-static bool resolve(json_t *params, const struct machine *machine, struct evac_error *error)
+static bool resolve(struct params *params, const struct machine *machine, struct evac_error *error)
 {
-    if (get_text(params, "heap_dump"))
-        json_object_del(params, "live");
+    if (has_param(params, &heap_dump_parameter))
+        DROP_PARAMS(params, &live_parameter);
     return resolve_shape(params, error) &&
            resolve_heap(params, shape_pause_demand(params, 0), machine, error);
 }
 
-static uint64_t memory_bytes(const json_t *params)
+static uint64_t memory_bytes(const struct params *params)
 {
     return process_bytes_for(params, shape_pause_demand(params, 0));
 }
 
 static bool measure(struct trial *trial, struct evac_error *error)
 {
-    return measure_shape_pause(
-        trial, (struct shape_pause){.profiles_graph = get_text(trial->params, "heap_dump") != NULL},
-        error);
+    bool is_dump = has_param(trial->params, &heap_dump_parameter);
+    return measure_shape_pause(trial, (struct shape_pause){.profiles_graph = is_dump}, error);
 }
 
-static double instructions_per_cycle(const json_t *sample)
-{
-    return get_number(sample, "instructions") / get_number(sample, "cycles");
-}
+static DEFINE_METRIC(instructions_per_cycle, "where the machine has counters",
+                     .quotient = {&instructions_metric, &cycles_metric});
+static DEFINE_METRIC(speed_up, "over the same case with one worker", .unit = UNIT_RATIO);
+static DEFINE_METRIC(speed_over_g1, "over the same case with the g1 engine", .unit = UNIT_RATIO);
+static DEFINE_METRIC(speed_over_full_engine,
+                     "under --without: over the same case with every tactic", .unit = UNIT_RATIO);
 
-static void conclude(json_t *cases)
+static void conclude(const struct cases *cases)
 {
-    summarise_speed_up(cases, "pause_ns", "speed_up", "workers", json_integer(1));
-    summarise_speed_up(cases, "pause_ns", "speed_over_g1", "engine", json_string("g1"));
-    summarise_speed_up(cases, "pause_ns", "speed_over_full_engine", "without", NULL);
+    const struct metric *pause = PAUSE_METRIC(PAUSE_NS);
+    summarise_speed_up(cases, pause, &speed_up_metric,
+                       (struct param){&workers_parameter, number_value(1)});
+    summarise_speed_up(cases, pause, &speed_over_g1_metric,
+                       (struct param){&engine_parameter, text_value(g1_engine.name)});
+    summarise_speed_up(cases, pause, &speed_over_full_engine_metric,
+                       (struct param){&without_parameter, AUTO_VALUE});
 }
 
 static const struct figure figures[] = {
@@ -45,9 +51,9 @@ static const struct figure figures[] = {
         .caption = "The whole pause, per object copied. Lower is better.",
         .kind = CHART_BARS,
         .columns = 1,
-        .across = "shape",
-        .series = "engine",
-        .metric = "ns_per_object",
+        .across = &shape_parameter,
+        .series = &engine_parameter,
+        .metric = &ns_per_object_metric,
         .y = {"ns per object"},
     },
     {
@@ -57,9 +63,9 @@ static const struct figure figures[] = {
             "Speed-up of the whole pause over the same engine with one worker. With one worker, "
             "tuned forwards without an atomic, so its curve starts from a higher bar.",
         .kind = CHART_LINES,
-        .across = "workers",
-        .series = "engine",
-        .metric = "speed_up",
+        .across = &workers_parameter,
+        .series = &engine_parameter,
+        .metric = &speed_up_metric,
         .x = {"workers", SCALE_DOUBLING},
         .y = {"speed-up"},
         .guide = GUIDE_IDEAL,
@@ -72,9 +78,9 @@ static const struct figure figures[] = {
             "The lower the bar, the more the shape needs that tactic.",
         .kind = CHART_BARS,
         .columns = 1,
-        .across = "shape",
-        .series = "without",
-        .metric = "speed_over_full_engine",
+        .across = &shape_parameter,
+        .series = &without_parameter,
+        .metric = &speed_over_full_engine_metric,
         .y = {"speed without it"},
         .guide = GUIDE_ONE,
     },
@@ -88,48 +94,37 @@ const struct benchmark copy_benchmark = {
     .summary = "one young pause that copies a whole shape",
     .defaults =
         (const struct setting[]){
-            {"shape", "all"},
-            {"chains", "auto"},
-            {"array_length", "auto"},
-            {"heap_dump", "auto"},
-            {"live", "128M"},
-            {"workers", "sweep"},
-            {"placement", "sweep"},
-            {"engine", "all"},
+            {&shape_parameter, "all"},
+            {&chains_parameter, "auto"},
+            {&array_length_parameter, "auto"},
+            {&heap_dump_parameter, "auto"},
+            {&live_parameter, "128M"},
+            {&workers_parameter, "sweep"},
+            {&placement_parameter, "sweep"},
+            {&engine_parameter, "all"},
             HEAP_SETTINGS("4M"),
-            {"samples", "3"},
-            {"forks", "5"},
+            {&samples_parameter, "3"},
+            {&forks_parameter, "5"},
             {0},
         },
-    .quick = (const struct setting[]){{"live", "64M"},
-                                      {"workers", "grid"},
-                                      {"placement", "compact"},
-                                      {"engine", "g1,tuned"},
-                                      {"samples", "2"},
-                                      {"forks", "3"},
-                                      {0}},
-    .full =
-        (const struct setting[]){
-            {"live", "128M,beyond-caches"}, {"workers", "grid,boundaries"}, {"forks", "7"}, {0}},
-    .metrics =
-        (const struct bench_metric[]){
-            {"pause_ns", UNIT_NS, "pause", NULL, NULL},
-            {"ns_per_object", UNIT_RATIO, "ns/object", "pause_ns over copied_objects",
-             sample_ns_per_object},
-            {"gb_per_second", UNIT_RATIO, "GB/s", "10^9 bytes copied per second",
-             sample_gb_per_second},
-            {"speed_up", UNIT_RATIO, "speed-up", "over the same case with one worker", NULL},
-            {"speed_over_g1", UNIT_RATIO, "vs g1", "over the same case with the g1 engine", NULL},
-            {"speed_over_full_engine", UNIT_RATIO, "vs all on",
-             "under --without: over the same case with every tactic", NULL},
-            {"waste_fraction", UNIT_FRACTION, "waste", "used bytes that hold no copy",
-             sample_waste_fraction},
-            {"instructions_per_cycle", UNIT_RATIO, "IPC", "where the machine has counters",
-             instructions_per_cycle},
-            {"object_copy_ns", UNIT_NS, NULL, NULL, NULL},
-            {"termination_ns", UNIT_NS, NULL, NULL, NULL},
-            {"engine_memory_bytes", UNIT_BYTES, NULL,
-             "the engine's queues and tables, at their largest", NULL},
+    .quick = SETTINGS({&live_parameter, "64M"}, {&workers_parameter, "grid"},
+                      {&placement_parameter, "compact"}, {&engine_parameter, "g1,tuned"},
+                      {&samples_parameter, "2"}, {&forks_parameter, "3"}),
+    .full = SETTINGS({&live_parameter, "128M,beyond-caches"},
+                     {&workers_parameter, "grid,boundaries"}, {&forks_parameter, "7"}),
+    .columns =
+        (const struct column[]){
+            {PAUSE_METRIC(PAUSE_NS), "pause"},
+            {&ns_per_object_metric, "ns/object"},
+            {&gb_per_second_metric, "GB/s"},
+            {&speed_up_metric, "speed-up"},
+            {&speed_over_g1_metric, "vs g1"},
+            {&speed_over_full_engine_metric, "vs all on"},
+            {&waste_fraction_metric, "waste"},
+            {&instructions_per_cycle_metric, "IPC"},
+            {PAUSE_METRIC(OBJECT_COPY_NS), NULL},
+            {PAUSE_METRIC(TERMINATION_NS), NULL},
+            {&engine_memory_bytes_metric, NULL},
             {0},
         },
     .figures = figures,

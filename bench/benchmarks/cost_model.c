@@ -3,89 +3,90 @@
 
 #include "analysis/scoring.h"
 #include "render/figures/model_figures.h"
-#include "scenes/workload.h"
-#include "trial/closed_loop.h"
-#include "trial/testbed.h"
+#include "render/figures/stacked_figures.h"
+#include "render/score_cells.h"
+#include "trial/policy_run.h"
 
-static uint64_t eden_bytes(const json_t *params)
+static uint64_t eden_bytes(const struct params *params)
 {
-    uint64_t given = get_count(params, "young_size");
-    return given ? given : DEFAULT_EDEN_PER_LIVE * get_count(params, "live");
+    uint64_t given = param_count(params, &young_size_parameter);
+    return given ? given : DEFAULT_EDEN_PER_LIVE * param_count(params, &live_parameter);
 }
 
-static bool has_old_table(const json_t *params)
+static bool has_old_table(const struct params *params)
 {
-    return workload_named(get_text(params, "workload"))->has_old_table;
+    return workload_of(params)->has_old_table;
 }
 
-static struct heap_demand demand_of(const json_t *params)
+static struct heap_demand demand_of(const struct params *params)
 {
-    uint64_t live = get_count(params, "live"), eden = eden_bytes(params);
-    uint64_t region = get_count(params, "region_size");
+    uint64_t live = param_count(params, &live_parameter), eden = eden_bytes(params);
+    uint64_t region = param_count(params, &region_size_parameter);
     if (has_old_table(params)) /* the table takes its share of whatever heap this gives */
         return (struct heap_demand){.mutator_bytes = eden,
-                                    .survivor_bytes = live + get_count(params, "buffered"),
-                                    .old_bytes = json_object_get(params, "heap") ? 0 : 3 * eden};
+                                    .survivor_bytes =
+                                        live + param_count(params, &buffered_parameter),
+                                    .old_bytes = has_param(params, &heap_parameter) ? 0 : 3 * eden};
     /* The shortest gaps between humongous arrays are half the mean. */
-    double ratio = fmax(get_number(params, "reclaim_ratio"), 0);
+    double ratio = fmax(param_number(params, &reclaim_ratio_parameter), 0);
     uint64_t humongous = (uint64_t)(2 * ratio * (double)eden / DEFAULT_EDEN_PER_LIVE) + region;
-    /* Nothing collects the old regions here. A chain is promoted if it outlives its tenure. */
-    bool chains_get_old = get_count(params, "tenuring") * eden < DEFAULT_EDEN_PER_LIVE * live;
-    uint64_t promoted = 0; /* only an estimate, so no reason to refuse the user's own heap */
-    if (chains_get_old && !json_object_get(params, "heap"))
-        promoted = get_count(params, "pauses") * min_size(live, eden / 3);
+    /* Nothing collects the old regions here. A chain is promoted if it outlives --tenuring. */
+    bool chains_get_old =
+        param_count(params, &tenuring_parameter) * eden < DEFAULT_EDEN_PER_LIVE * live;
+    uint64_t promoted = 0; /* only an estimate, so it must not rule out the user's --heap */
+    if (chains_get_old && !has_param(params, &heap_parameter))
+        promoted = param_count(params, &pauses_parameter) * min_size(live, eden / 3);
     return (struct heap_demand){.mutator_bytes = eden + live + humongous + promoted,
                                 .survivor_bytes = live + live / 256};
 }
 
-static bool resolve(json_t *params, const struct machine *machine, struct evac_error *error)
+static bool resolve(struct params *params, const struct machine *machine, struct evac_error *error)
 {
-    if (!json_object_get(params, "pauses"))
+    if (!has_param(params, &pauses_parameter))
         return FAIL(error, "--pauses: 'auto' means nothing here");
     drop_unused_workload_parameters(params);
     return resolve_heap(params, demand_of(params), machine, error);
 }
 
-static uint64_t memory_bytes(const json_t *params)
+static uint64_t memory_bytes(const struct params *params)
 {
     return process_bytes_for(params, demand_of(params));
 }
 
-static bool run_series(struct testbed *testbed, struct evac_error *error)
+static bool run_series(struct fixture *fixture, struct evac_error *error)
 {
-    const json_t *params = testbed->trial->params;
-    struct mutator mutator = mutator_for(testbed);
+    const struct params *params = fixture->trial->params;
+    struct mutator mutator = mutator_for(params, fixture_builder(fixture));
     if (!mutator_start(&mutator))
-        return fail_heap_full(testbed, error);
+        return fail_heap_full(fixture, error);
 
     struct plan plan = plan_for(params);
-    /* A snapshot disturbs the caches, so the verified pause is one more, which is not a sample. */
-    for (uint64_t left = get_count(params, "pauses");; left--) {
+    /* Taking a digest disturbs the caches, so the verified pause is an extra one, and no sample. */
+    for (uint64_t left = param_count(params, &pauses_parameter);; left--) {
         if (!mutator_fill_eden(&mutator, eden_bytes(params)))
-            return fail_heap_full(testbed, error);
+            return fail_heap_full(fixture, error);
         if (left == 0)
             break;
-        if (!testbed_sample(testbed, &plan, DETAIL_COPY, error))
+        if (!fixture_sample(fixture, &plan, DETAIL_COPY, error))
             return false;
     }
-    return testbed_snapshot(testbed, error) && testbed_pause(testbed, &plan, error) &&
-           testbed_verify(testbed, PAUSE_YOUNG, error);
+    return fixture_take_digest(fixture, error) && fixture_pause(fixture, &plan, error) &&
+           fixture_verify(fixture, PAUSE_YOUNG, error);
 }
 
 static bool measure(struct trial *trial, struct evac_error *error)
 {
-    struct testbed testbed;
-    bool done =
-        testbed_open(&testbed, trial, demand_of(trial->params), error) &&
-        (has_old_table(trial->params) ? run_closed_loop(&testbed, eden_bytes(trial->params), error)
-                                      : run_series(&testbed, error));
-    testbed_close(&testbed);
-    return done;
+    AUTO_FIXTURE struct fixture fixture = {0};
+    if (!fixture_open(&fixture, trial, demand_of(trial->params), error))
+        return false;
+    if (has_old_table(trial->params))
+        return run_under_policy(&fixture, eden_bytes(trial->params), error);
+    return run_series(&fixture, error);
 }
 
-static bool is_outside_studies(const json_t *one_case)
+static bool is_outside_studies(const struct bench_case *one_case)
 {
-    return !get_text(one_case, "study");
+    return !one_case->study;
 }
 
 static const struct figure figures[] = {
@@ -98,7 +99,7 @@ static const struct figure figures[] = {
             "they near each other, and falls to zero once the difference wraps. Points are "
             "medians over the pauses, and bars their quartiles.",
         .kind = CHART_LINES,
-        .across = "reclaim_ratio",
+        .across = &reclaim_ratio_parameter,
         .x = {"reclaimed humongous bytes / survivors"},
         .y = {"(predicted - actual) / actual", SCALE_SIGNED_PERCENT},
         .guide = GUIDE_ZERO,
@@ -111,7 +112,7 @@ static const struct figure figures[] = {
                    "copied, so it predicts too little as workers x PLAB size grows. Points are "
                    "medians over the pauses, and bars their quartiles.",
         .kind = CHART_LINES,
-        .across = "plab_size",
+        .across = &plab_size_parameter,
         .x = {"PLAB size", SCALE_DOUBLING},
         .y = {"(predicted - actual) / actual", SCALE_SIGNED_PERCENT},
         .guide = GUIDE_ZERO,
@@ -122,14 +123,10 @@ static const struct figure figures[] = {
 };
 
 static const struct study studies[] = {
-    {"reclaim", (const struct setting[]){{"workload", "humongous"},
-                                         {"reclaim_ratio", "0,0.25,0.5,0.75,0.9,1.1,1.5,2"},
-                                         {0}}},
-    {"waste", (const struct setting[]){{"workload", "steady"},
-                                       {"live", "300K"},
-                                       {"workers", "grid"},
-                                       {"plab_size", "4K,32K,128K,512K"},
-                                       {0}}},
+    {"reclaim", SETTINGS({&workload_parameter, "humongous"},
+                         {&reclaim_ratio_parameter, "0,0.25,0.5,0.75,0.9,1.1,1.5,2"})},
+    {"waste", SETTINGS({&workload_parameter, "steady"}, {&live_parameter, "300K"},
+                       {&workers_parameter, "grid"}, {&plab_size_parameter, "4K,32K,128K,512K"})},
     {0},
 };
 
@@ -138,26 +135,27 @@ const struct benchmark cost_model_benchmark = {
     .summary = "a workload's pauses, predicted by each cost model",
     .defaults =
         (const struct setting[]){
-            {"workload", "all"},
-            {"live", "16M"},
-            {"young_size", "auto"},
-            {"reclaim_ratio", "1"},
-            {"cache_share", "0.4"},
-            {"buffered", "auto"},
-            {"workers", "all"},
-            {"placement", "compact"},
-            {"engine", "g1"},
+            {&workload_parameter, "all"},
+            {&live_parameter, "16M"},
+            {&young_size_parameter, "auto"},
+            {&reclaim_ratio_parameter, "1"},
+            {&cache_share_parameter, "0.4"},
+            {&buffered_parameter, "auto"},
+            {&workers_parameter, "all"},
+            {&placement_parameter, "compact"},
+            {&engine_parameter, "g1"},
             HEAP_SETTINGS("1M"),
-            {"model", "auto"},
-            {"confidence", "50"},
-            {"pauses", "70"},
-            {"forks", "3"},
+            {&model_parameter, "auto"},
+            {&confidence_parameter, "50"},
+            {&pauses_parameter, "70"},
+            {&forks_parameter, "3"},
             {0},
         },
     .studies = studies,
-    .quick = (const struct setting[]){{"workers", "2?"}, {"pauses", "28"}, {"forks", "2"}, {0}},
-    .full = (const struct setting[]){{"workers", "2?,16?,all"}, {"engine", "all"}, {0}},
-    .metrics = series_metrics,
+    .quick =
+        SETTINGS({&workers_parameter, "2?"}, {&pauses_parameter, "28"}, {&forks_parameter, "2"}),
+    .full = SETTINGS({&workers_parameter, "2?,16?,all"}, {&engine_parameter, "all"}),
+    .columns = series_columns,
     .figures = figures,
     .is_series = true,
     .resolve = resolve,

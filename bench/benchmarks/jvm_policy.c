@@ -1,92 +1,109 @@
-/* A real G1 sizing its own pauses on a workload's twin, scored from its log as `replay` would. */
+/* A real G1 sizing its own pauses on a workload's Java twin. Its log is scored as in `replay`. */
 #include "benchmarks/benchmarks.h"
 
 #include "analysis/scoring.h"
+#include "base/process.h"
 #include "import/gc_log.h"
 #include "jvm/java.h"
 #include "model/summary.h"
 #include "platform/clock.h"
 #include "render/figures/model_figures.h"
-#include "trial/closed_loop.h"
+#include "render/score_cells.h"
+#include "render/table.h"
+#include "trial/policy_run.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
-static bool resolve(json_t *params, const struct machine *machine, struct evac_error *error)
+static bool resolve(struct params *params, const struct machine *machine, struct evac_error *error)
 {
-    const struct workload *workload = workload_named(get_text(params, "workload"));
+    const struct workload *workload = workload_of(params);
     if (workload != &steady_workload && workload != &humongous_workload)
         return FAIL(error, "--workload: only steady and humongous have a Java twin");
-    if (get_count(params, "pause_goal") < NS_PER_MS ||
-        get_count(params, "heap") <= 2 * get_count(params, "live"))
+    if (param_count(params, &pause_goal_parameter) < NS_PER_MS ||
+        param_count(params, &heap_parameter) <= 2 * param_count(params, &live_parameter))
         return FAIL(error,
                     "a JVM needs a --pause-goal of 1ms or more, and a --heap of over twice --live");
-    if (!json_object_get(params, "pauses"))
+    if (!has_param(params, &pauses_parameter))
         return FAIL(error, "--pauses: 'auto' means nothing here");
     drop_unused_workload_parameters(params);
     return java_check(params, error) &&
            resolve_heap(params, (struct heap_demand){0}, machine, error);
 }
 
-static uint64_t memory_bytes(const json_t *params)
+static uint64_t memory_bytes(const struct params *params)
 {
-    return get_count(params, "heap") / 8 * 9 + 128 * MIB;
+    return param_count(params, &heap_parameter) / 8 * 9 + 128 * MIB;
 }
 
-static json_t *word(const char *start, const json_t *params, const char *key, uint64_t unit)
+/* Gives the trial the pauses of a run in the JVM's log, and what the log says about them. */
+static void take_run(struct trial *trial, struct bench_case *run)
 {
-    return json_sprintf("%s%" PRIu64, start, get_count(params, key) / unit);
+    struct bench_case *measured = trial->measured;
+    measured->samples = run->samples;
+    run->samples = (struct samples){0};
+    FOR_EACH (sample, measured->samples)
+        sample->fork = trial->fork;
+    FOR_EACH_VALUE (key, run->estimated)
+        APPEND(measured->estimated, key);
+    measured->log_format = run->log_format;
+    measured->coarse_times = run->coarse_times;
 }
 
-static bool take_pauses(struct trial *trial, FILE *output, struct evac_error *error)
+static bool read_log(struct trial *trial, FILE *output, struct evac_error *error)
 {
-    char *path = format_text("/proc/self/fd/%d", fileno(output));
-    json_t *runs = json_array(), *sample;
     struct input input;
-    bool is_read = input_open(&input, path, error);
-    if (is_read) {
-        struct log_reader *log = gc_log_start("the JVM's output", trial->params, runs);
-        size_t pauses = gc_log_read(log, &input);
-        gc_log_finish(log, error);
-        is_read = input_close(&input, error) &&
-                  (pauses > 0 || FAIL(error, "the JVM logged no evacuation pause"));
-    }
-    json_t *run = json_array_get(runs, 0);
-    size_t i;
-    json_array_foreach (samples_of(run), i, sample)
-        set_count(sample, "fork", trial->fork);
-    drop_parameters(run, (const char *[]){"benchmark", "params", "verified", NULL});
-    json_object_update(trial->reply, run);
-    json_decref(runs);
-    free(path);
-    return is_read;
+    if (!input_open(&input, format_text("/proc/self/fd/%d", fileno(output)), error))
+        return false;
+    AUTO_FREE struct cases runs = {0};
+    struct log_reader *log =
+        gc_log_start("the JVM's output", &jvm_policy_benchmark, trial->params, &runs);
+    size_t pauses = gc_log_read(log, &input);
+    gc_log_finish(log, error);
+    if (!input_close(&input, error))
+        return false;
+    if (pauses == 0 || runs.count == 0)
+        return FAIL(error, "the JVM logged no evacuation pause");
+    take_run(trial, runs.items[0]);
+    return true;
+}
+
+static const char *count_text(const struct params *params, const struct parameter *parameter)
+{
+    return format_text("%" PRIu64, param_count(params, parameter));
 }
 
 static bool measure(struct trial *trial, struct evac_error *error)
 {
-    const json_t *params = trial->params;
-    json_t *flags = json_pack("[ss oooo s]", "-XX:+UseG1GC", "-XX:-UseCompressedOops",
-                              word("-Xms", params, "heap", 1), word("-Xmx", params, "heap", 1),
-                              word("-XX:G1HeapRegionSize=", params, "region_size", 1),
-                              word("-XX:MaxGCPauseMillis=", params, "pause_goal", NS_PER_MS),
-                              "-Xlog:gc*,gc+phases=debug,gc+plab=debug:stdout");
-    json_t *program = json_pack("[sooooo]", "Rings", word("", params, "live", 1),
-                                json_sprintf("%g", fmax(get_number(params, "reclaim_ratio"), 0)),
-                                word("", params, "region_size", 1), word("", params, "pauses", 1),
-                                word("", params, "seed", 1));
-    FILE *output = java_run(trial, flags, program, error);
-    if (!output)
-        return false;
-    bool done = take_pauses(trial, output, error);
-    fclose(output);
-    return done;
+    const struct params *params = trial->params;
+    uint64_t goal_ms = param_count(params, &pause_goal_parameter) / NS_PER_MS;
+    const char *flags[] = {
+        "-XX:+UseG1GC",
+        "-XX:-UseCompressedOops",
+        format_text("-Xms%s", count_text(params, &heap_parameter)),
+        format_text("-Xmx%s", count_text(params, &heap_parameter)),
+        format_text("-XX:G1HeapRegionSize=%s", count_text(params, &region_size_parameter)),
+        format_text("-XX:MaxGCPauseMillis=%" PRIu64, goal_ms),
+        "-Xlog:gc*,gc+phases=debug,gc+plab=debug:stdout",
+        NULL,
+    };
+    const char *program[] = {
+        "Rings",
+        count_text(params, &live_parameter),
+        format_text("%g", fmax(param_number(params, &reclaim_ratio_parameter), 0)),
+        count_text(params, &region_size_parameter),
+        count_text(params, &pauses_parameter),
+        count_text(params, &seed_parameter),
+        NULL,
+    };
+    AUTO_CLOSE FILE *output = java_run(trial, flags, program, error);
+    return output && read_log(trial, output, error);
 }
 
-static void add_cells(const json_t *one_case, json_t *row)
+static void add_cells(const struct bench_case *one_case, struct table *table)
 {
-    set_text(row, "eden regions",
-             show_quantity(case_estimate(one_case, "eden_regions").median, UNIT_COUNT).text);
-    add_score_cells(one_case, row);
+    double eden_regions = case_median(one_case, PAUSE_METRIC(EDEN_REGIONS));
+    table_set_cell(table, "eden regions", show_quantity(eden_regions, UNIT_COUNT));
+    add_score_cells(one_case, table);
 }
 
 static const struct figure figures[] = {MODEL_FIGURES("jvm-policy", NULL), {0}};
@@ -96,23 +113,23 @@ const struct benchmark jvm_policy_benchmark = {
     .summary = "a workload under a real G1, which sizes its own pauses",
     .defaults =
         (const struct setting[]){
-            {"java", "auto"},
-            {"workload", "steady,humongous"},
-            {"live", "16M"},
-            {"reclaim_ratio", "1.3"},
-            {"pause_goal", "20ms"},
-            {"workers", "2?"},
-            {"placement", "compact"},
-            {"pages", "huge"},
-            {"heap", "768M"},
-            {"region_size", "1M"},
-            {"pauses", "50"},
-            {"confidence", "50"},
-            {"seed", "1"},
-            {"forks", "1"},
+            {&java_parameter, "auto"},
+            {&workload_parameter, "steady,humongous"},
+            {&live_parameter, "16M"},
+            {&reclaim_ratio_parameter, "1.3"},
+            {&pause_goal_parameter, "20ms"},
+            {&workers_parameter, "2?"},
+            {&placement_parameter, "compact"},
+            {&pages_parameter, "huge"},
+            {&heap_parameter, "768M"},
+            {&region_size_parameter, "1M"},
+            {&pauses_parameter, "50"},
+            {&confidence_parameter, "50"},
+            {&seed_parameter, "1"},
+            {&forks_parameter, "1"},
             {0},
         },
-    .metrics = series_metrics,
+    .columns = series_columns,
     .figures = figures,
     .is_series = true,
     .needs_folder = true,

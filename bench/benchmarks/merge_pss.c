@@ -1,18 +1,25 @@
 /*
- * The pause's own merge, on more states and regions than this machine's heap need have. The pinned
- * workers write the states just before, so the merge pays the misses that it would after a pause.
+ * The merge of per-thread states, by the pause's own code, with any number of states and regions.
+ * The pinned workers write the states just before, so the merge has the cache misses of a real one.
  */
 #include "benchmarks/benchmarks.h"
 
 #include "engine/copy_forward/statistics.h"
-#include "model/parameters.h"
 #include "model/summary.h"
 #include "pause/merge.h"
 #include "platform/clock.h"
 #include "render/figures/figure.h"
+#include "trial/heap_setup.h"
 #include "trial/trial.h"
 
-#include <stdlib.h>
+DEFINE_PARAMETER(states, "per-thread states to merge", .min = 1, .max = MAX_WORKERS);
+DEFINE_PARAMETER(regions, "young regions, each with a counter in every state", .min = 1,
+                 .max = 1 << 20);
+
+static DEFINE_METRIC(merged_counters, "the counters of all states");
+static DEFINE_METRIC(ns_per_counter, "over states x regions",
+                     .quotient = {PAUSE_METRIC(MERGE_PSS_NS), &merged_counters_metric});
+DEFINE_METRIC(speed_over_serial, "over the serial form", .unit = UNIT_RATIO);
 
 struct scene {
     struct pool *pool;
@@ -21,7 +28,7 @@ struct scene {
     uint64_t counters;
     uint64_t round;
     struct merge merge;
-    struct statistics *statistics; /* the states', then the total */
+    struct statistics *statistics; /* copy-forward's: one for each state, then the total */
     pthread_mutex_t lock;
 };
 
@@ -105,50 +112,39 @@ static bool statistics_are_right(const struct scene *scene)
            total[STAT_TOTAL_STALL_TIME_NS] == 6 * each && total[STAT_FREE_MEMORY_AFTER] == 0;
 }
 
-static const struct contender {
-    struct name name;
+static const struct variant {
     pool_task *write;
     void (*merge)(struct scene *scene);
     bool (*is_right)(const struct scene *scene);
-    size_t counters; /* in a state; 0 for one a region */
-} contenders[] = {
-    {{"serial", "on one thread"}, write_states, merge_on_one_thread, totals_are_right, 0},
-    {{"parallel", "on all workers"}, write_states, merge_in_slices, totals_are_right, 0},
-    {{"copy-forward", "merge-pss only: each worker adds OpenJ9's statistics under one lock"},
-     write_statistics,
-     merge_under_one_lock,
-     statistics_are_right,
-     STATISTIC_COUNT},
-    {{0}, NULL, NULL, NULL, 0},
+    size_t counters; /* in a state; 0 if it has one for each region */
+} variants[] = {
+    [MERGE_SERIAL] = {write_states, merge_on_one_thread, totals_are_right, 0},
+    [MERGE_PARALLEL] = {write_states, merge_in_slices, totals_are_right, 0},
+    [MERGE_COPY_FORWARD] = {write_statistics, merge_under_one_lock, statistics_are_right,
+                            STATISTIC_COUNT},
 };
-
-struct name merge_names(size_t index)
-{
-    return contenders[index].name;
-}
 
 static bool run_rounds(struct scene *scene, struct trial *trial, struct evac_error *error)
 {
-    const struct contender *contender =
-        &contenders[name_index(merge_names, get_text(trial->params, "merge"))];
+    const struct variant *variant = &variants[param_choice(trial->params, &merge_parameter)];
     scene->merge.layout.zone_start[1] = scene->counters;
     for (; scene->round <= trial->samples; scene->round++) {
-        pool_run(scene->pool, contender->write, scene);
+        pool_run(scene->pool, variant->write, scene);
         counters_start(trial->counters);
         uint64_t start = now_ns();
-        contender->merge(scene);
+        variant->merge(scene);
         uint64_t elapsed = now_ns() - start;
         counters_stop(trial->counters);
 
-        if (!contender->is_right(scene))
+        if (!variant->is_right(scene))
             return FAIL(error, "verification failed: the merged totals are wrong");
         if (scene->round == 0)
             continue;
-        json_t *sample = trial_add_sample(trial);
-        set_count(sample, "merge_pss_ns", elapsed);
-        set_count(sample, "merged_counters",
-                  scene->state_count *
-                      (contender->counters ? contender->counters : scene->counters));
+        struct sample *sample = trial_add_sample(trial);
+        sample_set_count(sample, PAUSE_METRIC(MERGE_PSS_NS), elapsed);
+        sample_set_count(sample, &merged_counters_metric,
+                         scene->state_count *
+                             (variant->counters ? variant->counters : scene->counters));
     }
     return true;
 }
@@ -157,8 +153,9 @@ static bool measure(struct trial *trial, struct evac_error *error)
 {
     struct scene scene = {
         .pool = trial->pool,
-        .state_count = get_count(trial->params, "states"),
-        .counters = get_count(trial->params, "regions") + 1, /* and one for all old regions */
+        .state_count = param_count(trial->params, &states_parameter),
+        .counters =
+            param_count(trial->params, &regions_parameter) + 1, /* and one for all old regions */
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     scene.statistics = allocate(scene.state_count + 1, sizeof *scene.statistics);
@@ -177,29 +174,26 @@ static bool measure(struct trial *trial, struct evac_error *error)
     return done;
 }
 
-static bool resolve(json_t *params, const struct machine *machine, struct evac_error *error)
+static bool resolve(struct params *params, const struct machine *machine, struct evac_error *error)
 {
     (void)machine;
     (void)error;
-    if (!get_text(params, "merge"))
-        set_text(params, "merge", "serial");
+    if (!has_param(params, &merge_parameter))
+        set_param(params, &merge_parameter, choice_value(&merge_parameter, MERGE_SERIAL));
     return true;
 }
 
-static uint64_t memory_bytes(const json_t *params)
+static uint64_t memory_bytes(const struct params *params)
 {
-    return (get_count(params, "states") + 1) *
-           (get_count(params, "regions") * sizeof(uint64_t) + 4 * KIB);
+    return (param_count(params, &states_parameter) + 1) *
+           (param_count(params, &regions_parameter) * sizeof(uint64_t) + 4 * KIB);
 }
 
-static double ns_per_counter(const json_t *sample)
+static void conclude(const struct cases *cases)
 {
-    return get_number(sample, "merge_pss_ns") / get_number(sample, "merged_counters");
-}
-
-static void conclude(json_t *cases)
-{
-    summarise_speed_up(cases, "merge_pss_ns", "speed_over_serial", "merge", json_string("serial"));
+    summarise_speed_up(
+        cases, PAUSE_METRIC(MERGE_PSS_NS), &speed_over_serial_metric,
+        (struct param){&merge_parameter, choice_value(&merge_parameter, MERGE_SERIAL)});
 }
 
 static const struct figure figures[] = {
@@ -210,9 +204,9 @@ static const struct figure figures[] = {
             "The cost follows states x young regions, whatever was copied. The parallel merge "
             "must first wake the pool. So must copy-forward's, which has no counter for a region.",
         .kind = CHART_LINES,
-        .across = "states",
-        .series = "merge",
-        .metric = "merge_pss_ns",
+        .across = &states_parameter,
+        .series = &merge_parameter,
+        .metric = PAUSE_METRIC(MERGE_PSS_NS),
         .x = {"worker states", SCALE_DOUBLING},
         .y = {"merge time (µs)", SCALE_LOG, 1e3},
     },
@@ -224,26 +218,23 @@ const struct benchmark merge_pss_benchmark = {
     .summary = "merging the workers' survivor counts, age tables and buffer statistics",
     .defaults =
         (const struct setting[]){
-            {"regions", "128,2048,32768"},
-            {"states", "1,4,16,64,256,1024"},
-            {"workers", "all"},
-            {"placement", "compact"},
-            {"merge", "all"},
-            {"samples", "11"},
-            {"forks", "7"},
+            {&regions_parameter, "128,2048,32768"},
+            {&states_parameter, "1,4,16,64,256,1024"},
+            {&workers_parameter, "all"},
+            {&placement_parameter, "compact"},
+            {&merge_parameter, "all"},
+            {&samples_parameter, "11"},
+            {&forks_parameter, "7"},
             {0},
         },
-    .quick = (const struct setting[]){{"states", "1,8,64,1024"},
-                                      {"workers", "2?,16?"},
-                                      {"samples", "5"},
-                                      {"forks", "3"},
-                                      {0}},
-    .full = (const struct setting[]){{"workers", "grid,boundaries"}, {0}},
-    .metrics =
-        (const struct bench_metric[]){
-            {"merge_pss_ns", UNIT_NS, "merge time", NULL, NULL},
-            {"ns_per_counter", UNIT_RATIO, "ns/counter", "over states x regions", ns_per_counter},
-            {"speed_over_serial", UNIT_RATIO, "vs serial", "over the serial merge", NULL},
+    .quick = SETTINGS({&states_parameter, "1,8,64,1024"}, {&workers_parameter, "2?,16?"},
+                      {&samples_parameter, "5"}, {&forks_parameter, "3"}),
+    .full = SETTINGS({&workers_parameter, "grid,boundaries"}),
+    .columns =
+        (const struct column[]){
+            {PAUSE_METRIC(MERGE_PSS_NS), "merge time"},
+            {&ns_per_counter_metric, "ns/counter"},
+            {&speed_over_serial_metric, "vs serial"},
             {0},
         },
     .figures = figures,

@@ -4,17 +4,14 @@
 #include "benchmarks/whole_pause.h"
 #include "render/figures/dump_figures.h"
 #include "render/figures/phase_figures.h"
-#include "trial/heap_setup.h"
 
 static bool measure(struct trial *trial, struct evac_error *error)
 {
     return measure_whole_pause(trial, false, error);
 }
 
-static double other_fraction(const json_t *sample)
-{
-    return get_number(sample, "other_ns") / get_number(sample, "pause_ns");
-}
+static DEFINE_METRIC(other_fraction, "other_ns over pause_ns",
+                     .quotient = {PAUSE_METRIC(OTHER_NS), PAUSE_METRIC(PAUSE_NS)});
 
 static const struct figure figures[] = {
     {
@@ -43,11 +40,11 @@ static const struct figure figures[] = {
 };
 
 static const struct study studies[] = {
-    {"cards", (const struct setting[]){{"card_density", "0.1,0.5"}, {0}}},
-    {"mixed", (const struct setting[]){{"old_regions", "4,16"}, {0}}},
-    {"optional", (const struct setting[]){{"old_regions", "4"}, {"optional_regions", "12"}, {0}}},
-    {"failure", (const struct setting[]){{"fail_rate", "0.0001"}, {0}}},
-    {"imbalance", (const struct setting[]){{"shape", "list"}, {0}}},
+    {"cards", SETTINGS({&card_density_parameter, "0.1,0.5"})},
+    {"mixed", SETTINGS({&old_regions_parameter, "4,16"})},
+    {"optional", SETTINGS({&old_regions_parameter, "4"}, {&optional_regions_parameter, "12"})},
+    {"failure", SETTINGS({&fail_rate_parameter, "0.0001"})},
+    {"imbalance", SETTINGS({&shape_parameter, "list"})},
     {0},
 };
 
@@ -56,38 +53,34 @@ const struct benchmark pause_benchmark = {
     .summary = "a whole young or mixed pause, phase by phase",
     .defaults =
         (const struct setting[]){
-            {"shape", "tree"},
-            {"heap_dump", "auto"},
-            {"live", "32M"},
-            {"old_size", "64M"},
+            {&shape_parameter, "tree"},
+            {&heap_dump_parameter, "auto"},
+            {&live_parameter, "32M"},
+            {&old_size_parameter, "64M"},
             WHOLE_PAUSE_SETTINGS,
-            {"workers", "all"},
-            {"placement", "compact"},
-            {"engine", "all"},
+            {&workers_parameter, "all"},
+            {&placement_parameter, "compact"},
+            {&engine_parameter, "all"},
             HEAP_SETTINGS("1M"),
-            {"samples", "5"},
-            {"forks", "5"},
+            {&samples_parameter, "5"},
+            {&forks_parameter, "5"},
             {0},
         },
     .studies = studies,
-    .quick = (const struct setting[]){{"live", "8M"},
-                                      {"old_size", "16M"},
-                                      {"workers", "2?,16?"},
-                                      {"engine", "g1,tuned"},
-                                      {"samples", "3"},
-                                      {"forks", "3"},
-                                      {0}},
-    .full = (const struct setting[]){{"workers", "2?,16?,all"}, {"forks", "7"}, {0}},
-    .metrics =
-        (const struct bench_metric[]){
-            {"pause_ns", UNIT_NS, "pause", NULL, NULL},
-            {"scan_heap_roots_ns", UNIT_NS, "card scan", NULL, NULL},
-            {"object_copy_ns", UNIT_NS, "copy", NULL, NULL},
-            {"evacuate_optional_ns", UNIT_NS, "optional", NULL, NULL},
-            {"post_evacuate_ns", UNIT_NS, "post", NULL, NULL},
-            {"other_fraction", UNIT_FRACTION, "other", "other_ns over pause_ns", other_fraction},
-            {"scanned_cards", UNIT_COUNT, NULL, NULL, NULL},
-            {"termination_ns", UNIT_NS, NULL, NULL, NULL},
+    .quick = SETTINGS({&live_parameter, "8M"}, {&old_size_parameter, "16M"},
+                      {&workers_parameter, "2?,16?"}, {&engine_parameter, "g1,tuned"},
+                      {&samples_parameter, "3"}, {&forks_parameter, "3"}),
+    .full = SETTINGS({&workers_parameter, "2?,16?,all"}, {&forks_parameter, "7"}),
+    .columns =
+        (const struct column[]){
+            {PAUSE_METRIC(PAUSE_NS), "pause"},
+            {PAUSE_METRIC(SCAN_HEAP_ROOTS_NS), "card scan"},
+            {PAUSE_METRIC(OBJECT_COPY_NS), "copy"},
+            {PAUSE_METRIC(EVACUATE_OPTIONAL_NS), "optional"},
+            {PAUSE_METRIC(POST_EVACUATE_NS), "post"},
+            {&other_fraction_metric, "other"},
+            {PAUSE_METRIC(SCANNED_CARDS), NULL},
+            {PAUSE_METRIC(TERMINATION_NS), NULL},
             {0},
         },
     .figures = figures,

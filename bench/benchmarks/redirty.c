@@ -12,7 +12,23 @@
 #include "trial/trial.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
+
+static const struct name redirty_names[] = {
+    [REDIRTY_CHOICE_SERIAL] = {"serial", "on one thread"},
+    [REDIRTY_CHOICE_PARALLEL] = {"parallel", "on all workers"},
+    {0},
+};
+
+DEFINE_PARAMETER(redirty,
+                 "how logged cards are dirtied again (auto: in parallel if there are many)",
+                 .choices = {.names = redirty_names}, .has_auto = true);
+DEFINE_PARAMETER(cards, "entries in the workers' card logs", .min = 1, .max = 1e10);
+DEFINE_PARAMETER(duplication, "times that each card is logged", .min = 1, .max = 1e6);
+
+DEFINE_METRIC(redirty_ns, "wall time of the phase");
+static DEFINE_METRIC(distinct_cards, "the log's cards, without duplicates");
+static DEFINE_METRIC(ns_per_card, "over the log's entries",
+                     .quotient = {&redirty_ns_metric, PAUSE_METRIC(REDIRTIED_CARDS)});
 
 struct worker {
     CACHE_ALIGNED struct card_log log;
@@ -29,7 +45,8 @@ struct scene {
     struct card_log_cursor cursor;
 };
 
-/* A prime past the largest table, so that distinct numbers give distinct, scattered cards. */
+/* The factor is a prime larger than any table, so distinct entries get distinct, scattered cards.
+ */
 static uint32_t card_number(const struct scene *scene, size_t entry)
 {
     return (uint32_t)(entry % scene->distinct * UINT64_C(2654435761) % scene->table_cards);
@@ -91,30 +108,31 @@ static uint64_t time_one_round(struct scene *scene, struct counters *counters, b
 
 static bool run_rounds(struct scene *scene, struct trial *trial, struct evac_error *error)
 {
+    bool in_parallel = param_choice(trial->params, &redirty_parameter) == REDIRTY_CHOICE_PARALLEL;
     for (unsigned round = 0; round <= trial->samples; round++) {
-        uint64_t elapsed = time_one_round(
-            scene, trial->counters, same_text(get_text(trial->params, "redirty"), "parallel"));
+        uint64_t elapsed = time_one_round(scene, trial->counters, in_parallel);
         if (!exactly_the_logged_cards_are_dirty(scene))
             return FAIL(error, "verification failed: the dirty cards are not the logged ones");
         if (round == 0)
             continue;
-        json_t *sample = trial_add_sample(trial);
-        set_count(sample, "redirty_ns", elapsed);
-        set_count(sample, "redirtied_cards", scene->entries);
-        set_count(sample, "distinct_cards", scene->distinct);
+        struct sample *sample = trial_add_sample(trial);
+        sample_set_count(sample, &redirty_ns_metric, elapsed);
+        sample_set_count(sample, PAUSE_METRIC(REDIRTIED_CARDS), scene->entries);
+        sample_set_count(sample, &distinct_cards_metric, scene->distinct);
     }
     return true;
 }
 
-static size_t distinct_cards(const json_t *params)
+static size_t distinct_cards(const struct params *params)
 {
-    return divide_up(get_count(params, "cards"), get_count(params, "duplication"));
+    return divide_up(param_count(params, &cards_parameter),
+                     param_count(params, &duplication_parameter));
 }
 
 static bool measure(struct trial *trial, struct evac_error *error)
 {
     struct heap_config config = {
-        .bytes = round_up(get_count(trial->params, "old_size"), MIB),
+        .bytes = round_up(param_count(trial->params, &old_size_parameter), MIB),
         .initial_bytes = MIB,
         .region_bytes = MIB,
     };
@@ -122,9 +140,9 @@ static bool measure(struct trial *trial, struct evac_error *error)
         .pool = trial->pool,
         .heap = heap_create(&config, trial->pool, error),
         .workers = allocate_aligned(trial->pool->size, sizeof(struct worker)),
-        .entries = get_count(trial->params, "cards"),
+        .entries = param_count(trial->params, &cards_parameter),
         .distinct = distinct_cards(trial->params),
-        .table_cards = get_count(trial->params, "old_size") / CARD_BYTES,
+        .table_cards = param_count(trial->params, &old_size_parameter) / CARD_BYTES,
     };
     bool done = scene.heap && run_rounds(&scene, trial, error);
     free(scene.workers);
@@ -132,31 +150,30 @@ static bool measure(struct trial *trial, struct evac_error *error)
     return done;
 }
 
-static bool resolve(json_t *params, const struct machine *machine, struct evac_error *error)
+static bool resolve(struct params *params, const struct machine *machine, struct evac_error *error)
 {
     (void)machine;
-    if (!get_text(params, "redirty"))
-        set_text(params, "redirty", "parallel");
-    uint64_t table = get_count(params, "old_size") / CARD_BYTES;
+    if (!has_param(params, &redirty_parameter))
+        set_param(params, &redirty_parameter,
+                  choice_value(&redirty_parameter, REDIRTY_CHOICE_PARALLEL));
+    uint64_t table = param_count(params, &old_size_parameter) / CARD_BYTES;
     return distinct_cards(params) <= table ||
            FAIL(error,
                 "--old-size has %" PRIu64 " cards, fewer than the %zu distinct ones asked for",
                 table, distinct_cards(params));
 }
 
-static uint64_t memory_bytes(const json_t *params)
+static uint64_t memory_bytes(const struct params *params)
 {
-    return get_count(params, "old_size") / CARD_BYTES * 5 / 4 + get_count(params, "cards") * 5;
+    return param_count(params, &old_size_parameter) / CARD_BYTES * 5 / 4 +
+           param_count(params, &cards_parameter) * 5;
 }
 
-static double ns_per_card(const json_t *sample)
+static void conclude(const struct cases *cases)
 {
-    return get_number(sample, "redirty_ns") / get_number(sample, "redirtied_cards");
-}
-
-static void conclude(json_t *cases)
-{
-    summarise_speed_up(cases, "redirty_ns", "speed_over_serial", "redirty", json_string("serial"));
+    summarise_speed_up(cases, &redirty_ns_metric, &speed_over_serial_metric,
+                       (struct param){&redirty_parameter,
+                                      choice_value(&redirty_parameter, REDIRTY_CHOICE_SERIAL)});
 }
 
 static const struct figure figures[] = {
@@ -166,9 +183,9 @@ static const struct figure figures[] = {
         .caption = "Wall time of the phase. The parallel form must first wake the pool, and its "
                    "workers share lines of the card table.",
         .kind = CHART_LINES,
-        .across = "cards",
-        .series = "redirty",
-        .metric = "redirty_ns",
+        .across = &cards_parameter,
+        .series = &redirty_parameter,
+        .metric = &redirty_ns_metric,
         .x = {"logged cards", SCALE_DOUBLING},
         .y = {"time (µs)", SCALE_LOG, 1e3},
     },
@@ -180,27 +197,24 @@ const struct benchmark redirty_benchmark = {
     .summary = "dirtying the cards that a pause has logged",
     .defaults =
         (const struct setting[]){
-            {"cards", "1000,10000,100000,1000000"},
-            {"duplication", "1,8"},
-            {"old_size", "4G"},
-            {"workers", "sweep"},
-            {"placement", "compact"},
-            {"redirty", "all"},
-            {"samples", "9"},
-            {"forks", "7"},
+            {&cards_parameter, "1000,10000,100000,1000000"},
+            {&duplication_parameter, "1,8"},
+            {&old_size_parameter, "4G"},
+            {&workers_parameter, "sweep"},
+            {&placement_parameter, "compact"},
+            {&redirty_parameter, "all"},
+            {&samples_parameter, "9"},
+            {&forks_parameter, "7"},
             {0},
         },
-    .quick = (const struct setting[]){{"cards", "1000,30000,1000000"},
-                                      {"workers", "2?,16?"},
-                                      {"samples", "5"},
-                                      {"forks", "3"},
-                                      {0}},
-    .full = (const struct setting[]){{"workers", "grid,boundaries"}, {0}},
-    .metrics =
-        (const struct bench_metric[]){
-            {"redirty_ns", UNIT_NS, "time", "wall time of the phase", NULL},
-            {"ns_per_card", UNIT_RATIO, "ns/card", "over the log's entries", ns_per_card},
-            {"speed_over_serial", UNIT_RATIO, "vs serial", "over the serial form", NULL},
+    .quick = SETTINGS({&cards_parameter, "1000,30000,1000000"}, {&workers_parameter, "2?,16?"},
+                      {&samples_parameter, "5"}, {&forks_parameter, "3"}),
+    .full = SETTINGS({&workers_parameter, "grid,boundaries"}),
+    .columns =
+        (const struct column[]){
+            {&redirty_ns_metric, "time"},
+            {&ns_per_card_metric, "ns/card"},
+            {&speed_over_serial_metric, "vs serial"},
             {0},
         },
     .figures = figures,

@@ -1,44 +1,44 @@
-/* A real JVM's pauses, from its log. The replay command makes the cases; this says how to show
- * them. */
+/* A real JVM's pauses, from its GC log: their table and figures. replay_files.c makes the cases. */
 #include "benchmarks/benchmarks.h"
 
 #include "analysis/scoring.h"
+#include "import/gc_log.h"
 #include "model/summary.h"
 #include "render/figures/model_figures.h"
 #include "render/figures/phase_figures.h"
+#include "render/score_cells.h"
+#include "render/table.h"
+#include "trial/policy_run.h"
 
-/* Over the pauses that have both. */
-static double share_of_pauses(const json_t *one_case, const char *key)
+/* A phase's share of the pause time, over the pauses for which the log has both. */
+static const char *show_share(const struct bench_case *one_case, const struct metric *phase)
 {
     double part = 0, whole = 0;
-    size_t i;
-    json_t *sample;
-    json_array_foreach (samples_of(one_case), i, sample) {
-        if (!isnan(get_number(sample, key) + get_number(sample, "pause_ns"))) {
-            part += get_number(sample, key);
-            whole += get_number(sample, "pause_ns");
+    FOR_EACH (sample, one_case->samples) {
+        double phase_ns = sample_value(sample, phase);
+        double pause_ns = sample_value(sample, PAUSE_METRIC(PAUSE_NS));
+        if (!isnan(phase_ns + pause_ns)) {
+            part += phase_ns;
+            whole += pause_ns;
         }
     }
-    return part / whole;
+    return show_quantity(part / whole, UNIT_FRACTION);
 }
 
-static void add_cells(const json_t *one_case, json_t *row)
+static void add_cells(const struct bench_case *one_case, struct table *table)
 {
-    set_text(row, "pauses",
-             show_quantity((double)json_array_size(samples_of(one_case)), UNIT_COUNT).text);
-    set_text(row, "eden regions",
-             show_quantity(case_estimate(one_case, "eden_regions").median, UNIT_COUNT).text);
-    set_text(row, "copying",
-             show_quantity(share_of_pauses(one_case, "object_copy_ns"), UNIT_FRACTION).text);
-    set_text(row, "termination",
-             show_quantity(share_of_pauses(one_case, "termination_ns"), UNIT_FRACTION).text);
-    add_score_cells(one_case, row);
+    double eden_regions = case_median(one_case, PAUSE_METRIC(EDEN_REGIONS));
+    table_set_cell(table, "pauses", show_quantity((double)one_case->samples.count, UNIT_COUNT));
+    table_set_cell(table, "eden regions", show_quantity(eden_regions, UNIT_COUNT));
+    table_set_cell(table, "copying", show_share(one_case, PAUSE_METRIC(OBJECT_COPY_NS)));
+    table_set_cell(table, "termination", show_share(one_case, PAUSE_METRIC(TERMINATION_NS)));
+    add_score_cells(one_case, table);
 }
 
-static const char *verdict_on_8228609(const json_t *one_case)
+static const char *verdict_on_8228609(const struct bench_case *one_case)
 {
-    const char *better = get_text(one_case, "jdk_8228609");
-    if (same_text(get_text(one_case, "log_format"), "balanced"))
+    const char *better = one_case->scores.jdk_8228609;
+    if (same_text(one_case->log_format, "balanced"))
         return "does not apply to OpenJ9";
     if (jvm_has_8228609_fix(one_case))
         return "does not hurt it: a JVM that logs Copied Bytes has the fix";
@@ -50,16 +50,14 @@ static const char *verdict_on_8228609(const json_t *one_case)
                : "does not hurt it: dividing by used bytes predicts as well";
 }
 
-static void add_findings(const json_t *cases, json_t *findings)
+static void add_findings(const struct cases *cases, struct texts *findings)
 {
     add_score_findings(cases, findings);
-    size_t i;
-    json_t *one_case;
-    json_array_foreach (cases, i, one_case)
-        json_array_append_new(findings, json_sprintf("%s, run %d: the bug of JDK-8228609 %s.",
-                                                     or_empty(get_text(params_of(one_case), "log")),
-                                                     (int)get_count(params_of(one_case), "run"),
-                                                     verdict_on_8228609(one_case)));
+    FOR_EACH_VALUE (one_case, *cases)
+        APPEND(*findings, format_text("%s, run %d: the bug of JDK-8228609 %s.",
+                                      or_empty(param_text(&one_case->params, &log_parameter)),
+                                      (int)param_count(&one_case->params, &run_parameter),
+                                      verdict_on_8228609(one_case)));
 }
 
 static const struct figure figures[] = {
@@ -80,10 +78,9 @@ static const struct figure figures[] = {
 const struct benchmark replay_benchmark = {
     .name = "replay",
     .summary = "a real JVM's pauses, from its GC log (the replay command)",
-    .defaults =
-        (const struct setting[]){
-            {"model", "auto"}, {"confidence", "50"}, {"region_size", "auto"}, {0}},
-    .metrics = series_metrics,
+    .defaults = SETTINGS({&model_parameter, "auto"}, {&confidence_parameter, "50"},
+                         {&region_size_parameter, "auto"}),
+    .columns = series_columns,
     .figures = figures,
     .is_series = true,
     .conclude = score_cases,

@@ -3,61 +3,66 @@
 
 #include "benchmarks/shape_pause.h"
 #include "model/summary.h"
-#include "render/figures/figure.h"
+#include "render/figures/dump_figures.h"
 #include "scenes/probes.h"
-#include "stats/statistics.h"
-#include "trial/testbed.h"
+#include "trial/fixture.h"
 
-#include <stdlib.h>
+enum { SUBJECT_MACHINE, SUBJECT_PAUSE };
 
-struct name subject_names(size_t index)
+static const struct name subject_names[] = {
+    [SUBJECT_MACHINE] = {"machine",
+                         "bare loops: bandwidth, latency, atomics, and the node-to-node matrix"},
+    [SUBJECT_PAUSE] = {"pause", "a shape's pause, each sample beside a bare copy of as many bytes"},
+    {0},
+};
+
+static DEFINE_PARAMETER(subject, "what roofline measures", .choices = {.names = subject_names});
+
+static bool is_about_machine(const struct params *params)
 {
-    static const struct name names[] = {
-        {"machine", "bare loops: bandwidth, latency, atomics, and the node-to-node matrix"},
-        {"pause", "a shape's pause, each sample beside a bare copy of as many bytes"},
-        {0},
-    };
-    return names[index];
+    return param_choice(params, &subject_parameter) == SUBJECT_MACHINE;
 }
 
-static bool is_about_machine(const json_t *params)
-{
-    return same_text(get_text(params, "subject"), "machine");
-}
-
-static bool resolve(json_t *params, const struct machine *machine, struct evac_error *error)
+static bool resolve(struct params *params, const struct machine *machine, struct evac_error *error)
 {
     if (is_about_machine(params)) {
         drop_engine(params);
-        drop_parameters(params, (const char *[]){"shape", "seed", NULL});
+        DROP_PARAMS(params, &shape_parameter, &seed_parameter);
     }
     return resolve_heap(params, shape_pause_demand(params, 0), machine, error);
 }
 
-static uint64_t memory_bytes(const json_t *params)
+static uint64_t memory_bytes(const struct params *params)
 {
     return process_bytes_for(params, shape_pause_demand(params, 0));
 }
 
+static bool fail_wrong_loop(struct evac_error *error)
+{
+    return FAIL(error, "verification failed: a bare loop computed the wrong answer");
+}
+
 static bool probe_heap(struct trial *trial, struct evac_error *error)
 {
-    uint64_t live = get_count(trial->params, "live");
+    uint64_t live = param_count(trial->params, &live_parameter);
     warn_if_cached(trial);
-    struct testbed testbed;
-    bool done = testbed_open(&testbed, trial, shape_pause_demand(trial->params, 0), error);
-    for (unsigned round = 0; done && round <= trial->samples; round++) {
-        json_t *limits = json_object();
+    AUTO_FIXTURE struct fixture fixture = {0};
+    if (!fixture_open(&fixture, trial, shape_pause_demand(trial->params, 0), error))
+        return false;
+    for (unsigned round = 0; round <= trial->samples; round++) {
+        AUTO_FREE struct measurements limits = {0};
         counters_start(trial->counters);
-        done = (probe_bandwidth(testbed.heap, trial->pool, live, limits) &&
-                probe_latencies(testbed.heap, trial->pool, live, limits)) ||
-               FAIL(error, "verification failed: a bare loop computed the wrong answer");
+        if (!probe_bandwidth(fixture.heap, trial->pool, live, &limits) ||
+            !probe_latencies(fixture.heap, trial->pool, live, &limits))
+            return fail_wrong_loop(error);
         counters_stop(trial->counters);
-        if (round > 0)
-            json_object_update(trial_add_sample(trial), limits);
-        json_decref(limits);
+        if (round == 0)
+            continue;
+        struct sample *sample = trial_add_sample(trial);
+        FOR_EACH (limit, limits)
+            sample_set(sample, limit->metric, limit->value);
     }
-    testbed_close(&testbed);
-    return done;
+    return true;
 }
 
 static bool measure(struct trial *trial, struct evac_error *error)
@@ -67,97 +72,84 @@ static bool measure(struct trial *trial, struct evac_error *error)
             trial, (struct shape_pause){.probes_bandwidth = true, .profiles_graph = true}, error);
     if (!probe_heap(trial, error))
         return false;
-    /* The matrix is one thread's, and takes nodes x nodes runs: once in a fork is enough. */
+    /* The node matrix takes one thread nodes x nodes runs, so only a fork's first sample has it. */
     return trial->pool->size > 1 ||
-           probe_nodes(trial->topology, get_count(trial->params, "live"),
-                       wants_huge_pages(trial->params),
-                       object_member(json_array_get(samples_of(trial->reply), 0), "node_matrix")) ||
-           FAIL(error, "verification failed: a bare loop computed the wrong answer");
+           probe_nodes(trial->topology, param_count(trial->params, &live_parameter),
+                       wants_huge_pages(trial->params), &trial->measured->samples.items[0]) ||
+           fail_wrong_loop(error);
 }
 
-static double bare_gb_per_second(const json_t *sample)
+static DEFINE_METRIC(bare_gb_per_second, "10^9 bytes per second of that",
+                     .quotient = {&bare_copied_bytes_metric, &bare_copy_ns_metric});
+
+static double bandwidth_fraction(const struct sample *sample)
 {
-    return get_number(sample, "bare_copied_bytes") / get_number(sample, "bare_copy_ns");
+    return sample_value(sample, &gb_per_second_metric) /
+           sample_value(sample, &bare_gb_per_second_metric);
 }
 
-static double bandwidth_fraction(const json_t *sample)
-{
-    return sample_gb_per_second(sample) / bare_gb_per_second(sample);
-}
+static DEFINE_METRIC(bandwidth_fraction, "the pause's bytes per second over the bare copy's",
+                     .derive = bandwidth_fraction);
 
-static double load_latency_ns(const json_t *sample)
+static bool is_machine_case(const struct bench_case *one_case)
 {
-    return get_number(sample, "load_latency_ns");
-}
-
-static bool is_machine_case(const json_t *one_case)
-{
-    return is_about_machine(params_of(one_case));
+    return is_about_machine(&one_case->params);
 }
 
 static void plot_access_costs(struct chart *chart, const struct plotted_case *plotted)
 {
-    static const struct name costs[] = {
-        {"load_latency_ns", "a dependent load"},
-        {"overlapped_miss_ns", "an overlapped miss"},
-        {"own_atomic_ns", "a CAS on an own line"},
-        {"shared_atomic_ns", "an add to one shared line"},
+    static const struct column costs[] = {
+        {&load_latency_ns_metric, "a dependent load"},
+        {&overlapped_miss_ns_metric, "an overlapped miss"},
+        {&own_atomic_ns_metric, "a CAS on an own line"},
+        {&shared_atomic_ns_metric, "an add to one shared line"},
     };
     for (size_t i = 0; i < COUNT_OF(costs); i++) {
         struct position position = plotted->position;
-        position.series = costs[i].summary;
-        chart_add(chart, position, point_of(case_estimate(plotted->one_case, costs[i].name)));
+        position.series = costs[i].heading;
+        chart_add(chart, position, case_estimate(plotted->one_case, costs[i].metric));
     }
 }
 
-static struct point matrix_cell(const json_t *samples, const char *from, const char *to,
-                                double (*value_of)(const json_t *cell))
+/* The median of one cell of the node matrix, over the samples that have it. */
+static struct estimate cell_estimate(const struct samples *samples, const struct node_probe *cell,
+                                     const struct metric *metric)
 {
-    double *values = allocate(json_array_size(samples), sizeof *values);
-    size_t count = 0, i;
-    json_t *sample;
-    json_array_foreach (samples, i, sample) {
-        values[count] = value_of(
-            json_object_get(json_object_get(json_object_get(sample, "node_matrix"), from), to));
-        if (!isnan(values[count]))
-            count++;
+    AUTO_FREE struct numbers values = {0};
+    FOR_EACH (sample, *samples) {
+        FOR_EACH (probe, sample->node_matrix) {
+            if (probe->cpu_node != cell->cpu_node || probe->memory_node != cell->memory_node)
+                continue;
+            double value =
+                sample_value(&(struct sample){.measurements = probe->measurements}, metric);
+            if (!isnan(value))
+                APPEND(values, value);
+        }
     }
-    struct point point = point_of(estimate_median(values, count));
-    free(values);
-    return point;
+    return estimate_median(&values);
 }
 
-static void plot_matrix(struct chart *chart, const struct plotted_case *plotted,
-                        double (*value_of)(const json_t *cell))
+static void plot_node_matrix(struct chart *chart, const struct plotted_case *plotted)
 {
-    const json_t *samples = samples_of(plotted->one_case);
-    const char *from, *to;
-    json_t *row, *cell;
-    json_object_foreach (json_object_get(json_array_get(samples, 0), "node_matrix"), from, row) {
-        char *series = format_text("a thread on node %s", from);
-        json_object_foreach (row, to, cell)
-            chart_add(chart,
-                      (struct position){plotted->position.panel, series, plotted->position.variant,
-                                        to, NAN},
-                      matrix_cell(samples, from, to, value_of));
-        free(series);
+    const struct samples *samples = &plotted->one_case->samples;
+    FOR_EACH (cell, samples->items[0].node_matrix) {
+        struct position position = plotted->position;
+        position.series = format_text("a thread on node %d", cell->cpu_node);
+        position.tick = format_text("%d", cell->memory_node);
+        position.x = NAN;
+        chart_add(chart, position, cell_estimate(samples, cell, plotted->figure->metric));
     }
 }
 
-static void plot_node_latency(struct chart *chart, const struct plotted_case *plotted)
+static bool has_several_nodes(const struct bench_case *one_case)
 {
-    plot_matrix(chart, plotted, load_latency_ns);
-}
-
-static void plot_node_bandwidth(struct chart *chart, const struct plotted_case *plotted)
-{
-    plot_matrix(chart, plotted, bare_gb_per_second);
-}
-
-static bool has_several_nodes(const json_t *one_case)
-{
-    const json_t *matrix = json_object_get(json_array_get(samples_of(one_case), 0), "node_matrix");
-    return json_object_size(json_object_iter_value(json_object_iter((json_t *)matrix))) > 1;
+    if (one_case->samples.count == 0)
+        return false;
+    const struct sample *first = &one_case->samples.items[0];
+    FOR_EACH (cell, first->node_matrix)
+        if (cell->memory_node != first->node_matrix.items[0].memory_node)
+            return true;
+    return false;
 }
 
 static const struct figure figures[] = {
@@ -169,9 +161,9 @@ static const struct figure figures[] = {
                    "small objects also cost instructions, misses and a write to each original.",
         .kind = CHART_BARS,
         .columns = 1,
-        .across = "shape",
-        .series = "engine",
-        .metric = "bandwidth_fraction",
+        .across = &shape_parameter,
+        .series = &engine_parameter,
+        .metric = &bandwidth_fraction_metric,
         .y = {"% of the bare copy", SCALE_LINEAR, 0.01},
     },
     {
@@ -180,9 +172,9 @@ static const struct figure figures[] = {
         .caption = "The faster of libc's memcpy and a loop of streamed stores, over all workers. "
                    "A byte that is read and written counts once.",
         .kind = CHART_BARS,
-        .across = "workers",
+        .across = &workers_parameter,
         .accepts = is_machine_case,
-        .metric = "bare_gb_per_second",
+        .metric = &bare_gb_per_second_metric,
         .x = {"workers"},
         .y = {"GB/s"},
     },
@@ -192,7 +184,7 @@ static const struct figure figures[] = {
         .caption = "All workers run the same loop at once. G1's loop pays about a dependent load "
                    "for each scattered object, and a prefetch FIFO an overlapped miss.",
         .kind = CHART_BARS,
-        .across = "workers",
+        .across = &workers_parameter,
         .accepts = is_machine_case,
         .plot = plot_access_costs,
         .x = {"workers"},
@@ -204,7 +196,8 @@ static const struct figure figures[] = {
         .caption = "One thread's dependent loads.",
         .kind = CHART_BARS,
         .accepts = has_several_nodes,
-        .plot = plot_node_latency,
+        .metric = &load_latency_ns_metric,
+        .plot = plot_node_matrix,
         .x = {"the memory's node"},
         .y = {"ns"},
     },
@@ -214,11 +207,12 @@ static const struct figure figures[] = {
         .caption = "One thread's bare copy, within one node's memory.",
         .kind = CHART_BARS,
         .accepts = has_several_nodes,
-        .plot = plot_node_bandwidth,
+        .metric = &bare_gb_per_second_metric,
+        .plot = plot_node_matrix,
         .x = {"the memory's node"},
         .y = {"GB/s"},
     },
-    IDEAL_PARALLELISM_FIGURE("roofline-parallelism"),
+    IDEAL_PARALLELISM_FIGURE("roofline-parallelism", &subject_parameter),
     {0},
 };
 
@@ -227,37 +221,30 @@ const struct benchmark roofline_benchmark = {
     .summary = "the machine's limits, and each engine's share of them",
     .defaults =
         (const struct setting[]){
-            {"subject", "all"},
-            {"shape", "all"},
-            {"live", "128M"},
-            {"workers", "sweep"},
-            {"placement", "compact"},
-            {"engine", "all"},
-            {"without", "auto"},
-            ENGINE_SETTINGS,
-            {"memory", "local"},
-            {"pages", "huge"},
-            {"region_size", "4M"},
-            {"seed", "1"},
-            {"samples", "3"},
-            {"forks", "3"},
+            {&subject_parameter, "all"},
+            {&shape_parameter, "all"},
+            {&live_parameter, "128M"},
+            {&workers_parameter, "sweep"},
+            {&placement_parameter, "compact"},
+            {&engine_parameter, "all"},
+            {&memory_parameter, "local"},
+            {&pages_parameter, "huge"},
+            {&region_size_parameter, "4M"},
+            {&seed_parameter, "1"},
+            {&samples_parameter, "3"},
+            {&forks_parameter, "3"},
             {0},
         },
-    .metrics =
-        (const struct bench_metric[]){
-            {"bare_copy_ns", UNIT_NS, "bare copy",
-             "the faster of libc_copy_ns and streamed_copy_ns", NULL},
-            {"bare_gb_per_second", UNIT_RATIO, "GB/s", "10^9 bytes per second of that",
-             bare_gb_per_second},
-            {"load_latency_ns", UNIT_NS, "load", "a load whose address comes from the last", NULL},
-            {"overlapped_miss_ns", UNIT_NS, "overlapped",
-             "a prefetched miss, and a write to its line", NULL},
-            {"own_atomic_ns", UNIT_NS, "CAS", "a CAS on a line of the worker's own", NULL},
-            {"shared_atomic_ns", UNIT_NS, "shared add", "an add to a line that all workers add to",
-             NULL},
-            {"pause_ns", UNIT_NS, "pause", NULL, NULL},
-            {"bandwidth_fraction", UNIT_FRACTION, "of limit",
-             "the pause's bytes per second over the bare copy's", bandwidth_fraction},
+    .columns =
+        (const struct column[]){
+            {&bare_copy_ns_metric, "bare copy"},
+            {&bare_gb_per_second_metric, "GB/s"},
+            {&load_latency_ns_metric, "load"},
+            {&overlapped_miss_ns_metric, "overlapped"},
+            {&own_atomic_ns_metric, "CAS"},
+            {&shared_atomic_ns_metric, "shared add"},
+            {PAUSE_METRIC(PAUSE_NS), "pause"},
+            {&bandwidth_fraction_metric, "of limit"},
             {0},
         },
     .figures = figures,

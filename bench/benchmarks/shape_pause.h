@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/benchmark.h"
-#include "scenes/shape.h"
+#include "scenes/dump_shape.h"
 #include "trial/heap_setup.h"
 #include "trial/trial.h"
 
@@ -13,21 +13,17 @@ struct shape_pause {
 };
 
 /* These four serve a case that has a --shape, and one that has a --heap-dump in its place. */
-bool resolve_shape(json_t *params, struct evac_error *error);
-const struct shape *shape_of(const json_t *params);
-struct heap_demand shape_demand(const json_t *params);
-/* In a trial, before the others. */
+bool resolve_shape(struct params *params, struct evac_error *error);
+const struct shape *shape_to_build(const struct params *params);
+struct heap_demand shape_demand(const struct params *params);
+/* In a trial, call this first: it reads the dump, if there is one. */
 bool load_shape(struct trial *trial, struct evac_error *error);
 
-/* In the first fork, once the heap is built. */
+/* Gives the case the profile of the graph that the heap holds. Only the first fork does that. */
 void note_graph(struct trial *trial, const struct heap *heap);
 
-struct heap_demand shape_pause_demand(const json_t *params, uint64_t eden_bytes);
+struct heap_demand shape_pause_demand(const struct params *params, uint64_t eden_bytes);
 bool measure_shape_pause(struct trial *trial, struct shape_pause options, struct evac_error *error);
 
-/* If --live fits the workers' caches. */
+/* Warns if --live fits the workers' last-level caches. */
 void warn_if_cached(struct trial *trial);
-
-/* Derived metrics. */
-double sample_ns_per_object(const json_t *sample);
-double sample_gb_per_second(const json_t *sample);

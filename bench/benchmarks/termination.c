@@ -1,30 +1,20 @@
-/* The end of a parallel phase: how soon idle workers agree on it, and what they burn meanwhile. */
+/* The end of a parallel phase: how soon idle workers agree on it, and the CPU time that takes. */
 #include "benchmarks/benchmarks.h"
 
 #include "platform/clock.h"
 #include "render/figures/figure.h"
 #include "scenes/task_graph.h"
+#include "trial/engine_parameters.h"
 #include "trial/trial.h"
 #include "work/handover.h"
 #include "work/terminator.h"
 
-#include <stdlib.h>
-
 _Static_assert((int)MAX_CHILDREN <= (int)TASK_STACK_ROOM,
                "a task's children fit a stack with room");
 
-DEFINE_NAME_TABLE(pattern_names, pattern_at);
-
-/* The terminators of work stealing, and then the hand-over, which is its own. */
-struct name terminator_names(size_t index)
-{
-    const struct terminator_type *type = terminator_at(index);
-    if (type)
-        return (struct name){type->name, type->summary};
-    if (terminator_at(index - 1))
-        return (struct name){"sleeping", "idle workers sleep until they are handed work (tuned)"};
-    return (struct name){0};
-}
+DEFINE_METRIC(latency_ns, "from the last task's end to the last exit");
+DEFINE_METRIC(phase_ns, "from the first worker's start to the last exit");
+DEFINE_METRIC(phase_cpu_ns, "all workers' CPU time, from start to exit");
 
 struct worker {
     CACHE_ALIGNED struct task_queue *queue;
@@ -32,7 +22,7 @@ struct worker {
     struct task_stack stack;
     struct work_stats stats;
     uint64_t start_ns;
-    uint64_t ran_dry_ns; /* when its last task ended */
+    uint64_t last_task_end_ns;
     uint64_t exit_ns;
     uint64_t cpu_ns;
 };
@@ -57,7 +47,7 @@ static void run_from_queue(void *context, void *first)
         if (task->child_count > 1 && worker->terminator->type->announce)
             worker->terminator->type->announce(worker->terminator);
     }
-    worker->ran_dry_ns = now_ns();
+    worker->last_task_end_ns = now_ns();
 }
 
 static void work_by_stealing(struct phase *phase, unsigned index, struct task_node *first)
@@ -86,7 +76,7 @@ static void work_by_handover(struct phase *phase, unsigned index, struct task_no
             for (uint32_t i = task->child_count; i-- > 0;)
                 *stack->top++ = (struct task){.first = (uintptr_t)&task->children[i]};
         }
-        worker->ran_dry_ns = now_ns();
+        worker->last_task_end_ns = now_ns();
     } while (handover_await(phase->handover, index, stack, &worker->stats));
 }
 
@@ -103,13 +93,13 @@ static void work(void *context, unsigned index)
     worker->cpu_ns = thread_cpu_ns() - cpu_start;
 }
 
-static void add_sample(const struct phase *phase, json_t *sample)
+static void add_sample(const struct phase *phase, struct sample *sample)
 {
     struct worker all = {.start_ns = UINT64_MAX};
     for (const struct worker *one = phase->workers; one < phase->workers + phase->pool->size;
          one++) {
         all.start_ns = min_size(all.start_ns, one->start_ns);
-        all.ran_dry_ns = max_size(all.ran_dry_ns, one->ran_dry_ns);
+        all.last_task_end_ns = max_size(all.last_task_end_ns, one->last_task_end_ns);
         all.exit_ns = max_size(all.exit_ns, one->exit_ns);
         all.cpu_ns += one->cpu_ns;
         all.stats.termination_attempts += one->stats.termination_attempts;
@@ -117,13 +107,13 @@ static void add_sample(const struct phase *phase, json_t *sample)
         all.stats.steals += one->stats.steals;
         all.stats.remote_steals += one->stats.remote_steals;
     }
-    set_count(sample, "latency_ns", all.exit_ns - all.ran_dry_ns);
-    set_count(sample, "phase_ns", all.exit_ns - all.start_ns);
-    set_count(sample, "phase_cpu_ns", all.cpu_ns);
-    set_count(sample, "termination_attempts", all.stats.termination_attempts);
-    set_count(sample, "steal_attempts", all.stats.steal_attempts);
-    set_count(sample, "steals", all.stats.steals);
-    set_count(sample, "remote_steals", all.stats.remote_steals);
+    sample_set_count(sample, &latency_ns_metric, all.exit_ns - all.last_task_end_ns);
+    sample_set_count(sample, &phase_ns_metric, all.exit_ns - all.start_ns);
+    sample_set_count(sample, &phase_cpu_ns_metric, all.cpu_ns);
+    sample_set_count(sample, PAUSE_METRIC(TERMINATION_ATTEMPTS), all.stats.termination_attempts);
+    sample_set_count(sample, PAUSE_METRIC(STEAL_ATTEMPTS), all.stats.steal_attempts);
+    sample_set_count(sample, PAUSE_METRIC(STEALS), all.stats.steals);
+    sample_set_count(sample, PAUSE_METRIC(REMOTE_STEALS), all.stats.remote_steals);
 }
 
 static bool run_rounds(struct phase *phase, struct trial *trial, struct evac_error *error)
@@ -146,9 +136,10 @@ static bool run_rounds(struct phase *phase, struct trial *trial, struct evac_err
     return true;
 }
 
-static bool equip(struct phase *phase, const json_t *params)
+/* Gives the workers deques and a terminator, or else stacks and a hand-over. */
+static bool create_queues(struct phase *phase, const struct params *params)
 {
-    const struct terminator_type *type = terminator_named(get_text(params, "terminator"));
+    const struct terminator_type *type = terminator_of(params);
     struct pool *pool = phase->pool;
     phase->workers = allocate_aligned(pool->size, sizeof *phase->workers);
     if (!type) {
@@ -159,7 +150,7 @@ static bool equip(struct phase *phase, const json_t *params)
     }
     if (!(phase->queues = queue_set_create(pool, G1_DEQUE_CELLS)))
         return false;
-    phase->queues->forgets_victims = same_text(get_text(params, "victim"), "random");
+    phase->queues->forgets_victims = same_text(param_text(params, &victim_parameter), "random");
     for (unsigned i = 0; i < pool->size; i++)
         phase->workers[i].queue = phase->queues->queues[i];
     return (phase->terminator = type->create(phase->queues)) != NULL;
@@ -167,11 +158,12 @@ static bool equip(struct phase *phase, const json_t *params)
 
 static bool measure(struct trial *trial, struct evac_error *error)
 {
-    struct phase phase = {.pool = trial->pool, .task_count = get_count(trial->params, "tasks")};
-    phase.tasks =
-        build_task_graph(pattern_named(get_text(trial->params, "pattern")), phase.task_count);
-    bool done = equip(&phase, trial->params) ? run_rounds(&phase, trial, error)
-                                             : FAIL(error, "out of memory for the workers' queues");
+    struct phase phase = {.pool = trial->pool,
+                          .task_count = param_count(trial->params, &tasks_parameter)};
+    phase.tasks = build_task_graph(pattern_of(trial->params), phase.task_count);
+    bool done = create_queues(&phase, trial->params)
+                    ? run_rounds(&phase, trial, error)
+                    : FAIL(error, "out of memory for the workers' queues");
 
     if (phase.terminator)
         phase.terminator->type->destroy(phase.terminator);
@@ -184,21 +176,21 @@ static bool measure(struct trial *trial, struct evac_error *error)
     return done;
 }
 
-static bool resolve(json_t *params, const struct machine *machine, struct evac_error *error)
+static bool resolve(struct params *params, const struct machine *machine, struct evac_error *error)
 {
     (void)machine;
-    if (!pattern_named(get_text(params, "pattern"))->children_of)
-        json_object_del(params, "tasks");
-    if (!terminator_named(or_empty(get_text(params, "terminator"))))
-        json_object_del(params, "victim");
-    return get_text(params, "terminator") ||
+    if (!pattern_of(params)->children_of)
+        DROP_PARAMS(params, &tasks_parameter);
+    if (!terminator_of(params))
+        DROP_PARAMS(params, &victim_parameter);
+    return has_param(params, &terminator_parameter) ||
            FAIL(error, "--terminator: with no engine to choose one, 'auto' means nothing");
 }
 
-static uint64_t memory_bytes(const json_t *params)
+static uint64_t memory_bytes(const struct params *params)
 {
-    return get_count(params, "tasks") * sizeof(struct task_node) +
-           get_count(params, "workers") * deque_bytes(G1_DEQUE_CELLS);
+    return param_count(params, &tasks_parameter) * sizeof(struct task_node) +
+           param_count(params, &workers_parameter) * deque_bytes(G1_DEQUE_CELLS);
 }
 
 static const struct figure figures[] = {
@@ -209,9 +201,9 @@ static const struct figure figures[] = {
             "From the end of the last task to the last worker's exit. A sleeping worker must "
             "be woken; a spinning one only has to notice.",
         .kind = CHART_LINES,
-        .across = "workers",
-        .series = "terminator",
-        .metric = "latency_ns",
+        .across = &workers_parameter,
+        .series = &terminator_parameter,
+        .metric = &latency_ns_metric,
         .x = {"workers", SCALE_DOUBLING},
         .y = {"latency (µs)", SCALE_LOG, 1e3},
     },
@@ -222,9 +214,9 @@ static const struct figure figures[] = {
             "All workers' CPU time in one phase. The tasks are the same for every terminator, "
             "so the differences are spinning, stealing and waking.",
         .kind = CHART_LINES,
-        .across = "workers",
-        .series = "terminator",
-        .metric = "phase_cpu_ns",
+        .across = &workers_parameter,
+        .series = &terminator_parameter,
+        .metric = &phase_cpu_ns_metric,
         .x = {"workers", SCALE_DOUBLING},
         .y = {"CPU time (ms)", SCALE_LINEAR, 1e6},
     },
@@ -236,27 +228,28 @@ const struct benchmark termination_benchmark = {
     .summary = "sharing synthetic tasks, and agreeing that none is left",
     .defaults =
         (const struct setting[]){
-            {"pattern", "all"},
-            {"tasks", "100000"},
-            {"workers", "sweep"},
-            {"placement", "compact"},
-            {"terminator", "all"},
-            {"victim", "auto"},
-            {"samples", "25"},
-            {"forks", "7"},
+            {&pattern_parameter, "all"},
+            {&tasks_parameter, "100000"},
+            {&workers_parameter, "sweep"},
+            {&placement_parameter, "compact"},
+            {&terminator_parameter, "all"},
+            {&victim_parameter, "auto"},
+            {&samples_parameter, "25"},
+            {&forks_parameter, "7"},
             {0},
         },
-    .quick = (const struct setting[]){{"workers", "grid"}, {"samples", "11"}, {"forks", "5"}, {0}},
-    .full = (const struct setting[]){{"workers", "grid,boundaries"}, {"placement", "sweep"}, {0}},
-    .metrics =
-        (const struct bench_metric[]){
-            {"latency_ns", UNIT_NS, "latency", "from the last task's end to the last exit", NULL},
-            {"phase_ns", UNIT_NS, "phase", "from the first worker's start to the last exit", NULL},
-            {"phase_cpu_ns", UNIT_NS, "CPU", "all workers' CPU time, from start to exit", NULL},
-            {"termination_attempts", UNIT_COUNT, "attempts", NULL, NULL},
-            {"steals", UNIT_COUNT, "steals", NULL, NULL},
-            {"steal_attempts", UNIT_COUNT, NULL, NULL, NULL},
-            {"remote_steals", UNIT_COUNT, NULL, NULL, NULL},
+    .quick =
+        SETTINGS({&workers_parameter, "grid"}, {&samples_parameter, "11"}, {&forks_parameter, "5"}),
+    .full = SETTINGS({&workers_parameter, "grid,boundaries"}, {&placement_parameter, "sweep"}),
+    .columns =
+        (const struct column[]){
+            {&latency_ns_metric, "latency"},
+            {&phase_ns_metric, "phase"},
+            {&phase_cpu_ns_metric, "CPU"},
+            {PAUSE_METRIC(TERMINATION_ATTEMPTS), "attempts"},
+            {PAUSE_METRIC(STEALS), "steals"},
+            {PAUSE_METRIC(STEAL_ATTEMPTS), NULL},
+            {PAUSE_METRIC(REMOTE_STEALS), NULL},
             {0},
         },
     .figures = figures,

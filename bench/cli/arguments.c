@@ -1,9 +1,6 @@
 #include "cli/arguments.h"
 
-#include "model/benchmark.h"
-
 #include <getopt.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 static const struct command *const commands[] = {
@@ -11,24 +8,28 @@ static const struct command *const commands[] = {
     &reproduce_command, &export_command, &topo_command,   &list_command,
 };
 
-static const struct command_option options[] = {
-    {"help", NULL, "show this text", 'h'},
-    {"output", "PATH", "where to write", 'o'},
-    {"dry-run", NULL, "print the cases and their memory, and run nothing", 0},
-    {"oversubscribe", NULL, "allow more workers than CPUs", 0},
-    {"log", "phases|decisions",
-     "print each pause as JDK 17's log would, or each decision of the policy", 0},
-    {"format", "FORMAT", "see above", 0},
-    {"preset", "quick|full",
-     "a grid that machines share; full adds this one's boundaries and caches", 0},
-    {"label", "TEXT", "a name for this machine or run, in reports and exports", 0},
-    {"resume", NULL, "continue the interrupted run that -o names", 0},
-    {"shard", "K/N", "run the K-th of N parts of the sweep; the parts' files read as one", 0},
-    {"threshold", "SHARE", "the smallest change that counts (5%)", 0},
-    {"min-time", "TIME", "and the smallest change of a time that does (2us)", 0},
-    {"metric", "KEY", "judge this key of the samples instead of each benchmark's headline", 0},
-    {"strict", NULL, "exit 1 for an inconclusive or missing case too", 0},
-    {"budget", "TIME", "stop after this long (40s, and 10s a case, up to 10min)", 0},
+const struct command_option command_options[OPTION_COUNT] = {
+    [OPTION_HELP] = {"help", NULL, "show this text", 'h'},
+    [OPTION_OUTPUT] = {"output", "PATH", "where to write", 'o'},
+    [OPTION_DRY_RUN] = {"dry-run", NULL, "print the cases and their memory, and run nothing", 0},
+    [OPTION_OVERSUBSCRIBE] = {"oversubscribe", NULL, "allow more workers than CPUs", 0},
+    [OPTION_LOG] = {"log", "phases|decisions",
+                    "print each pause as JDK 17's log would, or each decision of the policy", 0},
+    [OPTION_FORMAT] = {"format", "FORMAT", "see above", 0},
+    [OPTION_PRESET] = {"preset", "quick|full",
+                       "a grid that machines share; full adds this one's boundaries and caches", 0},
+    [OPTION_LABEL] = {"label", "TEXT", "a name for this machine or run, in reports and exports", 0},
+    [OPTION_RESUME] = {"resume", NULL, "continue the interrupted run that -o names", 0},
+    [OPTION_SHARD] = {"shard", "K/N",
+                      "run the K-th of N parts of the sweep; the parts' files read as one", 0},
+    [OPTION_THRESHOLD] = {"threshold", "SHARE", "the smallest change that counts (5%)", 0},
+    [OPTION_MIN_TIME] = {"min-time", "TIME", "and the smallest change of a time that does (2us)",
+                         0},
+    [OPTION_METRIC] = {"metric", "KEY",
+                       "judge this key of the samples instead of each benchmark's headline", 0},
+    [OPTION_STRICT] = {"strict", NULL, "exit 1 for an inconclusive or missing case too", 0},
+    [OPTION_BUDGET] = {"budget", "TIME", "stop after this long (40s, and 10s a case, up to 10min)",
+                       0},
 };
 
 const struct command *command_at(size_t index)
@@ -36,73 +37,85 @@ const struct command *command_at(size_t index)
     return index < COUNT_OF(commands) ? commands[index] : NULL;
 }
 
-const struct command_option *option_named(const char *name)
+/* Those that some benchmark takes, and then those that only a command lists. */
+static void gather_option_parameters(struct params *all)
 {
-    for (size_t i = 0; i < COUNT_OF(options); i++)
-        if (same_text(options[i].name, name))
-            return &options[i];
-    return NULL;
+    for (size_t i = 0; benchmark_at(i); i++) {
+        AUTO_FREE struct settings settings = benchmark_settings(benchmark_at(i));
+        FOR_EACH (setting, settings)
+            set_param(all, setting->parameter, AUTO_VALUE);
+    }
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        for (parameter_list listed = commands[i]->parameters; listed && *listed; listed++)
+            set_param(all, *listed, AUTO_VALUE);
 }
 
-static bool is_listed(const char *const *names, const char *name)
+const struct parameter *option_parameter_at(size_t index)
 {
-    for (; names && *names; names++)
-        if (same_text(*names, name))
+    static struct params all;
+    if (all.count == 0)
+        gather_option_parameters(&all);
+    return index < all.count ? all.items[index].parameter : NULL;
+}
+
+bool command_takes_parameter(const struct command *command, const struct parameter *parameter)
+{
+    return command->takes_all_parameters || is_listed(command->parameters, parameter);
+}
+
+static bool command_takes_option(const struct command *command, enum option_id option)
+{
+    for (const enum option_id *own = command->options; own && *own != OPTION_HELP; own++)
+        if (*own == option)
             return true;
-    return false;
+    return option == OPTION_HELP;
 }
 
-bool command_takes_parameter(const struct command *command, const char *key)
+/* All long options under one index: first command_options, then the parameters. */
+static struct name long_option_at(size_t index)
 {
-    return command->takes_all_parameters || is_listed(command->parameters, key);
+    if (index < OPTION_COUNT)
+        return (struct name){command_options[index].name, NULL};
+    const struct parameter *parameter = option_parameter_at(index - OPTION_COUNT);
+    return (struct name){parameter ? option_name(parameter) : NULL, NULL};
 }
 
-/* Options and then parameters, under one index. A parameter's name is its key. */
-static struct name all_names(size_t index)
+static bool is_switch(size_t index)
 {
-    if (index < COUNT_OF(options))
-        return (struct name){options[index].name, NULL};
-    const struct parameter *parameter = parameter_at(index - COUNT_OF(options));
-    return (struct name){parameter ? parameter->key : NULL, NULL};
+    return index < OPTION_COUNT && !command_options[index].value;
 }
 
 static bool fail_unknown_option(const char *word, struct evac_error *error)
 {
+    struct choices long_options = {.name_at = long_option_at};
     const char *bare = word + strspn(word, "-");
-    char *typed = format_text("%.*s", (int)strcspn(bare, "="), bare);
-    const char *nearest = nearest_name(all_names, typed);
-    const struct command_option *option = option_named(typed);
+    const char *typed = format_text("%.*s", (int)strcspn(bare, "="), bare);
+    const char *nearest = nearest_choice(long_options, typed);
     int length = (int)strcspn(word, "=");
-    if (option && !option->value && word[length] == '=')
-        error_format(error, "--%s takes no value", typed);
-    else if (nearest)
-        error_format(error, "unknown option '%.*s'; did you mean '--%s'?", length, word,
-                     option_name(nearest).text);
-    else
-        error_format(error, "unknown option '%.*s'; --help lists them", length, word);
-    free(typed);
-    return false;
+    if (is_switch(choice_index(long_options, typed)) && word[length] == '=')
+        return FAIL(error, "--%s takes no value", typed);
+    if (nearest)
+        return FAIL(error, "unknown option '%.*s'; did you mean '--%s'?", length, word, nearest);
+    return FAIL(error, "unknown option '%.*s'; --help lists them", length, word);
 }
 
-/* A file's name need not be UTF-8, and must come through unchanged. */
 static bool take_option(const struct command *command, size_t index, const char *value,
                         struct arguments *arguments, struct evac_error *error)
 {
-    const char *name = all_names(index).name;
-    bool is_parameter = index >= COUNT_OF(options);
-    if (is_parameter ? !command_takes_parameter(command, name)
-                     : !is_listed(command->options, name) && !same_text(name, "help"))
-        return FAIL(error, "--%s is not an option of '%s'", option_name(name).text, command->name);
-
-    if (is_parameter) { /* a repeated parameter adds to its list */
-        const char *before = get_text(arguments->parameters, name);
-        char *list = format_text("%s%s%s", or_empty(before), before ? "," : "", value);
-        set_text(arguments->parameters, name, list);
-        free(list);
-    } else {
-        json_object_set_new(arguments->options, name,
-                            value ? json_string_nocheck(value) : json_true());
+    const struct parameter *parameter =
+        index < OPTION_COUNT ? NULL : option_parameter_at(index - OPTION_COUNT);
+    if (parameter ? !command_takes_parameter(command, parameter)
+                  : !command_takes_option(command, (enum option_id)index))
+        return FAIL(error, "--%s is not an option of '%s'", long_option_at(index).name,
+                    command->name);
+    if (!parameter) {
+        arguments->options[index] = or_empty(value);
+        return true;
     }
+    /* A repeated parameter adds to its list. */
+    const char *before = param_text(&arguments->given, parameter);
+    set_param(&arguments->given, parameter,
+              text_value(before ? format_text("%s,%s", before, value) : value));
     return true;
 }
 
@@ -113,9 +126,12 @@ static bool is_spelled_out(const char *word, const char *name)
 }
 
 static bool read_words(const struct command *command, int argc, char **argv,
-                       const struct option *table, struct arguments *arguments,
-                       struct evac_error *error)
+                       struct arguments *arguments, struct evac_error *error)
 {
+    struct option table[OPTION_COUNT + MAX_PARAMS + 1] = {0};
+    for (size_t i = 0; (table[i].name = long_option_at(i).name); i++)
+        table[i].has_arg = is_switch(i) ? no_argument : required_argument;
+
     opterr = 0;
     for (optind = 0;;) {
         const char *word = argv[max_size((size_t)optind, 1)];
@@ -123,7 +139,7 @@ static bool read_words(const struct command *command, int argc, char **argv,
         if (found == -1)
             break;
         if (found == 1) {
-            json_array_append_new(arguments->operands, json_string_nocheck(optarg));
+            APPEND(arguments->operands, optarg);
             continue;
         }
         if (found == ':')
@@ -132,95 +148,72 @@ static bool read_words(const struct command *command, int argc, char **argv,
         if (found == '?' || (is_long && !is_spelled_out(word, table[index].name)))
             return fail_unknown_option(word, error);
         if (!is_long)
-            index = (int)name_index(all_names, found == 'h' ? "help" : "output");
-        if (optarg && optarg[0] == '-' && optarg[1] == '-' && !strchr(word, '='))
+            index = found == 'h' ? OPTION_HELP : OPTION_OUTPUT;
+        if (optarg && starts_with(optarg, "--") && !strchr(word, '='))
             return FAIL(error, "%s needs a value, before %s", word, optarg);
         if (!take_option(command, (size_t)index, optarg, arguments, error))
             return false;
     }
     for (; optind < argc; optind++) /* after "--" */
-        json_array_append_new(arguments->operands, json_string_nocheck(argv[optind]));
+        APPEND(arguments->operands, argv[optind]);
     return true;
 }
 
-static bool check_operands(const struct command *command, const struct arguments *arguments,
+static bool check_operands(const struct command *command, const struct texts *operands,
                            struct evac_error *error)
 {
-    size_t count = json_array_size(arguments->operands);
-    if (get_flag(arguments->options, "help"))
-        return true;
-    if (count > 0 && !command->operands)
+    if (operands->count > 0 && !command->operands)
         return FAIL(error, "'%s' takes no operand, and got '%s'", command->name,
-                    operand(arguments, 0));
-    return count >= command->min_operands ||
+                    operands->items[0]);
+    return operands->count >= command->min_operands ||
            FAIL(error, "usage: evacbench %s %s", command->name, command->operands);
 }
 
 bool parse_arguments(const struct command *command, int argc, char **argv,
                      struct arguments *arguments, struct evac_error *error)
 {
-    *arguments = (struct arguments){json_pack("[s]", "evacbench"), json_array(), json_object(),
-                                    json_object()};
+    APPEND(arguments->command_line, "evacbench");
     for (int i = 1; i < argc; i++)
-        json_array_append_new(arguments->command_line, json_text(argv[i]));
-
-    size_t count = 0;
-    while (all_names(count).name)
-        count++;
-    struct option *table = allocate(count + 1, sizeof *table);
-    struct short_text *spellings = allocate(count, sizeof *spellings);
-    for (size_t i = 0; i < count; i++) {
-        bool takes_value = i >= COUNT_OF(options) || options[i].value;
-        spellings[i] = option_name(all_names(i).name);
-        table[i] = (struct option){spellings[i].text, takes_value ? required_argument : no_argument,
-                                   NULL, 0};
-    }
-    bool good = read_words(command, argc - 1, argv + 1, table, arguments, error) &&
-                check_operands(command, arguments, error);
-    free(table);
-    free(spellings);
-    return good;
+        APPEND(arguments->command_line, argv[i]);
+    return read_words(command, argc - 1, argv + 1, arguments, error) &&
+           (arguments->options[OPTION_HELP] ||
+            check_operands(command, &arguments->operands, error));
 }
 
 void arguments_release(struct arguments *arguments)
 {
-    json_decref(arguments->command_line);
-    json_decref(arguments->operands);
-    json_decref(arguments->options);
-    json_decref(arguments->parameters);
+    free(arguments->command_line.items);
+    free(arguments->operands.items);
 }
 
-json_t *single_parameters(const struct arguments *arguments, const struct setting *defaults,
-                          const struct machine *machine, struct evac_error *error)
+bool read_single_values(const struct arguments *arguments, const struct setting *defaults,
+                        const struct machine *machine, struct params *params,
+                        struct evac_error *error)
 {
-    json_t *params = json_object();
-    for (const struct setting *setting = defaults; params && setting->key; setting++) {
-        const char *given = get_text(arguments->parameters, setting->key);
+    for (const struct setting *setting = defaults; setting->parameter; setting++) {
+        const struct parameter *parameter = setting->parameter;
+        const char *given = param_text(&arguments->given, parameter);
         if (!given && same_text(setting->values, "auto"))
             continue;
-        json_t *values = parse_parameter(parameter_named(setting->key),
-                                         given ? given : setting->values, machine, error);
-        if (json_array_size(values) > 1)
-            error_format(error, "--%s takes one value here, not a list",
-                         option_name(setting->key).text);
-        if (json_array_size(values) != 1) {
-            json_decref(params);
-            params = NULL;
-        } else if (!json_is_null(json_array_get(values, 0))) {
-            json_object_set(params, setting->key, json_array_get(values, 0));
-        }
-        json_decref(values);
+        AUTO_FREE struct values values = {0};
+        if (!parse_values(parameter, given ? given : setting->values, machine, &values, error))
+            return false;
+        if (values.count != 1)
+            return FAIL(error, "--%s takes one value here, not a list", option_name(parameter));
+        if (!is_auto(values.items[0]))
+            set_param(params, parameter, values.items[0]);
     }
-    return params;
+    return true;
 }
 
 bool check_output_is_no_operand(const struct arguments *arguments, struct evac_error *error)
 {
-    const char *output = get_text(arguments->options, "output");
+    const char *output = arguments->options[OPTION_OUTPUT];
     struct stat to, from;
-    for (size_t i = 0; operand(arguments, i) && stat(output, &to) == 0; i++)
-        if (stat(operand(arguments, i), &from) == 0 && from.st_dev == to.st_dev &&
-            from.st_ino == to.st_ino)
+    if (!output || stat(output, &to) != 0)
+        return true;
+    FOR_EACH_VALUE (operand, arguments->operands)
+        if (stat(operand, &from) == 0 && from.st_dev == to.st_dev && from.st_ino == to.st_ino)
             return FAIL(error, "-o %s would overwrite an input", output);
     return true;
 }

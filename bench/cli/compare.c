@@ -1,30 +1,25 @@
+/* evacbench compare */
 #include "cli/gate_options.h"
 
-#include "render/comparison_output.h"
+#include "analysis/gate.h"
 #include "results/result_set.h"
 
 static enum exit_status run(const struct arguments *arguments, struct evac_error *error)
 {
-    struct gate gate;
-    if (operand(arguments, 2)) {
-        error_format(
+    const struct texts *paths = &arguments->operands;
+    if (paths->count > SIDES)
+        return USAGE_ERROR(
             error, "compare takes two results; put each side's shards in a folder, and name that");
-        return EXIT_USAGE;
-    }
+    struct gate gate;
     if (!read_gate(arguments, &gate, error))
         return EXIT_USAGE;
-    json_t *base = load_one_result(operand(arguments, 0), error);
-    json_t *changed = base ? load_one_result(operand(arguments, 1), error) : NULL;
-    enum exit_status status = EXIT_USAGE;
-    if (changed) {
-        struct comparison comparison = compare_results(&gate, base, changed);
-        print_comparison(stdout, &comparison, get_text(arguments->options, "format"));
-        status = gate_status(&comparison, error);
-        comparison_release(&comparison);
-    }
-    json_decref(base);
-    json_decref(changed);
-    return status;
+    struct result *base = load_one_result(paths->items[SIDE_BASE], error);
+    struct result *changed = base ? load_one_result(paths->items[SIDE_NEW], error) : NULL;
+    if (!changed)
+        return EXIT_USAGE;
+    struct comparison *comparison = compare_results(&gate, base, changed);
+    print_comparison(stdout, comparison, comparison_format_of(arguments));
+    return gate_status(&gate, comparison, error);
 }
 
 const struct command compare_command = {
@@ -39,6 +34,6 @@ const struct command compare_command = {
     .examples = "  evacbench compare main.json branch.json --threshold 10%\n"
                 "  evacbench compare main.json branch.json --metric used_bytes --threshold 0\n"
                 "  evacbench compare main.json branch.json --format markdown > comment.md\n",
-    .options = (const char *const[]){GATE_OPTIONS, NULL},
+    .options = OPTIONS(GATE_OPTIONS),
     .run = run,
 };

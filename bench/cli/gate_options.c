@@ -1,33 +1,41 @@
 #include "cli/gate_options.h"
 
-#include "render/comparison_output.h"
-
-bool read_quantity_option(const struct arguments *arguments, const char *name, enum unit unit,
+bool read_quantity_option(const struct arguments *arguments, enum option_id option, enum unit unit,
                           double *value, struct evac_error *error)
 {
-    const char *text = get_text(arguments->options, name);
+    const char *text = arguments->options[option];
     return !text || parse_quantity(text, unit, value) ||
-           FAIL(error, "--%s: '%s' is not %s", name, text, unit_example(unit));
+           FAIL(error, "--%s: '%s' is not %s", command_options[option].name, text,
+                unit_example(unit));
 }
 
 bool read_gate(const struct arguments *arguments, struct gate *gate, struct evac_error *error)
 {
+    const char *metric = arguments->options[OPTION_METRIC];
     *gate = (struct gate){
-        .metric = get_text(arguments->options, "metric"),
+        .metric = metric ? metric_named(metric) : NULL,
         .threshold = 0.05,
         .min_time_ns = 2000, /* code layout alone moves the shortest phases by a microsecond */
-        .is_strict = get_flag(arguments->options, "strict"),
+        .is_strict = arguments->options[OPTION_STRICT],
     };
-    const char *format = get_text(arguments->options, "format");
-    if (format && name_index(comparison_formats, format) == SIZE_MAX)
+    const char *format = arguments->options[OPTION_FORMAT];
+    if (format && choice_index(comparison_formats, format) == SIZE_MAX)
         return fail_unknown(error, "--format", format, comparison_formats);
-    if (!read_quantity_option(arguments, "threshold", UNIT_FRACTION, &gate->threshold, error) ||
-        !read_quantity_option(arguments, "min-time", UNIT_NS, &gate->min_time_ns, error))
+    if (!read_quantity_option(arguments, OPTION_THRESHOLD, UNIT_FRACTION, &gate->threshold,
+                              error) ||
+        !read_quantity_option(arguments, OPTION_MIN_TIME, UNIT_NS, &gate->min_time_ns, error))
         return false;
 
     /* Read as a share, "5" would be 500%, and the gate would pass everything. */
-    const char *threshold = get_text(arguments->options, "threshold");
+    const char *threshold = arguments->options[OPTION_THRESHOLD];
     return gate->threshold < 1 || strchr(threshold, '%') ||
            FAIL(error, "--threshold: '%s' is ambiguous; write %s%% for so many percent", threshold,
                 threshold);
+}
+
+enum comparison_format comparison_format_of(const struct arguments *arguments)
+{
+    const char *format = arguments->options[OPTION_FORMAT];
+    return format ? (enum comparison_format)choice_index(comparison_formats, format)
+                  : COMPARISON_TEXT;
 }

@@ -1,6 +1,4 @@
-#include "cli/arguments.h"
-
-#include <stdlib.h>
+#include "cli/help.h"
 
 void print_overview(FILE *file)
 {
@@ -21,35 +19,32 @@ void print_overview(FILE *file)
           file);
 }
 
-static void print_option(const struct command_option *option)
+static void print_option(enum option_id id)
 {
-    char *usage = option->letter ? format_text("-%c, ", option->letter) : NULL;
+    const struct command_option *option = &command_options[id];
+    const char *usage = option->letter ? format_text("-%c, ", option->letter) : NULL;
     append_text(&usage, "", "--%s %s", option->name, or_empty(option->value));
     printf("  %-22s %s\n", usage, option->summary);
-    free(usage);
 }
 
 static void print_parameter(const struct parameter *parameter)
 {
-    printf("  --%-20s %s\n", option_name(parameter->key).text, parameter->summary);
-    if (!parameter->choices)
-        return;
-    char *choices = list_names(parameter->choices);
-    printf("  %-22s   %s\n", "", choices);
-    free(choices);
+    printf("  --%-20s %s\n", option_name(parameter), parameter->summary);
+    if (choice_at(parameter->choices, 0).name)
+        printf("  %-22s   %s\n", "", list_choices(parameter->choices));
 }
 
 void print_command_help(const struct command *command)
 {
     printf("Usage: evacbench %s %s%s[OPTION]...\n\n%s\nOptions:\n", command->name,
            or_empty(command->operands), command->operands ? " " : "", command->details);
-    for (const char *const *name = command->options; name && *name; name++)
-        print_option(option_named(*name));
-    print_option(option_named("help"));
+    for (const enum option_id *id = command->options; id && *id != OPTION_HELP; id++)
+        print_option(*id);
+    print_option(OPTION_HELP);
     if (command->takes_all_parameters || command->parameters)
         puts("\nParameters:");
-    for (size_t i = 0; parameter_at(i); i++)
-        if (command_takes_parameter(command, parameter_at(i)->key))
-            print_parameter(parameter_at(i));
+    for (size_t i = 0; option_parameter_at(i); i++)
+        if (command_takes_parameter(command, option_parameter_at(i)))
+            print_parameter(option_parameter_at(i));
     printf("\nExamples:\n%s", command->examples);
 }

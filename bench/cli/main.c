@@ -1,21 +1,19 @@
-#include "cli/arguments.h"
-#include "host/records.h"
+/* The program's entry: it runs one command, or one trial, and reports any error. */
+#include "base/process.h"
+#include "benchmarks/registry.h"
+#include "cli/help.h"
 #include "trial/trial.h"
 
 #include <errno.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 
-static DEFINE_NAME_TABLE(command_names, command_at);
+static DEFINE_NAMES(command_name_at, command_at);
+static const struct choices command_choices = {.name_at = command_name_at};
 
 static enum exit_status print_version(void)
 {
-    json_t *build = build_record();
-    const char *commit = get_text(build, "commit");
-    printf("evacbench %s (%s%s%s, %s)\n", evacbench_version(), or_empty(commit), commit ? ", " : "",
-           get_text(build, "compiler"), get_text(build, "flags"));
-    json_decref(build);
+    const struct build *build = describe_build();
+    printf("evacbench %s (%s%s%s, %s)\n", build->version, or_empty(build->commit),
+           build->commit ? ", " : "", build->compiler, build->flags);
     return EXIT_DONE;
 }
 
@@ -25,35 +23,31 @@ static enum exit_status dispatch(int argc, char **argv, struct evac_error *error
     if (same_text(word, "--version"))
         return print_version();
     if (same_text(word, "--help") || same_text(word, "-h") || same_text(word, "help")) {
-        const struct command *topic = command_at(name_index(command_names, argv[2]));
+        const struct command *topic = command_at(choice_index(command_choices, argv[2]));
         topic ? print_command_help(topic) : print_overview(stdout);
         return EXIT_DONE;
     }
-    const struct command *command = command_at(name_index(command_names, word));
+    const struct command *command = command_at(choice_index(command_choices, word));
+    if (!command && benchmark_named(word))
+        return USAGE_ERROR(error, "'%s' is a benchmark; try 'evacbench run %s'", word, word);
     if (!command) {
-        if (benchmark_named(word))
-            error_format(error, "'%s' is a benchmark; try 'evacbench run %s'", word, word);
-        else
-            fail_unknown(error, "command", word, command_names);
+        fail_unknown(error, "command", word, command_choices);
         return EXIT_USAGE;
     }
 
-    struct arguments arguments;
-    enum exit_status status = EXIT_DONE;
+    AUTO_RELEASE(arguments_release) struct arguments arguments = {0};
     if (!parse_arguments(command, argc, argv, &arguments, error))
-        status = EXIT_USAGE;
-    else if (get_flag(arguments.options, "help"))
-        print_command_help(command);
-    else
-        status = command->run(&arguments, error);
-    arguments_release(&arguments);
-    return status;
+        return EXIT_USAGE;
+    if (!arguments.options[OPTION_HELP])
+        return command->run(&arguments, error);
+    print_command_help(command);
+    return EXIT_DONE;
 }
 
 int main(int argc, char **argv)
 {
-    json_set_alloc_funcs(allocate_for_json, free);
-    signal(SIGXFSZ, SIG_IGN); /* past ulimit -f, a write then fails as on a full disk */
+    reset_inherited_state();
+    register_builtins();
     if (argc < 2) {
         print_overview(stderr);
         return EXIT_USAGE;

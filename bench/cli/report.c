@@ -1,3 +1,4 @@
+/* evacbench report */
 #include "cli/arguments.h"
 
 #include "render/report.h"
@@ -5,18 +6,15 @@
 
 static enum exit_status run(const struct arguments *arguments, struct evac_error *error)
 {
-    const char *directory = get_text(arguments->options, "output");
-    if (!directory) {
-        error_format(error, "report needs a folder to write to: -o DIR");
+    const char *directory = arguments->options[OPTION_OUTPUT];
+    if (!directory)
+        return USAGE_ERROR(error, "report needs a folder to write to: -o DIR");
+    struct figure_formats formats;
+    AUTO_FREE struct results results = {0};
+    if (!read_figure_formats(arguments->options[OPTION_FORMAT], &formats, error) ||
+        !load_results(&arguments->operands, &results, error))
         return EXIT_USAGE;
-    }
-    json_t *formats = read_figure_formats(get_text(arguments->options, "format"), error);
-    json_t *results = formats ? load_results(arguments->operands, error) : NULL;
-    enum exit_status status =
-        results ? write_report(results, directory, formats, error) : EXIT_USAGE;
-    json_decref(results);
-    json_decref(formats);
-    return status;
+    return write_report(&results, directory, formats, error);
 }
 
 const struct command report_command = {
@@ -30,6 +28,6 @@ const struct command report_command = {
         "trend too. A folder stands for its files. Figures are SVG; --format adds png and pdf.\n",
     .examples = "  evacbench report results.json -o report\n"
                 "  evacbench report epyc.json graviton.json -o report --format png,pdf\n",
-    .options = (const char *const[]){"output", "format", NULL},
+    .options = OPTIONS(OPTION_OUTPUT, OPTION_FORMAT),
     .run = run,
 };

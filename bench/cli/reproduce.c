@@ -1,91 +1,85 @@
-#include "analysis/judging.h"
+/* evacbench reproduce */
+#include "cli/sweep_options.h"
+
 #include "base/output.h"
 #include "benchmarks/experiments/planning.h"
-#include "cli/measuring.h"
-#include "cli/planning.h"
+#include "benchmarks/experiments/registry.h"
 #include "render/experiments.h"
+#include "render/plans.h"
 #include "render/report.h"
 #include "render/table.h"
-#include "results/result_file.h"
+#include "sweep/saving.h"
 #include "sweep/shards.h"
 
-#include <stdlib.h>
-
-static bool plan(const struct arguments *arguments, const struct machine *machine, json_t *result,
-                 struct evac_error *error)
+/* A new result with the experiments and their planned cases, or NULL. */
+static struct result *plan(const struct arguments *arguments, const struct machine *machine,
+                           struct evac_error *error)
 {
-    struct sweep_request request = {arguments->operands, arguments->parameters,
-                                    .oversubscribe = get_flag(arguments->options, "oversubscribe")};
+    struct result *result = result_create(&arguments->command_line, machine);
+    result->label = arguments->options[OPTION_LABEL];
+    struct sweep_request request = {
+        .benchmarks = &arguments->operands,
+        .given = &arguments->given,
+        .oversubscribe = arguments->options[OPTION_OVERSUBSCRIBE],
+    };
     if (!plan_experiments(result, &request, machine, error))
-        return false;
-    set_text(result, "label", get_text(arguments->options, "label"));
+        return NULL;
     take_shard(result, (struct shard){1, 1});
     judge_experiments(result);
-    return true;
+    return result;
 }
 
-static void print_dry_run(json_t *result)
+static void print_dry_run(struct result *result)
 {
-    size_t i;
-    json_t *entry;
-    json_array_foreach (json_object_get(result, "experiments"), i, entry) {
-        json_object_del(entry, "reason");
-        if (!get_text(entry, "needs"))
-            set_text(entry, "verdict", "would run");
+    FOR_EACH (outcome, result->experiments) {
+        outcome->reason = NULL;
+        if (!outcome->needs)
+            outcome->verdict = "would run";
     }
     print_experiments(stdout, result, table_print);
-    print_plan(result);
+    print_planned_cases(&result->cases);
 }
 
-static enum exit_status draw(json_t *result, const char *directory, const json_t *formats,
-                             struct evac_error *error)
+static bool open_directory(const struct arguments *arguments, struct result *result,
+                           struct run_files *files, struct evac_error *error)
 {
-    const char *label = get_text(result, "label");
-    set_text(result, "source", label && *label ? label : "results.json");
-    json_t *results = json_pack("[O]", result);
-    enum exit_status status = write_report(results, directory, formats, error);
-    json_decref(results);
-    return status;
-}
-
-static enum exit_status reproduce(const struct arguments *arguments, const struct machine *machine,
-                                  json_t *result, const json_t *formats, struct evac_error *error)
-{
-    const char *directory = get_text(arguments->options, "output");
-    char *path = directory ? format_text("%s/results.json", directory) : NULL;
-    struct run_files files = {0};
-    enum exit_status status = EXIT_USAGE;
-    if (same_text(directory, "-")) {
-        error_format(error, "-o names a folder here, not standard output");
-    } else if ((!directory || make_directory(directory, error)) &&
-               open_run_files(arguments, path, result, &files, error)) {
-        status = measure_and_save(arguments, machine, result, &files, error);
-        print_experiments(stdout, result, table_print);
-    }
-    if (status == EXIT_DONE && directory)
-        status = draw(result, directory, formats, error);
-    run_files_release(&files);
-    free(path);
-    return status;
+    const char *directory = arguments->options[OPTION_OUTPUT];
+    if (same_text(directory, "-"))
+        return FAIL(error, "-o names a folder here, not standard output");
+    if (directory && !make_directory(directory, error))
+        return false;
+    const char *path = directory ? format_text("%s/results.json", directory) : NULL;
+    return open_run_files(arguments, path, result, files, error);
 }
 
 static enum exit_status run(const struct arguments *arguments, struct evac_error *error)
 {
-    struct machine machine;
-    if (!machine_load(&machine, error))
+    AUTO_RELEASE(machine_release) struct machine machine = {0};
+    struct figure_formats formats;
+    if (!machine_load(&machine, error) ||
+        !read_figure_formats(arguments->options[OPTION_FORMAT], &formats, error))
         return EXIT_USAGE;
-    json_t *formats = read_figure_formats(get_text(arguments->options, "format"), error);
-    json_t *result = result_create(arguments->command_line, &machine);
-    enum exit_status status =
-        formats && plan(arguments, &machine, result, error) ? EXIT_DONE : EXIT_USAGE;
-    if (status == EXIT_DONE && get_flag(arguments->options, "dry-run"))
+    struct result *result = plan(arguments, &machine, error);
+    if (!result)
+        return EXIT_USAGE;
+    if (arguments->options[OPTION_DRY_RUN]) {
         print_dry_run(result);
-    else if (status == EXIT_DONE)
-        status = reproduce(arguments, &machine, result, formats, error);
-    json_decref(result);
-    json_decref(formats);
-    machine_release(&machine);
-    return status;
+        return EXIT_DONE;
+    }
+    struct run_files files = {0};
+    if (!open_directory(arguments, result, &files, error))
+        return EXIT_USAGE;
+
+    struct run_options options = {.given = &arguments->given};
+    enum exit_status status = run_with_checkpoints(result, options, &machine, &files, error);
+    judge_experiments(result);
+    status = save_run(&files, result, status, error);
+    print_experiments(stdout, result, table_print);
+    if (status != EXIT_DONE || !files.output)
+        return status;
+    result->source = result->label && *result->label ? result->label : "results.json";
+    struct results results = {.items = &result, .count = 1};
+    return write_report(&results, arguments->options[OPTION_OUTPUT], formats, error);
 }
 
 const struct command reproduce_command = {
@@ -103,8 +97,8 @@ const struct command reproduce_command = {
         "  evacbench reproduce heap-shape --dry-run    # its thresholds and commands\n"
         "  evacbench reproduce prefetch-fifo --live 64K,1G --forks 21\n"
         "  evacbench reproduce jdk-8228609 --java /opt/jdk-11/bin/java,/opt/jdk-25/bin/java\n",
-    .options = (const char *const[]){"output", "format", "label", "resume", "dry-run",
-                                     "oversubscribe", NULL},
+    .options = OPTIONS(OPTION_OUTPUT, OPTION_FORMAT, OPTION_LABEL, OPTION_RESUME, OPTION_DRY_RUN,
+                       OPTION_OVERSUBSCRIBE),
     .takes_all_parameters = true,
     .run = run,
 };

@@ -1,21 +1,24 @@
-#include "cli/measuring.h"
-#include "cli/planning.h"
-#include "render/case_table.h"
-#include "results/result_file.h"
+/* evacbench run */
+#include "cli/sweep_options.h"
 
-static bool check_log(const struct arguments *arguments, const json_t *cases,
+#include "render/case_table.h"
+#include "render/plans.h"
+#include "sweep/saving.h"
+#include "trial/policy_run.h"
+
+static bool check_log(const struct arguments *arguments, const struct cases *cases,
                       struct evac_error *error)
 {
-    const char *log = get_text(arguments->options, "log");
+    const char *log = arguments->options[OPTION_LOG];
     if (!log)
         return true;
     bool is_phases = same_text(log, "phases");
     if (!is_phases && !same_text(log, "decisions"))
         return FAIL(error, "--log: unknown value '%s'; there are 'phases' and 'decisions'", log);
-    if (same_text(get_text(arguments->options, "output"), "-"))
+    if (same_text(arguments->options[OPTION_OUTPUT], "-"))
         return FAIL(error, "--log and -o - both want standard output");
-    for (size_t i = 0; i < json_array_size(cases); i++)
-        if (json_object_get(params_of(json_array_get(cases, i)), is_phases ? "engine" : "rules"))
+    FOR_EACH_VALUE (one_case, *cases)
+        if (has_param(&one_case->params, is_phases ? &engine_parameter : &rules_parameter))
             return true;
     return FAIL(error, "--log applies to none of these cases, as they run no %s",
                 is_phases ? "pause" : "policy");
@@ -23,26 +26,25 @@ static bool check_log(const struct arguments *arguments, const json_t *cases,
 
 static enum exit_status run(const struct arguments *arguments, struct evac_error *error)
 {
-    struct machine machine;
+    AUTO_RELEASE(machine_release) struct machine machine = {0};
     if (!machine_load(&machine, error))
         return EXIT_USAGE;
     struct run_files files = {0};
-    json_t *result = plan_result(arguments, 0, &machine, error);
-    enum exit_status status = EXIT_USAGE;
-    if (result && check_log(arguments, cases_in(result), error) &&
-        open_run_files(arguments, get_text(arguments->options, "output"), result, &files, error))
-        status = EXIT_DONE;
-
-    if (status == EXIT_DONE && get_flag(arguments->options, "dry-run")) {
-        print_plan(result);
-    } else if (status == EXIT_DONE) {
-        status = measure_and_save(arguments, &machine, result, &files, error);
-        if (!same_text(files.output, "-"))
-            print_case_tables(stdout, cases_in(result), table_print);
+    struct result *result = plan_result(arguments, 0, &machine, error);
+    if (!result || !check_log(arguments, &result->cases, error) ||
+        !open_run_files(arguments, arguments->options[OPTION_OUTPUT], result, &files, error))
+        return EXIT_USAGE;
+    if (arguments->options[OPTION_DRY_RUN]) {
+        print_planned_cases(&result->cases);
+        return EXIT_DONE;
     }
-    run_files_release(&files);
-    json_decref(result);
-    machine_release(&machine);
+
+    struct run_options options = {.given = &arguments->given,
+                                  .log = arguments->options[OPTION_LOG]};
+    enum exit_status status = run_with_checkpoints(result, options, &machine, &files, error);
+    status = save_run(&files, result, status, error);
+    if (!same_text(files.output, "-"))
+        print_case_tables(stdout, &result->cases, table_print);
     return status;
 }
 
@@ -62,8 +64,8 @@ const struct command run_command = {
                 "  evacbench run cost-model --workload humongous --reclaim-ratio 0.5,1,2\n"
                 "  evacbench run pause --old-regions 4 --optional-regions 8 --log phases > gc.log\n"
                 "  evacbench run termination --workers 64 --oversubscribe --dry-run\n",
-    .options = (const char *const[]){"output", "preset", "label", "resume", "shard", "dry-run",
-                                     "oversubscribe", "log", NULL},
+    .options = OPTIONS(OPTION_OUTPUT, OPTION_PRESET, OPTION_LABEL, OPTION_RESUME, OPTION_SHARD,
+                       OPTION_DRY_RUN, OPTION_OVERSUBSCRIBE, OPTION_LOG),
     .takes_all_parameters = true,
     .run = run,
 };

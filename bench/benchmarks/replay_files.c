@@ -1,0 +1,140 @@
+#include "benchmarks/replay_files.h"
+
+#include "benchmarks/benchmarks.h"
+#include "import/gc_log.h"
+#include "import/rotation.h"
+#include "model/summary.h"
+#include "policy/cost_model.h"
+#include "results/result_file.h"
+#include "trial/policy_run.h"
+
+static bool check_may_join(const struct result *result, const struct result *stored,
+                           const char *path, struct evac_error *error)
+{
+    if (stored->sides[SIDE_BASE].program)
+        return FAIL(error, "%s is from 'ab', and holds the pauses of two builds", path);
+    const char *differences = host_differences(result->host, stored->host);
+    return !differences ||
+           FAIL(error, "%s is from another host than the files before it: %s", path, differences);
+}
+
+/* Gives a stored case the user's value of a scoring parameter, if there is one. */
+static bool override(const struct replay_request *request, const struct parameter *parameter,
+                     struct bench_case *one_case, struct evac_error *error)
+{
+    if (!has_param(request->given, parameter))
+        return true;
+    if (one_case->benchmark == &policy_benchmark)
+        return FAIL(error, "--%s cannot change a 'policy' case, where it sized the pauses",
+                    option_name(parameter));
+    DROP_PARAMS(&one_case->params, parameter);
+    if (has_param(request->params, parameter))
+        set_param(&one_case->params, parameter, param_value(request->params, parameter));
+    return true;
+}
+
+/* Takes a result file's series of pauses, to be scored again. */
+static bool take_series(const struct replay_request *request, struct input *input,
+                        struct result *result, struct evac_error *error)
+{
+    const struct result *stored = result_read(input, error);
+    if (!stored || !check_may_join(result, stored, input->path, error))
+        return false;
+    size_t before = result->cases.count;
+    FOR_EACH_VALUE (one_case, stored->cases) {
+        if (!one_case->benchmark->is_series)
+            continue;
+        if (!override(request, &model_parameter, one_case, error) ||
+            !override(request, &confidence_parameter, one_case, error))
+            return false;
+        APPEND(result->cases, one_case);
+    }
+    if (stored->host)
+        result->host = stored->host;
+    FOR_EACH_VALUE (warning, stored->warnings)
+        record_warning(result, NULL, warning);
+    result->complete &= stored->complete;
+    return result->cases.count > before ||
+           FAIL(error, "%s has no series of pauses, such as 'run cost-model' makes", input->path);
+}
+
+/* Logs can begin with a brace too: JDK 8's "{Heap before", or the application's own JSON. */
+static bool holds_result(struct input *input)
+{
+    if (input_peek(input) != '{')
+        return false;
+    char line[2048] = "";
+    gzgets(input->file, line, sizeof line);
+    for (size_t length = strlen(line); length > 0;)
+        gzungetc((unsigned char)line[--length], input->file);
+    return strchr("\r\n", line[1]) || strstr(line, "\"format\":") || strstr(line, "\"cases\":");
+}
+
+/* Takes the files of one log, oldest first. Result files may have such names too. */
+static bool read_set(const struct replay_request *request, const struct rotated_log *set,
+                     struct result *result, struct evac_error *error)
+{
+    struct log_reader *log = NULL;
+    bool is_read = true, is_alone = set->paths.count == 1;
+    for (size_t i = 0; is_read && i < set->paths.count; i++) {
+        struct input input;
+        is_read = input_open(&input, set->paths.items[i], error);
+        if (!is_read)
+            break;
+        if (holds_result(&input)) {
+            is_read = take_series(request, &input, result, error);
+        } else {
+            bool is_empty = input_peek(&input) < 0;
+            if (!log)
+                log = gc_log_start(is_alone ? input.path : set->name, &replay_benchmark,
+                                   request->params, &result->cases);
+            if (gc_log_read(log, &input) == 0 && !gc_log_is_foreign(log) && !is_alone && !is_empty)
+                warn(result, NULL, format_text("no pause: %s", input.path),
+                     "no pause ends in %s, read as plain or gzipped UTF-8", input.path);
+        }
+        is_read = input_close(&input, error) && is_read;
+    }
+    struct evac_error later;
+    return (!log || gc_log_finish(log, is_read ? error : &later)) && is_read;
+}
+
+/* Says what a log lacks for the models to be scored or ranked on it. */
+static void warn_of_gaps(struct result *result, struct bench_case *one_case)
+{
+    const char *log = param_text(&one_case->params, &log_parameter);
+    if (!log)
+        return;
+    if (one_case->coarse_times)
+        warn(result, one_case, format_text("coarse-times: %s", log),
+             "%s prints its copy times too coarsely for their size to rank the models", log);
+    FOR_EACH (score, one_case->scores.models) {
+        /* No JVM logs the objects that it copies, so only warn of such a model if it was asked for.
+         */
+        bool is_expected = cost_model_named(score->model)->counts_objects &&
+                           !has_param(&one_case->params, &model_parameter);
+        if (score->reason && !is_expected)
+            warn(result, one_case, format_text("unscored: %s", log),
+                 "cannot score '%s' on %s: %s. %s", score->model, log, score->reason,
+                 advice_for_log(one_case));
+    }
+}
+
+bool replay_files(const struct replay_request *request, struct result *result,
+                  struct evac_error *error)
+{
+    AUTO_FREE struct texts distinct = {0};
+    AUTO_RELEASE(text_numbering_release) struct text_numbering seen = {0};
+    FOR_EACH_VALUE (path, *request->paths)
+        if (text_number(&seen, path) == distinct.count)
+            APPEND(distinct, path);
+    AUTO_RELEASE(rotated_logs_release) struct rotated_logs sets = {0};
+    if (!group_rotated_files(&distinct, &sets, error))
+        return false;
+    FOR_EACH (set, sets)
+        if (!read_set(request, set, result, error))
+            return false;
+    summarise_cases(&result->cases);
+    FOR_EACH_VALUE (one_case, result->cases)
+        warn_of_gaps(result, one_case);
+    return true;
+}
