@@ -26,7 +26,7 @@ static void quantities_read_as_people_type_them(void **state)
         double value, again;
         assert_true(parse_quantity(rows[i].text, rows[i].unit, &value));
         assert_near(value, rows[i].value, 0);
-        assert_true(parse_quantity(spell_quantity(value, rows[i].unit).text, rows[i].unit, &again));
+        assert_true(parse_quantity(spell_quantity(value, rows[i].unit), rows[i].unit, &again));
         assert_near(again, value, 0);
     }
 }
@@ -45,10 +45,10 @@ static void nonsense_is_refused(void **state)
 
 static void quantities_show_three_digits(void **state)
 {
-    assert_string_equal(show_quantity(131400000, UNIT_NS).text, "131 ms");
-    assert_string_equal(show_quantity(1536, UNIT_BYTES).text, "1.50 KiB");
-    assert_string_equal(show_quantity(0.1049, UNIT_FRACTION).text, "10.5%");
-    assert_string_equal(show_quantity(NAN, UNIT_NS).text, "-");
+    assert_string_equal(show_quantity(131400000, UNIT_NS), "131 ms");
+    assert_string_equal(show_quantity(1536, UNIT_BYTES), "1.50 KiB");
+    assert_string_equal(show_quantity(0.1049, UNIT_FRACTION), "10.5%");
+    assert_string_equal(show_quantity(NAN, UNIT_NS), "-");
 }
 
 int main(void)

@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -32,8 +30,6 @@ static bool release(struct output *output, int cause, struct evac_error *error)
         error_format(error, "cannot write %s: %s", output->path, strerror(cause));
     if (output->temporary)
         unlink(output->temporary);
-    free(output->temporary);
-    free(output->path);
     return cause == 0;
 }
 
@@ -70,14 +66,13 @@ bool output_open(struct output *output, const char *path, struct evac_error *err
         return FAIL(error, "the output's name is empty");
     int cause = 0;
     if (is_stream(path)) {
-        *output = (struct output){.path = format_text("%s", path)};
+        *output = (struct output){.path = path};
         fflush(stdout);
         output->file = same_text(path, "-") ? open_standard_output() : open_file(path, "ae");
         cause = output->file ? 0 : errno;
     } else {
         char target[PATH_MAX]; /* write through a link, not over it */
-        *output =
-            (struct output){.path = format_text("%s", realpath(path, target) ? target : path)};
+        *output = (struct output){.path = realpath(path, target) ? keep_text(target) : path};
         cause = open_beside(output);
     }
     output->outer = innermost;
@@ -118,19 +113,22 @@ bool check_writable(const char *path, struct evac_error *error)
     return true;
 }
 
+/* 0 if it is there afterwards, or else an errno. */
+static int make_one_directory(const char *path)
+{
+    if (mkdir(path, 0777) == 0)
+        return 0;
+    int cause = errno == EEXIST ? ENOTDIR : errno;
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode) ? 0 : cause;
+}
+
 bool make_directory(const char *path, struct evac_error *error)
 {
-    char *partial = format_text("%s/", path);
     int cause = *path ? 0 : ENOENT;
-    for (char *slash = partial; cause == 0 && (slash = strchr(slash + 1, '/'));) {
-        struct stat status;
-        *slash = '\0';
-        if (mkdir(partial, 0777) != 0) {
-            int why = errno == EEXIST ? ENOTDIR : errno;
-            cause = stat(partial, &status) == 0 && S_ISDIR(status.st_mode) ? 0 : why;
-        }
-        *slash = '/';
+    for (const char *end = path; cause == 0 && *end;) {
+        end = strchrnul(end + 1, '/');
+        cause = make_one_directory(format_text("%.*s", (int)(end - path), path));
     }
-    free(partial);
     return cause == 0 || FAIL(error, "cannot make the folder %s: %s", path, strerror(cause));
 }

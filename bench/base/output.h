@@ -5,9 +5,9 @@
 
 struct output {
     FILE *file;
-    char *path;
-    char *temporary;      /* NULL for a device or a pipe, which is written directly */
-    struct output *outer; /* the one that was open before: they close in the reverse order */
+    const char *path;
+    const char *temporary; /* NULL for a device or a pipe, which is written directly */
+    struct output *outer;  /* the one that was open before: they close in the reverse order */
 };
 
 /* Whether it is "-", for standard output, or a device or a pipe. */

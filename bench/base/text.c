@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "platform/random.h"
+
 #include <errno.h>
 #include <iconv.h>
 #include <search.h>
@@ -73,6 +75,13 @@ bool ends_with(const char *text, const char *ending)
     return length >= strlen(ending) && same_text(text + length - strlen(ending), ending);
 }
 
+uint64_t hash_text(uint64_t hash, const char *text)
+{
+    for (; *text; text++)
+        hash = mix_bits(hash + (unsigned char)*text);
+    return hash;
+}
+
 bool is_utf8(const char *text)
 {
     size_t left = strlen(text), room = left * sizeof(wchar_t);
@@ -82,6 +91,19 @@ bool is_utf8(const char *text)
     iconv(decoder, &(char *){(char *)text}, &left, &(char *){wide}, &room);
     iconv_close(decoder);
     return left == 0;
+}
+
+const char *ascii_only(const char *text)
+{
+    AUTO_FREE char *copy = allocate(strlen(text) + 1, 1);
+    for (size_t i = 0; text[i]; i++)
+        copy[i] = (char)((unsigned char)text[i] > 127 ? '?' : text[i]);
+    return keep_text(copy);
+}
+
+const char *as_utf8(const char *text)
+{
+    return !text || is_utf8(text) ? keep_text(text) : ascii_only(text);
 }
 
 size_t texts_find(const struct texts *texts, const char *text)

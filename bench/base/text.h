@@ -32,6 +32,11 @@ static inline bool same_text(const char *a, const char *b)
     return a && b && strcmp(a, b) == 0;
 }
 
+static inline bool same_or_both_null(const char *a, const char *b)
+{
+    return a == b || same_text(a, b);
+}
+
 static inline bool starts_with(const char *text, const char *start)
 {
     return strncmp(text, start, strlen(start)) == 0;
@@ -39,6 +44,15 @@ static inline bool starts_with(const char *text, const char *start)
 
 bool ends_with(const char *text, const char *ending);
 bool is_utf8(const char *text);
+
+/* With '?' for each byte beyond ASCII. */
+const char *ascii_only(const char *text);
+
+/* A lasting copy that a result file can hold: ascii_only(), unless it is UTF-8. NULL for NULL. */
+const char *as_utf8(const char *text);
+
+/* Continues `hash`, which starts at 0, over the text. */
+uint64_t hash_text(uint64_t hash, const char *text);
 
 struct texts {
     VECTOR_MEMBERS(const char *);

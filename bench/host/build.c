@@ -1,4 +1,4 @@
-#include "host/records.h"
+#include "host/build.h"
 
 #include "build_info.h"
 
@@ -16,31 +16,51 @@
 #define IS_OPTIMISED false
 #endif
 
-const char *evacbench_version(void)
+static const char *program_checksum(void)
 {
-    return BUILD_VERSION;
-}
-
-/* Where no commit names the source, the program's own bytes must tell two builds apart. */
-static json_t *program_checksum(void)
-{
-    FILE *program = sizeof BUILD_COMMIT > 1 && !strstr(BUILD_COMMIT, "dirty")
-                        ? NULL
-                        : open_file("/proc/self/exe", "re");
+    FILE *program = open_file("/proc/self/exe", "re");
     if (!program)
-        return json_null();
+        return NULL;
     unsigned char block[16384];
     uLong checksum = 0;
     for (size_t got; (got = fread(block, 1, sizeof block, program)) > 0;)
         checksum = crc32(checksum, block, (uInt)got);
     fclose(program);
-    return json_sprintf("%08lx", checksum);
+    return format_text("%08lx", checksum);
 }
 
-json_t *build_record(void)
+struct build *describe_build(void)
 {
-    return json_pack("{ss ss? ss so sb so}", "version", BUILD_VERSION, "commit",
-                     sizeof BUILD_COMMIT > 1 ? BUILD_COMMIT : NULL, "compiler", COMPILER, "flags",
-                     json_text(BUILD_FLAGS), "optimised", IS_OPTIMISED, "checksum",
-                     program_checksum());
+    const char *commit = sizeof BUILD_COMMIT > 1 ? BUILD_COMMIT : NULL;
+    /* Where no commit names the source, the program's own bytes must tell two builds apart. */
+    bool is_committed = commit && !strstr(commit, "dirty");
+    struct build *build = allocate_lasting(sizeof *build);
+    *build = (struct build){
+        .version = BUILD_VERSION,
+        .commit = commit,
+        .compiler = COMPILER,
+        .flags = as_utf8(BUILD_FLAGS),
+        .optimised = IS_OPTIMISED,
+        .checksum = is_committed ? NULL : program_checksum(),
+    };
+    return build;
+}
+
+void add_build_facts(struct facts *facts, const struct build *build)
+{
+    const struct build *record = build;
+    if (record) {
+        BUILD_MEMBERS(ADD_FACT)
+    }
+}
+
+bool same_build(const struct build *a, const struct build *b)
+{
+    AUTO_FREE struct facts of_a = {0}, of_b = {0};
+    add_build_facts(&of_a, a);
+    add_build_facts(&of_b, b);
+    bool same = of_a.count == of_b.count;
+    for (size_t i = 0; same && i < of_a.count; i++)
+        same = same_text(of_a.items[i].exact, of_b.items[i].exact);
+    return same;
 }

@@ -12,6 +12,15 @@ struct build {
     const char *checksum; /* of the program, where no commit names its source; or NULL */
 };
 
+/* As in host.h. */
+#define BUILD_MEMBERS(X)       \
+    X(required_text, version)  \
+    X(text, commit)            \
+    X(required_text, compiler) \
+    X(required_text, flags)    \
+    X(flag, optimised)         \
+    X(text, checksum)
+
 /* This one. It lasts until the program exits. */
 struct build *describe_build(void);
 

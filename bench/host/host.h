@@ -1,7 +1,6 @@
 /* Whatever about a machine can move a pause's time. What it does not tell is NULL or NaN. */
 #pragma once
 
-#include "base/answer.h"
 #include "host/facts.h"
 #include "host/machine.h"
 
@@ -10,6 +9,10 @@ struct host_cache {
     double size_bytes;
     double count;
     double shared_by_cpus;
+};
+
+struct host_caches {
+    VECTOR_MEMBERS(struct host_cache);
 };
 
 struct host_topology {
@@ -27,7 +30,7 @@ struct host {
     const char *kernel;
     const char *cpu_model;
     const char *atomics;
-    VECTOR_OF(struct host_cache) caches;
+    struct host_caches caches;
     struct texts core_kinds; /* a CPU list for each, slowest first */
     struct host_topology topology;
     double present_cpus;
@@ -43,6 +46,38 @@ struct host {
     double numa_balancing;
     struct texts hwloc_variables;
 };
+
+/* The members, by type and name, for code that treats all alike. A name is also a key in result
+ * files, so it must not change. A number is stored as an integer. */
+#define TOPOLOGY_MEMBERS(X)           \
+    X(number, packages)               \
+    X(number, cpu_nodes)              \
+    X(number, memory_nodes)           \
+    X(number, cores)                  \
+    X(number, cpus)                   \
+    X(number, cores_in_first_package) \
+    X(flag, made_up)
+
+#define HOST_MEMBERS(X)             \
+    X(text, architecture)           \
+    X(text, kernel)                 \
+    X(text, cpu_model)              \
+    X(text, atomics)                \
+    X(caches, caches)               \
+    X(texts, core_kinds)            \
+    X(topology, topology)           \
+    X(number, present_cpus)         \
+    X(text, allowed_cpus)           \
+    X(real, quota_cpus)             \
+    X(text, governor)               \
+    X(answer, turbo)                \
+    X(number, memory_bytes)         \
+    X(number, memory_limit_bytes)   \
+    X(number, page_bytes)           \
+    X(number, huge_page_bytes)      \
+    X(text, transparent_huge_pages) \
+    X(number, numa_balancing)       \
+    X(texts, hwloc_variables)
 
 /* It lasts until the program exits. */
 struct host *describe_host(const struct machine *machine);

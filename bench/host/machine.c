@@ -1,23 +1,20 @@
 #include "host/machine.h"
 
+#include <math.h>
 #include <sched.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-/* The first line that `pick` likes, from where it says. */
-static char *read_matching(const char *path, const char *(*pick)(const char *line, const char *key),
-                           const char *key)
+/* What `pick` returns for the first line that it does not return NULL for. */
+static const char *read_matching(const char *path,
+                                 const char *(*pick)(const char *line, const char *key),
+                                 const char *key)
 {
     FILE *file = open_file(path, "re");
-    char *line = NULL, *found = NULL;
+    AUTO_FREE char *line = NULL;
+    const char *found = NULL;
     for (size_t capacity = 0; file && !found && read_line(file, &line, &capacity);) {
         line[strcspn(line, "\n")] = '\0';
-        const char *picked = pick(line, key);
-        if (picked)
-            found = format_text("%s", picked);
+        found = keep_text(pick(line, key));
     }
-    free(line);
     if (file)
         fclose(file);
     return found;
@@ -31,7 +28,7 @@ static const char *pick_any(const char *line, const char *key)
 
 static const char *pick_field(const char *line, const char *key)
 {
-    if (strncmp(line, key, strlen(key)) != 0)
+    if (!starts_with(line, key))
         return NULL;
     line += strlen(key);
     line += strspn(line, " \t");
@@ -49,12 +46,12 @@ static const char *pick_cgroup(const char *line, const char *controller)
     return NULL;
 }
 
-char *read_first_line(const char *path)
+const char *read_first_line(const char *path)
 {
     return read_matching(path, pick_any, NULL);
 }
 
-char *read_field(const char *path, const char *key)
+const char *read_field(const char *path, const char *key)
 {
     return read_matching(path, pick_field, key);
 }
@@ -62,14 +59,13 @@ char *read_field(const char *path, const char *key)
 /* One of the numbers on the file's first line. "max", -1 and a missing file all read as 0. */
 static double read_number(const char *directory, const char *name, int position)
 {
-    char *path = format_text("%s/%s", directory, name), *line = read_first_line(path);
+    const char *line = read_first_line(format_text("%s/%s", directory, name));
     const char *at = line && position > 0 ? strchr(line, ' ') : line;
     double number = at ? strtod(at, NULL) : 0;
-    free(line);
-    free(path);
     return number > 0 && number < 0x1p62 ? number : 0;
 }
 
+/* The smaller of two limits, where anything but a positive number is no limit. */
 static double tighter(double a, double b)
 {
     return a > 0 && (!(b > 0) || a < b) ? a : b > 0 ? b : 0;
@@ -90,18 +86,14 @@ struct cgroup_limits read_cgroup_limits(const char *root)
 {
     static const char *const controllers[] = {"", "cpu", "memory"};
     struct cgroup_limits limits = {0};
-    char *membership = format_text("%s/proc/self/cgroup", root);
+    const char *membership = format_text("%s/proc/self/cgroup", root);
     for (size_t i = 0; i < COUNT_OF(controllers); i++) {
-        char *path = read_matching(membership, pick_cgroup, controllers[i]);
-        for (char *cut = path ? path + strlen(path) : NULL; cut; cut = strrchr(path, '/')) {
-            *cut = '\0';
-            char *directory = format_text("%s/sys/fs/cgroup/%s%s", root, controllers[i], path);
-            tighten_from(&limits, directory);
-            free(directory);
-        }
-        free(path);
+        const char *path = read_matching(membership, pick_cgroup, controllers[i]);
+        for (const char *end = path ? strchr(path, '\0') : NULL; end;
+             end = memrchr(path, '/', (size_t)(end - path)))
+            tighten_from(&limits, format_text("%s/sys/fs/cgroup/%s%.*s", root, controllers[i],
+                                              (int)(end - path), path));
     }
-    free(membership);
     return limits;
 }
 
@@ -117,15 +109,12 @@ uint64_t node_available_bytes(int node)
     /* The kernel has no MemAvailable for a node. These are what it starts from. */
     static const char *const fields[] = {"MemFree", "Active(file)", "Inactive(file)",
                                          "SReclaimable"};
-    char *path = format_text("/sys/devices/system/node/node%d/meminfo", node);
+    const char *path = format_text("/sys/devices/system/node/node%d/meminfo", node);
     uint64_t bytes = 0;
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
-        char *key = format_text("Node %d %s", node, fields[i]), *value = read_field(path, key);
+        const char *value = read_field(path, format_text("Node %d %s", node, fields[i]));
         bytes += value ? strtoull(value, NULL, 10) * KIB : 0;
-        free(value);
-        free(key);
     }
-    free(path);
     return bytes;
 }
 
@@ -150,11 +139,10 @@ bool machine_load(struct machine *machine, struct evac_error *error)
     double cpus = floor(tighter(machine->allowed_cpus, machine->cgroup.cpus));
     machine->usable_cpus = (unsigned)fmin(fmax(cpus, 1), MAX_WORKERS);
 
-    char *available = read_field("/proc/meminfo", "MemAvailable");
+    const char *available = read_field("/proc/meminfo", "MemAvailable");
     double bytes = tighter(available ? strtod(available, NULL) * KIB : 0x1p62,
                            (double)cpuset_available_bytes(machine->topology));
     machine->available_bytes = (uint64_t)tighter(bytes, (double)machine->cgroup.memory_bytes);
-    free(available);
     return machine->topology != NULL;
 }
 

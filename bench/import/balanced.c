@@ -72,10 +72,10 @@ static void close_operation(struct log_reader *reader)
 /* The elements after the operation know its whole pause. */
 static void amend_sample(struct log_reader *reader, enum metric_id metric, double ms)
 {
-    const json_t *samples = json_object_get(reader->run, "samples");
-    if (ms * NS_PER_MS < 0x1p56)
-        set_count(json_array_get(samples, json_array_size(samples) - 1), metric_infos[metric].key,
-                  (uint64_t)llround(ms * NS_PER_MS));
+    const struct samples *samples = reader->run ? &reader->run->samples : NULL;
+    if (samples && ms * NS_PER_MS < 0x1p56)
+        sample_set(&samples->items[samples->count - 1], &pause_metrics[metric],
+                   round(ms * NS_PER_MS));
 }
 
 static void read_ending(struct log_reader *reader, const char *name, const char **attributes)

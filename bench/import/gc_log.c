@@ -1,35 +1,34 @@
 #include "import/gc_log.h"
 
 #include "import/log_reader.h"
-#include "model/samples.h"
-#include "stats/statistics.h"
+#include "model/common_parameters.h"
 
 #include <expat.h>
-#include <stdlib.h>
 
-/* Rounding alone then moves a time by over 10%, which is more than models tend to differ by. */
+DEFINE_PARAMETER(log, "the GC log that the pauses come from", .is_path = true);
+DEFINE_PARAMETER(run, "which of the JVM runs in that log, from 1");
+DEFINE_METRIC(gc_id, "the JVM's number for the pause");
+
+/* Below this many steps of the log's clock, rounding alone moves a time by over 10%. That is more
+ * than models tend to differ by. */
 enum { COARSE_STEPS = 5 };
 
 void end_run(struct log_reader *reader)
 {
-    json_t *run = reader->run, *sample;
+    struct bench_case *run = reader->run;
     if (!run)
         return;
-    json_t *estimated = array_member(run, "estimated");
     for (enum metric_id metric = 0; metric < METRIC_COUNT; metric++)
         if (reader->estimated[metric])
-            json_array_append_new(estimated, json_string(metric_infos[metric].key));
+            APPEND(run->estimated, pause_metrics[metric].key);
 
-    const json_t *samples = json_object_get(run, "samples");
-    double *times = allocate(json_array_size(samples), sizeof *times);
-    size_t count = 0, i;
-    json_array_foreach (samples, i, sample)
-        if (!isnan(times[count] = sample_copy_ns(sample)))
-            count++;
-    json_object_set(
-        run, "coarse_times",
-        json_boolean(quantile(times, count, 0.5) < COARSE_STEPS * (double)reader->time_step_ns));
-    free(times);
+    AUTO_FREE struct numbers times = {0};
+    FOR_EACH (sample, run->samples) {
+        double time = sample_copy_ns(sample);
+        if (!isnan(time))
+            APPEND(times, time);
+    }
+    run->coarse_times = quantile(&times, 0.5) < COARSE_STEPS * (double)reader->time_step_ns;
 
     reader->run = NULL;
     reader->marking = false;
@@ -39,22 +38,23 @@ void end_run(struct log_reader *reader)
 
 static void start_run(struct log_reader *reader, const char *format)
 {
-    json_t *params =
-        json_pack("{so si}", "log", json_text(reader->name), "run", (int)++reader->runs);
-    json_object_update(params, (json_t *)reader->params);
+    struct params params = {0};
+    set_param(&params, &log_parameter, text_value(as_utf8(reader->name)));
+    set_param(&params, &run_parameter, number_value(++reader->runs));
+    FOR_EACH (param, reader->params)
+        set_param(&params, param->parameter, param->value);
     if (reader->region_bytes > 0)
-        set_count(params, "region_size", reader->region_bytes);
-    reader->run =
-        json_pack("{ss so ss sn s[] sb s[]}", "benchmark", "replay", "params", params, "log_format",
-                  format, "verified", "estimated", "coarse_times", false, "samples");
-    json_array_append_new(reader->cases, reader->run);
+        set_param(&params, &region_size_parameter, number_value((double)reader->region_bytes));
+    reader->run = case_create(reader->benchmark, &params);
+    reader->run->log_format = format;
+    APPEND(*reader->cases, reader->run);
 }
 
-json_t *add_pause(struct log_reader *reader, const char *format)
+struct sample *add_pause(struct log_reader *reader, const char *format)
 {
     struct log_pause *pause = &reader->pause;
-    if (reader->position < reader->closed_position ||
-        !same_text(get_text(reader->run, "log_format"), format))
+    if (reader->run &&
+        (reader->position < reader->closed_position || !same_text(reader->run->log_format, format)))
         end_run(reader); /* the JVM was restarted, and logged no header */
     if (!reader->run)
         start_run(reader, format);
@@ -66,14 +66,15 @@ json_t *add_pause(struct log_reader *reader, const char *format)
         reader->estimated[metric] |= pause->estimated[metric];
     if (pause->time_step_ns > 0)
         reader->time_step_ns = pause->time_step_ns;
-    json_t *sample = json_pack("{si}", "fork", 0);
-    logged_record_to_sample(&pause->record, sample);
-    json_array_append_new(json_object_get(reader->run, "samples"), sample);
+    struct samples *samples = &reader->run->samples;
+    APPEND(*samples, {0});
+    struct sample *sample = &samples->items[samples->count - 1];
+    sample_add_logged_record(sample, &pause->record);
     log_pause_clear(pause);
     return sample;
 }
 
-/* As a copy from a web page or a ticket has them. */
+/* A log that was copied from a web page or a ticket may have them. */
 static void replace_no_break_spaces(char *line)
 {
     char *to = strstr(line, "\xc2\xa0");
@@ -85,15 +86,17 @@ static void replace_no_break_spaces(char *line)
     }
 }
 
-struct log_reader *gc_log_start(const char *name, const json_t *params, json_t *cases)
+struct log_reader *gc_log_start(const char *name, const struct benchmark *benchmark,
+                                const struct params *params, struct cases *cases)
 {
     struct log_reader *reader = allocate(1, sizeof *reader);
     *reader = (struct log_reader){.name = name,
-                                  .params = params,
+                                  .benchmark = benchmark,
+                                  .params = *params,
                                   .cases = cases,
                                   .position = NAN,
                                   .interrupted_id = NAN,
-                                  .region_bytes = get_count(params, "region_size")};
+                                  .region_bytes = param_count(params, &region_size_parameter)};
     log_pause_clear(&reader->pause);
     return reader;
 }
@@ -136,15 +139,15 @@ bool gc_log_finish(struct log_reader *reader, struct evac_error *error)
     return is_ours;
 }
 
-const char *advice_for_log(const json_t *one_case)
+const char *advice_for_log(const struct bench_case *one_case)
 {
-    const char *format = get_text(one_case, "log_format");
+    const char *format = one_case->log_format;
     if (same_text(format, "balanced"))
         return "Log more pauses with -Xverbosegclog:gc.xml; only G1's logs can score 'used'";
     if (same_text(format, "print-details"))
         return "-XX:+PrintGCDetails gives JDK 7 and 8's phases, but no flag their copied bytes; "
                "from JDK 11, use " GC_LOG_FLAGS;
-    if (!json_object_get(json_object_get(one_case, "params"), "region_size"))
+    if (!has_param(&one_case->params, &region_size_parameter))
         return "Log more pauses with " GC_LOG_FLAGS
                ", and give --region-size if the log has lost its start";
     return "Log more pauses with " GC_LOG_FLAGS;

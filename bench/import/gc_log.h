@@ -18,9 +18,9 @@ extern const struct metric gc_id_metric;
 struct log_reader;
 
 /*
- * The reader appends a case of `benchmark` for each JVM run, with a sample for each evacuation pause
- * whose closing line is there. Each case gets `params`, whose region size serves where the log has
- * lost its header.
+ * The reader appends a case of `benchmark` for each JVM run, with a sample for each evacuation
+ * pause whose closing line is there. Each case gets `params`, whose region size serves where the
+ * log has lost its header.
  */
 struct log_reader *gc_log_start(const char *name, const struct benchmark *benchmark,
                                 const struct params *params, struct cases *cases);

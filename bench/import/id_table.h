@@ -1,7 +1,7 @@
 /* From an HPROF identifier, which is never 0, to a number. All zeros is an empty table. */
 #pragma once
 
-#include "base/support.h"
+#include "base/allocation.h"
 
 struct id_table {
     struct id_cell {

@@ -1,21 +1,20 @@
 /* What the three log formats share: the JVM run that is being read, and its next pause. */
 #pragma once
 
-#include "base/support.h"
+#include "import/gc_log.h"
 #include "import/log_pause.h"
-
-#include <string.h>
 
 struct log_reader {
     const char *name;
-    const json_t *params;
-    json_t *cases;
+    const struct benchmark *benchmark;
+    struct params params;
+    struct cases *cases;
     const char *other_collector; /* ends the reading */
 
     size_t pauses;
     unsigned runs;
-    json_t *run;           /* the case being read; NULL until it has a pause */
-    uint64_t region_bytes; /* 0 if unknown */
+    struct bench_case *run; /* the case being read; NULL until it has a pause */
+    uint64_t region_bytes;  /* 0 if unknown */
     uint64_t time_step_ns;
     bool estimated[METRIC_COUNT];
     bool marking;
@@ -31,8 +30,8 @@ struct log_reader {
 
 void end_run(struct log_reader *reader);
 
-/* Makes a sample of the pause, which it returns borrowed, and clears it. */
-json_t *add_pause(struct log_reader *reader, const char *format);
+/* Clears the pause, and returns the sample that it has become, which stays the run's. */
+struct sample *add_pause(struct log_reader *reader, const char *format);
 
 /* Each is false for a line that is not in its format. */
 bool read_unified_line(struct log_reader *reader, const char *line);
@@ -41,8 +40,3 @@ void read_print_details_line(struct log_reader *reader, const char *line);
 
 /* The "12.345: " before a JDK 8 event; NaN if it has none. */
 double uptime_before(const char *line, const char *event);
-
-static inline bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}

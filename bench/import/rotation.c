@@ -3,37 +3,39 @@
 #include "import/log_span.h"
 
 #include <limits.h>
-#include <stdlib.h>
+#include <math.h>
 
 #define UNNUMBERED LONG_MAX /* the newest */
 
+/* One file of a log. */
 struct piece {
-    json_t *path;
+    const char *path;
+    const char *log_name;
     long number;
     bool is_current;
     double date;
     struct log_span span;
 };
 
-static bool cut_suffix(char *name, const char *suffix)
+static bool cut_suffix(const char **name, const char *suffix)
 {
-    size_t length = strlen(name), size = strlen(suffix);
-    bool has_it = length > size && same_text(name + length - size, suffix);
+    bool has_it = ends_with(*name, suffix) && !same_text(*name, suffix);
     if (has_it)
-        name[length - size] = '\0';
+        *name = format_text("%.*s", (int)(strlen(*name) - strlen(suffix)), *name);
     return has_it;
 }
 
-/* Cuts `name` down to that of the set. Longer numbers are dates or process ids, of other runs. */
-static struct piece name_piece(char *name)
+/* A number of more than three digits is a date or a process id, and so names another log. */
+static struct piece piece_of(const char *path)
 {
-    cut_suffix(name, ".gz");
-    struct piece piece = {.is_current = cut_suffix(name, ".current"), .number = UNNUMBERED};
-    char *dot = strrchr(name, '.');
+    struct piece piece = {.path = path, .log_name = path, .number = UNNUMBERED};
+    cut_suffix(&piece.log_name, ".gz");
+    piece.is_current = cut_suffix(&piece.log_name, ".current");
+    const char *dot = strrchr(piece.log_name, '.');
     size_t digits = dot ? strspn(dot + 1, "0123456789") : 0;
     if (digits > 0 && digits <= 3 && dot[1 + digits] == '\0') {
         piece.number = strtol(dot + 1, NULL, 10);
-        *dot = '\0';
+        piece.log_name = format_text("%.*s", (int)(dot - piece.log_name), piece.log_name);
     }
     return piece;
 }
@@ -86,7 +88,7 @@ static struct order best_order(struct piece *pieces, size_t numbered, size_t cou
         if (pieces[i].is_current)
             return (struct order){.oldest = i + 1};
     for (size_t i = 0; i < count; i++)
-        pieces[i].span = read_log_span(json_string_value(pieces[i].path));
+        pieces[i].span = read_log_span(pieces[i].path);
     struct order best = {0};
     double least = INFINITY;
     for (size_t i = 0; i <= numbered; i++) {
@@ -107,56 +109,53 @@ static struct order best_order(struct piece *pieces, size_t numbered, size_t cou
 static bool sort_by_date(struct piece *pieces, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (isnan(pieces[i].date = read_log_date(json_string_value(pieces[i].path))))
+        if (isnan(pieces[i].date = read_log_date(pieces[i].path)))
             return false;
     qsort(pieces, count, sizeof *pieces, by_date);
     return true;
 }
 
-static bool put_in_order(json_t *paths, struct evac_error *error)
+static bool put_in_order(struct texts *paths, struct evac_error *error)
 {
-    size_t count = json_array_size(paths), numbered = 0;
-    struct piece *pieces = allocate(count, sizeof *pieces);
+    size_t count = paths->count, numbered = 0;
+    AUTO_FREE struct piece *pieces = allocate(count, sizeof *pieces);
     for (size_t i = 0; i < count; i++) {
-        char *name = format_text("%s", json_string_value(json_array_get(paths, i)));
-        pieces[i] = name_piece(name);
-        pieces[i].path = json_incref(json_array_get(paths, i));
+        pieces[i] = piece_of(paths->items[i]);
         numbered += pieces[i].number != UNNUMBERED;
-        free(name);
     }
     qsort(pieces, count, sizeof *pieces, by_number);
-    bool are_distinct = true;
-    for (size_t i = 1; are_distinct && i < count; i++)
-        are_distinct =
-            by_number(&pieces[i - 1], &pieces[i]) != 0 ||
-            FAIL(error, "%s and %s would be the same part of one log; name only one",
-                 json_string_value(pieces[i - 1].path), json_string_value(pieces[i].path));
+    for (size_t i = 1; i < count; i++)
+        if (by_number(&pieces[i - 1], &pieces[i]) == 0)
+            return FAIL(error, "%s and %s would be the same part of one log; name only one",
+                        pieces[i - 1].path, pieces[i].path);
     struct order order = {0};
     if (numbered > 1 && !sort_by_date(pieces, numbered))
         order = best_order(pieces, numbered, count);
     for (size_t i = 0; i < count; i++)
-        json_array_set_new(paths, i, piece_at(pieces, numbered, order, i)->path);
-    free(pieces);
-    return are_distinct;
+        paths->items[i] = piece_at(pieces, numbered, order, i)->path;
+    return true;
 }
 
-json_t *group_rotated_files(json_t *paths, struct evac_error *error)
+bool group_rotated_files(const struct texts *paths, struct rotated_logs *logs,
+                         struct evac_error *error)
 {
-    json_t *sets = json_object(), *value;
-    const char *path, *set_name;
-    json_object_foreach (paths, path, value) {
-        char *name = format_text("%s", path);
-        name_piece(name);
-        if (!json_object_get(sets, name))
-            json_object_set_new_nocheck(sets, name, json_array());
-        json_array_append_new(json_object_get(sets, name), json_string_nocheck(path));
-        free(name);
+    AUTO_RELEASE(text_numbering_release) struct text_numbering names = {0};
+    FOR_EACH_VALUE (path, *paths) {
+        const char *name = piece_of(path).log_name;
+        size_t number = text_number(&names, name);
+        if (number == logs->count)
+            APPEND(*logs, {.name = name});
+        texts_include(&logs->items[number].paths, path);
     }
-    json_object_foreach (sets, set_name, value) {
-        if (!put_in_order(value, error)) {
-            json_decref(sets);
-            return NULL;
-        }
-    }
-    return sets;
+    FOR_EACH (log, *logs)
+        if (!put_in_order(&log->paths, error))
+            return false;
+    return true;
+}
+
+void rotated_logs_release(struct rotated_logs *logs)
+{
+    FOR_EACH (log, *logs)
+        free(log->paths.items);
+    free(logs->items);
 }

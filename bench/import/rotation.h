@@ -12,7 +12,8 @@ struct rotated_logs {
     VECTOR_MEMBERS(struct rotated_log);
 };
 
-/* Groups distinct paths by log, into `logs`, which starts empty. Release it either way. */
+/* Groups the paths by log, without repeats, into `logs`, which starts empty. Release it either way.
+ */
 bool group_rotated_files(const struct texts *paths, struct rotated_logs *logs,
                          struct evac_error *error);
 void rotated_logs_release(struct rotated_logs *logs);

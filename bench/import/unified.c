@@ -37,7 +37,7 @@ static void read_gc_line(struct log_reader *reader, double id, const char *text)
     if (closes) {
         reader->interrupted_id = NAN;
         log_pause_close(&reader->pause, text, reader->region_bytes);
-        set_count(add_pause(reader, "unified"), "gc_id", (uint64_t)id);
+        sample_set(add_pause(reader, "unified"), &gc_id_metric, id);
     } else if (starts_with(text, "PSYoungGen:") || starts_with(text, "DefNew:") ||
                starts_with(text, "ParNew:")) {
         /* A rotated file has no header to say so. */

@@ -17,14 +17,15 @@ const struct parameter *parameter_named(const char *key)
     return NULL;
 }
 
-const struct parameter *stored_parameter(const char *key)
+const struct parameter *stored_parameter(const char *key, enum unit unit)
 {
-    if (!parameter_named(key)) {
-        struct parameter *stand_in = allocate_lasting(sizeof *stand_in);
-        stand_in->key = keep_text(key);
-        register_parameter(stand_in);
-    }
-    return parameter_named(key);
+    const struct parameter *parameter = parameter_named(key);
+    if (parameter)
+        return parameter;
+    struct parameter *stand_in = allocate_lasting(sizeof *stand_in);
+    *stand_in = (struct parameter){.key = keep_text(key), .unit = unit};
+    register_parameter(stand_in);
+    return stand_in;
 }
 
 const char *option_name(const struct parameter *parameter)

@@ -82,8 +82,9 @@ void register_parameter(const struct parameter *parameter);
 /* NULL if there is none. */
 const struct parameter *parameter_named(const char *key);
 
-/* For a key in a result file. One that this build lacks gets a stand-in, so its value is kept. */
-const struct parameter *stored_parameter(const char *key);
+/* For a key in a result file. One that this build lacks gets a stand-in, in `unit`, so that its
+ * value is kept. */
+const struct parameter *stored_parameter(const char *key, enum unit unit);
 
 /* One of its choices, as a value. */
 static inline struct value choice_value(const struct parameter *parameter, size_t index)

@@ -1,127 +1,179 @@
 #include "results/result_file.h"
 
 #include "base/output.h"
-#include "host/records.h"
+#include "results/schema.h"
 
-#include <time.h>
-
-json_t *result_create(const json_t *command, const struct machine *machine)
-{
-    char date[32];
-    struct tm utc;
-    time_t now = time(NULL);
-    strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
-    return json_pack("{si sO sn ss sb so so sn s{} s[]}", "format", RESULT_FORMAT, "command",
-                     command, "label", "date", date, "complete", true, "build", build_record(),
-                     "host", machine ? host_record(machine) : json_object(), "sweep", "warnings",
-                     "cases");
-}
+static const char format_key[] = "format", cases_key[] = "cases", samples_key[] = "samples";
 
 static void write_flat(FILE *file, const json_t *value)
 {
     json_dumpf(value, file, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
 }
 
-/* Cases get a line for each member, and samples a line each: readable, at a fraction of the size
- * that indenting everything would take. */
-/* NOLINTNEXTLINE(misc-no-recursion): one level, from the result into its cases */
-static void write_members(FILE *file, const json_t *object, int indent)
+/*
+ * A result and its cases get a line for each member, and samples a line each: readable, at a
+ * fraction of the size that indenting everything would take. This writes the members of `head`, and
+ * opens the array that comes last.
+ */
+static void begin_object(FILE *file, struct json_place head, const char *array_key, int indent)
 {
-    const char *key, *separator = "{";
-    json_t *value, *element;
-    json_object_foreach ((json_t *)object, key, value) {
-        json_t *name = json_string(key);
-        fprintf(file, "%s\n%*s", separator, indent + 1, "");
-        write_flat(file, name);
-        json_decref(name);
-        fputs(": ", file);
-        separator = ",";
-
-        bool is_cases = indent == 0 && same_text(key, "cases");
-        if (json_array_size(value) == 0 || (!is_cases && !same_text(key, "samples"))) {
-            write_flat(file, value);
-            continue;
-        }
-        size_t i;
-        json_array_foreach (value, i, element) {
-            fprintf(file, "%s\n%*s", i == 0 ? "[" : ",", indent + 2, "");
-            if (is_cases)
-                write_members(file, element, indent + 2);
-            else
-                write_flat(file, element);
-        }
-        fputs("]", file);
+    const char *key;
+    json_t *value;
+    fputc('{', file);
+    json_object_foreach (value_at(head), key, value) {
+        fprintf(file, "\n%*s\"%s\": ", indent + 1, "", key);
+        write_flat(file, value);
+        fputc(',', file);
     }
-    fprintf(file, "\n%*s}", indent, "");
+    fprintf(file, "\n%*s\"%s\": [", indent + 1, "", array_key);
 }
 
-bool result_save(const json_t *result, const char *path, struct evac_error *error)
+static void begin_element(FILE *file, size_t index, int indent)
+{
+    fprintf(file, "%s\n%*s", index > 0 ? "," : "", indent + 2, "");
+}
+
+static void end_object(FILE *file, int indent)
+{
+    fprintf(file, "]\n%*s}", indent, "");
+}
+
+static void write_case(FILE *file, struct bench_case *one_case)
+{
+    enum { INDENT = 2 };
+    AUTO_DOCUMENT struct json_place head = document_to_write();
+    map_identity(head, one_case);
+    map_case_details(head, one_case);
+    begin_object(file, head, samples_key, INDENT);
+    for (size_t i = 0; i < one_case->samples.count; i++) {
+        AUTO_DOCUMENT struct json_place sample = sample_document(&one_case->samples.items[i]);
+        begin_element(file, i, INDENT);
+        write_flat(file, value_at(sample));
+    }
+    end_object(file, INDENT);
+}
+
+bool result_save(const struct result *result, const char *path, struct evac_error *error)
 {
     struct output output;
     if (!output_open(&output, path, error))
         return false;
-    write_members(output.file, result, 0);
+    AUTO_DOCUMENT struct json_place head = document_to_write();
+    write_value(member(head, format_key), json_integer(RESULT_FORMAT));
+    map_result_head(head, (struct result *)result);
+    begin_object(output.file, head, cases_key, 0);
+    for (size_t i = 0; i < result->cases.count; i++) {
+        begin_element(output.file, i, 0);
+        write_case(output.file, result->cases.items[i]);
+    }
+    end_object(output.file, 0);
     fputc('\n', output.file);
     return output_commit(&output, error);
 }
 
-static bool check_case(const json_t *one_case)
+/* Forks must count up from 0. Gaps, as when someone has deleted a fork, are closed. */
+static bool renumber_forks(struct samples *samples)
 {
-    const json_t *samples = json_object_get(one_case, "samples");
-    for (size_t i = 0; i < json_array_size(samples); i++)
-        if (!json_is_object(json_array_get(samples, i)))
+    uint64_t previous = 0, fork = 0;
+    FOR_EACH (sample, *samples) {
+        if (sample->fork < previous)
             return false;
-    return get_text(one_case, "benchmark") && json_is_object(json_object_get(one_case, "params")) &&
-           json_is_array(samples);
-}
-
-static bool check_result(const json_t *result, const char *path, struct evac_error *error)
-{
-    double format = get_number(result, "format");
-    if (format > RESULT_FORMAT)
-        return FAIL(error,
-                    "%s has format %g, and this evacbench reads up to %d: it needs a newer one",
-                    path, format, RESULT_FORMAT);
-    if (format != RESULT_FORMAT || !json_is_array(cases_in(result)))
-        return FAIL(error, "%s is JSON, but no evacbench result: it lacks 'format' or 'cases'",
-                    path);
-    for (size_t i = 0; i < json_array_size(cases_in(result)); i++)
-        if (!check_case(json_array_get(cases_in(result), i)))
-            return FAIL(error, "%s is damaged: case %zu lacks its benchmark, params or samples",
-                        path, i + 1);
+        fork += sample > samples->items && sample->fork > previous;
+        previous = sample->fork;
+        sample->fork = fork;
+    }
     return true;
 }
 
-static size_t read_chunk(void *buffer, size_t bytes, void *input)
+static bool is_array_of_objects(const json_t *array)
+{
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (!json_is_object(json_array_get(array, i)))
+            return false;
+    return json_is_array(array);
+}
+
+/* Returns what is wrong with the case, or NULL. */
+static const char *read_case(struct json_place at, struct bench_case *one_case)
+{
+    struct json_place samples = member(at, samples_key);
+    if (!map_identity(at, one_case) || !is_array_of_objects(value_at(samples)))
+        return "lacks its benchmark, params or samples";
+    map_case_details(at, one_case);
+    if (one_case->params.count == MAX_PARAMS)
+        return "has too many params";
+    MAP_ARRAY(samples, one_case->samples, map_sample);
+    return renumber_forks(&one_case->samples) ? NULL
+                                              : "has samples out of the order of their forks";
+}
+
+static bool read_document(struct json_place root, const char *name, struct result *result,
+                          struct evac_error *error)
+{
+    double format;
+    map_real(member(root, format_key), &format);
+    struct json_place cases = member(root, cases_key);
+    if (format > RESULT_FORMAT)
+        return FAIL(error,
+                    "%s has format %g, and this evacbench reads up to %d: it needs a newer one",
+                    name, format, RESULT_FORMAT);
+    if (format != RESULT_FORMAT || !json_is_array(value_at(cases)))
+        return FAIL(error, "%s is JSON, but no evacbench result: it lacks 'format' or 'cases'",
+                    name);
+    map_result_head(root, result);
+    for (size_t i = 0; i < json_array_size(value_at(cases)); i++) {
+        struct bench_case *one_case = allocate_lasting(sizeof *one_case);
+        const char *damage = read_case(element(cases, i), one_case);
+        if (damage)
+            return FAIL(error, "%s is damaged: case %zu %s", name, i + 1, damage);
+        APPEND(result->cases, one_case);
+    }
+    return true;
+}
+
+static struct result *parse_result(json_load_callback_t read_chunk, void *source, int first_byte,
+                                   const char *name, struct evac_error *error)
+{
+    json_error_t cause;
+    AUTO_DOCUMENT struct json_place root =
+        document_to_read(json_load_callback(read_chunk, source, JSON_REJECT_DUPLICATES, &cause));
+    if (value_at(root)) {
+        struct result *result = allocate_lasting(sizeof *result);
+        return read_document(root, name, result, error) ? result : NULL;
+    }
+    if (first_byte == '{')
+        error_format(error, "%s is cut short or damaged, at line %d: %s", name, cause.line,
+                     cause.text);
+    else
+        error_format(error, "%s is no evacbench result, which is a JSON object in UTF-8", name);
+    return NULL;
+}
+
+static size_t read_input_chunk(void *buffer, size_t bytes, void *input)
 {
     return (size_t)gzread(((struct input *)input)->file, buffer, (unsigned)bytes);
 }
 
-json_t *result_read(struct input *input, struct evac_error *error)
+struct result *result_read(struct input *input, struct evac_error *error)
 {
-    bool looks_like_json = input_peek(input) == '{';
-    json_error_t cause;
-    json_t *result = json_load_callback(read_chunk, input, JSON_REJECT_DUPLICATES, &cause);
-    if (result && check_result(result, input->path, error))
-        return result;
-    if (!result && looks_like_json)
-        error_format(error, "%s is cut short or damaged, at line %d: %s", input->path, cause.line,
-                     cause.text);
-    else if (!result)
-        error_format(error, "%s is no evacbench result, which is a JSON object in UTF-8",
-                     input->path);
-    json_decref(result);
-    return NULL;
+    return parse_result(read_input_chunk, input, input_peek(input), input->path, error);
 }
 
-json_t *result_load(const char *path, struct evac_error *error)
+static size_t read_file_chunk(void *buffer, size_t bytes, void *file)
+{
+    return fread(buffer, 1, bytes, file);
+}
+
+struct result *result_read_file(FILE *file, const char *name, struct evac_error *error)
+{
+    return parse_result(read_file_chunk, file, ungetc(fgetc(file), file), name, error);
+}
+
+struct result *result_load(const char *path, struct evac_error *error)
 {
     struct input input;
     if (!input_open(&input, path, error))
         return NULL;
-    json_t *result = result_read(&input, error);
-    if (input_close(&input, error))
-        return result;
-    json_decref(result);
-    return NULL;
+    struct result *result = result_read(&input, error);
+    return input_close(&input, error) ? result : NULL;
 }

@@ -1,197 +1,192 @@
 #include "results/result_set.h"
 
-#include "base/console.h"
 #include "model/summary.h"
 #include "results/result_file.h"
 
 #include <dirent.h>
-#include <stdlib.h>
 #include <unistd.h>
 
-static const json_t *sweep_of(const json_t *result)
+/* A result, and the shards that have been joined to it. */
+struct joined_result {
+    struct result *result;
+    const char *side; /* of an A/B run, or NULL */
+    VECTOR_OF(uint64_t) shards;
+};
+
+struct joined_results {
+    VECTOR_MEMBERS(struct joined_result);
+};
+
+static void joined_results_release(struct joined_results *all)
 {
-    return json_object_get(result, "sweep");
+    FOR_EACH (joined, *all)
+        free(joined->shards.items);
+    free(all->items);
 }
 
-static bool same_member(const json_t *a, const json_t *b, const char *key)
+static bool has_shard(const struct joined_result *joined, uint64_t number)
 {
-    return json_object_get(a, key) == json_object_get(b, key) ||
-           json_equal(json_object_get(a, key), json_object_get(b, key));
+    FOR_EACH_VALUE (shard, joined->shards)
+        if (shard == number)
+            return true;
+    return false;
 }
 
-/* The nodes of a cluster differ in small ways, but a shard from other processors is another
- * study's. */
-static bool is_further_shard(const json_t *whole, const json_t *part, const char *number)
+static const char *cpu_model_of(const struct result *result)
 {
-    return get_count(sweep_of(part), "shards") > 1 &&
-           same_member(sweep_of(whole), sweep_of(part), "id") &&
-           same_member(sweep_of(whole), sweep_of(part), "shards") &&
-           same_member(whole, part, "label") && same_member(whole, part, "build") &&
-           same_member(whole, part, "side") &&
-           same_member(json_object_get(whole, "host"), json_object_get(part, "host"),
-                       "cpu_model") &&
-           !json_object_get(json_object_get(whole, "shards_read"), number);
+    return result->host ? result->host->cpu_model : NULL;
 }
 
-static void add_or_join(json_t *results, json_t *result)
+/* The nodes of a cluster differ in small ways, but a shard from other processors belongs to another
+ * study. */
+static bool is_further_shard(const struct joined_result *joined, const struct result *part,
+                             const char *side)
 {
-    char *number = format_text("%g", get_number(sweep_of(result), "shard"));
-    json_t *whole = NULL;
-    for (size_t i = 0; !whole && i < json_array_size(results); i++)
-        if (is_further_shard(json_array_get(results, i), result, number))
-            whole = json_array_get(results, i);
-    if (whole) {
-        json_array_extend(cases_in(whole), cases_in(result));
-        json_object_update_missing(object_member(whole, "warnings"),
-                                   json_object_get(result, "warnings"));
-        if (!get_flag(result, "complete"))
-            json_object_set(whole, "complete", json_false());
-    } else {
-        json_object_del(result, "shards_read");
-        json_array_append(results, whole = result);
+    const struct result *whole = joined->result;
+    return part->sweep.shards > 1 && whole->sweep.shards == part->sweep.shards &&
+           same_or_both_null(whole->sweep.id, part->sweep.id) &&
+           same_or_both_null(whole->label, part->label) && same_build(whole->build, part->build) &&
+           same_or_both_null(joined->side, side) &&
+           same_or_both_null(cpu_model_of(whole), cpu_model_of(part)) &&
+           !has_shard(joined, part->sweep.shard);
+}
+
+static void add_or_join(struct joined_results *all, struct result *part, const char *side)
+{
+    FOR_EACH (joined, *all) {
+        if (!is_further_shard(joined, part, side))
+            continue;
+        FOR_EACH_VALUE (one_case, part->cases)
+            APPEND(joined->result->cases, one_case);
+        FOR_EACH_VALUE (warning, part->warnings)
+            record_warning(joined->result, NULL, warning);
+        joined->result->complete &= part->complete;
+        APPEND(joined->shards, part->sweep.shard);
+        return;
     }
-    json_object_set(object_member(whole, "shards_read"), number, json_true());
-    free(number);
+    struct joined_result first = {.result = part, .side = side};
+    APPEND(first.shards, part->sweep.shard);
+    APPEND(*all, first);
 }
 
-static void add_sides(json_t *results, json_t *duel)
+/* One side of an A/B run, as a result of its own. */
+static struct result *side_of(const struct result *both, enum side side)
 {
-    const char *name;
-    json_t *side, *one_case;
-    json_object_foreach (json_object_get(duel, "sides"), name, side) {
-        json_t *result = json_copy(duel), *cases = json_array();
-        size_t i;
-        json_array_foreach (cases_in(duel), i, one_case)
-            if (same_text(get_text(one_case, "side"), name))
-                json_array_append(cases, one_case);
-        json_object_set_new(result, "cases", cases);
-        json_object_set(result, "build", json_object_get(side, "build"));
-        set_text(result, "source", name);
-        set_text(result, "side", name);
-        add_or_join(results, result);
-        json_decref(result);
-    }
+    struct result *result = allocate_lasting(sizeof *result);
+    *result = *both;
+    result->source = side_names[side];
+    if (both->sides[side].build)
+        result->build = both->sides[side].build;
+    result->cases = (struct cases){0};
+    FOR_EACH_VALUE (one_case, both->cases)
+        if (same_text(one_case->side, side_names[side]))
+            APPEND(result->cases, one_case);
+    memset(&result->warnings, 0, sizeof result->warnings);
+    FOR_EACH_VALUE (warning, both->warnings)
+        APPEND(result->warnings, warning);
+    return result;
 }
 
-static bool add_file(json_t *results, const char *path, struct evac_error *error)
+static bool add_file(struct joined_results *all, const char *path, struct evac_error *error)
 {
-    json_t *result = result_load(path, error);
+    struct result *result = result_load(path, error);
     if (!result)
         return false;
-    const char *label = get_text(result, "label");
-    set_text(result, "source", label && *label ? label : basename(path));
-    if (json_object_size(json_object_get(result, "sides")) > 0)
-        add_sides(results, result);
-    else
-        add_or_join(results, result);
-    json_decref(result);
+    result->source = *or_empty(result->label) ? result->label : as_utf8(basename(path));
+    if (!result->comparison)
+        add_or_join(all, result, NULL);
+    for (enum side side = 0; result->comparison && side < SIDES; side++)
+        add_or_join(all, side_of(result, side), side_names[side]);
     return true;
 }
 
 static int is_json_file(const struct dirent *entry)
 {
-    return entry->d_name[0] != '.' && same_text(strrchr(entry->d_name, '.'), ".json");
+    return entry->d_name[0] != '.' && ends_with(entry->d_name, ".json");
 }
 
 /* NAME.partial.json, where there is a NAME.json. */
 static bool is_left_over(const char *path)
 {
     const char *partial = strstr(basename(path), ".partial");
-    if (!partial)
-        return false;
-    char *main_file = format_text("%.*s.json", (int)(partial - path), path);
-    bool exists = access(main_file, F_OK) == 0;
-    free(main_file);
-    return exists;
+    return partial && access(format_text("%.*s.json", (int)(partial - path), path), F_OK) == 0;
 }
 
-static bool add_path(json_t *results, const char *path, struct evac_error *error)
+static bool add_path(struct joined_results *all, const char *path, struct evac_error *error)
 {
     struct dirent **entries;
     int count = scandir(path, &entries, is_json_file, versionsort);
     if (count < 0)
-        return add_file(results, path, error);
+        return add_file(all, path, error);
     bool good = count > 0 || FAIL(error, "the folder %s has no .json file", path);
     for (int i = 0; i < count; i++) {
-        char *file = format_text("%s/%s", path, entries[i]->d_name);
-        good = good && (is_left_over(file) || add_file(results, file, error));
-        free(file);
+        const char *file = format_text("%s/%s", path, entries[i]->d_name);
+        good = good && (is_left_over(file) || add_file(all, file, error));
         free(entries[i]);
     }
     free(entries);
     return good;
 }
 
-static void finish_sharded(json_t *result)
+static void warn_of_missing_shards(const struct joined_result *joined)
 {
-    size_t read = json_object_size(json_object_get(result, "shards_read"));
-    size_t shards = get_count(sweep_of(result), "shards");
-    if (read > 1)
-        summarise_cases(cases_in(result)); /* a speed-up's twin may have been in another shard */
-    if (read >= shards)
-        return;
-    char *absent = NULL;
-    for (size_t shard = 1, named = 0; shard <= shards && named < 20; shard++) {
-        char *number = format_text("%zu", shard);
-        if (!json_object_get(json_object_get(result, "shards_read"), number)) {
-            append_text(&absent, ",", "%s", number);
+    enum { MOST_NAMED = 20 };
+    size_t read = joined->shards.count, shards = joined->result->sweep.shards;
+    const char *absent = "";
+    for (size_t shard = 1, named = 0; shard <= shards && named < MOST_NAMED; shard++) {
+        if (!has_shard(joined, shard)) {
+            append_text(&absent, ",", "%zu", shard);
             named++;
         }
-        free(number);
     }
-    json_object_set(result, "complete", json_false());
-    warn(result, NULL, "missing-shards",
-         "only %zu of a sweep's %zu shards were given; it lacks %s%s", read, shards,
-         or_empty(absent), shards - read > 20 ? ",..." : "");
-    free(absent);
+    warn(joined->result, NULL, "missing-shards",
+         "only %zu of a sweep's %zu shards were given; it lacks %s%s", read, shards, absent,
+         shards - read > MOST_NAMED ? ",..." : "");
 }
 
-json_t *load_results(const json_t *paths, struct evac_error *error)
+bool load_results(const struct texts *paths, struct results *results, struct evac_error *error)
 {
-    json_t *results = json_array(), *taken = json_object(), *value;
-    size_t i;
-    json_array_foreach (paths, i, value) {
-        if (!add_path(results, json_string_value(value), error)) {
-            json_decref(results);
-            results = NULL;
-            break;
+    AUTO_RELEASE(joined_results_release) struct joined_results all = {0};
+    FOR_EACH_VALUE (path, *paths)
+        if (!add_path(&all, path, error))
+            return false;
+
+    AUTO_RELEASE(text_numbering_release) struct text_numbering sources = {0};
+    FOR_EACH (joined, all) {
+        struct result *result = joined->result;
+        if (joined->shards.count > 1) /* a speed-up's baseline may have been in another shard */
+            summarise_cases(&result->cases);
+        if (joined->shards.count < result->sweep.shards) {
+            result->complete = false;
+            warn_of_missing_shards(joined);
         }
+        while (text_number(&sources, result->source) != results->count)
+            result->source = format_text("%s (%zu)", result->source, results->count + 1);
+        APPEND(*results, result);
     }
-    json_array_foreach (results, i, value) {
-        finish_sharded(value);
-        while (json_object_get(taken, get_text(value, "source")))
-            json_object_set_new(value, "source",
-                                json_sprintf("%s (%zu)", get_text(value, "source"), i + 1));
-        json_object_set(taken, get_text(value, "source"), json_true());
-    }
-    json_decref(taken);
-    return results;
+    return true;
 }
 
-json_t *load_one_result(const char *path, struct evac_error *error)
+struct result *load_one_result(const char *path, struct evac_error *error)
 {
-    json_t *paths = json_pack("[o]", json_string_nocheck(path)),
-           *results = load_results(paths, error);
-    json_t *result = json_array_size(results) == 1 ? json_incref(json_array_get(results, 0)) : NULL;
-    if (results && !result)
-        error_format(error, "%s holds %zu results, not one run or the shards of one", path,
-                     json_array_size(results));
-    json_decref(results);
-    json_decref(paths);
-    return result;
+    AUTO_FREE struct results results = {0};
+    if (!load_results(&(struct texts){.items = &path, .count = 1}, &results, error))
+        return NULL;
+    if (results.count == 1)
+        return results.items[0];
+    error_format(error, "%s holds %zu results, not one run or the shards of one", path,
+                 results.count);
+    return NULL;
 }
 
-json_t *gather_cases(json_t *results)
+struct cases gather_cases(const struct results *results)
 {
-    json_t *cases = json_array(), *result, *one_case;
-    size_t i, j;
-    json_array_foreach (results, i, result) {
-        json_array_foreach (cases_in(result), j, one_case) {
-            json_object_del(one_case, "source");
-            if (json_array_size(results) > 1)
-                json_object_set(one_case, "source", json_object_get(result, "source"));
-            json_object_set(one_case, "host", json_object_get(result, "host"));
-            json_array_append(cases, one_case);
+    struct cases cases = {0};
+    FOR_EACH_VALUE (result, *results) {
+        FOR_EACH_VALUE (one_case, result->cases) {
+            one_case->source = results->count > 1 ? result->source : NULL;
+            one_case->host = result->host;
+            APPEND(cases, one_case);
         }
     }
     return cases;

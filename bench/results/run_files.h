@@ -13,7 +13,8 @@ struct run_files {
     bool owns_unfinished; /* this run wrote it, or has taken in all that it holds */
 };
 
-/* With `resume`, gives the result's planned cases what an earlier run of the same sweep measured. */
+/* With `resume`, gives the result's planned cases what an earlier run of the same sweep measured.
+ */
 bool run_files_open(struct run_files *files, const char *output, bool resume, struct result *result,
                     struct evac_error *error);
 

@@ -1,9 +1,7 @@
+/* Samples as CSV, with the keys and numbers of the result file. */
 #include "render/export/exports.h"
 
-#include "model/benchmark.h"
-#include "results/result_file.h"
-
-#include <stdlib.h>
+#include "results/schema.h"
 
 static void write_text(FILE *file, const char *text)
 {
@@ -21,23 +19,26 @@ static void write_text(FILE *file, const char *text)
     fputs(needs_quotes ? "\"" : "", file);
 }
 
-/* Scalars, and those one level down as "object.key". Per-worker arrays stay in the JSON. */
-static void add_scalars(json_t *row, const json_t *object)
+static bool is_scalar(const json_t *value)
+{
+    return !json_is_object(value) && !json_is_array(value);
+}
+
+/* Scalars, and those one level down as "object.key". Per-worker arrays are not exported. */
+static void add_scalars(json_t *row, json_t *object)
 {
     const char *key, *inner_key;
     json_t *value, *inner;
-    json_object_foreach ((json_t *)object, key, value) {
-        if (!json_is_object(value) && !json_is_array(value))
+    json_object_foreach (object, key, value) {
+        if (is_scalar(value))
             json_object_set(row, key, value);
-        json_object_foreach (value, inner_key, inner) {
-            char *path = format_text("%s.%s", key, inner_key);
-            if (!json_is_object(inner) && !json_is_array(inner))
-                json_object_set(row, path, inner);
-            free(path);
-        }
+        json_object_foreach (value, inner_key, inner)
+            if (is_scalar(inner))
+                json_object_set(row, format_text("%s.%s", key, inner_key), inner);
     }
 }
 
+/* With no row, the headings. */
 static void write_row(FILE *file, json_t *columns, const json_t *row)
 {
     const char *key, *separator = "";
@@ -54,38 +55,42 @@ static void write_row(FILE *file, json_t *columns, const json_t *row)
     fputc('\n', file);
 }
 
-/* With no file, only gathers the columns: those of the parameters, or else those of the samples. */
-static void visit_rows(FILE *file, const json_t *results, json_t *columns, bool with_samples)
+static void add_params(json_t *row, struct bench_case *one_case)
 {
-    json_t *result, *one_case, *sample;
-    size_t r, c, s;
-    json_array_foreach (results, r, result) {
-        json_array_foreach (cases_in(result), c, one_case) {
-            json_array_foreach (samples_of(one_case), s, sample) {
-                json_t *row = json_pack("{sO sO}", "result", json_object_get(result, "source"),
-                                        "benchmark", json_object_get(one_case, "benchmark"));
-                add_scalars(row, params_of(one_case));
-                set_count(row, "sample", s);
-                if (with_samples)
-                    add_scalars(row, sample);
-                else
-                    json_object_del(row, "sample");
+    AUTO_DOCUMENT struct json_place params = document_to_write();
+    map_params(params, &one_case->params);
+    json_object_update(row, value_at(params));
+}
+
+/* Writes the rows or, with no file, gathers their columns. */
+static void visit_rows(FILE *file, const struct results *results, json_t *columns)
+{
+    FOR_EACH_VALUE (result, *results) {
+        FOR_EACH_VALUE (one_case, result->cases) {
+            for (size_t i = 0; i < one_case->samples.count; i++) {
+                AUTO_DOCUMENT struct json_place sample =
+                    sample_document(&one_case->samples.items[i]);
+                json_auto_t *row =
+                    json_pack("{so ss sI}", "result", json_text(result->source), "benchmark",
+                              one_case->benchmark->name, "sample", (json_int_t)i);
+                add_params(row, one_case);
+                add_scalars(row, value_at(sample));
                 if (file)
                     write_row(file, columns, row);
                 else
                     json_object_update_missing(columns, row);
-                json_decref(row);
             }
         }
     }
 }
 
-void export_csv(FILE *file, json_t *results)
+void export_csv(FILE *file, const struct results *results)
 {
-    json_t *columns = json_pack("{sn sn}", "result", "benchmark");
-    visit_rows(NULL, results, columns, false);
-    visit_rows(NULL, results, columns, true);
+    json_auto_t *columns = json_pack("{sn sn}", "result", "benchmark");
+    FOR_EACH_VALUE (result, *results)
+        FOR_EACH_VALUE (one_case, result->cases)
+            add_params(columns, one_case);
+    visit_rows(NULL, results, columns);
     write_row(file, columns, NULL);
-    visit_rows(file, results, columns, true);
-    json_decref(columns);
+    visit_rows(file, results, columns);
 }
