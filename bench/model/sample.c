@@ -49,11 +49,6 @@ void sample_set(struct sample *sample, const struct metric *metric, double value
     set_measurement(&sample->measurements, metric, value);
 }
 
-static double count_or_nan(uint64_t count)
-{
-    return count == NOT_MEASURED ? NAN : (double)count;
-}
-
 void sample_set_count(struct sample *sample, const struct metric *metric, uint64_t count)
 {
     sample_set(sample, metric, count_or_nan(count));

@@ -4,6 +4,8 @@
 #include "base/answer.h"
 #include "model/metric.h"
 
+#include <math.h>
+
 /* NaN, or null in a file, is a metric that could not be measured. */
 struct measurement {
     const struct metric *metric;
@@ -67,6 +69,11 @@ struct samples {
 };
 
 extern const char *const pause_kind_names[PAUSE_KIND_COUNT];
+
+static inline double count_or_nan(uint64_t count)
+{
+    return count == NOT_MEASURED ? NAN : (double)count;
+}
 
 /* NaN if it is not there. */
 double measured_value(const struct measurements *measurements, const struct metric *metric);
