@@ -2,7 +2,7 @@
 #include "support/rig.h"
 #include "support/testing.h"
 
-#include "host/counters.h"
+#include "trial/counter_metrics.h"
 
 #include <linux/perf_event.h>
 #include <unistd.h>
@@ -20,10 +20,12 @@ static void fault_on_worker_one(void *context, unsigned worker)
     memory_unmap(memory, bytes);
 }
 
-static json_int_t of_worker(const json_t *sample, const char *key, size_t worker)
+static uint64_t of_worker(const struct sample *sample, const struct metric *metric, size_t worker)
 {
-    return json_integer_value(
-        json_array_get(json_object_get(json_object_get(sample, "per_worker"), key), worker));
+    const struct numbers *values = sample_per_worker(sample, metric);
+    assert_non_null(values);
+    assert_int_equal(values->count, 2);
+    return (uint64_t)values->items[worker];
 }
 
 static void each_worker_counts_its_own_events(void **state)
@@ -36,25 +38,27 @@ static void each_worker_counts_its_own_events(void **state)
     };
     struct rig rig = rig_open((struct rig_config){.workers = 2});
     struct counters *counters = counters_open(rig.pool, events);
-    json_t *sample = json_object();
+    struct sample sample = {0};
     pool_run(rig.pool, fault_on_worker_one, NULL); /* before the start, so it must not count */
     counters_start(counters);
     pool_run(rig.pool, fault_on_worker_one, NULL);
     counters_stop(counters);
-    counters_to_sample(counters, sample);
+    sample_add_counters(&sample, counters, 2);
 
-    json_int_t faults = of_worker(sample, "page_faults", 1);
+    uint64_t faults = of_worker(&sample, &page_faults_metric, 1);
     assert_in_range(faults, PAGES, 20 * PAGES); /* a sanitizer adds faults of its own */
-    assert_in_range(of_worker(sample, "page_faults", 0), 0, PAGES / 10);
-    assert_true(of_worker(sample, "cpu_ns", 1) > 0);
-    assert_true(json_is_null(json_object_get(sample, "cycles")));
+    assert_in_range(of_worker(&sample, &page_faults_metric, 0), 0, PAGES / 10);
+    assert_true(sample_value(&sample, &page_faults_metric) >= (double)faults);
+    assert_true(of_worker(&sample, &cpu_ns_metric, 1) > 0);
+    assert_true(isnan(sample_value(&sample, &cycles_metric)));
+    assert_null(sample_per_worker(&sample, &cycles_metric));
     assert_non_null(counters_unavailable(counters));
-    bool is_permitted = json_is_integer(json_object_get(sample, "instructions"));
+    bool is_permitted = !isnan(sample_value(&sample, &instructions_metric));
     if (is_permitted) {
-        assert_int_equal(get_count(sample, "instructions"), 0);
-        assert_in_range(of_worker(sample, "tlb_misses", 1), faults - 50, faults + 50);
+        assert_true(sample_value(&sample, &instructions_metric) == 0);
+        assert_in_range(of_worker(&sample, &tlb_misses_metric, 1), faults - 50, faults + 50);
     }
-    json_decref(sample);
+    sample_release(&sample);
     counters_close(counters);
     rig_close(&rig);
     if (!is_permitted)

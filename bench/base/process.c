@@ -1,17 +1,49 @@
 #include "base/process.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 static volatile sig_atomic_t interrupted;
 static volatile sig_atomic_t running_child;
+
+/*
+ * A child starts with the default action for these, and so does this process. With SIGCHLD ignored,
+ * the kernel discards a child's exit status. The others report a fault, which must end the process.
+ * Signals from the terminal stay as they are, for nohup and for background jobs.
+ */
+static const int default_signals[] = {SIGCHLD, SIGABRT, SIGBUS, SIGFPE,  SIGILL,
+                                      SIGPIPE, SIGSEGV, SIGSYS, SIGTRAP, SIGXFSZ};
+
+/*
+ * Otherwise the next file to be opened would become that stream. The placeholder is opened the
+ * wrong way round, so that using the stream still fails.
+ */
+static void occupy_if_closed(int descriptor)
+{
+    if (fcntl(descriptor, F_GETFD) < 0 &&
+        open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY) != descriptor) {
+        perror("evacbench: a standard stream is closed, and /dev/null cannot stand in");
+        exit(EXIT_FAILED);
+    }
+}
+
+void reset_inherited_state(void)
+{
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        occupy_if_closed(descriptor);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    for (size_t i = 0; i < COUNT_OF(default_signals); i++)
+        signal(default_signals[i], SIG_DFL);
+    signal(SIGXFSZ, SIG_IGN); /* past ulimit -f, a write then fails as on a full disk */
+}
 
 static void on_interrupt(int signal_number)
 {
@@ -52,20 +84,26 @@ FILE *open_scratch_file(void)
     return file;
 }
 
+void close_file_at(FILE **file)
+{
+    if (*file)
+        fclose(*file);
+}
+
 bool flush_scratch_file(FILE *file, struct evac_error *error)
 {
     return (fflush(file) == 0 && !ferror(file)) ||
            FAIL(error, "cannot write a scratch file in memory: %s", strerror(errno));
 }
 
-char *make_scratch_folder(struct evac_error *error)
+const char *make_scratch_folder(struct evac_error *error)
 {
     const char *parent = or_empty(getenv("TMPDIR"));
-    char *path = format_text("%s/evacbench-XXXXXX", *parent ? parent : P_tmpdir);
+    AUTO_FREE char *path = strdup(format_text("%s/evacbench-XXXXXX", *parent ? parent : P_tmpdir));
+    require_memory(path != NULL);
     if (mkdtemp(path))
-        return path;
+        return keep_text(path);
     error_format(error, "cannot make the scratch folder %s: %s", path, strerror(errno));
-    free(path);
     return NULL;
 }
 
@@ -75,11 +113,28 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return remove(path);
 }
 
-void remove_scratch_folder(char *path)
+void remove_scratch_folder(const char *path)
 {
     if (path)
         nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-    free(path);
+}
+
+/* These return 0 or an errno. */
+static int spawn_with_default_signals(const struct child *child,
+                                      const posix_spawn_file_actions_t *actions, pid_t *pid)
+{
+    sigset_t defaults;
+    sigemptyset(&defaults);
+    for (size_t i = 0; i < COUNT_OF(default_signals); i++)
+        sigaddset(&defaults, default_signals[i]);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigdefault(&attributes, &defaults);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+    int cause = posix_spawnp(pid, child->program, actions, &attributes,
+                             (char *const *)child->arguments, environ);
+    posix_spawnattr_destroy(&attributes);
+    return cause;
 }
 
 static int spawn(const struct child *child, pid_t *pid)
@@ -98,10 +153,23 @@ static int spawn(const struct child *child, pid_t *pid)
     if (cause == 0 && child->directory)
         cause = posix_spawn_file_actions_addchdir_np(&actions, child->directory);
     if (cause == 0)
-        cause = posix_spawnp(pid, child->program, &actions, NULL, (char *const *)child->arguments,
-                             environ);
+        cause = spawn_with_default_signals(child, &actions, pid);
     posix_spawn_file_actions_destroy(&actions);
     return cause;
+}
+
+/* Waits for this child alone: the process may have inherited others across exec. */
+static int wait_for(pid_t pid, int *status)
+{
+    running_child = pid;
+    if (interrupted) /* before the handler could know the child */
+        kill(pid, SIGKILL);
+    pid_t ended;
+    do
+        ended = waitpid(pid, status, 0);
+    while (ended < 0 && errno == EINTR);
+    running_child = 0;
+    return ended == pid ? 0 : errno;
 }
 
 enum child_outcome run_child(const struct child *child, struct evac_error *error)
@@ -117,15 +185,15 @@ enum child_outcome run_child(const struct child *child, struct evac_error *error
         error_format(error, "cannot start %s: %s", child->program, strerror(cause));
         return cause == ENOENT ? CHILD_NOT_FOUND : CHILD_FAILED;
     }
-    running_child = pid;
-    if (interrupted) /* before the handler could know the child */
-        kill(pid, SIGKILL);
-    waitpid(pid, &status, 0);
-    running_child = 0;
+    cause = wait_for(pid, &status);
     if (child->output)
         rewind(child->output);
     if (child->errors)
         rewind(child->errors);
+    if (cause != 0) {
+        error_format(error, "cannot tell how %s ended: %s", child->program, strerror(cause));
+        return CHILD_FAILED;
+    }
 
     if (WIFSIGNALED(status))
         error_format(error, "the process ended on a signal: %s%s", strsignal(WTERMSIG(status)),

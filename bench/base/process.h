@@ -1,8 +1,14 @@
-/* Child processes, with no shell, and the signals that cut a run short. */
+/* This process's signals and standard streams, and its children, which run with no shell. */
 #pragma once
 
 #include "base/exit_status.h"
 #include "base/text.h"
+
+/*
+ * The first call of main(). A process inherits ignored and blocked signals, and closed standard
+ * streams, from whatever started it. This undoes those that could hide a failure.
+ */
+void reset_inherited_state(void);
 
 /* From now on SIGINT, SIGTERM and SIGHUP kill the running child instead of this process. */
 void catch_interrupts(void);
@@ -11,15 +17,15 @@ bool was_interrupted(void);
 struct child {
     const char *program; /* looked up in PATH */
     const char *const *arguments;
-    const char *directory; /* these three may be NULL, to inherit */
+    const char *directory; /* these four may be NULL, to inherit */
     FILE *input;
     FILE *output;
     FILE *errors;
 };
 
 enum child_outcome {
-    CHILD_SUCCEEDED,
-    CHILD_REFUSED /* exit status 2 */,
+    CHILD_SUCCEEDED, /* it was seen to exit with status 0 */
+    CHILD_REFUSED,   /* exit status 2 */
     CHILD_FAILED,
     CHILD_NOT_FOUND
 };
@@ -30,9 +36,13 @@ enum child_outcome run_child(const struct child *child, struct evac_error *error
 /* A nameless file in memory, for a child's input or output. */
 FILE *open_scratch_file(void) __attribute__((returns_nonnull));
 
+/* On a local FILE *, which may be NULL: closes it when it goes out of scope. */
+#define AUTO_CLOSE AUTO_RELEASE(close_file_at)
+void close_file_at(FILE **file);
+
 /* False if anything that was written to it is lost. */
 bool flush_scratch_file(FILE *file, struct evac_error *error);
 
-/* A private folder under $TMPDIR, or NULL. Removing it takes its contents, and frees `path`. */
-char *make_scratch_folder(struct evac_error *error);
-void remove_scratch_folder(char *path);
+/* A private folder under $TMPDIR, or NULL. Removing it takes its contents too. */
+const char *make_scratch_folder(struct evac_error *error);
+void remove_scratch_folder(const char *path);

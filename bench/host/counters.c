@@ -1,10 +1,10 @@
 #include "host/counters.h"
 
+#include "base/allocation.h"
 #include "host/reference_loop.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>
-#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -17,26 +17,8 @@ const struct perf_event hardware_events[HARDWARE_COUNTERS] = {
                              PERF_COUNT_HW_CACHE_RESULT_MISS << 16},
 };
 
-enum { CPU_NS = HARDWARE_COUNTERS, PAGE_FAULTS, CONTEXT_SWITCHES, PREEMPTIONS, COUNTERS };
-
-struct name counter_names(size_t index)
-{
-    static const struct name names[COUNTERS + 1] = {
-        {"cycles", "user-mode cycles"},
-        {"instructions", "user-mode instructions"},
-        {"cache_misses",
-         "the generic cache-miss event; which level it counts depends on the processor"},
-        {"tlb_misses", "data TLB misses on loads"},
-        {"cpu_ns", "CPU time"},
-        {"page_faults", "page faults, minor and major"},
-        {"context_switches", "context switches, going to sleep included"},
-        {"preemptions", "those that the scheduler forced"},
-    };
-    return names[index];
-}
-
 struct reading {
-    uint64_t values[COUNTERS];
+    uint64_t values[COUNTER_KINDS];
     uint64_t idle_ns; /* for which the group was enabled, but not on the hardware */
 };
 
@@ -90,14 +72,14 @@ static struct reading read_own(const struct thread *self)
     struct reading reading = {.idle_ns = group.enabled_ns - group.running_ns};
     for (size_t i = 0, next = 0; i < HARDWARE_COUNTERS; i++)
         reading.values[i] =
-            has_group && self->descriptors[i] >= 0 ? group.values[next++] : UINT64_MAX;
+            has_group && self->descriptors[i] >= 0 ? group.values[next++] : NOT_MEASURED;
 
     struct rusage usage;
     getrusage(RUSAGE_THREAD, &usage);
-    reading.values[CPU_NS] = thread_cpu_ns();
-    reading.values[PAGE_FAULTS] = (uint64_t)(usage.ru_minflt + usage.ru_majflt);
-    reading.values[CONTEXT_SWITCHES] = (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw);
-    reading.values[PREEMPTIONS] = (uint64_t)usage.ru_nivcsw;
+    reading.values[COUNTER_CPU_NS] = thread_cpu_ns();
+    reading.values[COUNTER_PAGE_FAULTS] = (uint64_t)(usage.ru_minflt + usage.ru_majflt);
+    reading.values[COUNTER_CONTEXT_SWITCHES] = (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw);
+    reading.values[COUNTER_PREEMPTIONS] = (uint64_t)usage.ru_nivcsw;
     return reading;
 }
 
@@ -116,10 +98,10 @@ static void stop_own(void *context, unsigned index)
         self->reference_ns = time_reference_loop();
     bool counted_throughout = self->used.idle_ns == self->start.idle_ns;
     self->missed_time |= !counted_throughout;
-    for (size_t i = 0; i < COUNTERS; i++) {
+    for (size_t i = 0; i < COUNTER_KINDS; i++) {
         uint64_t *value = &self->used.values[i];
-        bool known = *value != UINT64_MAX && (counted_throughout || i >= HARDWARE_COUNTERS);
-        *value = known ? *value - self->start.values[i] : UINT64_MAX;
+        bool known = *value != NOT_MEASURED && (counted_throughout || i >= HARDWARE_COUNTERS);
+        *value = known ? *value - self->start.values[i] : NOT_MEASURED;
     }
 }
 
@@ -181,27 +163,27 @@ void counters_stop(struct counters *counters)
     pool_run(counters->pool, stop_own, counters);
 }
 
-void counters_to_sample(const struct counters *counters, json_t *sample)
+uint64_t counter_of_worker(const struct counters *counters, enum counter counter, unsigned worker)
 {
-    uint64_t reference_ns = 0;
-    for (unsigned worker = 0; worker < counters->pool->size; worker++)
-        reference_ns += counters->threads[worker].reference_ns / counters->pool->size;
-    set_count(sample, "reference_ns", reference_ns);
+    return counters->threads[worker].used.values[counter];
+}
 
-    for (size_t i = 0; i < COUNTERS; i++) {
-        json_t *per_worker = json_array();
-        uint64_t total = 0;
-        bool any_known = false;
-        for (unsigned index = 0; index <= counters->pool->size; index++) {
-            uint64_t value = counters->threads[index].used.values[i];
-            total = value == UINT64_MAX || total == UINT64_MAX ? UINT64_MAX : total + value;
-            any_known |= value != UINT64_MAX;
-            if (index < counters->pool->size)
-                json_array_append_new(per_worker, json_count(value));
-        }
-        set_count(sample, counter_names(i).name, total);
-        if (any_known)
-            json_object_set(object_member(sample, "per_worker"), counter_names(i).name, per_worker);
-        json_decref(per_worker);
+uint64_t counter_total(const struct counters *counters, enum counter counter)
+{
+    uint64_t total = 0;
+    for (unsigned index = 0; index <= counters->pool->size; index++) {
+        uint64_t count = counters->threads[index].used.values[counter];
+        if (count == NOT_MEASURED)
+            return NOT_MEASURED;
+        total += count;
     }
+    return total;
+}
+
+uint64_t mean_reference_ns(const struct counters *counters)
+{
+    uint64_t total = 0;
+    for (unsigned worker = 0; worker < counters->pool->size; worker++)
+        total += counters->threads[worker].reference_ns;
+    return total / counters->pool->size;
 }

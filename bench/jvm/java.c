@@ -1,12 +1,9 @@
 #include "jvm/java.h"
 
 #include "base/process.h"
-#include "platform/pool.h"
-#include "platform/random.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -19,9 +16,12 @@ static const char rings_source[] = {
 #include "Rings.java.inc"
 };
 
-static const char *java_of(const json_t *params)
+DEFINE_PARAMETER(java, "the path of a HotSpot JDK's bin/java, 11 or later (auto: the one in PATH)",
+                 .is_path = true, .has_auto = true);
+
+static const char *java_of(const struct params *params)
 {
-    return get_text(params, "java") ? get_text(params, "java") : "java";
+    return has_param(params, &java_parameter) ? param_text(params, &java_parameter) : "java";
 }
 
 static bool is_program(const char *path)
@@ -30,71 +30,57 @@ static bool is_program(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
 }
 
-bool java_check(const json_t *params, struct evac_error *error)
+bool java_check(const struct params *params, struct evac_error *error)
 {
     const char *java = java_of(params);
     bool exists = strchr(java, '/') && is_program(java);
-    char *folders = format_text("%s", strchr(java, '/') ? "" : or_empty(getenv("PATH")));
-    for (char *rest = folders; !exists && rest && *rest;) {
-        char *path = format_text("%s/%s", strsep(&rest, ":"), java);
-        exists = is_program(path);
-        free(path);
-    }
-    free(folders);
+    AUTO_FREE struct texts folders = split_text(or_empty(getenv("PATH")), ":");
+    FOR_EACH_VALUE (folder, folders)
+        exists |= !strchr(java, '/') && is_program(format_text("%s/%s", folder, java));
     return exists || FAIL(error,
                           "there is no program '%s': install a JDK, 11 or later (Debian: "
                           "default-jdk-headless), or name its bin/java with --java",
                           java);
 }
 
-/* Takes the words, and returns what the JVM printed; NULL if it failed. */
-static FILE *run_java(const json_t *params, json_t *words, struct evac_error *error)
+/* `arguments` end in NULL. Returns what the JVM printed, or NULL if it failed. */
+static FILE *run_java(const char *const *arguments, struct evac_error *error)
 {
-    const char **arguments = allocate(json_array_size(words) + 2, sizeof *arguments);
-    arguments[0] = java_of(params);
-    for (size_t i = 0; i < json_array_size(words); i++)
-        arguments[i + 1] = json_string_value(json_array_get(words, i));
     FILE *output = open_scratch_file();
     struct child child = {
         .program = arguments[0], .arguments = arguments, .output = output, .errors = output};
-    if (run_child(&child, error) != CHILD_SUCCEEDED) {
-        char said[500] = {0};
-        fseek(output, -(long)sizeof said + 1, SEEK_END); /* if it said less, all of it */
-        fread(said, 1, sizeof said - 1, output);
-        error_format(error, "%s, which must be a HotSpot JDK 11 or later: %s\n%s", arguments[0],
-                     error->message, said);
-        fclose(output);
-        output = NULL;
-    }
-    free(arguments);
-    json_decref(words);
-    return output;
+    if (run_child(&child, error) == CHILD_SUCCEEDED)
+        return output;
+    char said[500] = {0};
+    fseek(output, -(long)sizeof said + 1, SEEK_END); /* fails if it said less: read all, then */
+    fread(said, 1, sizeof said - 1, output);
+    error_format(error, "%s, which must be a HotSpot JDK 11 or later: %s\n%s", arguments[0],
+                 error->message, said);
+    fclose(output);
+    return NULL;
 }
 
-static bool write_source(const json_t *path, const char *source, struct evac_error *error)
+static bool write_source(const char *path, const char *source, struct evac_error *error)
 {
-    FILE *file = fopen(json_string_value(path), "we");
+    FILE *file = open_file(path, "we");
     bool written = file && fputs(source, file) >= 0;
     return (file && fclose(file) == 0 && written) ||
-           FAIL(error, "cannot write %s: %s", json_string_value(path), strerror(errno));
+           FAIL(error, "cannot write %s: %s", path, strerror(errno));
 }
 
 /* The first fork on each JVM compiles the programs, for all later ones. */
-static bool compile_once(const json_t *params, const char *folder, struct evac_error *error)
+static bool compile_once(const char *java, const char *folder, struct evac_error *error)
 {
     if (mkdir(folder, 0700) != 0)
         return errno == EEXIST || FAIL(error, "cannot make %s: %s", folder, strerror(errno));
-    json_t *shapes = json_sprintf("%s/Shapes.java", folder),
-           *rings = json_sprintf("%s/Rings.java", folder);
-    FILE *output = NULL;
-    if (write_source(shapes, shapes_source, error) && write_source(rings, rings_source, error))
-        output = run_java(
-            params,
-            json_pack("[ssOO]", "-m", "jdk.compiler/com.sun.tools.javac.Main", shapes, rings),
-            error);
-    json_decref(shapes);
-    json_decref(rings);
-    return output && fclose(output) == 0;
+    const char *shapes = format_text("%s/Shapes.java", folder);
+    const char *rings = format_text("%s/Rings.java", folder);
+    if (!write_source(shapes, shapes_source, error) || !write_source(rings, rings_source, error))
+        return false;
+    const char *javac[] = {java,   "-m",  "jdk.compiler/com.sun.tools.javac.Main",
+                           shapes, rings, NULL};
+    AUTO_CLOSE FILE *output = run_java(javac, error);
+    return output != NULL;
 }
 
 /*
@@ -117,41 +103,44 @@ static bool pass_on_placement(const struct trial *trial, struct evac_error *erro
     bool is_interleaved = pool->nodes.count > 1 &&
                           hwloc_set_membind(pool->topology->hwloc, cpus, HWLOC_MEMBIND_INTERLEAVE,
                                             HWLOC_MEMBIND_THREAD) == 0;
-    json_object_set(object_member(trial->reply, "jvm"), "interleaved",
-                    json_boolean(is_interleaved));
+    trial->measured->jvm->interleaved = answer_of(is_interleaved);
     hwloc_bitmap_free(cpus);
     return is_pinned;
 }
 
-static void extend(json_t *words, json_t *taken)
+static void append_words(struct texts *texts, const char *const *words)
 {
-    json_array_extend(words, taken);
-    json_decref(taken);
+    for (; *words; words++)
+        APPEND(*texts, *words);
 }
 
-FILE *java_run(struct trial *trial, json_t *flags, json_t *program, struct evac_error *error)
+FILE *java_run(struct trial *trial, const char *const *flags, const char *const *program,
+               struct evac_error *error)
 {
-    /* Each of these would change the JVM's flags behind the result's back. */
+    /* Each of these would add flags that the result does not record. */
     unsetenv("JAVA_TOOL_OPTIONS");
     unsetenv("JDK_JAVA_OPTIONS");
     unsetenv("_JAVA_OPTIONS");
 
-    uint64_t hash = 0;
-    for (const char *at = java_of(trial->params); *at; at++)
-        hash = mix_bits(hash + (unsigned char)*at);
-    char *folder = format_text("%s/%016" PRIx64, trial->folder, hash);
-    extend(flags, json_pack("[osso]", json_sprintf("-XX:ParallelGCThreads=%u", trial->pool->size),
-                            "-XX:-UseDynamicNumberOfGCThreads", "-XX:+AlwaysPreTouch",
-                            json_sprintf("-XX:%cUseTransparentHugePages",
-                                         wants_huge_pages(trial->params) ? '+' : '-')));
-    json_object_set_new(object_member(trial->reply, "jvm"), "flags", json_copy(flags));
-    extend(flags, json_pack("[so]", "-cp", json_text(folder)));
-    extend(flags, program);
+    struct jvm_run *jvm = trial->measured->jvm = allocate_lasting(sizeof *jvm);
+    append_words(&jvm->flags, flags);
+    APPEND(jvm->flags, format_text("-XX:ParallelGCThreads=%u", trial->pool->size));
+    APPEND(jvm->flags, "-XX:-UseDynamicNumberOfGCThreads");
+    APPEND(jvm->flags, "-XX:+AlwaysPreTouch");
+    APPEND(jvm->flags, wants_huge_pages(trial->params) ? "-XX:+UseTransparentHugePages"
+                                                       : "-XX:-UseTransparentHugePages");
 
-    FILE *output = NULL;
-    if (compile_once(trial->params, folder, error) && pass_on_placement(trial, error))
-        output = run_java(trial->params, json_incref(flags), error);
-    json_decref(flags);
-    free(folder);
-    return output;
+    const char *java = java_of(trial->params);
+    const char *folder = format_text("%s/%016" PRIx64, trial->folder, hash_text(0, java));
+    if (!compile_once(java, folder, error) || !pass_on_placement(trial, error))
+        return NULL;
+
+    AUTO_FREE struct texts command = {0};
+    APPEND(command, java);
+    FOR_EACH_VALUE (flag, jvm->flags)
+        APPEND(command, flag);
+    append_words(&command, (const char *[]){"-cp", folder, NULL});
+    append_words(&command, program);
+    APPEND(command, NULL);
+    return run_java(command.items, error);
 }

@@ -3,9 +3,14 @@
 
 #include "trial/trial.h"
 
-/* Refuses a --java, or a missing default, that cannot be run. */
-bool java_check(const json_t *params, struct evac_error *error);
+extern const struct parameter java_parameter;
 
-/* Takes both arrays of words, and adds flags for the trial's workers and pages. Returns what the
- * JVM printed, or NULL if it failed. */
-FILE *java_run(struct trial *trial, json_t *flags, json_t *program, struct evac_error *error);
+/* Refuses a --java, or a missing default, that cannot be run. */
+bool java_check(const struct params *params, struct evac_error *error);
+
+/*
+ * `flags`, and `program` with its arguments, end in NULL. Adds flags for the trial's workers and
+ * pages, and fills in the case's `jvm`. Returns what the JVM printed, or NULL if it failed.
+ */
+FILE *java_run(struct trial *trial, const char *const *flags, const char *const *program,
+               struct evac_error *error);

@@ -1,88 +1,91 @@
 #include "jvm/twin.h"
 
+#include "base/process.h"
 #include "jvm/java.h"
 #include "jvm/twin_output.h"
+#include "scenes/shape.h"
 
 #include <inttypes.h>
 
-enum collector_kind { COLLECTOR_G1, COLLECTOR_PARALLEL, COLLECTOR_SERIAL };
+static const struct name runtime_names[] = {
+    [RUNTIME_KERNEL] = {"kernel", "an --engine of ours"},
+    [RUNTIME_HOTSPOT] = {"hotspot", "a --collector of a real JVM"},
+    {0},
+};
 
-struct name collector_names(size_t index)
+static const struct name collector_names[] = {
+    [COLLECTOR_G1] = {"g1", "HotSpot's G1"},
+    [COLLECTOR_PARALLEL] = {"parallel", "Parallel Scavenge"},
+    [COLLECTOR_SERIAL] = {"serial", "the serial copying collector, always with one worker"},
+    {0},
+};
+
+static const struct name reference_names[] = {
+    [REFERENCES_WIDE] = {"wide", "8 bytes, as in our heap: equal object sizes"},
+    [REFERENCES_COMPRESSED] = {"compressed",
+                               "4 bytes, the JVM's default: the same graph in fewer bytes"},
+    {0},
+};
+
+DEFINE_PARAMETER(runtime, "which side of the jvm benchmark runs",
+                 .choices = {.names = runtime_names});
+DEFINE_PARAMETER(collector, "the JVM's collector", .choices = {.names = collector_names});
+DEFINE_PARAMETER(references, "the JVM's references", .choices = {.names = reference_names});
+
+static bool is_g1(const struct params *params)
 {
-    static const struct name names[] = {
-        [COLLECTOR_G1] = {"g1", "HotSpot's G1"},
-        [COLLECTOR_PARALLEL] = {"parallel", "Parallel Scavenge"},
-        [COLLECTOR_SERIAL] = {"serial", "the serial copying collector, always with one worker"},
-        {0},
-    };
-    return names[index];
+    return param_choice(params, &collector_parameter) == COLLECTOR_G1;
 }
 
-struct name reference_names(size_t index)
+/* With room for the array that shuffles the nodes, which takes a quarter of the live bytes. */
+uint64_t twin_eden_bytes(const struct params *params)
 {
-    static const struct name names[] = {
-        {"wide", "8 bytes, as in our heap: equal object sizes"},
-        {"compressed", "4 bytes, the JVM's default: the same graph in fewer bytes"},
-        {0},
-    };
-    return names[index];
-}
-
-static enum collector_kind collector_of(const json_t *params)
-{
-    return (enum collector_kind)name_index(collector_names, get_text(params, "collector"));
-}
-
-/* Shuffling takes a quarter of the live bytes again. */
-uint64_t twin_eden_bytes(const json_t *params)
-{
-    return round_up(get_count(params, "live") / 2 * 3, 32 * MIB) + 32 * MIB;
+    return round_up(param_count(params, &live_parameter) / 2 * 3, 32 * MIB) + 32 * MIB;
 }
 
 /* G1 takes survivor regions as needed. The others set two spaces aside, here of eden's size. */
-static uint64_t young_bytes(const json_t *params)
+static uint64_t young_bytes(const struct params *params)
 {
-    return twin_eden_bytes(params) * (collector_of(params) == COLLECTOR_G1 ? 1 : 3);
+    return twin_eden_bytes(params) * (is_g1(params) ? 1 : 3);
 }
 
-uint64_t twin_heap_bytes(const json_t *params)
+uint64_t twin_heap_bytes(const struct params *params)
 {
     return young_bytes(params) + twin_eden_bytes(params) + 64 * MIB;
 }
 
-static json_t *flags_for(const struct trial *trial)
+bool twin_measure(struct trial *trial, struct evac_error *error)
 {
-    static const char *const switches[] = {
+    static const char *const collector_flags[] = {
         [COLLECTOR_G1] = "-XX:+UseG1GC",
         [COLLECTOR_PARALLEL] = "-XX:+UseParallelGC",
         [COLLECTOR_SERIAL] = "-XX:+UseSerialGC",
     };
-    const json_t *params = trial->params;
-    bool is_g1 = collector_of(params) == COLLECTOR_G1;
-    bool is_wide = same_text(get_text(params, "references"), "wide");
-    return json_pack(
-        "[s ooo ss oo o s]", switches[collector_of(params)],
-        json_sprintf("-Xms%" PRIu64, twin_heap_bytes(params)),
-        json_sprintf("-Xmx%" PRIu64, twin_heap_bytes(params)),
-        json_sprintf("-Xmn%" PRIu64, young_bytes(params)), "-XX:SurvivorRatio=1",
-        "-XX:-UseAdaptiveSizePolicy", json_sprintf("-XX:%cUseCompressedOops", is_wide ? '-' : '+'),
-        json_string("-Xbatch"), /* or compiler threads could take the CPUs during a pause */
-        json_sprintf("-XX:G1HeapRegionSize=%" PRIu64, get_count(params, "region_size")),
-        is_g1 ? "-Xlog:gc,gc+phases=debug,gc+plab=debug:stdout:none" : "-Xlog:gc:stdout:none");
-}
-
-bool twin_measure(struct trial *trial, struct evac_error *error)
-{
-    const json_t *params = trial->params;
-    json_t *program = json_pack("[s O ooo s]", "Shapes", json_object_get(params, "shape"),
-                                json_sprintf("%" PRIu64, get_count(params, "live")),
-                                json_sprintf("%" PRIu64, get_count(params, "seed")),
-                                json_sprintf("%u", trial->samples),
-                                collector_of(params) == COLLECTOR_G1 ? "false" : "true");
-    FILE *output = java_run(trial, flags_for(trial), program, error);
-    if (!output)
-        return false;
-    bool done = read_twin_output(output, trial, twin_heap_bytes(params), error);
-    fclose(output);
-    return done;
+    const struct params *params = trial->params;
+    bool is_wide = param_choice(params, &references_parameter) == REFERENCES_WIDE;
+    const char *flags[] = {
+        collector_flags[param_choice(params, &collector_parameter)],
+        format_text("-Xms%" PRIu64, twin_heap_bytes(params)),
+        format_text("-Xmx%" PRIu64, twin_heap_bytes(params)),
+        format_text("-Xmn%" PRIu64, young_bytes(params)),
+        "-XX:SurvivorRatio=1",
+        "-XX:-UseAdaptiveSizePolicy",
+        is_wide ? "-XX:-UseCompressedOops" : "-XX:+UseCompressedOops",
+        "-Xbatch", /* or compiler threads could take the CPUs during a pause */
+        format_text("-XX:G1HeapRegionSize=%" PRIu64, param_count(params, &region_size_parameter)),
+        is_g1(params) ? "-Xlog:gc,gc+phases=debug,gc+plab=debug:stdout:none"
+                      : "-Xlog:gc:stdout:none",
+        NULL,
+    };
+    const char *program[] = {
+        "Shapes",
+        param_text(params, &shape_parameter),
+        format_text("%" PRIu64, param_count(params, &live_parameter)),
+        format_text("%" PRIu64, param_count(params, &seed_parameter)),
+        format_text("%u", trial->samples),
+        is_g1(params) ? "false" : "true", /* whether to count the bytes, which only G1 logs */
+        NULL,
+    };
+    AUTO_CLOSE FILE *output = java_run(trial, flags, program, error);
+    return output && read_twin_output(output, trial, error);
 }

@@ -1,19 +1,17 @@
 #include "jvm/twin_output.h"
 
-#include "base/units.h"
 #include "import/log_pause.h"
-#include "model/benchmark.h"
-#include "model/parameters.h"
-#include "model/samples.h"
+#include "jvm/twin.h"
+#include "scenes/shape.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-/* Beyond this, the two sides did different work. */
+/* If the JVM's copied bytes differ from --live by more, the two sides did different work. */
 #define BYTES_TOLERANCE 0.02
 
-/* And beyond this, the comparison is no longer of copying. */
+/* If a pause with nothing to copy takes a larger share, more than copying is being compared. */
 #define FIXED_COST_TOLERANCE 0.05
+
+static DEFINE_METRIC(empty_pause_ns, "the JVM's previous pause, which had nothing to copy");
+static DEFINE_METRIC(empty_heap_used_bytes, "the heap in use after that pause");
 
 struct reader {
     struct trial *trial;
@@ -21,13 +19,13 @@ struct reader {
     struct pause_record latest;
     struct pause_record previous; /* before a sample: the pause that emptied eden */
     bool copied_is_derived;
-    uint64_t census_bytes;
+    uint64_t census_bytes; /* the size of the shape, as the twin counted it */
 };
 
 /* The rest of the line, if it starts so. */
 static const char *after(const char *line, const char *start)
 {
-    return strncmp(line, start, strlen(start)) == 0 ? line + strlen(start) : NULL;
+    return starts_with(line, start) ? line + strlen(start) : NULL;
 }
 
 static void read_gc_line(struct reader *reader, const char *text)
@@ -49,40 +47,45 @@ static void read_gc_line(struct reader *reader, const char *text)
 
 static void add_sample(struct reader *reader)
 {
-    json_t *estimated = json_pack("[s]", "heap_used_after_bytes"); /* in whole MiB */
-    if (reader->copied_is_derived || !record_has(&reader->latest, METRIC_COPIED_BYTES))
-        json_array_append_new(estimated, json_string("copied_bytes"));
-    json_object_set_new(reader->trial->reply, "estimated", estimated);
-    if (!record_has(&reader->latest, METRIC_COPIED_BYTES))
+    struct bench_case *measured = reader->trial->measured;
+    bool has_copied_bytes = record_has(&reader->latest, METRIC_COPIED_BYTES);
+    texts_include(&measured->estimated, PAUSE_METRIC(HEAP_USED_AFTER_BYTES)->key); /* whole MiB */
+    if (reader->copied_is_derived || !has_copied_bytes)
+        texts_include(&measured->estimated, PAUSE_METRIC(COPIED_BYTES)->key);
+    if (!has_copied_bytes)
         reader->latest.values[METRIC_COPIED_BYTES] = reader->census_bytes;
 
-    json_t *sample = json_pack("{si}", "fork", (int)reader->trial->fork);
-    record_to_sample(&reader->latest, sample);
-    set_count(sample, "empty_pause_ns", reader->previous.values[METRIC_PAUSE_NS]);
-    set_count(sample, "empty_heap_used_bytes",
-              reader->previous.values[METRIC_HEAP_USED_AFTER_BYTES]);
-    json_array_append_new(array_member(reader->trial->reply, "samples"), sample);
+    struct sample sample = {.fork = reader->trial->fork};
+    sample_add_record(&sample, &reader->latest);
+    sample_set_count(&sample, &empty_pause_ns_metric, reader->previous.values[METRIC_PAUSE_NS]);
+    sample_set_count(&sample, &empty_heap_used_bytes_metric,
+                     reader->previous.values[METRIC_HEAP_USED_AFTER_BYTES]);
+    APPEND(measured->samples, sample);
 }
 
-static bool check_sample(struct trial *trial, const json_t *sample, struct evac_error *error)
+static bool fail_not_copied(struct evac_error *error)
 {
-    double live = get_number(trial->params, "live"),
-           share = get_number(sample, "copied_bytes") / live;
-    double growth =
-        get_number(sample, "heap_used_after_bytes") - get_number(sample, "empty_heap_used_bytes");
+    return FAIL(error,
+                "verification failed: the JVM's log shows no young pause that copied the shape");
+}
+
+static bool check_sample(struct trial *trial, const struct sample *sample, struct evac_error *error)
+{
+    double live = param_number(trial->params, &live_parameter);
+    double pause_ns = sample_value(sample, PAUSE_METRIC(PAUSE_NS));
+    double share = sample_value(sample, PAUSE_METRIC(COPIED_BYTES)) / live;
+    double growth = sample_value(sample, PAUSE_METRIC(HEAP_USED_AFTER_BYTES)) -
+                    sample_value(sample, &empty_heap_used_bytes_metric);
     /* Compressed references shrink no shape to less than half. */
-    if (!(get_number(sample, "pause_ns") > 0 && share > 0.5 && growth >= live / 2) ||
-        get_flag(sample, "evacuation_failed"))
-        return FAIL(
-            error, "verification failed: the JVM's log shows no young pause that copied the shape");
-    if (get_number(sample, "empty_pause_ns") >
-        FIXED_COST_TOLERANCE * get_number(sample, "pause_ns"))
+    if (!(pause_ns > 0 && share > 0.5 && growth >= live / 2) || sample->evacuation_failed)
+        return fail_not_copied(error);
+    if (sample_value(sample, &empty_pause_ns_metric) > FIXED_COST_TOLERANCE * pause_ns)
         trial_warn(
             trial, "jvm-fixed-cost",
             "a JVM's pause with nothing to copy (empty_pause_ns) took over %.0f%% of one with the "
             "shape, which flatters our engines; a larger --live would not",
             100 * FIXED_COST_TOLERANCE);
-    if (same_text(get_text(trial->params, "references"), "wide") &&
+    if (param_choice(trial->params, &references_parameter) == REFERENCES_WIDE &&
         fabs(share - 1) > BYTES_TOLERANCE)
         trial_warn(trial, "jvm-bytes-differ",
                    "the JVM copied %.1f%% of --live, so the two sides did not do the same work; "
@@ -91,18 +94,17 @@ static bool check_sample(struct trial *trial, const json_t *sample, struct evac_
     return true;
 }
 
-static void note_huge_pages(struct trial *trial, uint64_t heap_bytes, uint64_t huge_bytes)
+static void note_huge_pages(struct trial *trial, uint64_t huge_bytes)
 {
-    json_t *memory = object_member(trial->reply, "memory");
-    set_count(memory, "heap_bytes", heap_bytes);
-    set_count(memory, "huge_page_bytes", huge_bytes);
+    uint64_t heap_bytes = twin_heap_bytes(trial->params);
+    struct heap_pages *memory = trial->measured->memory = allocate_lasting(sizeof *memory);
+    *memory = (struct heap_pages){.heap_bytes = heap_bytes, .huge_page_bytes = huge_bytes};
     if (wants_huge_pages(trial->params) && huge_bytes < heap_bytes / 10 * 9)
         trial_warn(trial, "jvm-no-huge-pages", "only %.0f%% of the JVM's heap is on huge pages",
                    100 * (double)huge_bytes / (double)heap_bytes);
 }
 
-bool read_twin_output(FILE *output, struct trial *trial, uint64_t heap_bytes,
-                      struct evac_error *error)
+bool read_twin_output(FILE *output, struct trial *trial, struct evac_error *error)
 {
     struct reader reader = {.trial = trial, .census_bytes = NOT_MEASURED};
     log_pause_clear(&reader.pause);
@@ -114,18 +116,18 @@ bool read_twin_output(FILE *output, struct trial *trial, uint64_t heap_bytes,
         if (after(line, "GC(") && (rest = strstr(line, ") ")))
             read_gc_line(&reader, rest + 2);
         else if ((rest = after(line, "twin runs on ")))
-            set_text(object_member(trial->reply, "jvm"), "version", rest);
+            trial->measured->jvm->version = keep_text(rest);
         else if ((rest = after(line, "twin counted ")))
             reader.census_bytes = strtoull(rest, NULL, 10);
         else if ((rest = after(line, "twin has AnonHugePages:")))
-            note_huge_pages(trial, heap_bytes, strtoull(rest, NULL, 10) * KIB);
+            note_huge_pages(trial, strtoull(rest, NULL, 10) * KIB);
         else if (after(line, "twin sampled"))
             add_sample(&reader);
     }
     free(line);
 
-    bool good = true;
-    for (size_t i = 0; good && i < trial->samples; i++)
-        good = check_sample(trial, json_array_get(samples_of(trial->reply), i), error);
-    return good;
+    FOR_EACH (sample, trial->measured->samples)
+        if (!check_sample(trial, sample, error))
+            return false;
+    return trial->measured->samples.count >= trial->samples || fail_not_copied(error);
 }

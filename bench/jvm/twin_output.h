@@ -3,6 +3,5 @@
 
 #include "trial/trial.h"
 
-/* Adds the samples and the JVM's version to the reply, and checks that the shape was copied. */
-bool read_twin_output(FILE *output, struct trial *trial, uint64_t heap_bytes,
-                      struct evac_error *error);
+/* Adds the samples and the JVM's version to the case, and checks that the shape was copied. */
+bool read_twin_output(FILE *output, struct trial *trial, struct evac_error *error);

@@ -1,7 +1,7 @@
 /* What shapes and workloads allocate with. Once the heap is full, every call does nothing. */
 #pragma once
 
-#include "base/support.h"
+#include "base/allocation.h"
 #include "heap/allocate.h"
 #include "heap/cards.h"
 #include "heap/roots.h"

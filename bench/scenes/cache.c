@@ -1,7 +1,8 @@
 /*
- * An old table, a tenth of whose program's allocation replaces random entries. Every such store
- * dirties a card, and leaves a hole in some old region that only marking can find. The rest of its
- * allocation is arrays, of which it may keep the latest: young survivors then look unlike old ones.
+ * The cache workload: a tenth of its allocation replaces random entries of an old table. Every such
+ * store dirties a card, and leaves a hole in some old region that only marking can find. The rest
+ * of its allocation is arrays, of which it may keep the latest: young survivors then look unlike
+ * old ones.
  */
 #include "scenes/workload.h"
 

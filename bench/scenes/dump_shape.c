@@ -1,14 +1,17 @@
 #include "scenes/dump_shape.h"
 
 #include "heap/roots.h"
+#include "stats/estimate.h"
 
-#include <stdlib.h>
 #include <sys/stat.h>
 
 #define LARGE_OBJECT_BYTES (64 * KIB)
 
+DEFINE_PARAMETER(heap_dump, "an HPROF file, plain or gzipped, to copy in place of a shape",
+                 .is_path = true, .has_auto = true);
+
 static struct dump_shape loaded;
-static char *loaded_path;
+static const char *loaded_path;
 
 /* As HotSpot lays it out: four bytes of narrow fields go beside the class index. */
 static uint32_t payload_bytes(const struct dump_class *class)
@@ -51,12 +54,11 @@ const struct dump_shape *load_dump_shape(const char *path, struct evac_error *er
     if (same_text(path, loaded_path))
         return &loaded;
     heap_dump_release(&loaded.dump);
-    free(loaded_path);
     loaded = (struct dump_shape){0};
     loaded_path = NULL;
 
     if (read_file(path, &loaded.dump, error))
-        loaded_path = format_text("%s", path);
+        loaded_path = keep_text(path);
     for (size_t i = 0; loaded_path && i < loaded.dump.objects.count; i++) {
         uint64_t bytes =
             size_with(&loaded.dump, &loaded.dump.objects.items[i], sizeof(struct slot));
@@ -69,7 +71,8 @@ const struct dump_shape *load_dump_shape(const char *path, struct evac_error *er
     return loaded_path ? &loaded : NULL;
 }
 
-/* Returns the index of the first. A heap keeps its classes, so this is done once for each. */
+/* Returns the index of the first class. A heap keeps them across resets, so each is defined once.
+ */
 static uint32_t define_dump_classes(struct heap *heap, const struct builder *builder)
 {
     uint32_t first = builder->classes.record + 1;
@@ -82,7 +85,7 @@ static uint32_t define_dump_classes(struct heap *heap, const struct builder *bui
     return first;
 }
 
-static struct object *new_twin(struct builder *builder, const struct dump_object *object,
+static struct object *new_like(struct builder *builder, const struct dump_object *object,
                                uint32_t first_class)
 {
     if (object->kind == DUMP_PRIMITIVE_ARRAY)
@@ -97,92 +100,81 @@ static struct object *build_dump(struct builder *builder, size_t live)
     (void)live;
     const struct heap_dump *dump = &loaded.dump;
     uint32_t first_class = define_dump_classes(builder->heap, builder);
-    struct object **twins =
+    AUTO_FREE struct object **built =
         allocate(dump->objects.count + 1, sizeof(struct object *)); /* 0 is null */
     for (size_t i = 0; i < dump->objects.count && !builder->is_full; i++)
-        twins[i + 1] = new_twin(builder, &dump->objects.items[i], first_class);
+        built[i + 1] = new_like(builder, &dump->objects.items[i], first_class);
     for (size_t i = 0; i < dump->objects.count && !builder->is_full; i++) {
         const struct dump_object *object = &dump->objects.items[i];
         for (size_t slot = 0; object->kind != DUMP_PRIMITIVE_ARRAY && slot < object->length; slot++)
-            link_to(builder, twins[i + 1], slot,
-                    twins[dump->references.items[object->first_reference + slot]]);
+            link_to(builder, built[i + 1], slot,
+                    built[dump->references.items[object->first_reference + slot]]);
     }
     for (size_t i = 0; i < dump->roots.count && !builder->is_full; i++)
-        add_root(&builder->heap->roots, twins[dump->roots.items[i]]);
-    free(twins);
+        add_root(&builder->heap->roots, built[dump->roots.items[i]]);
     return NULL;
 }
 
 const struct shape heap_dump_shape = {"heap-dump", "the objects of --heap-dump", build_dump};
 
-/* By the least power of two that is no smaller; 0 has the first bin. */
+enum { BINS = 66, COMMONEST_CLASSES = 20 };
+
+/* The bins' upper bounds are 0, and then the powers of two. */
 static size_t bin_of(uint64_t value)
 {
-    return value == 0 ? 0 : value == 1 ? 1 : 65 - (size_t)__builtin_clzl(value - 1);
+    return value <= 1 ? value : BINS - 1 - (size_t)__builtin_clzl(value - 1);
 }
 
-static json_t *histogram_of(const uint64_t counts[66])
+/* From the first bin in use to the last. */
+static struct number_map histogram_of(const uint64_t counts[BINS])
 {
-    json_t *histogram = json_object();
-    size_t end = 66;
+    struct number_map histogram = {0};
+    size_t end = BINS;
     while (end > 0 && counts[end - 1] == 0)
         end--;
-    for (size_t bin = 0; bin < end; bin++) {
-        char *bound = format_text("%.0f", bin == 0 ? 0 : exp2((double)bin - 1));
-        if (counts[bin] > 0 || json_object_size(histogram) > 0)
-            set_count(histogram, bound, counts[bin]);
-        free(bound);
-    }
+    for (size_t bin = 0; bin < end; bin++)
+        if (counts[bin] > 0 || histogram.count > 0)
+            APPEND(histogram, {bin == 0 ? 0 : UINT64_C(1) << (bin - 1), (double)counts[bin]});
     return histogram;
 }
 
-static int largest_first(const void *left, const void *right)
+static struct numbers commonest_classes(const struct heap_dump *dump)
 {
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a < b) - (a > b);
+    AUTO_FREE struct numbers counts = {0};
+    FOR_EACH (class, dump->classes)
+        APPEND(counts, (double)class->instances);
+    sort_numbers(&counts);
+    struct numbers largest = {0};
+    while (counts.count > 0 && largest.count < COMMONEST_CLASSES)
+        APPEND(largest, counts.items[--counts.count]);
+    return largest;
 }
 
-static json_t *commonest_classes(const struct heap_dump *dump)
-{
-    uint64_t *counts = allocate(dump->classes.count, sizeof *counts);
-    for (size_t i = 0; i < dump->classes.count; i++)
-        counts[i] = dump->classes.items[i].instances;
-    qsort(counts, dump->classes.count, sizeof *counts, largest_first);
-    json_t *list = json_array();
-    for (size_t i = 0; i < min_size(dump->classes.count, 20); i++)
-        json_array_append_new(list, json_count(counts[i]));
-    free(counts);
-    return list;
-}
-
-json_t *describe_dump(const struct dump_shape *shape)
+struct dump_profile *describe_dump(const struct dump_shape *shape)
 {
     const struct heap_dump *dump = &shape->dump;
-    uint64_t by_size[66] = {0}, by_fan_out[66] = {0}, by_kind[4] = {0}, compressed = 0, weak = 0;
-    for (size_t i = 0; i < dump->objects.count; i++) {
-        const struct dump_object *object = &dump->objects.items[i];
+    struct dump_profile *profile = allocate_lasting(sizeof *profile);
+    uint64_t by_size[BINS] = {0}, by_fan_out[BINS] = {0};
+    FOR_EACH (object, dump->objects) {
         size_t fan_out = 0;
         for (size_t slot = 0; object->kind != DUMP_PRIMITIVE_ARRAY && slot < object->length; slot++)
             fan_out += dump->references.items[object->first_reference + slot] != 0;
         by_size[bin_of(size_with(dump, object, sizeof(struct slot)))]++;
         by_fan_out[bin_of(fan_out)]++;
-        by_kind[object->kind < DUMP_CLASS_OBJECT ? 0 : object->kind - DUMP_CLASS_OBJECT + 1]++;
-        weak += object->kind < DUMP_CLASS_OBJECT && dump->classes.items[object->kind].is_weak;
-        compressed += size_with(dump, object, 4);
+        bool is_instance = object->kind < DUMP_CLASS_OBJECT;
+        profile->instances += is_instance;
+        profile->class_objects += object->kind == DUMP_CLASS_OBJECT;
+        profile->reference_arrays += object->kind == DUMP_REFERENCE_ARRAY;
+        profile->primitive_arrays += object->kind == DUMP_PRIMITIVE_ARRAY;
+        profile->weak_references += is_instance && dump->classes.items[object->kind].is_weak;
+        profile->compressed_bytes += size_with(dump, object, 4);
     }
-    json_t *description = json_object();
-    set_count(description, "objects", dump->objects.count);
-    static const char *const kinds[] = {"instances", "class_objects", "reference_arrays",
-                                        "primitive_arrays"};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        set_count(description, kinds[i], by_kind[i]);
-    set_count(description, "weak_references", weak);
-    set_count(description, "roots", dump->roots.count);
-    set_count(description, "dangling_references", dump->dangling_references);
-    set_count(description, "bytes", shape->bytes);
-    set_count(description, "compressed_bytes", compressed);
-    json_object_set_new(description, "instances_of_commonest_classes", commonest_classes(dump));
-    json_object_set_new(description, "objects_by_size", histogram_of(by_size));
-    json_object_set_new(description, "objects_by_fan_out", histogram_of(by_fan_out));
-    return description;
+    profile->objects = dump->objects.count;
+    profile->roots = dump->roots.count;
+    profile->dangling_references = dump->dangling_references;
+    profile->bytes = shape->bytes;
+    profile->instances_of_commonest_classes = commonest_classes(dump);
+    profile->objects_by_size = histogram_of(by_size);
+    profile->objects_by_fan_out = histogram_of(by_fan_out);
+    return profile;
 }

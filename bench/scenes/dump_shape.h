@@ -2,7 +2,10 @@
 #pragma once
 
 #include "import/heap_dump.h"
+#include "model/case_facts.h"
 #include "scenes/shape.h"
+
+extern const struct parameter heap_dump_parameter;
 
 struct dump_shape {
     struct heap_dump dump;
@@ -17,5 +20,5 @@ const struct dump_shape *load_dump_shape(const char *path, struct evac_error *er
 /* Builds the dump that was loaded last, whatever `live` is. It adds the roots itself. */
 extern const struct shape heap_dump_shape;
 
-/* A new object with counts and histograms, and nothing of the application's. */
-json_t *describe_dump(const struct dump_shape *shape);
+/* Counts and histograms, with nothing of the application's. It lasts until the program exits. */
+struct dump_profile *describe_dump(const struct dump_shape *shape);

@@ -1,9 +1,6 @@
 #include "scenes/generations.h"
 
-#include "base/support.h"
 #include "heap/roots.h"
-
-#include <stdlib.h>
 
 /* A card's cluster: a chain of four live records, each followed by a dead one. */
 enum { RECORD_BYTES = 64, LIVE_RECORDS = CARD_BYTES / RECORD_BYTES / 2 };
@@ -75,15 +72,14 @@ static bool build_old(struct builder *builder, const struct generations *generat
 static bool build_held_trees(struct builder *builder, const struct generations *generations,
                              struct object *const *clusters, size_t bytes)
 {
-    const struct shape *tree = shape_named("tree");
     size_t holders = generations_holders(generations), nodes = bytes / NODE_BYTES;
     for (size_t i = 0; i < holders; i++) {
         size_t share = nodes / holders + (i < nodes % holders);
-        struct object *root = tree->build(builder, share * NODE_BYTES);
+        struct object *root = build_tree(builder, share * NODE_BYTES);
         if (builder->is_full)
             return false;
-        object_set_hash(root,
-                        (uint32_t)random_next(&builder->random)); /* a mark worth preserving */
+        /* With a hash, a failed evacuation has to preserve the mark word. */
+        object_set_hash(root, (uint32_t)random_next(&builder->random));
         if (i < dirty_cards(generations))
             link_to(builder, clusters[i], SLOT_YOUNG, root);
         else

@@ -1,18 +1,15 @@
 #include "scenes/graph_profile.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
 enum { MOST_IDEAL_WORKERS = 256 };
 
-/* A FIFO meets the objects in one order however many workers draw from it, so one walk serves. */
+/* A breadth-first walk. Its order is the same for any number of workers, so one walk serves all. */
 struct walk {
     const struct heap_view *view;
     uint8_t *seen; /* a bit for each HEADER_BYTES of the heap */
     size_t count;
     union {
         const struct object *object; /* until it is scanned */
-        size_t count_after;          /* of the queue, from then on */
+        size_t count_after;          /* from then on: the queue's count after its scan */
     } * queue;
 };
 
@@ -38,7 +35,7 @@ static size_t count_ticks(const struct walk *walk, size_t roots, size_t workers)
     return ticks;
 }
 
-json_t *profile_graph(const struct heap *heap)
+struct graph_profile *profile_graph(const struct heap *heap)
 {
     struct walk walk = {.view = &heap->view,
                         .seen = allocate(heap->view.bytes / HEADER_BYTES / 8, 1)};
@@ -53,15 +50,12 @@ json_t *profile_graph(const struct heap *heap)
         walk.queue[i].count_after = walk.count;
     }
 
-    json_t *profile = json_object();
-    set_count(profile, "objects", walk.count);
-    set_count(profile, "depth", count_ticks(&walk, roots, SIZE_MAX));
-    for (unsigned workers = 1; workers <= MOST_IDEAL_WORKERS; workers *= 2) {
-        char key[16];
-        snprintf(key, sizeof key, "%u", workers);
-        set_number(object_member(profile, "ideal_speed_up"), key,
-                   (double)walk.count / (double)count_ticks(&walk, roots, workers));
-    }
+    struct graph_profile *profile = allocate_lasting(sizeof *profile);
+    profile->objects = walk.count;
+    profile->depth = count_ticks(&walk, roots, SIZE_MAX);
+    for (unsigned workers = 1; workers <= MOST_IDEAL_WORKERS; workers *= 2)
+        APPEND(profile->ideal_speed_up,
+               {workers, (double)walk.count / (double)count_ticks(&walk, roots, workers)});
     free(walk.seen);
     free(walk.queue);
     return profile;

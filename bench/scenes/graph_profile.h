@@ -1,15 +1,15 @@
-/* What the reachable graph allows any collector, whatever its engine. */
+/* How much parallelism the reachable graph offers to any collector. */
 #pragma once
 
-#include "base/support.h"
 #include "heap/heap.h"
+#include "model/case_facts.h"
 
 /*
- * A new object with the graph's `objects`, its `depth` from the roots, and `ideal_speed_up` by the
- * number of workers, from 1 to 256.
+ * The graph's objects, its depth from the roots, and the ideal speed-up for 1 to 256 workers. The
+ * profile lasts until the program exits.
  *
- * That is Barabash and Petrank's bound (ISMM 2010): in each tick, every worker takes one object
- * from a shared FIFO, and its children appear at the next. All objects cost the same, and sharing
- * costs nothing.
+ * The speed-up is Barabash and Petrank's bound (ISMM 2010): in each tick, every worker takes one
+ * object from a shared FIFO, and its children appear at the next. All objects cost the same, and
+ * sharing costs nothing.
  */
-json_t *profile_graph(const struct heap *heap);
+struct graph_profile *profile_graph(const struct heap *heap);

@@ -3,7 +3,9 @@
 #include "platform/clock.h"
 #include "platform/streaming.h"
 
-#include <stdlib.h>
+DEFINE_METRIC(walk_ns, "a depth-first walk of the shape after the pause");
+DEFINE_METRIC(same_line_fraction, "edges of the shape that stay on one cache line");
+DEFINE_METRIC(same_page_fraction, "and on one 4 KiB page");
 
 struct walk {
     const struct heap_view *view;
@@ -36,7 +38,7 @@ static void visit(struct walk *walk, const struct object *parent)
     }
 }
 
-void measure_locality(const struct heap *heap, const struct object *root, json_t *sample)
+void measure_locality(const struct heap *heap, const struct object *root, struct sample *sample)
 {
     size_t seen_bytes = heap->view.bytes / HEADER_BYTES / 8;
     struct walk walk = {.view = &heap->view, .seen = allocate(seen_bytes, 1)};
@@ -46,10 +48,10 @@ void measure_locality(const struct heap *heap, const struct object *root, json_t
     visit(&walk, root);
     while (walk.stack.count > 0)
         visit(&walk, pointer_list_pop(&walk.stack));
-    set_count(sample, "walk_ns", now_ns() - start);
+    sample_set_count(sample, &walk_ns_metric, now_ns() - start);
     require_memory(!walk.stack.lost_items);
-    set_number(sample, "same_line_fraction", (double)walk.on_one_line / (double)walk.edges);
-    set_number(sample, "same_page_fraction", (double)walk.on_one_page / (double)walk.edges);
+    sample_set(sample, &same_line_fraction_metric, (double)walk.on_one_line / (double)walk.edges);
+    sample_set(sample, &same_page_fraction_metric, (double)walk.on_one_page / (double)walk.edges);
     pointer_list_release(&walk.stack);
     free(walk.seen);
 }

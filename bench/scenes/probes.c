@@ -3,14 +3,20 @@
 #include "platform/clock.h"
 #include "platform/streaming.h"
 
-#include <stdio.h>
-#include <stdlib.h>
+DEFINE_METRIC(bare_copied_bytes, "the bytes of a bare copy, over all workers");
+DEFINE_METRIC(libc_copy_ns, "a bare copy by memcpy");
+DEFINE_METRIC(streamed_copy_ns, "a bare copy by streamed stores");
+DEFINE_METRIC(bare_copy_ns, "the faster of libc_copy_ns and streamed_copy_ns");
+DEFINE_METRIC(load_latency_ns, "a load whose address comes from the last");
+DEFINE_METRIC(overlapped_miss_ns, "a prefetched miss, and a write to its line");
+DEFINE_METRIC(own_atomic_ns, "a CAS on a line of the worker's own");
+DEFINE_METRIC(shared_atomic_ns, "an add to a line that all workers add to");
 
 enum {
     LOADS = 1 << 17,
     ATOMICS = 1 << 17,
     MISSES_AHEAD = 32,
-    SKEW_BYTES = 2048 + LINE_BYTES, /* so that a load and its store never look like one address */
+    SKEW_BYTES = 2048 + LINE_BYTES, /* between source and destination, against 4K aliasing */
 };
 
 /* One thread's memory, and what it found. */
@@ -64,7 +70,7 @@ static void copy_streamed(struct slice *slice)
     stream_fence();
 }
 
-/* The slice's lines, as far as a power of two, form one cycle that no prefetcher can follow. */
+/* A power of two of the slice's lines form one random cycle, which no prefetcher can follow. */
 static size_t line_mask(const struct slice *slice)
 {
     return (SIZE_MAX >> __builtin_clzl(slice->bytes / LINE_BYTES)) / 2;
@@ -174,19 +180,20 @@ static double mean_step_ns(struct team *team, probe *run, size_t steps)
     return total / team->size / (double)steps;
 }
 
-static void measure_bandwidth(struct team *team, json_t *sample)
+static void measure_bandwidth(struct team *team, struct measurements *found)
 {
     uint64_t ordinary = time_copy(team, copy_with_libc), streamed = time_copy(team, copy_streamed);
-    set_count(sample, "bare_copied_bytes", copy_bytes(team->slices) * team->size);
-    set_count(sample, "libc_copy_ns", ordinary);
-    set_count(sample, "streamed_copy_ns", streamed);
-    set_count(sample, "bare_copy_ns", min_size(ordinary, streamed));
+    set_measurement(found, &bare_copied_bytes_metric,
+                    (double)(copy_bytes(team->slices) * team->size));
+    set_measurement(found, &libc_copy_ns_metric, (double)ordinary);
+    set_measurement(found, &streamed_copy_ns_metric, (double)streamed);
+    set_measurement(found, &bare_copy_ns_metric, (double)min_size(ordinary, streamed));
 }
 
-static void measure_latency(struct team *team, json_t *sample)
+static void measure_latency(struct team *team, struct measurements *found)
 {
     run_probe(team, link_lines);
-    set_number(sample, "load_latency_ns", mean_step_ns(team, chase_lines, LOADS));
+    set_measurement(found, &load_latency_ns_metric, mean_step_ns(team, chase_lines, LOADS));
 }
 
 static size_t slice_bytes(size_t copied_bytes)
@@ -218,7 +225,8 @@ static struct team form_team(const struct heap *heap, struct pool *pool, size_t 
     return team;
 }
 
-static bool disband(struct team *team)
+/* Frees it. False if any of its loops computed the wrong answer. */
+static bool finish_team(struct team *team)
 {
     bool is_right = true;
     for (unsigned i = 0; i < team->size; i++)
@@ -227,25 +235,26 @@ static bool disband(struct team *team)
     return is_right;
 }
 
-bool probe_bandwidth(struct heap *heap, struct pool *pool, size_t bytes, json_t *sample)
+bool probe_bandwidth(struct heap *heap, struct pool *pool, size_t bytes, struct measurements *found)
 {
     struct team team = form_team(heap, pool, bytes);
-    measure_bandwidth(&team, sample);
-    return disband(&team);
+    measure_bandwidth(&team, found);
+    return finish_team(&team);
 }
 
-bool probe_latencies(struct heap *heap, struct pool *pool, size_t bytes, json_t *sample)
+bool probe_latencies(struct heap *heap, struct pool *pool, size_t bytes, struct measurements *found)
 {
     struct team team = form_team(heap, pool, bytes);
     struct slice shared = {0};
     for (unsigned i = 0; i < team.size; i++)
         team.slices[i].shared_counter = &shared.counter;
-    measure_latency(&team, sample);
-    set_number(sample, "overlapped_miss_ns", mean_step_ns(&team, overlap_misses, LOADS));
-    set_number(sample, "own_atomic_ns", mean_step_ns(&team, swap_own_line, ATOMICS));
-    set_number(sample, "shared_atomic_ns", mean_step_ns(&team, add_to_shared_line, ATOMICS));
+    measure_latency(&team, found);
+    set_measurement(found, &overlapped_miss_ns_metric, mean_step_ns(&team, overlap_misses, LOADS));
+    set_measurement(found, &own_atomic_ns_metric, mean_step_ns(&team, swap_own_line, ATOMICS));
+    set_measurement(found, &shared_atomic_ns_metric,
+                    mean_step_ns(&team, add_to_shared_line, ATOMICS));
     uint64_t added = atomic_load_explicit(&shared.counter, memory_order_relaxed);
-    return disband(&team) && added == (uint64_t)team.size * ATOMICS;
+    return finish_team(&team) && added == (uint64_t)team.size * ATOMICS;
 }
 
 static bool move_to_node(const struct topology *topology, int node)
@@ -271,22 +280,21 @@ static bool map_on_node(struct slice *slice, const struct topology *topology, in
     return true;
 }
 
-bool probe_nodes(const struct topology *topology, size_t bytes, bool huge_pages, json_t *matrix)
+bool probe_nodes(const struct topology *topology, size_t bytes, bool huge_pages,
+                 struct sample *sample)
 {
     struct slice slice = {.bytes = slice_bytes(bytes)};
     struct team team = {.size = 1, .slices = &slice};
     for (unsigned to = 0; to < topology->memory_nodes.count; to++) {
         bool is_placed = map_on_node(&slice, topology, topology->memory_nodes.ids[to], huge_pages);
         for (unsigned from = 0; from < topology->cpu_nodes.count; from++) {
-            json_t *cell = json_null();
-            if (is_placed && move_to_node(topology, topology->cpu_nodes.ids[from])) {
-                measure_bandwidth(&team, cell = json_object());
-                measure_latency(&team, cell);
+            struct node_probe cell = {.cpu_node = topology->cpu_nodes.ids[from],
+                                      .memory_node = topology->memory_nodes.ids[to]};
+            if (is_placed && move_to_node(topology, cell.cpu_node)) {
+                measure_bandwidth(&team, &cell.measurements);
+                measure_latency(&team, &cell.measurements);
             }
-            char row[16], column[16];
-            snprintf(row, sizeof row, "%d", topology->cpu_nodes.ids[from]);
-            snprintf(column, sizeof column, "%d", topology->memory_nodes.ids[to]);
-            json_object_set_new(object_member(matrix, row), column, cell);
+            APPEND(sample->node_matrix, cell);
         }
         memory_unmap(slice.start, slice.bytes);
     }

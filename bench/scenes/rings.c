@@ -1,5 +1,7 @@
-/* Workloads that keep a ring of short chains alive and replace them in turn, amid twice their
- * garbage. */
+/*
+ * Workloads that keep a ring of short chains alive, and replace them in turn. After each chain they
+ * allocate twice its size in garbage.
+ */
 #include "scenes/workload.h"
 
 #include <math.h>

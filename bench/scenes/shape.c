@@ -1,11 +1,8 @@
 #include "scenes/shape.h"
 
-#include "base/support.h"
+#include "model/common_parameters.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-static struct object *build_tree(struct builder *builder, size_t live)
+struct object *build_tree(struct builder *builder, size_t live)
 {
     struct subtree {
         struct object *parent;
@@ -192,10 +189,38 @@ const struct shape *shape_at(size_t index)
     return index < COUNT_OF(shapes) ? &shapes[index] : NULL;
 }
 
-const struct shape *shape_named(const char *name)
+const struct shape *shape_of(const struct params *params)
 {
-    for (size_t i = 0; i < COUNT_OF(shapes); i++)
-        if (same_text(shapes[i].name, name))
-            return &shapes[i];
-    return NULL;
+    return shape_at(param_choice(params, &shape_parameter));
 }
+
+void drop_unused_shape_parameters(struct params *params)
+{
+    const struct shape *shape = shape_of(params);
+    if (!shape || shape->build != build_list)
+        DROP_PARAMS(params, &chains_parameter);
+    if (!shape || shape->build != build_reference_arrays)
+        DROP_PARAMS(params, &array_length_parameter);
+}
+
+static bool parse_live(const char *text, const struct machine *machine, struct values *values,
+                       struct evac_error *error)
+{
+    (void)error;
+    if (same_text(text, "beyond-caches")) {
+        uint64_t caches =
+            topology_cache_bytes(machine->topology, PLACEMENT_COMPACT, machine->usable_cpus);
+        APPEND(*values, number_value((double)round_up(caches > 0 ? 4 * caches : 128 * MIB, MIB)));
+    }
+    return true;
+}
+
+static DEFINE_NAMES(shape_name_at, shape_at);
+DEFINE_PARAMETER(shape, "the graph that is copied", .choices = {.name_at = shape_name_at});
+DEFINE_PARAMETER(live,
+                 "bytes that survive a pause; or 'beyond-caches', four times the last-level caches",
+                 .unit = UNIT_BYTES, .min = 64 * KIB, .max = TIB, .parse_special = parse_live);
+DEFINE_PARAMETER(chains, "equal chains in the list shape (auto: 1)", .min = 1, .max = MAX_WORKERS,
+                 .has_auto = true);
+DEFINE_PARAMETER(array_length, "elements in each array of the ref-array shape (auto: 16384)",
+                 .min = 64, .max = 1e9, .has_auto = true);

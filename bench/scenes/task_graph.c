@@ -1,6 +1,5 @@
 #include "scenes/task_graph.h"
 
-#include "base/support.h"
 #include "platform/random.h"
 
 static size_t one_child(size_t index)
@@ -30,17 +29,19 @@ static const struct pattern patterns[] = {
     {"balanced", "a binary tree: work for all until the end", two_children},
 };
 
-const struct pattern *pattern_at(size_t index)
+static const struct pattern *pattern_at(size_t index)
 {
     return index < COUNT_OF(patterns) ? &patterns[index] : NULL;
 }
 
-const struct pattern *pattern_named(const char *name)
+static DEFINE_NAMES(pattern_name_at, pattern_at);
+DEFINE_PARAMETER(pattern, "how the tasks depend on each other",
+                 .choices = {.name_at = pattern_name_at});
+DEFINE_PARAMETER(tasks, "tasks in a phase", .min = 1, .max = 1e8);
+
+const struct pattern *pattern_of(const struct params *params)
 {
-    for (size_t i = 0; i < COUNT_OF(patterns); i++)
-        if (same_text(patterns[i].name, name))
-            return &patterns[i];
-    return NULL;
+    return pattern_at(param_choice(params, &pattern_parameter));
 }
 
 struct task_node *build_task_graph(const struct pattern *pattern, size_t count)

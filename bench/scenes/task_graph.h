@@ -1,7 +1,9 @@
 /* Small tasks that spawn each other, for measuring work sharing and termination with no heap. */
 #pragma once
 
-#include "platform/basics.h"
+#include "model/params.h"
+
+extern const struct parameter pattern_parameter, tasks_parameter;
 
 struct task_node {
     struct task_node *children;
@@ -17,9 +19,7 @@ struct pattern {
     size_t (*children_of)(size_t index);
 };
 
-/* NULL past the last one, or for an unknown name. */
-const struct pattern *pattern_at(size_t index);
-const struct pattern *pattern_named(const char *name);
+const struct pattern *pattern_of(const struct params *params);
 
 enum { MAX_CHILDREN = 1024 };
 

@@ -1,7 +1,7 @@
 #include "scenes/workload.h"
 
-#include "base/support.h"
 #include "heap/roots.h"
+#include "model/common_parameters.h"
 
 static const struct workload *const workloads[] = {
     &steady_workload, &bursty_workload, &humongous_workload, &shifting_workload, &cache_workload,
@@ -12,12 +12,42 @@ const struct workload *workload_at(size_t index)
     return index < COUNT_OF(workloads) ? workloads[index] : NULL;
 }
 
-const struct workload *workload_named(const char *name)
+static DEFINE_NAMES(workload_name_at, workload_at);
+DEFINE_PARAMETER(workload, "the program that runs between pauses",
+                 .choices = {.name_at = workload_name_at});
+DEFINE_PARAMETER(reclaim_ratio,
+                 "humongous bytes that die in each default eden, over the live bytes",
+                 .unit = UNIT_RATIO, .max = 16);
+DEFINE_PARAMETER(cache_share, "the share of the heap that the cache workload's table takes",
+                 .unit = UNIT_FRACTION, .max = 1);
+DEFINE_PARAMETER(
+    buffered, "bytes of its latest 1 KiB arrays that the cache workload keeps alive (auto: none)",
+    .unit = UNIT_BYTES, .min = KIB, .max = TIB, .has_auto = true);
+
+const struct workload *workload_of(const struct params *params)
 {
-    for (size_t i = 0; i < COUNT_OF(workloads); i++)
-        if (same_text(workloads[i]->name, name))
-            return workloads[i];
-    return NULL;
+    return workload_at(param_choice(params, &workload_parameter));
+}
+
+void drop_unused_workload_parameters(struct params *params)
+{
+    const struct workload *workload = workload_of(params);
+    if (!workload->allocates_humongous)
+        DROP_PARAMS(params, &reclaim_ratio_parameter);
+    if (!workload->has_old_table)
+        DROP_PARAMS(params, &cache_share_parameter, &buffered_parameter);
+}
+
+struct mutator mutator_for(const struct params *params, struct builder builder)
+{
+    return (struct mutator){
+        .builder = builder,
+        .workload = workload_of(params),
+        .live_bytes = param_count(params, &live_parameter),
+        .reclaim_ratio = param_number(params, &reclaim_ratio_parameter),
+        .cache_share = param_number(params, &cache_share_parameter),
+        .buffered_bytes = param_count(params, &buffered_parameter),
+    };
 }
 
 bool mutator_start(struct mutator *mutator)

@@ -5,7 +5,10 @@
  */
 #pragma once
 
-#include "scenes/builder.h"
+#include "scenes/shape.h"
+
+extern const struct parameter workload_parameter, reclaim_ratio_parameter, cache_share_parameter,
+    buffered_parameter;
 
 enum { DEFAULT_EDEN_PER_LIVE = 4 };
 
@@ -38,11 +41,18 @@ struct workload {
 extern const struct workload steady_workload, bursty_workload, humongous_workload,
     shifting_workload, cache_workload;
 
-/* NULL past the last one, or for an unknown name. */
+/* NULL past the last one. */
 const struct workload *workload_at(size_t index);
-const struct workload *workload_named(const char *name);
 
-/* With all before `root` set. False when the heap is full. */
+/* NULL if the case has none. */
+const struct workload *workload_of(const struct params *params);
+
+void drop_unused_workload_parameters(struct params *params);
+
+/* The case's workload, not yet started. */
+struct mutator mutator_for(const struct params *params, struct builder builder);
+
+/* Builds what the workload keeps. False when the heap is full. */
 bool mutator_start(struct mutator *mutator);
 
 void mutator_step(struct mutator *mutator);

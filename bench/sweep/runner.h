@@ -1,13 +1,14 @@
 /* Runs the cases of a result, fork by fork. */
 #pragma once
 
-#include "model/benchmark.h"
+#include "base/exit_status.h"
+#include "model/result.h"
 
 struct run_options {
-    const json_t *given; /* by key, the parameters that the user named */
-    const char *log;     /* "phases" or "decisions", to stdout; or NULL */
+    const struct params *given; /* the parameters that the user named */
+    const char *log;            /* "phases" or "decisions", to stdout; or NULL */
     /* Gets the unfinished result now and then. May be NULL. */
-    void (*checkpoint)(void *context, const json_t *so_far);
+    void (*checkpoint)(void *context, const struct result *so_far);
     void *context;
 };
 
@@ -16,5 +17,5 @@ struct run_options {
  * Forks that a case already has are not run again.
  * Whatever the outcome, the result is left with the cases that have a finished fork, summarised.
  */
-enum exit_status run_cases(json_t *result, const struct run_options *options,
+enum exit_status run_cases(struct result *result, const struct run_options *options,
                            const struct machine *machine, struct evac_error *error);

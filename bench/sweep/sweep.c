@@ -1,148 +1,165 @@
 #include "sweep/sweep.h"
 
-#include <stdlib.h>
+#include "model/common_parameters.h"
+#include "scenes/dump_shape.h"
+
+const struct choices preset_choices =
+    CHOICES([PRESET_QUICK] = {"quick", NULL}, [PRESET_FULL] = {"full", NULL});
 
 struct planner {
     const struct sweep_request *request;
     const struct machine *machine;
-
-    json_t *cases;
-    json_t *planned; /* their identities */
-    json_t *taken;   /* the keys of the parameters that some case has a use for */
+    struct cases *cases;
+    struct text_numbering identities; /* of the cases planned so far */
+    struct params *taken;             /* the given parameters that some case has a use for */
     struct evac_error *error;
 };
 
-static DEFINE_NAME_TABLE(benchmark_names, benchmark_at);
+/* A parameter, and the values that a sweep gives it. */
+struct axis {
+    const struct parameter *parameter;
+    struct values values;
+};
 
-struct name preset_names(size_t index)
+struct axes {
+    VECTOR_MEMBERS(struct axis);
+};
+
+static void axes_release(struct axes *axes)
 {
-    static const struct name names[] = {{"quick", NULL}, {"full", NULL}, {0}};
-    return names[index];
+    FOR_EACH (axis, *axes)
+        free(axis->values.items);
+    free(axes->items);
 }
 
-static bool check_resources(const struct planner *planner, const struct benchmark *benchmark,
-                            const json_t *params)
+static void note_taken(const struct planner *planner, const struct parameter *parameter)
+{
+    if (has_param(planner->request->given, parameter))
+        set_param(planner->taken, parameter, param_value(planner->request->given, parameter));
+}
+
+static bool check_resources(const struct planner *planner, const struct bench_case *one_case)
 {
     const struct machine *machine = planner->machine;
-    unsigned workers = (unsigned)get_count(params, "workers");
+    unsigned workers = (unsigned)param_count(&one_case->params, &workers_parameter);
     if (workers > machine->allowed_cpus && !planner->request->oversubscribe)
         return FAIL(planner->error,
                     "%u workers is more than the %u CPUs allowed; --oversubscribe runs it anyway",
                     workers, machine->allowed_cpus);
 
-    uint64_t bytes = benchmark->memory_bytes(params);
+    uint64_t bytes = one_case->benchmark->memory_bytes(&one_case->params);
     if (bytes > machine->available_bytes)
         return FAIL(planner->error, "this needs about %s of memory, but the %s %s",
-                    show_quantity((double)bytes, UNIT_BYTES).text,
+                    show_quantity((double)bytes, UNIT_BYTES),
                     machine->available_bytes == machine->cgroup.memory_bytes
                         ? "cgroup's limit is"
                         : "memory available is",
-                    show_quantity((double)machine->available_bytes, UNIT_BYTES).text);
+                    show_quantity((double)machine->available_bytes, UNIT_BYTES));
     return true;
 }
 
-/* `choice` holds one value of every parameter. */
-static bool add_case(struct planner *planner, const struct benchmark *benchmark,
-                     const struct study *study, json_t *choice)
+static void choose_value(const struct planner *planner, struct bench_case *draft,
+                         const struct parameter *parameter, struct value value)
 {
-    json_t *one_case = json_pack("{ss s{} s{}}", "benchmark", benchmark->name, "params", "effort");
-    json_t *params = params_of(one_case), *value;
-    const char *key;
-    json_object_foreach (choice, key, value) {
-        bool is_effort = parameter_named(key)->is_effort;
-        if (!json_is_null(value))
-            json_object_set(is_effort ? object_member(one_case, "effort") : params, key, value);
-        if (is_effort || json_is_null(value))
-            json_object_set(planner->taken, key, json_true());
-    }
-    if (study)
-        set_text(one_case, "study", study->name);
-
-    bool good =
-        (!benchmark->resolve || benchmark->resolve(params, planner->machine, planner->error)) &&
-        check_resources(planner, benchmark, params);
-    json_object_update(planner->taken, params);
-    char *identity = good ? case_identity(one_case, NULL) : spell_parameters(params);
-    if (!good) {
-        error_format(planner->error, "%s\n  in the case: %s %s", planner->error->message,
-                     benchmark->name, identity);
-        if (study)
-            error_format(planner->error, "%s\n  which the default sweep adds, unless --%s is given",
-                         planner->error->message, option_name(study->settings[0].key).text);
-    } else if (!json_object_get(planner->planned, identity)) {
-        json_object_set(planner->planned, identity, json_true());
-        json_array_append(planner->cases, one_case);
-    }
-    free(identity);
-    json_decref(one_case);
-    return good;
+    if (parameter == &samples_parameter)
+        draft->effort.samples = (uint64_t)value.number;
+    else if (parameter == &forks_parameter)
+        draft->effort.forks = (uint64_t)value.number;
+    else if (!is_auto(value))
+        set_param(&draft->params, parameter, value);
+    if (parameter->is_effort || is_auto(value))
+        note_taken(planner, parameter);
 }
 
-/* The user's word comes first, then the study's, the preset's and the benchmark's. */
-static json_t *read_axes(const struct planner *planner, const struct benchmark *benchmark,
-                         const struct study *study)
+/* Dropping unused parameters can make two combinations one case, which is planned once. */
+static bool add_case(struct planner *planner, struct bench_case *draft, const struct study *study)
 {
-    json_t *axes = json_object();
-    for (const struct setting *setting = benchmark->defaults; setting->key; setting++) {
-        if (json_object_get(axes, setting->key))
-            continue; /* the first mention counts */
-        const char *list = get_text(planner->request->given, setting->key);
-        if (!list && study)
-            list = setting_values(study->settings, setting->key);
-        const char *preset = planner->request->preset;
-        if (!list && preset)
-            list = setting_values(same_text(preset, "full") ? benchmark->full : benchmark->quick,
-                                  setting->key);
-        json_t *values =
-            parse_parameter(parameter_named(setting->key), list ? list : setting->values,
-                            planner->machine, planner->error);
-        if (!values) {
-            json_decref(axes);
-            return NULL;
-        }
-        json_object_set_new(axes, setting->key, values);
+    const struct benchmark *benchmark = draft->benchmark;
+    struct evac_error *error = planner->error;
+    if ((benchmark->resolve && !benchmark->resolve(&draft->params, planner->machine, error)) ||
+        !check_resources(planner, draft)) {
+        error_format(error, "%s\n  in the case: %s %s", error->message, benchmark->name,
+                     spell_params(&draft->params));
+        if (study)
+            error_format(error, "%s\n  which the default sweep adds, unless --%s is given",
+                         error->message, option_name(study->settings[0].parameter));
+        return false;
     }
-    return axes;
+    FOR_EACH (param, draft->params)
+        note_taken(planner, param->parameter);
+
+    size_t planned = planner->identities.count;
+    if (text_number(&planner->identities, case_identity(draft, NULL)) < planned)
+        return true;
+    struct bench_case *one_case = case_create(benchmark, &draft->params);
+    one_case->effort = draft->effort;
+    one_case->study = study ? study->name : NULL;
+    APPEND(*planner->cases, one_case);
+    return true;
+}
+
+/* The user's list comes first, then the study's, the preset's and the benchmark's. */
+static const char *list_for(const struct sweep_request *request, const struct benchmark *benchmark,
+                            const struct study *study, const struct setting *usual)
+{
+    const char *list = param_text(request->given, usual->parameter);
+    if (!list && study)
+        list = setting_values(study->settings, usual->parameter);
+    if (!list && request->preset) {
+        bool is_full = choice_index(preset_choices, request->preset) == PRESET_FULL;
+        list = setting_values(is_full ? benchmark->full : benchmark->quick, usual->parameter);
+    }
+    return list ? list : usual->values;
+}
+
+static bool read_axes(const struct planner *planner, const struct benchmark *benchmark,
+                      const struct study *study, struct axes *axes)
+{
+    AUTO_FREE struct settings settings = benchmark_settings(benchmark);
+    FOR_EACH (setting, settings) {
+        APPEND(*axes, {.parameter = setting->parameter});
+        if (!parse_values(setting->parameter, list_for(planner->request, benchmark, study, setting),
+                          planner->machine, &axes->items[axes->count - 1].values, planner->error))
+            return false;
+    }
+    return true;
 }
 
 static bool add_sweep(struct planner *planner, const struct benchmark *benchmark,
                       const struct study *study)
 {
-    json_t *axes = read_axes(planner, benchmark, study), *values;
-    const char *key;
+    AUTO_RELEASE(axes_release) struct axes axes = {0};
+    if (!read_axes(planner, benchmark, study, &axes))
+        return false;
     double combinations = 1;
-    json_object_foreach (axes, key, values)
-        combinations *= (double)json_array_size(values);
-    double total = combinations + (double)json_array_size(planner->cases);
-    bool good = axes && (total <= MAX_CASES ||
-                         FAIL(planner->error, "the sweep has %.0f cases; the limit is %d", total,
-                              MAX_CASES));
+    FOR_EACH (axis, axes)
+        combinations *= (double)axis->values.count;
+    double total = combinations + (double)planner->identities.count;
+    if (total > MAX_CASES)
+        return FAIL(planner->error, "the sweep has %.0f cases; the limit is %d", total, MAX_CASES);
 
     /* Counts through the combinations, the last parameter fastest. */
-    for (size_t number = 0; good && number < (size_t)combinations; number++) {
-        json_t *choice = json_object();
+    for (size_t number = 0; number < (size_t)combinations; number++) {
+        struct bench_case draft = {.benchmark = benchmark};
         size_t stride = (size_t)combinations;
-        json_object_foreach (axes, key, values) {
-            stride /= json_array_size(values);
-            json_object_set(choice, key,
-                            json_array_get(values, number / stride % json_array_size(values)));
+        FOR_EACH (axis, axes) {
+            stride /= axis->values.count;
+            choose_value(planner, &draft, axis->parameter,
+                         axis->values.items[number / stride % axis->values.count]);
         }
-        good = add_case(planner, benchmark, study, choice);
-        json_decref(choice);
+        if (!add_case(planner, &draft, study))
+            return false;
     }
-    json_decref(axes);
-    return good;
+    return true;
 }
 
-static bool user_overrides_studies(const struct planner *planner, const struct study *studies)
+static bool user_overrides_studies(const struct params *given, const struct study *studies)
 {
     for (const struct study *study = studies; study->name; study++)
-        for (const struct setting *setting = study->settings; setting->key; setting++)
-            if (json_object_get(planner->request->given, setting->key) &&
-                !same_text(setting->key, "workers"))
+        for (const struct setting *setting = study->settings; setting->parameter; setting++)
+            if (has_param(given, setting->parameter) && setting->parameter != &workers_parameter)
                 return true;
-    return json_object_get(planner->request->given, "heap_dump") !=
-           NULL; /* it stands for --shape */
+    return has_param(given, &heap_dump_parameter); /* it stands for --shape */
 }
 
 static bool add_benchmark(struct planner *planner, const struct benchmark *benchmark)
@@ -151,7 +168,7 @@ static bool add_benchmark(struct planner *planner, const struct benchmark *bench
         return FAIL(planner->error, "'%s' is a command of its own: evacbench %s --help",
                     benchmark->name, benchmark->name);
     bool good = add_sweep(planner, benchmark, NULL);
-    if (!benchmark->studies || user_overrides_studies(planner, benchmark->studies))
+    if (!benchmark->studies || user_overrides_studies(planner->request->given, benchmark->studies))
         return good;
     for (const struct study *study = benchmark->studies; good && study->name; study++)
         good = add_sweep(planner, benchmark, study);
@@ -160,49 +177,42 @@ static bool add_benchmark(struct planner *planner, const struct benchmark *bench
 
 static bool add_benchmarks(struct planner *planner)
 {
-    const json_t *names = planner->request->benchmarks;
-    for (size_t i = 0; i < json_array_size(names); i++) {
-        const char *name = json_string_value(json_array_get(names, i));
+    const struct texts *names = planner->request->benchmarks;
+    FOR_EACH_VALUE (name, *names) {
         if (!benchmark_named(name))
-            return fail_unknown(planner->error, "benchmark", name, benchmark_names);
+            return fail_unknown(planner->error, "benchmark", name, benchmark_choices);
         if (!add_benchmark(planner, benchmark_named(name)))
             return false;
     }
-    for (size_t i = 0; json_array_size(names) == 0 && benchmark_at(i); i++)
+    for (size_t i = 0; names->count == 0 && benchmark_at(i); i++)
         if (benchmark_at(i)->quick && !add_benchmark(planner, benchmark_at(i)))
             return false;
     return true;
 }
 
-/* An option that changes nothing is a mistake, and ignoring it would pass that off as a result. */
+/* An option that changes nothing is a mistake. Ignoring it would suggest that it has no effect. */
 static bool check_all_taken(const struct planner *planner)
 {
-    const char *key;
-    json_t *value;
-    json_object_foreach ((json_t *)planner->request->given, key, value)
-        if (!json_object_get(planner->taken, key))
+    FOR_EACH (param, *planner->request->given)
+        if (!has_param(planner->taken, param->parameter))
             return FAIL(planner->error,
                         "--%s applies to none of these cases; 'evacbench list' shows what does",
-                        option_name(key).text);
+                        option_name(param->parameter));
     return true;
 }
 
-json_t *plan_sweep(const struct sweep_request *request, const struct machine *machine,
-                   struct evac_error *error)
+bool plan_sweep(const struct sweep_request *request, const struct machine *machine,
+                struct cases *cases, struct evac_error *error)
 {
+    struct params taken = {0};
     struct planner planner = {
         .request = request,
         .machine = machine,
-        .cases = json_array(),
-        .planned = json_object(),
-        .taken = request->taken ? json_incref(request->taken) : json_object(),
+        .cases = cases,
+        .taken = request->taken ? request->taken : &taken,
         .error = error,
     };
     bool good = add_benchmarks(&planner) && (request->taken || check_all_taken(&planner));
-    json_decref(planner.planned);
-    json_decref(planner.taken);
-    if (good)
-        return planner.cases;
-    json_decref(planner.cases);
-    return NULL;
+    text_numbering_release(&planner.identities);
+    return good;
 }

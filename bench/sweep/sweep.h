@@ -1,20 +1,22 @@
 /* From options to cases. Whatever can be refused is refused here, before any work starts. */
 #pragma once
 
-#include "model/benchmark.h"
+#include "model/case.h"
 
 enum { MAX_CASES = 100000 };
 
+enum preset { PRESET_QUICK, PRESET_FULL };
+extern const struct choices preset_choices;
+
 struct sweep_request {
-    const json_t *benchmarks; /* names; none means all */
-    const json_t *given;      /* the user's comma lists, by parameter key */
-    const char *preset;       /* or NULL */
+    const struct texts *benchmarks; /* names; none means all that have a quick preset */
+    const struct params *given;     /* the user's comma lists */
+    const char *preset;             /* or NULL */
     bool oversubscribe;
-    json_t *taken; /* if set, gains the keys that had a use, and the others are not refused */
+    /* If set, it gains the given parameters that had a use, and the others are not refused. */
+    struct params *taken;
 };
 
-struct name preset_names(size_t index);
-
-/* An array of cases that have no samples yet, or NULL. */
-json_t *plan_sweep(const struct sweep_request *request, const struct machine *machine,
-                   struct evac_error *error);
+/* Appends the cases, which have no samples yet. */
+bool plan_sweep(const struct sweep_request *request, const struct machine *machine,
+                struct cases *cases, struct evac_error *error);

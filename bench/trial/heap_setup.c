@@ -1,183 +1,161 @@
 #include "trial/heap_setup.h"
 
-#include "model/benchmark.h"
+DEFINE_PARAMETER(heap, "heap size (auto: enough)", .unit = UNIT_BYTES, .min = 2 * MIB, .max = TIB,
+                 .has_auto = true);
+DEFINE_PARAMETER(initial_heap, "the heap's size at first; it expands as needed (auto: all of it)",
+                 .unit = UNIT_BYTES, .min = MIB, .max = TIB, .has_auto = true);
+DEFINE_PARAMETER(plab_size, "a fixed size for copy buffers (auto: adaptive)", .unit = UNIT_BYTES,
+                 .min = 2 * KIB, .max = 16 * MIB, .has_auto = true);
+DEFINE_PARAMETER(tenuring, "the age at which objects are promoted; for the policy, the highest",
+                 .max = MAX_AGE);
+DEFINE_PARAMETER(fail_rate, "the share of copies that fail as if the heap were full",
+                 .unit = UNIT_FRACTION, .max = 1, .has_auto = true);
+
+static const struct name merge_names[] = {
+    [MERGE_SERIAL] = {"serial", "on one thread"},
+    [MERGE_PARALLEL] = {"parallel", "on all workers"},
+    [MERGE_COPY_FORWARD] = {"copy-forward",
+                            "merge-pss only: each worker adds OpenJ9's statistics under one lock"},
+    {0},
+};
+
+DEFINE_PARAMETER(merge, "how per-thread states are merged (auto: serial)",
+                 .choices = {.names = merge_names}, .has_auto = true, .is_contender = true);
 
 /*
- * For a generation's objects and their copies. Region ends can waste an eighth of either. Adaptive
- * buffers can leave a fifth of the copies unused; fixed ones, one for each worker and node.
+ * The heap that a generation's objects and their copies need. Region ends can waste an eighth of
+ * either. Adaptive PLABs can leave a fifth of their space unused. With fixed ones, a whole PLAB can
+ * be unused for each worker and node.
  */
-static uint64_t room_for(const json_t *params, uint64_t objects, uint64_t copies)
+static uint64_t room_for(const struct params *params, uint64_t objects, uint64_t copies)
 {
-    uint64_t region = get_count(params, "region_size"), workers = get_count(params, "workers");
-    uint64_t buffers =
-        workers * (min_size(workers, 8) + 1) * max_size(get_count(params, "plab_size"), 8 * KIB);
+    uint64_t region = param_count(params, &region_size_parameter),
+             workers = param_count(params, &workers_parameter);
+    uint64_t buffers = workers * (min_size(workers, 8) + 1) *
+                       max_size(param_count(params, &plab_size_parameter), 8 * KIB);
     return round_up(objects / 8 * 9 + copies / 8 * 11 + buffers, region) +
            (4 + min_size(workers, MAX_NODES)) * region;
 }
 
-static uint64_t young_room(const json_t *params, struct heap_demand demand)
+static uint64_t young_room(const struct params *params, struct heap_demand demand)
 {
     return room_for(params, demand.mutator_bytes, demand.survivor_bytes);
 }
 
-static uint64_t old_room(const json_t *params, struct heap_demand demand)
+static uint64_t old_room(const struct params *params, struct heap_demand demand)
 {
     if (demand.old_bytes == 0)
         return 0;
-    uint64_t promoted = get_count(params, "tenuring") == 0 ? demand.survivor_bytes : 0;
-    return round_up(demand.old_bytes, get_count(params, "region_size")) +
+    uint64_t promoted = param_count(params, &tenuring_parameter) == 0 ? demand.survivor_bytes : 0;
+    return round_up(demand.old_bytes, param_count(params, &region_size_parameter)) +
            room_for(params, 0, demand.old_survivor_bytes + promoted);
 }
 
 /* `--heap`, or else enough for no evacuation to fail. */
-static uint64_t heap_bytes_for(const json_t *params, struct heap_demand demand)
+static uint64_t heap_bytes_for(const struct params *params, struct heap_demand demand)
 {
-    uint64_t region = get_count(params, "region_size");
-    if (json_object_get(params, "heap"))
-        return get_count(params, "heap") / region * region;
+    uint64_t region = param_count(params, &region_size_parameter);
+    if (has_param(params, &heap_parameter))
+        return param_count(params, &heap_parameter) / region * region;
     return young_room(params, demand) + old_room(params, demand);
 }
 
-/* With split memory, the old generation gets what it needs, as far as eden leaves it any. */
-static uint64_t old_zone_bytes(const json_t *params, struct heap_demand demand)
+/* With --old-memory: what the old generation needs, but no more than the heap less eden. */
+static uint64_t old_zone_bytes(const struct params *params, struct heap_demand demand)
 {
-    if (!json_object_get(params, "old_memory"))
+    if (!has_param(params, &old_memory_parameter))
         return 0;
-    uint64_t eden = round_up(demand.mutator_bytes, get_count(params, "region_size"));
+    uint64_t eden = round_up(demand.mutator_bytes, param_count(params, &region_size_parameter));
     return min_size(old_room(params, demand), heap_bytes_for(params, demand) - eden);
 }
 
-uint64_t process_bytes_for(const json_t *params, struct heap_demand demand)
+uint64_t process_bytes_for(const struct params *params, struct heap_demand demand)
 {
     uint64_t heap = heap_bytes_for(params, demand);
-    uint64_t counters = heap / get_count(params, "region_size") * sizeof(uint64_t);
+    uint64_t counters = heap / param_count(params, &region_size_parameter) * sizeof(uint64_t);
     uint64_t per_worker = deque_bytes(G1_DEQUE_CELLS) + counters + 256 * KIB;
     return heap + heap / 20 + (demand.survivor_bytes + demand.old_bytes / 2) / 4 * 5 +
-           get_count(params, "workers") * per_worker + demand.outside_bytes;
+           param_count(params, &workers_parameter) * per_worker + demand.outside_bytes;
 }
 
-/* `engine` may be NULL. */
-static void drop_settings_but(json_t *params, const struct engine_type *engine)
+/* The parameters of the collector, which only a case with an engine has. */
+static bool resolve_collector(struct params *params, struct evac_error *error)
 {
-    for (const struct setting *setting = (const struct setting[]){ENGINE_SETTINGS, {0}};
-         setting->key; setting++)
-        if (!engine || !engine_setting_named(engine, setting->key))
-            json_object_del(params, setting->key);
-}
-
-void drop_engine(json_t *params)
-{
-    drop_settings_but(params, NULL);
-    drop_parameters(params, (const char *[]){"engine", "without", NULL});
-}
-
-static bool resolve_engine(json_t *params, struct evac_error *error)
-{
-    const struct engine_type *engine = engine_named(get_text(params, "engine"));
-    const char *terminator = get_text(params, "terminator");
-    if (!engine_tactic_bit(engine, or_empty(get_text(params, "without"))))
-        json_object_del(params, "without");
-    drop_settings_but(params, engine);
-    if (name_index(serial_or_parallel, or_empty(get_text(params, "merge"))) == SIZE_MAX)
-        json_object_del(params, "merge"); /* the others are merge-pss's alone */
-    if (!engine->uses_terminator)
-        json_object_del(params, "terminator");
-    else if (terminator &&
-             (!terminator_named(terminator) || terminator_named(terminator)->announce))
-        return FAIL(
-            error,
-            "--terminator: the %s engine steals work unannounced, which '%s' does not support",
-            engine->name, terminator);
-
-    uint64_t lab = get_count(params, "plab_size");
+    if (param_choice(params, &merge_parameter) == MERGE_COPY_FORWARD)
+        DROP_PARAMS(params, &merge_parameter);
+    if (!resolve_engine(params, error))
+        return false;
+    uint64_t lab = param_count(params, &plab_size_parameter);
     if (lab > 0)
-        json_object_del(params, "plab_growth");
-    if (lab % WORD_BYTES != 0 || lab > get_count(params, "region_size") / 2)
+        DROP_PARAMS(params, &plab_growth_parameter);
+    if (lab % WORD_BYTES != 0 || lab > param_count(params, &region_size_parameter) / 2)
         return FAIL(error, "--plab-size must be a multiple of 8 bytes, and at most half a region");
     return true;
 }
 
-static bool fits_its_node(const json_t *params, const char *key, uint64_t bytes,
-                          const struct machine *machine, struct evac_error *error)
+static bool fits_its_node(const struct params *params, const struct parameter *binding,
+                          uint64_t bytes, const struct machine *machine, struct evac_error *error)
 {
-    int node = bound_node(get_text(params, key));
+    int node = bound_node(param_text(params, binding));
     uint64_t node_bytes = node == NO_NODE ? 0 : topology_node_bytes(machine->topology, node);
     return node_bytes == 0 || bytes <= node_bytes ||
-           FAIL(error, "--%s: %s of heap do not fit node %d, which has %s", option_name(key).text,
-                show_quantity((double)bytes, UNIT_BYTES).text, node,
-                show_quantity((double)node_bytes, UNIT_BYTES).text);
+           FAIL(error, "--%s: %s of heap do not fit node %d, which has %s", option_name(binding),
+                show_quantity((double)bytes, UNIT_BYTES), node,
+                show_quantity((double)node_bytes, UNIT_BYTES));
 }
 
-bool resolve_heap(json_t *params, struct heap_demand demand, const struct machine *machine,
+bool resolve_heap(struct params *params, struct heap_demand demand, const struct machine *machine,
                   struct evac_error *error)
 {
-    uint64_t region = get_count(params, "region_size");
+    uint64_t region = param_count(params, &region_size_parameter);
     if (!is_power_of_two(region))
         return FAIL(error, "--region-size must be 1M, 2M, 4M, 8M, 16M or 32M");
-    if (get_text(params, "engine") && !resolve_engine(params, error))
+    if (engine_of(params) && !resolve_collector(params, error))
         return false;
 
     uint64_t heap = heap_bytes_for(params, demand);
     uint64_t least =
         round_up(demand.mutator_bytes, region) + round_up(demand.old_bytes, region) + region;
-    struct short_text shown = show_quantity((double)heap, UNIT_BYTES);
+    const char *shown = show_quantity((double)heap, UNIT_BYTES);
     if (heap > MAX_HEAP_BYTES)
-        return FAIL(error, "this needs a heap of %s; the limit is 1 TiB", shown.text);
+        return FAIL(error, "this needs a heap of %s; the limit is 1 TiB", shown);
     if (heap < least)
         return FAIL(error, "--heap: %s cannot hold the case's objects, which need %s or more",
-                    shown.text, show_quantity((double)least, UNIT_BYTES).text);
+                    shown, show_quantity((double)least, UNIT_BYTES));
 
-    if (get_count(params, "initial_heap") > heap)
-        return FAIL(error, "--initial-heap is larger than the heap, %s", shown.text);
+    if (param_count(params, &initial_heap_parameter) > heap)
+        return FAIL(error, "--initial-heap is larger than the heap, %s", shown);
     uint64_t old = old_zone_bytes(params, demand);
-    return fits_its_node(params, "memory", heap - old, machine, error) &&
-           fits_its_node(params, "old_memory", old, machine, error);
+    return fits_its_node(params, &memory_parameter, heap - old, machine, error) &&
+           fits_its_node(params, &old_memory_parameter, old, machine, error);
 }
 
-struct heap_config heap_config_for(const json_t *params, struct heap_demand demand)
+struct heap_config heap_config_for(const struct params *params, struct heap_demand demand)
 {
     struct heap_config config = {
         .bytes = heap_bytes_for(params, demand),
-        .region_bytes = get_count(params, "region_size"),
+        .region_bytes = param_count(params, &region_size_parameter),
         .huge_pages = wants_huge_pages(params),
-        .node = bound_node(get_text(params, "memory")),
-        .initial_bytes = get_count(params, "initial_heap"),
+        .node = bound_node(param_text(params, &memory_parameter)),
+        .initial_bytes = param_count(params, &initial_heap_parameter),
         .old_bytes = old_zone_bytes(params, demand),
-        .old_node = bound_node(get_text(params, "old_memory")),
+        .old_node = bound_node(param_text(params, &old_memory_parameter)),
     };
     if (config.node != NO_NODE)
         config.memory = HEAP_MEMORY_BIND;
-    else if (same_text(get_text(params, "memory"), "interleave"))
+    else if (wants_interleaving(params))
         config.memory = HEAP_MEMORY_INTERLEAVE;
     return config;
 }
 
-struct engine_options engine_options_for(const json_t *params)
-{
-    const struct engine_type *engine = engine_named(get_text(params, "engine"));
-    struct engine_options options = {
-        .tactics_off = engine_tactic_bit(engine, or_empty(get_text(params, "without"))),
-        .lab_bytes = get_count(params, "plab_size"),
-        .terminator = terminator_named(or_empty(get_text(params, "terminator"))),
-    };
-    for (size_t i = 0; i < MAX_SETTINGS && engine->settings[i].key; i++) {
-        const json_t *value = json_object_get(params, engine->settings[i].key);
-        options.settings[i] =
-            json_is_string(value)
-                ? (double)name_index(parameter_named(engine->settings[i].key)->choices,
-                                     json_string_value(value))
-                : json_number_value(value);
-    }
-    return options;
-}
-
-struct plan plan_for(const json_t *params)
+struct plan plan_for(const struct params *params)
 {
     struct plan plan = young_plan();
-    if (json_object_get(params, "tenuring"))
-        plan.tenuring_threshold = (unsigned)get_count(params, "tenuring");
-    plan.parallel_merge = same_text(get_text(params, "merge"), "parallel");
-    plan.fail_rate = json_number_value(json_object_get(params, "fail_rate"));
-    plan.fail_seed = get_count(params, "seed");
+    if (has_param(params, &tenuring_parameter))
+        plan.tenuring_threshold = (unsigned)param_count(params, &tenuring_parameter);
+    plan.parallel_merge = param_choice(params, &merge_parameter) == MERGE_PARALLEL;
+    if (has_param(params, &fail_rate_parameter))
+        plan.fail_rate = param_number(params, &fail_rate_parameter);
+    plan.fail_seed = param_count(params, &seed_parameter);
     return plan;
 }

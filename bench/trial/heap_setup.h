@@ -1,28 +1,34 @@
-/* A case's parameters as a heap and a collector, for the benchmarks that run real pauses. */
+/* A case's parameters as a heap and a plan, for the benchmarks that run real pauses. */
 #pragma once
 
 #include "model/benchmark.h"
+#include "model/common_parameters.h"
 #include "pause/collector.h"
+#include "trial/engine_parameters.h"
 
-/* Those of struct engine_type's `settings`. */
-#define ENGINE_SETTINGS                                                                           \
-    {"victim", "auto"}, {"array_tasks", "auto"}, {"plab_growth", "auto"}, {"scan_order", "auto"}, \
-        {"marked_share", "auto"}, {"kept_regions", "auto"}, {"cache_limit", "auto"},              \
-    {                                                                                             \
-        "packet_limit", "auto"                                                                    \
-    }
+extern const struct parameter heap_parameter, initial_heap_parameter, plab_size_parameter,
+    tenuring_parameter, fail_rate_parameter, merge_parameter;
+
+/* The choices of `merge`. Only the benchmark merge-pss has a use for the last. */
+enum merge_choice { MERGE_SERIAL, MERGE_PARALLEL, MERGE_COPY_FORWARD };
 
 /* The settings that every such benchmark ends its defaults with. */
+/* clang-format off */
 #define HEAP_SETTINGS(region_size) SIZED_HEAP_SETTINGS("auto", region_size)
-#define SIZED_HEAP_SETTINGS(heap, region_size)                                                    \
-    {"without", "auto"}, ENGINE_SETTINGS, {"memory", "local"}, {"pages", "huge"}, {"heap", heap}, \
-        {"region_size", region_size}, {"plab_size", "auto"}, {"terminator", "auto"},              \
-        {"merge", "auto"}, {"tenuring", "15"}, {"fail_rate", "auto"},                             \
-    {                                                                                             \
-        "seed", "1"                                                                               \
-    }
+#define SIZED_HEAP_SETTINGS(heap, region_size) \
+    {&memory_parameter, "local"},              \
+    {&pages_parameter, "huge"},                \
+    {&heap_parameter, heap},                   \
+    {&region_size_parameter, region_size},     \
+    {&plab_size_parameter, "auto"},            \
+    {&terminator_parameter, "auto"},           \
+    {&merge_parameter, "auto"},                \
+    {&tenuring_parameter, "15"},               \
+    {&fail_rate_parameter, "auto"},            \
+    {&seed_parameter, "1"}
+/* clang-format on */
 
-/* What a case puts in the heap, from which the harness sizes one. */
+/* What a case puts in the heap. Without --heap, the heap is sized from this. */
 struct heap_demand {
     uint64_t mutator_bytes;      /* young, when a pause starts */
     uint64_t survivor_bytes;     /* copied out of those */
@@ -31,18 +37,14 @@ struct heap_demand {
     uint64_t outside_bytes;      /* that the case keeps beside the heap */
 };
 
-/* With side tables, worker states and the verifier. */
-uint64_t process_bytes_for(const json_t *params, struct heap_demand demand);
+/* The trial's whole memory: the heap, its side tables, the workers' states and the verifier. */
+uint64_t process_bytes_for(const struct params *params, struct heap_demand demand);
 
 /* A benchmark's resolve(), as far as the heap and the engine go. */
-bool resolve_heap(json_t *params, struct heap_demand demand, const struct machine *machine,
+bool resolve_heap(struct params *params, struct heap_demand demand, const struct machine *machine,
                   struct evac_error *error);
 
-/* For a case that runs no engine of ours. */
-void drop_engine(json_t *params);
-
-struct heap_config heap_config_for(const json_t *params, struct heap_demand demand);
-struct engine_options engine_options_for(const json_t *params);
+struct heap_config heap_config_for(const struct params *params, struct heap_demand demand);
 
 /* A plan for a young pause. */
-struct plan plan_for(const json_t *params);
+struct plan plan_for(const struct params *params);

@@ -1,8 +1,9 @@
 /* Our pauses as JDK 17 logs its own under -Xlog:gc*,gc+phases=debug,gc+plab=debug. */
 #pragma once
 
-#include "base/support.h"
 #include "pause/collector.h"
+
+#include <stdio.h>
 
 struct phase_log {
     FILE *file;

@@ -1,18 +1,20 @@
 /*
  * A trial is one fork of one case: a fresh process, with its own address-space layout and pages.
- * It reads a request on its standard input and writes a reply on its standard output, both JSON.
+ * It reads a request on its standard input and writes a reply on its standard output.
  */
 #pragma once
 
-#include "host/counters.h"
-#include "model/benchmark.h"
+#include "base/exit_status.h"
+#include "model/common_parameters.h"
+#include "model/result.h"
+#include "trial/counter_metrics.h"
 
 /* The first argument of a process that is to be a trial. */
 #define TRIAL_COMMAND "--internal-trial"
 
 struct trial {
-    const json_t *params;
-    const json_t *given; /* by key, the parameters that the user named */
+    const struct params *params;
+    const struct params *given; /* the parameters that the user named */
     unsigned fork;
     unsigned samples;
     const char *folder; /* if the benchmark needs one */
@@ -21,17 +23,19 @@ struct trial {
     struct counters *counters;
     FILE *log;       /* for --log phases, or NULL */
     FILE *decisions; /* for --log decisions, or NULL */
-    json_t *reply;   /* members of the case, and `warnings` by key */
+
+    struct bench_case *measured; /* gets the samples and the facts */
+    struct result *reply;        /* holds that one case, and the warnings */
 };
 
-/* A new sample of this fork, with what the counters saw between their last start and stop. */
-json_t *trial_new_sample(const struct trial *trial);
+/* A sample of this fork, with what the counters saw between their last start and stop. */
+struct sample trial_new_sample(const struct trial *trial);
 
-/* The same, borrowed from the reply. */
-json_t *trial_add_sample(struct trial *trial);
+/* The same, appended to the case's. The pointer is good until the next one is added. */
+struct sample *trial_add_sample(struct trial *trial);
 
 /* NULL during the warm-up. */
-json_t *latest_sample(const struct trial *trial);
+struct sample *latest_sample(const struct trial *trial);
 
 /* Each key is said once in a run, whatever the number of trials. */
 void trial_warn(struct trial *trial, const char *key, const char *format, ...) PRINTF_LIKE(3, 4);

@@ -1,0 +1,123 @@
+#include "trial/fixture.h"
+
+#include "scenes/shape.h"
+#include "trial/heap_placement.h"
+
+#include <inttypes.h>
+
+bool fixture_open(struct fixture *fixture, struct trial *trial, struct heap_demand demand,
+                  struct evac_error *error)
+{
+    struct heap_config config = heap_config_for(trial->params, demand);
+    *fixture = (struct fixture){.trial = trial, .heap = place_heap(trial, &config, error)};
+    if (!fixture->heap)
+        return false;
+    if (!define_classes(fixture->heap, &fixture->classes))
+        return FAIL(error, "out of memory");
+    const struct engine_type *engine = engine_of(trial->params);
+    if (!engine)
+        return true;
+    struct engine_options options = engine_options_for(trial->params);
+    options.lab_bytes = param_count(trial->params, &plab_size_parameter);
+    fixture->collector = collector_create(fixture->heap, trial->pool, engine, &options, error);
+    if (trial->log)
+        phase_log_start(&fixture->log, trial->log, fixture->heap, spell_params(trial->params));
+    return fixture->collector != NULL;
+}
+
+void fixture_close(struct fixture *fixture)
+{
+    heap_snapshot_release(&fixture->digest);
+    collector_destroy(fixture->collector);
+    heap_destroy(fixture->heap);
+}
+
+struct builder fixture_builder(const struct fixture *fixture)
+{
+    return (struct builder){.heap = fixture->heap,
+                            .classes = fixture->classes,
+                            .chains = param_count(fixture->trial->params, &chains_parameter),
+                            .array_length =
+                                param_count(fixture->trial->params, &array_length_parameter),
+                            .random = {param_count(fixture->trial->params, &seed_parameter)}};
+}
+
+bool check_ledger(const struct pause_record *record, struct evac_error *error)
+{
+    return record_ledger_balances(record) ||
+           FAIL(error, "verification failed: %" PRIu64 " used bytes are not copies plus waste",
+                record->values[METRIC_USED_BYTES]);
+}
+
+bool fixture_pause(struct fixture *fixture, const struct plan *plan, struct evac_error *error)
+{
+    const struct pause_record *record = &fixture->collector->record;
+    counters_start(fixture->trial->counters);
+    if (!collector_pause(fixture->collector, plan, error))
+        return false;
+    counters_stop(fixture->trial->counters);
+    if (!check_ledger(record, error))
+        return false;
+    if (record->evacuation_failed && plan->fail_rate == 0 &&
+        !has_param(fixture->trial->params, &marked_share_parameter))
+        trial_warn(fixture->trial, "evacuation-failed",
+                   "the heap ran full in some pauses, which left objects in place; "
+                   "a larger --heap avoids that");
+    return true;
+}
+
+bool fixture_sample(struct fixture *fixture, const struct plan *plan, enum detail detail,
+                    struct evac_error *error)
+{
+    if (fixture->log.file)
+        phase_log_before(&fixture->log, fixture->heap);
+    if (!fixture_pause(fixture, plan, error))
+        return false;
+    sample_add_pause(trial_add_sample(fixture->trial), fixture->collector, detail);
+    if (fixture->log.file)
+        phase_log_after(&fixture->log, fixture->collector);
+    return true;
+}
+
+bool fixture_take_digest(struct fixture *fixture, struct evac_error *error)
+{
+    heap_snapshot_release(&fixture->digest);
+    if (!heap_snapshot_take(fixture->heap, &fixture->digest, error))
+        return false;
+    fixture->trial->measured->heap_checksum =
+        format_text("%016" PRIx64, heap_snapshot_checksum(&fixture->digest));
+    return true;
+}
+
+bool fixture_verify(struct fixture *fixture, enum pause_kind after, struct evac_error *error)
+{
+    bool has_moved = after != PAUSE_REMARK && after != PAUSE_CLEANUP;
+    return (has_moved ? heap_verify : heap_verify_unmoved)(fixture->heap, &fixture->digest,
+                                                           error) ||
+           (!is_out_of_memory(error) && FAIL(error, "verification failed: %s", error->message));
+}
+
+bool fail_heap_full(const struct fixture *fixture, struct evac_error *error)
+{
+    return FAIL(error, "the heap of %s is full; give a larger --heap",
+                show_quantity((double)fixture->heap->view.bytes, UNIT_BYTES));
+}
+
+bool fixture_repeat(struct fixture *fixture, const struct repeated_pause *pause,
+                    struct evac_error *error)
+{
+    for (unsigned round = 0; round <= fixture->trial->samples; round++) {
+        struct plan plan = plan_for(fixture->trial->params);
+        heap_reset(fixture->heap);
+        if (!pause->build(fixture, &plan, pause->context))
+            return fail_heap_full(fixture, error);
+        /* Every round builds the same graph. Taking its digest disturbs the caches, so that is
+         * done in the warm-up round. */
+        bool done =
+            round == 0 ? fixture_take_digest(fixture, error) && fixture_pause(fixture, &plan, error)
+                       : fixture_sample(fixture, &plan, pause->detail, error);
+        if (!done || !pause->check(fixture, pause->context, error))
+            return false;
+    }
+    return fixture_verify(fixture, PAUSE_YOUNG, error);
+}
