@@ -17,7 +17,7 @@ static const char rings_source[] = {
 };
 
 DEFINE_PARAMETER(java, "the path of a HotSpot JDK's bin/java, 11 or later (auto: the one in PATH)",
-                 .is_path = true, .has_auto = true);
+                 .is_path = true, .needs_whole_path = true, .has_auto = true);
 
 static const char *java_of(const struct params *params)
 {

@@ -136,8 +136,9 @@ const char *describe_case(const struct bench_case *one_case, const struct params
         struct value value = param_value(&one_case->params, parameter);
         if (is_auto(value) || same_value(value, usual->value) || is_listed(ignored, parameter))
             continue;
+        bool is_shortened = parameter->is_path && !parameter->needs_whole_path;
         if (value.text && !parameter->needs_label)
-            append_text(&text, ", ", "%s", parameter->is_path ? basename(value.text) : value.text);
+            append_text(&text, ", ", "%s", is_shortened ? basename(value.text) : value.text);
         else
             append_text(&text, ", ", "%s=%s", option_name(parameter),
                         spell_value(parameter, value));
