@@ -45,7 +45,7 @@ static void expect_run(enum behaviour behaviour, const char *cause)
 {
     struct evac_error error;
     struct machine machine;
-    assert_true(machine_open(&machine, &error));
+    assert_true(machine_load(&machine, &error));
     struct params params = {0};
     set_param(&params, &seed_parameter, number_value(behaviour));
     struct bench_case *one_case = case_create(&benchmark, &params);
@@ -60,7 +60,7 @@ static void expect_run(enum behaviour behaviour, const char *cause)
     assert_int_equal(one_case->verified == ANSWER_YES, cause == NULL);
     if (cause)
         assert_non_null(strstr(error.message, cause));
-    machine_close(&machine);
+    machine_release(&machine);
 }
 
 static void only_a_sound_fork_is_accepted(void **state)

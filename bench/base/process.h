@@ -17,7 +17,7 @@ bool was_interrupted(void);
 struct child {
     const char *program; /* looked up in PATH */
     const char *const *arguments;
-    const char *directory; /* these four may be NULL, to inherit */
+    const char *directory; /* the rest may be NULL, to inherit */
     FILE *input;
     FILE *output;
     FILE *errors;

@@ -69,7 +69,8 @@ test_a_sound_trial_is_recorded_under_every_condition() {
     done
 }
 
+with_small_files() (ulimit -f 4 && exec "$@")
+
 test_a_reply_that_a_file_size_limit_cuts_short_is_a_failure() {
-    limited() (ulimit -f 4 && exec "$@")
-    fails_under limited "status 3" "${GOOD[@]}" --samples 20
+    fails_under with_small_files "status 3" "${GOOD[@]}" --samples 20
 }
