@@ -1,4 +1,4 @@
-/* evacbench ab */
+/* The `ab` command. */
 #include "cli/gate_options.h"
 
 #include "analysis/ab_run.h"

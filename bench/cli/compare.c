@@ -1,4 +1,4 @@
-/* evacbench compare */
+/* The `compare` command. */
 #include "cli/gate_options.h"
 
 #include "analysis/gate.h"

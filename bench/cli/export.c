@@ -1,4 +1,4 @@
-/* evacbench export */
+/* The `export` command. */
 #include "cli/arguments.h"
 
 #include "base/output.h"

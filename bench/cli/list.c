@@ -1,4 +1,4 @@
-/* evacbench list */
+/* The `list` command. */
 #include "cli/arguments.h"
 
 #include "benchmarks/experiments/registry.h"

@@ -1,4 +1,4 @@
-/* evacbench replay */
+/* The `replay` command. */
 #include "cli/arguments.h"
 
 #include "base/output.h"

@@ -1,4 +1,4 @@
-/* evacbench report */
+/* The `report` command. */
 #include "cli/arguments.h"
 
 #include "render/report.h"

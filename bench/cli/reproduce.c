@@ -1,4 +1,4 @@
-/* evacbench reproduce */
+/* The `reproduce` command. */
 #include "cli/sweep_options.h"
 
 #include "base/output.h"

@@ -1,4 +1,4 @@
-/* evacbench run */
+/* The `run` command. */
 #include "cli/sweep_options.h"
 
 #include "render/case_table.h"

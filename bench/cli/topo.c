@@ -1,4 +1,4 @@
-/* evacbench topo */
+/* The `topo` command. */
 #include "cli/arguments.h"
 
 #include "model/common_parameters.h"
