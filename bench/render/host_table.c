@@ -4,8 +4,8 @@ static struct facts facts_of(const struct result *result, bool with_command)
 {
     struct facts facts = {0};
     if (with_command) {
-        APPEND(facts, {"command", join_texts(&result->command, " ")});
-        APPEND(facts, {"date", result->date ? result->date : "-"});
+        APPEND(facts, texts_fact("command", result->command));
+        APPEND(facts, text_fact("date", *result->date ? result->date : NULL));
     }
     add_host_facts(&facts, result->host);
     add_build_facts(&facts, result->build);

@@ -23,9 +23,7 @@ struct results trend_runs(const struct results *results)
     FOR_EACH_VALUE (result, *results) {
         size_t place = runs.count;
         APPEND(runs, result);
-        for (;
-             place > 0 && strcmp(or_empty(runs.items[place - 1]->date), or_empty(result->date)) > 0;
-             place--)
+        for (; place > 0 && strcmp(runs.items[place - 1]->date, result->date) > 0; place--)
             runs.items[place] = runs.items[place - 1];
         runs.items[place] = result;
     }
@@ -78,7 +76,7 @@ void write_trend(struct gallery *gallery, const struct results *runs)
     FOR_EACH_VALUE (result, *runs) {
         table_add_row(&table);
         table_set_cell(&table, "run", show_quantity((double)table.rows.count, UNIT_COUNT));
-        table_set_cell(&table, "date", result->date);
+        table_set_cell(&table, "date", *result->date ? result->date : NULL);
         table_set_cell(&table, "result", result->source);
         table_set_cell(&table, "commit", result->build ? result->build->commit : NULL);
         table_set_cell(&table, "kernel", result->host->kernel);
