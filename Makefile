@@ -7,6 +7,18 @@ PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 CFLAGS ?= -O3 -g
 PKG_CONFIG ?= pkg-config
+# Folders with engines of your own (docs/extending.md). A cross build of them also needs EMULATOR.
+EXTRA_ENGINES ?=
+EMULATOR ?=
+
+CORE_PACKAGES := hwloc numa
+BENCH_PACKAGES := jansson expat zlib
+# Asked only when linking, so that a target needs no library but those that it uses.
+libs = $(or $(shell $(PKG_CONFIG) --libs $(1)),$(error $(PKG_CONFIG) did not find all of: $(1). \
+	Run scripts/install-packages, or set PKG_CONFIG_PATH))
+CORE_LIBS = $(call libs,$(CORE_PACKAGES)) -lm -pthread
+BENCH_LIBS = $(call libs,$(BENCH_PACKAGES)) $(CORE_LIBS)
+TEST_LIBS = $(call libs,cmocka)
 
 # Messages are cut to their buffers on purpose. Older releases of clang lack that warning. Unlike GCC,
 # clang also objects to a short initializer within a designated one, which the tables are full of.
@@ -14,18 +26,19 @@ QUIET := -Wno-format-truncation $(if $(findstring clang,$(shell $(CC) --version)
 	-Wno-unknown-warning-option -Wno-missing-field-initializers)
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
 	-Wundef -Wvla -Wformat=2 -Wwrite-strings $(QUIET)
-SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -Icore \
-	$(shell $(PKG_CONFIG) --cflags hwloc jansson 2>/dev/null)
+SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -Icore $(strip $(foreach package, \
+	$(CORE_PACKAGES) $(BENCH_PACKAGES) cmocka,$(shell $(PKG_CONFIG) --cflags $(package) 2>/dev/null)))
 # Otherwise the link order decides which hot loops straddle a cache line, and that moves the merge by
 # a fifth: a change anywhere in the program would look like a regression.
 LAYOUT := -falign-functions=64 -falign-loops=32
 COMPILE = $(CC) $(SOURCE_FLAGS) $(LAYOUT) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
-CORE_LIBS := -lhwloc -lnuma -lm -pthread
-BENCH_LIBS := -ljansson -lexpat -lz $(CORE_LIBS)
 
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
-CORE_OBJECTS := $(call objects,$(call sources,core))
+# An extra engine's objects go under its absolute path, so that no two folders share one.
+EXTRA_FOLDERS := $(sort $(foreach folder,$(EXTRA_ENGINES),$(abspath $(or $(wildcard $(folder)),$(folder)))))
+EXTRA_OBJECTS := $(call objects,$(addprefix extra,$(sort $(wildcard $(EXTRA_FOLDERS:=/*.c)))))
+CORE_OBJECTS := $(call objects,$(call sources,core)) $(EXTRA_OBJECTS)
 BENCH_OBJECTS := $(call objects,$(filter-out bench/cli/main.c,$(call sources,bench)))
 TEST_SUPPORT := $(call objects,$(wildcard tests/support/*.c))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
@@ -44,8 +57,10 @@ remember = mkdir -p $(@D) && printf '%s\n' $(1) >$@.new && \
 	{ cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }
 c_string = "$(subst ",\",$(subst \,\\,$(strip $(1))))"
 
+# One NAME=VALUE a line. Every object depends on it.
 $(BUILD)/flags: FORCE
-	@$(call remember,$(call quote,$(COMPILE) $(WARNINGS) $(LDFLAGS)))
+	@$(call remember,$(foreach name,CC CPPFLAGS CFLAGS LDFLAGS COMPILE WARNINGS, \
+		$(call quote,$(name)=$($(name)))))
 
 # In a tarball, git has filled in packaging/commit.
 COMMIT := $(if $(wildcard .git),$(shell git describe --always --dirty --abbrev=12 --exclude='*' \
@@ -57,6 +72,11 @@ $(BUILD)/build_info.h: FORCE
 		$(call quote,$(HASH)define BUILD_FLAGS $(call c_string,$(LAYOUT) $(CPPFLAGS) $(CFLAGS))))
 
 $(BUILD)/bench/host/build_record.o: $(BUILD)/build_info.h
+
+$(BUILD)/extra_engines.h: FORCE
+	@header=$$(scripts/list-engines $(foreach folder,$(EXTRA_FOLDERS),$(call quote,$(folder)))) && \
+		$(call remember,"$$header")
+$(BUILD)/core/engine/engine.o $(EXTRA_OBJECTS): $(BUILD)/extra_engines.h
 
 # Each Java source as the initializer of a C string.
 JAVA_TEXTS := $(patsubst bench/jvm/%,$(BUILD)/%.inc,$(wildcard bench/jvm/*.java))
@@ -70,7 +90,15 @@ $(BUILD)/core/engine/tuned/%.o: private LAYOUT += -fno-tree-slp-vectorize
 
 $(BUILD)/core/%.o: core/%.c $(BUILD)/flags
 	@mkdir -p $(@D)
+	$(COMPILE) $(WARNINGS) -I$(BUILD) -fPIC -fvisibility=hidden -c $< -o $@
+
+$(BUILD)/extra/%.o: /%.c $(BUILD)/flags
+	@mkdir -p $(@D)
 	$(COMPILE) $(WARNINGS) -fPIC -fvisibility=hidden -c $< -o $@
+
+$(BUILD)/scripts/%.o: scripts/%.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(COMPILE) $(WARNINGS) -c $< -o $@
 
 $(BUILD)/bench/%.o: bench/%.c $(BUILD)/flags
 	@mkdir -p $(@D)
@@ -81,8 +109,15 @@ $(BUILD)/tests/%.o: tests/%.c $(BUILD)/flags
 	$(COMPILE) -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers \
 		$(QUIET) -Ibench -Itests -c $< -o $@
 
+# Nothing is linked with an extra engine until its row has passed this check.
+$(BUILD)/check-engines: $(BUILD)/scripts/check-engines.o $(CORE_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(CORE_LIBS) -o $@
+	$(EMULATOR) $@
+$(addprefix $(BUILD)/,evacbench libevac.a libevac.so stress) $(TEST_PROGRAMS): \
+	| $(if $(EXTRA_FOLDERS),$(BUILD)/check-engines)
+
 $(BUILD)/libevac.a: $(CORE_OBJECTS)
-	rm -f $@ && $(AR) rcs $@ $^
+	rm -f $@ && $(AR) qcs $@ $^
 
 $(BUILD)/libevac.so: $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,libevac.so.$(ABI) $^ $(CORE_LIBS) -o $@
@@ -92,15 +127,16 @@ $(BUILD)/evacbench: $(BUILD)/bench/cli/main.o $(BENCH_OBJECTS) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(BENCH_LIBS) -o $@
 
 $(BUILD)/tests/test_%: $(BUILD)/tests/test_%.o $(TEST_SUPPORT) $(BENCH_OBJECTS) $(CORE_OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(BENCH_LIBS) -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TEST_LIBS) $(BENCH_LIBS) -o $@
 
 $(BUILD)/stress: $(BUILD)/tests/stress/stress.o $(TEST_SUPPORT) $(CORE_OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka $(CORE_LIBS) -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TEST_LIBS) $(CORE_LIBS) -o $@
 
 $(BUILD)/fuzz-readers: $(BUILD)/tests/fuzz/readers.o $(BENCH_OBJECTS) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer $^ $(BENCH_LIBS) -o $@
 
-fill_in = sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@VERSION@|$(VERSION)|'
+fill_in = sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@VERSION@|$(VERSION)|' \
+	-e 's|@PACKAGES@|$(CORE_PACKAGES)|'
 TO := $(DESTDIR)$(PREFIX)
 LIB_TO := $(DESTDIR)$(LIBDIR)
 
@@ -128,7 +164,7 @@ dist:
 	@mkdir -p $(BUILD)
 	git archive --prefix=evacbench-$(VERSION)/ -o $(BUILD)/evacbench-$(VERSION).tar.gz HEAD
 
-print-source-flags: $(BUILD)/build_info.h $(JAVA_TEXTS)
+print-source-flags: $(BUILD)/build_info.h $(BUILD)/extra_engines.h $(JAVA_TEXTS)
 	@echo $(SOURCE_FLAGS) -Ibench -Itests -I$(BUILD)
 
 clean:

@@ -1,14 +1,16 @@
 #include "engine/engine.h"
 
 #include "engine/forwarding.h"
+#include "extra_engines.h" /* written by scripts/list-engines, from make's EXTRA_ENGINES */
 
 #include <string.h>
 
-static const struct engine_type *const engines[] = {
-    &g1_engine,
-    &copy_forward_engine,
-    &tuned_engine,
-};
+#define DECLARE(engine) extern const struct engine_type engine;
+EXTRA_ENGINES(DECLARE)
+
+#define ADDRESS(engine) &(engine),
+static const struct engine_type *const engines[] = {&g1_engine, &copy_forward_engine, &tuned_engine,
+                                                    EXTRA_ENGINES(ADDRESS)};
 
 const struct engine_type *engine_at(size_t index)
 {

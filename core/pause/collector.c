@@ -25,6 +25,8 @@ static bool equip(struct collector *collector, const struct engine_type *engine,
                 state->zone = zone;
     }
     collector->engine = engine->create(pool, options);
+    if (collector->engine)
+        collector->engine->type = engine;
     collector->survival = calloc(heap->region_count, sizeof *collector->survival);
     return collector->engine && collector->survival &&
            phase_times_init(&collector->times, pool->size) &&

@@ -6,7 +6,9 @@ test_the_installed_library_builds_the_example_with_pkg_config() {
     make -s -C "$ROOT" BUILD="$BUILD" -o all install PREFIX="$PWD/prefix"
     read -ra flags < <(PKG_CONFIG_PATH=prefix/lib/pkgconfig pkg-config --cflags --libs evac)
     cc prefix/share/doc/evacbench/embed.c "${flags[@]}" -o embed
-    expect 0 ./embed
+    readelf -d embed >dynamic
+    lacks dynamic "$PWD/prefix" # no rpath
+    LD_LIBRARY_PATH=prefix/lib expect 0 ./embed
     contains out "copied 1048576 objects"
     nm -D --defined-only prefix/lib/libevac.so >symbols
     ! grep -v ' evac_' symbols || fail "the library exports its insides"

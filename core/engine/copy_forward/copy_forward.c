@@ -338,7 +338,6 @@ static struct engine *create(const struct pool *pool, const struct engine_option
     if (!engine)
         return NULL;
     const double *settings = options->settings;
-    engine->base.type = &copy_forward_engine;
     engine->pool = pool;
     engine->order = (enum scan_order)settings[SETTING_SCAN_ORDER];
     engine->fixed_cache_bytes = options->lab_bytes;

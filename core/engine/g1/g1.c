@@ -298,7 +298,6 @@ static struct engine *create(const struct pool *pool, const struct engine_option
     struct g1 *g1 = calloc(1, sizeof *g1);
     if (!g1)
         return NULL;
-    g1->base.type = &g1_engine;
     g1->fixed_lab_bytes = options->lab_bytes;
     g1->boosts_labs = options->settings[SETTING_PLAB_GROWTH] > 0 && options->lab_bytes == 0;
     if (options->settings[SETTING_ARRAY_TASKS] > 0)

@@ -193,7 +193,6 @@ static struct engine *create(const struct pool *pool, const struct engine_option
         memory_allocate_aligned(sizeof *tuned + pool->size * sizeof tuned->workers[0]);
     if (!tuned)
         return NULL;
-    tuned->base.type = &tuned_engine;
     tuned->fixed_lab_bytes = options->lab_bytes;
     tuned->worker_count = pool->size;
     bool whole = (tuned->handover = handover_create(pool)) != NULL;
