@@ -109,13 +109,14 @@ static void a_full_heap_is_compacted_in_place(void **state)
     assert_int_equal(heap_count_regions(rig.heap, REGION_FREE), 0);
 
     struct evac_error error;
-    struct heap_snapshot before;
-    assert_succeeds(heap_snapshot_take(rig.heap, &before, &error), error);
+    struct verifier verifier = {0};
+    assert_succeeds(verifier_before_pause(&verifier, rig.heap, &error), error);
     assert_true(compact_heap(&(struct marking){rig.heap}));
-    assert_succeeds(heap_verify(rig.heap, &before, &error), error);
+    assert_succeeds(verifier_after_pause(&verifier, rig.collector, PAUSE_FULL, NULL, &error),
+                    error);
     assert_int_equal(heap_count_regions(rig.heap, REGION_OLD), 20);
     assert_int_equal(heap_count_regions(rig.heap, REGION_HUMONGOUS), 2);
-    heap_snapshot_release(&before);
+    verifier_release(&verifier);
     rig_close(&rig);
 }
 

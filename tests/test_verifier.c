@@ -4,23 +4,37 @@
 
 struct scene {
     struct rig rig;
-    struct heap_snapshot before;
+    struct verifier verifier;
+    struct plan plan;
     struct object *root, *left, *right, *shared, *bytes;
     struct object *moved_from; /* where `shared` was before the pause */
 };
+
+static bool verifies(const struct scene *scene, struct evac_error *error)
+{
+    return verifier_after_pause(&scene->verifier, scene->rig.collector, PAUSE_YOUNG, &scene->plan,
+                                error);
+}
+
+static void run_pause(struct scene *scene)
+{
+    struct evac_error error;
+    assert_succeeds(verifier_before_pause(&scene->verifier, scene->rig.heap, &error), error);
+    assert_succeeds(collector_pause(scene->rig.collector, &scene->plan, &error), error);
+    assert_succeeds(verifies(scene, &error), error);
+}
 
 /* root -> left, right -> shared -> bytes, once through a pause. */
 static int set_up(void **state)
 {
     struct scene *scene = *state = calloc(1, sizeof *scene);
     struct rig *rig = &scene->rig;
-    struct evac_error error;
     *rig = rig_open((struct rig_config){0});
+    scene->plan = young_plan();
     struct object *shared = rig_node(rig, rig_new(rig, CLASS_BYTE_ARRAY, 100), NULL);
     object_set_hash(shared, 1234);
     rig_add_root(rig, rig_node(rig, rig_node(rig, shared, NULL), rig_node(rig, NULL, shared)));
-    assert_succeeds(heap_snapshot_take(rig->heap, &scene->before, &error), error);
-    rig_young_pause(rig);
+    run_pause(scene);
 
     scene->moved_from = shared;
     scene->root = rig_root(rig, 0);
@@ -28,14 +42,13 @@ static int set_up(void **state)
     scene->right = slot_load(&scene->root->slots[1]);
     scene->shared = slot_load(&scene->left->slots[0]);
     scene->bytes = slot_load(&scene->shared->slots[0]);
-    assert_succeeds(heap_verify(rig->heap, &scene->before, &error), error);
     return 0;
 }
 
 static int tear_down(void **state)
 {
     struct scene *scene = *state;
-    heap_snapshot_release(&scene->before);
+    verifier_release(&scene->verifier);
     rig_close(&scene->rig);
     free(scene);
     return 0;
@@ -44,15 +57,14 @@ static int tear_down(void **state)
 static void assert_caught(struct scene *scene, const char *diagnosis)
 {
     struct evac_error error;
-    assert_false(heap_verify(scene->rig.heap, &scene->before, &error));
+    assert_false(verifies(scene, &error));
     assert_contains(error.message, diagnosis);
 }
 
-static void snapshot_counts_what_is_reachable(void **state)
+static void the_digest_counts_what_is_reachable(void **state)
 {
     struct scene *scene = *state;
-    assert_int_equal(scene->before.object_count, 5);
-    assert_int_equal(scene->before.live_bytes, 4 * 32 + 120);
+    assert_int_equal(scene->verifier.graph.object_count, 5);
 }
 
 static void catches_a_lost_object(void **state)
@@ -141,7 +153,7 @@ static void catches_a_lost_remembered_set(void **state)
     struct evac_error error;
     rig_old_node(&scene->rig, scene->shared, NULL);
     heap_refine(scene->rig.heap, 0);
-    assert_succeeds(heap_verify(scene->rig.heap, &scene->before, &error), error);
+    assert_succeeds(heap_verify_structure(scene->rig.heap, &error), error);
     remembered_set_release(&region_of(scene->rig.heap, scene->shared)->remembered);
     assert_caught(scene, "no card and no remembered-set entry");
 }
@@ -188,13 +200,10 @@ static void catches_a_cleared_reference_that_is_not_enqueued(void **state)
 {
     struct scene *scene = *state;
     struct rig *rig = &scene->rig;
-    struct evac_error error;
     struct object *reference = rig_new(rig, CLASS_WEAK_REFERENCE, 0);
     slot_store(&reference->slots[0], rig_node(rig, NULL, NULL));
     rig_add_root(rig, reference);
-    heap_snapshot_release(&scene->before);
-    assert_succeeds(heap_snapshot_take(rig->heap, &scene->before, &error), error);
-    rig_young_pause(rig);
+    run_pause(scene);
     rig->heap->cleared_references.count = 0;
     assert_caught(scene, "not enqueued");
 }
@@ -204,7 +213,7 @@ static void catches_a_cleared_reference_that_is_not_enqueued(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(snapshot_counts_what_is_reachable),
+        TEST(the_digest_counts_what_is_reachable),
         TEST(catches_a_lost_object),
         TEST(catches_a_duplicated_object),
         TEST(catches_a_stale_pointer),

@@ -59,7 +59,7 @@ static bool run_series(struct testbed *testbed, struct evac_error *error)
         return fail_heap_full(testbed, error);
 
     struct plan plan = plan_for(params);
-    /* A snapshot disturbs the caches, so the verified pause is one more, which is not a sample. */
+    /* The verifier disturbs the caches, so the verified pause is one more, and not a sample. */
     for (uint64_t left = get_count(params, "pauses");; left--) {
         if (!mutator_fill_eden(&mutator, eden_bytes(params)))
             return fail_heap_full(testbed, error);
@@ -68,8 +68,7 @@ static bool run_series(struct testbed *testbed, struct evac_error *error)
         if (!testbed_sample(testbed, &plan, DETAIL_COPY, error))
             return false;
     }
-    return testbed_snapshot(testbed, error) && testbed_pause(testbed, &plan, error) &&
-           testbed_verify(testbed, PAUSE_YOUNG, error);
+    return testbed_verified_pause(testbed, &plan, error);
 }
 
 static bool measure(struct trial *trial, struct evac_error *error)

@@ -155,7 +155,7 @@ static bool pause_once(struct loop *loop, bool is_sample, bool is_verified,
     struct testbed *testbed = loop->testbed;
     struct trial *trial = testbed->trial;
     const struct pause_record *record = &loop->controller->record;
-    if (is_verified && !testbed_snapshot(testbed, error))
+    if (is_verified && !testbed_verify_before(testbed, error))
         return false;
     if (testbed->log.file)
         phase_log_before(&testbed->log, testbed->heap);
@@ -175,7 +175,8 @@ static bool pause_once(struct loop *loop, bool is_sample, bool is_verified,
                 (double)loop->controller->clock_ns / NS_PER_SECOND, loop->pauses,
                 pause_kind_name(record->kind), (double)record->values[METRIC_PAUSE_NS] / NS_PER_MS);
     loop->pauses++;
-    return !is_verified || testbed_verify(testbed, record->kind, error);
+    return !is_verified ||
+           testbed_verify_after(testbed, record->kind, &loop->controller->last_plan, error);
 }
 
 static bool run_slice(struct loop *loop)

@@ -16,7 +16,7 @@ struct mutator mutator_for(const struct testbed *testbed);
 
 /*
  * Until the case's `pauses` or `allocation` are reached. The last pause is verified, and is no
- * sample, as the snapshot disturbs the caches. Eden is sized for the goal if `fixed_eden_bytes` is
+ * sample, as the verifier disturbs the caches. Eden is sized for the goal if `fixed_eden_bytes` is
  * 0.
  */
 bool run_closed_loop(struct testbed *testbed, uint64_t fixed_eden_bytes, struct evac_error *error);

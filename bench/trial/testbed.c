@@ -143,7 +143,7 @@ bool testbed_open(struct testbed *testbed, struct trial *trial, struct heap_dema
 
 void testbed_close(struct testbed *testbed)
 {
-    heap_snapshot_release(&testbed->snapshot);
+    verifier_release(&testbed->verifier);
     collector_destroy(testbed->collector);
     heap_destroy(testbed->heap);
 }
@@ -194,22 +194,28 @@ bool testbed_sample(struct testbed *testbed, const struct plan *plan, enum detai
     return true;
 }
 
-bool testbed_snapshot(struct testbed *testbed, struct evac_error *error)
+bool testbed_verify_before(struct testbed *testbed, struct evac_error *error)
 {
-    heap_snapshot_release(&testbed->snapshot);
-    if (!heap_snapshot_take(testbed->heap, &testbed->snapshot, error))
+    if (!verifier_before_pause(&testbed->verifier, testbed->heap, error))
         return false;
-    json_object_set_new(testbed->trial->reply, "heap_checksum",
-                        json_sprintf("%016" PRIx64, heap_snapshot_checksum(&testbed->snapshot)));
+    json_object_set_new(
+        testbed->trial->reply, "heap_checksum",
+        json_sprintf("%016" PRIx64, graph_digest_checksum(&testbed->verifier.graph)));
     return true;
 }
 
-bool testbed_verify(struct testbed *testbed, enum pause_kind after, struct evac_error *error)
+bool testbed_verify_after(struct testbed *testbed, enum pause_kind kind, const struct plan *plan,
+                          struct evac_error *error)
 {
-    bool has_moved = after != PAUSE_REMARK && after != PAUSE_CLEANUP;
-    return (has_moved ? heap_verify : heap_verify_unmoved)(testbed->heap, &testbed->snapshot,
-                                                           error) ||
+    return verifier_after_pause(&testbed->verifier, testbed->collector, kind, plan, error) ||
            (!is_out_of_memory(error) && FAIL(error, "verification failed: %s", error->message));
+}
+
+bool testbed_verified_pause(struct testbed *testbed, const struct plan *plan,
+                            struct evac_error *error)
+{
+    return testbed_verify_before(testbed, error) && testbed_pause(testbed, plan, error) &&
+           testbed_verify_after(testbed, testbed->collector->record.kind, plan, error);
 }
 
 bool fail_heap_full(const struct testbed *testbed, struct evac_error *error)
@@ -221,17 +227,17 @@ bool fail_heap_full(const struct testbed *testbed, struct evac_error *error)
 bool testbed_repeat(struct testbed *testbed, const struct repeated_pause *pause,
                     struct evac_error *error)
 {
-    for (unsigned round = 0; round <= testbed->trial->samples; round++) {
+    for (unsigned round = 0;; round++) {
         struct plan plan = plan_for(testbed->trial->params);
         heap_reset(testbed->heap);
         if (!pause->build(testbed, &plan, pause->context))
             return fail_heap_full(testbed, error);
-        /* Every round builds the same graph, so only the warm-up's caches suffer the snapshot. */
-        bool done = round == 0
-                        ? testbed_snapshot(testbed, error) && testbed_pause(testbed, &plan, error)
-                        : testbed_sample(testbed, &plan, pause->detail, error);
+        /* No check() follows this one: it would write into the last sample. */
+        if (round > testbed->trial->samples)
+            return testbed_verified_pause(testbed, &plan, error);
+        bool done = round == 0 ? testbed_pause(testbed, &plan, error)
+                               : testbed_sample(testbed, &plan, pause->detail, error);
         if (!done || !pause->check(testbed, pause->context, error))
             return false;
     }
-    return testbed_verify(testbed, PAUSE_YOUNG, error);
 }

@@ -1,8 +1,8 @@
 /* A trial's heap and collector, and the checks that stand behind every sample of a pause. */
 #pragma once
 
-#include "heap/verify.h"
 #include "model/samples.h"
+#include "pause/verifier.h"
 #include "scenes/builder.h"
 #include "trial/heap_setup.h"
 #include "trial/phase_log.h"
@@ -13,7 +13,7 @@ struct testbed {
     struct heap *heap;
     struct collector *collector; /* NULL if the case has no engine */
     struct classes classes;
-    struct heap_snapshot snapshot;
+    struct verifier verifier;
     struct phase_log log;
 };
 
@@ -34,9 +34,14 @@ bool testbed_pause(struct testbed *testbed, const struct plan *plan, struct evac
 bool testbed_sample(struct testbed *testbed, const struct plan *plan, enum detail detail,
                     struct evac_error *error);
 
-/* Notes the graph as it is now, and checks later that it still is. */
-bool testbed_snapshot(struct testbed *testbed, struct evac_error *error);
-bool testbed_verify(struct testbed *testbed, enum pause_kind after, struct evac_error *error);
+/* Runs a pause under the verifier. That leaves the caches cold, so the pause is no sample. */
+bool testbed_verified_pause(struct testbed *testbed, const struct plan *plan,
+                            struct evac_error *error);
+
+/* The verifier's two steps, for a caller that runs the pause itself. */
+bool testbed_verify_before(struct testbed *testbed, struct evac_error *error);
+bool testbed_verify_after(struct testbed *testbed, enum pause_kind kind, const struct plan *plan,
+                          struct evac_error *error);
 
 /* One pause over and over, on a heap that is built afresh each time, from the same seed. */
 struct repeated_pause {
@@ -46,7 +51,7 @@ struct repeated_pause {
     enum detail detail;
 };
 
-/* Warms up, takes the trial's samples, and verifies the last. */
+/* Warms up, takes the trial's samples, and verifies one more pause. */
 bool testbed_repeat(struct testbed *testbed, const struct repeated_pause *pause,
                     struct evac_error *error);
 

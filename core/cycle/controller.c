@@ -225,8 +225,8 @@ static bool evacuate(struct controller *controller, struct evac_error *error)
     struct policy *policy = &controller->policy;
     uint64_t start = now_ns(), clock = controller->clock_ns;
     marking_scan_survivors(&controller->marking);
-    struct plan plan = plan_pause(controller);
-    if (!collector_pause(collector, &plan, error))
+    controller->last_plan = plan_pause(controller);
+    if (!collector_pause(collector, &controller->last_plan, error))
         return false;
     controller->record = collector->record;
     controller->record.kind = policy->choice.kind;

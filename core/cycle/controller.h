@@ -47,6 +47,7 @@ struct controller {
 
     struct heap_facts facts;
     struct region **old_regions; /* of the running pause's plan */
+    struct plan last_plan;       /* of the last evacuation */
     struct pause_record record;  /* of the last pause, of whatever kind */
 };
 

@@ -26,6 +26,7 @@ struct engine_options {
 /* The first member of each engine's own state. */
 struct engine {
     const struct engine_type *type;
+    bool keeps_regions; /* its options ask it to leave objects in place though the heap has room */
 };
 
 struct engine_term {

@@ -219,8 +219,8 @@ static void pause_in_place(struct run *run, enum pause_kind kind)
 {
     struct heap *heap = run->rig.heap;
     struct evac_error error;
-    struct heap_snapshot before;
-    assert_succeeds(heap_snapshot_take(heap, &before, &error), error);
+    struct verifier verifier = {0};
+    assert_succeeds(verifier_before_pause(&verifier, heap, &error), error);
     if (kind == PAUSE_REMARK) {
         assert_has_memory(marking_finish(&run->marking));
         for (struct region *region = heap->regions; region < heap->regions + heap->region_count;
@@ -233,9 +233,8 @@ static void pause_in_place(struct run *run, enum pause_kind kind)
     } else {
         assert_has_memory(compact_heap(&run->marking));
     }
-    assert_succeeds((kind == PAUSE_FULL ? heap_verify : heap_verify_unmoved)(heap, &before, &error),
-                    error);
-    heap_snapshot_release(&before);
+    assert_succeeds(verifier_after_pause(&verifier, run->rig.collector, kind, NULL, &error), error);
+    verifier_release(&verifier);
 }
 
 /* Takes whatever cycle is under way some of its way, and counts the pauses that it needs. */

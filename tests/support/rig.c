@@ -92,15 +92,13 @@ struct object *rig_root(const struct rig *rig, size_t index)
 const uint64_t *rig_pause(struct rig *rig, const struct plan *plan)
 {
     struct evac_error error;
-    struct heap_snapshot before;
-    assert_succeeds(heap_snapshot_take(rig->heap, &before, &error), error);
-    assert_succeeds(collector_pause(rig->collector, plan, &error), error);
-    assert_succeeds(heap_verify(rig->heap, &before, &error), error);
-    heap_snapshot_release(&before);
-
+    struct verifier verifier = {0};
     const struct pause_record *record = &rig->collector->record;
-    assert_true(record_ledger_balances(record));
-    assert_int_equal(record->values[METRIC_HEAP_USED_AFTER_BYTES], heap_used_bytes(rig->heap));
+    assert_succeeds(verifier_before_pause(&verifier, rig->heap, &error), error);
+    assert_succeeds(collector_pause(rig->collector, plan, &error), error);
+    assert_succeeds(verifier_after_pause(&verifier, rig->collector, record->kind, plan, &error),
+                    error);
+    verifier_release(&verifier);
     return record->values;
 }
 

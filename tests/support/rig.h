@@ -6,7 +6,7 @@
 #include "heap/regions.h"
 #include "heap/roots.h"
 #include "heap/verify.h"
-#include "pause/collector.h"
+#include "pause/verifier.h"
 
 /* Zeros give g1 on one worker, and 4 MiB in regions of 64 KiB. */
 struct rig_config {

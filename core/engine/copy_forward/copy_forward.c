@@ -342,6 +342,7 @@ static struct engine *create(const struct pool *pool, const struct engine_option
     engine->order = (enum scan_order)settings[SETTING_SCAN_ORDER];
     engine->fixed_cache_bytes = options->lab_bytes;
     engine->marked_share = settings[SETTING_MARKED_SHARE];
+    engine->base.keeps_regions = engine->marked_share > 0;
     engine->compacts = settings[SETTING_KEPT_REGIONS] > 0;
     engine->caches_left =
         settings[SETTING_CACHE_LIMIT] > 0 ? (size_t)settings[SETTING_CACHE_LIMIT] : SIZE_MAX;

@@ -1,0 +1,188 @@
+#include "heap/graph_digest.h"
+
+#include "heap/roots.h"
+#include "heap/verify.h"
+#include "platform/random.h"
+
+#include <string.h>
+
+static uint64_t fold(uint64_t hash, uint64_t value)
+{
+    return mix_bits(hash ^ value) + 1;
+}
+
+static uint64_t follow_strong(struct graph_walk *walk, const struct slot *slots, size_t count)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct object *target = slot_load(&slots[i]);
+        hash = fold(hash, target ? graph_walk_visit(walk, target) : 0);
+    }
+    return hash;
+}
+
+static uint64_t follow_roots(struct graph_walk *walk, size_t enqueued)
+{
+    const struct heap *heap = walk->heap;
+    uint64_t hash = follow_strong(walk, heap->roots.slots, heap->roots.count);
+    for (size_t i = 0; i < heap->code_blobs.count; i++) {
+        const struct code_blob *blob = heap->code_blobs.items[i];
+        hash = fold(hash, follow_strong(walk, blob->slots, blob->slot_count));
+    }
+    return fold(hash, follow_strong(walk, heap->cleared_references.slots, enqueued));
+}
+
+/* A pause may clear a weak reference to an unreachable object, or keep it: both count as 0. */
+static uint64_t fold_weak(const struct graph_walk *walk, uint64_t hash, const struct slot *slot)
+{
+    const struct object *target = slot_load(slot);
+    return fold(hash, target ? *graph_walk_cell(walk, target) : 0);
+}
+
+static uint64_t hash_weak_edges(const struct graph_walk *walk, bool has_weak_objects)
+{
+    const struct heap *heap = walk->heap;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < heap->weak_roots.count; i++)
+        hash = fold_weak(walk, hash, &heap->weak_roots.slots[i]);
+    for (size_t i = 0; has_weak_objects && i < walk->count; i++)
+        if (class_of(&heap->view, walk->objects[i])->is_weak)
+            hash = fold_weak(walk, hash, walk->objects[i]->slots);
+    return hash;
+}
+
+static uint64_t hash_content(const struct heap_view *view, const struct object *object)
+{
+    uint64_t hash = fold((uint64_t)object->class_index << 32 | object->length,
+                         object_mark(object) & ~MARK_AGE_MASK);
+    const char *end = (const char *)object + object_bytes(view, object);
+    for (const char *at = (const char *)&object->slots[object_slots(view, object)]; at < end;
+         at += WORD_BYTES) {
+        uint64_t word;
+        memcpy(&word, at, sizeof word);
+        hash = fold(hash, word);
+    }
+    return hash;
+}
+
+/* The queue is known well ahead, so the walk need not wait for each miss in turn. */
+static void prefetch_ahead(const struct graph_walk *walk, size_t position)
+{
+    if (position + 32 < walk->count)
+        __builtin_prefetch(walk->objects[position + 32]);
+    if (position + 16 >= walk->count)
+        return;
+    const struct object *soon = walk->objects[position + 16];
+    for (size_t i = 0; i < min_size(object_slots(&walk->heap->view, soon), 4); i++)
+        if (slot_load(&soon->slots[i]))
+            __builtin_prefetch(graph_walk_cell(walk, slot_load(&soon->slots[i])));
+}
+
+/* The first object of a walk whose digest differs from the earlier one. */
+struct difference {
+    size_t position; /* SIZE_MAX if there is none */
+    bool is_in_content;
+};
+
+/* With `before`, each object's digest is compared instead of stored, which saves a second table. */
+static struct difference walk_graph(struct graph_walk *walk, struct graph_digest *digest,
+                                    const struct graph_digest *before)
+{
+    const struct heap_view *view = &walk->heap->view;
+    struct difference difference = {SIZE_MAX, false};
+    bool has_weak_objects = false;
+    digest->root_edges = follow_roots(walk, digest->enqueued);
+    for (size_t i = 0; i < walk->count; i++) {
+        prefetch_ahead(walk, i);
+        const struct object *object = walk->objects[i];
+        size_t weak = class_of(view, object)->is_weak, strong = object_slots(view, object) - weak;
+        struct object_digest is = {
+            .content = hash_content(view, object) % (1U << 27),
+            .age = mark_age(object_mark(object)) % (MAX_AGE + 1),
+            .edges = (uint32_t)follow_strong(walk, object->slots + weak, strong),
+        };
+        digest->referents += weak && slot_load(&object->slots[0]);
+        has_weak_objects |= weak;
+        if (!before) {
+            digest->objects[i] = is;
+        } else if (i < before->object_count && difference.position == SIZE_MAX) {
+            struct object_digest was = before->objects[i];
+            if (is.content != was.content || is.edges != was.edges)
+                difference = (struct difference){i, is.content != was.content};
+        }
+    }
+    digest->object_count = walk->count;
+    digest->weak_edges = hash_weak_edges(walk, has_weak_objects);
+    return difference;
+}
+
+bool graph_digest_take(struct graph_digest *digest, struct graph_walk *walk,
+                       struct evac_error *error)
+{
+    *digest = (struct graph_digest){
+        .objects = map_sparse_table(walk->capacity * sizeof *digest->objects),
+        .capacity = walk->capacity,
+        .enqueued = walk->heap->cleared_references.count,
+    };
+    if (!digest->objects)
+        return FAIL(error, "out of memory for the verifier");
+    walk_graph(walk, digest, NULL);
+    return true;
+}
+
+void graph_digest_release(struct graph_digest *digest)
+{
+    memory_unmap(digest->objects, digest->capacity * sizeof *digest->objects);
+    *digest = (struct graph_digest){0};
+}
+
+uint64_t graph_digest_checksum(const struct graph_digest *digest)
+{
+    uint64_t checksum = fold(digest->root_edges, digest->weak_edges);
+    for (size_t i = 0; i < digest->object_count; i++)
+        checksum =
+            fold(checksum, (uint64_t)digest->objects[i].content << 32 | digest->objects[i].edges);
+    return checksum;
+}
+
+static bool check_enqueued(const struct heap *heap, const struct graph_digest *before,
+                           const struct graph_digest *after, struct evac_error *error)
+{
+    /* More may be enqueued than this: references that are floating garbage themselves. */
+    const struct root_set *queue = &heap->cleared_references;
+    if (after->referents + queue->count < before->referents + before->enqueued)
+        return FAIL(error, "a weak reference was cleared, but not enqueued");
+    for (size_t i = before->enqueued; i < queue->count; i++) {
+        const struct object *reference = slot_load(&queue->slots[i]);
+        if (!reference || !class_of(&heap->view, reference)->is_weak || slot_load(reference->slots))
+            return FAIL(error, "what was enqueued is not a cleared weak reference");
+    }
+    return true;
+}
+
+bool graph_digest_compare(const struct graph_digest *before, struct graph_walk *walk,
+                          struct evac_error *error)
+{
+    const struct heap *heap = walk->heap;
+    struct graph_digest after = {.enqueued =
+                                     min_size(before->enqueued, heap->cleared_references.count)};
+    struct difference difference = walk_graph(walk, &after, before);
+    bool roots_differ = after.root_edges != before->root_edges;
+    struct object_name where = roots_differ || difference.position == SIZE_MAX
+                                   ? (struct object_name){"a root"}
+                                   : graph_walk_name(walk, difference.position);
+
+    if (after.object_count != before->object_count)
+        return FAIL(error,
+                    "%s object: %zu were reachable before the pause, and %zu after; "
+                    "the first difference is in %s",
+                    after.object_count < before->object_count ? "lost" : "duplicated",
+                    before->object_count, after.object_count, where.text);
+    if (!roots_differ && difference.is_in_content)
+        return FAIL(error, "changed payload or header in %s", where.text);
+    if (roots_differ || difference.position != SIZE_MAX)
+        return FAIL(error, "changed structure: %s refers to another object", where.text);
+    if (after.weak_edges != before->weak_edges)
+        return FAIL(error, "a weak reference to a live object was cleared or changed");
+    return check_enqueued(heap, before, &after, error);
+}

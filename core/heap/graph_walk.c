@@ -1,0 +1,97 @@
+#include "heap/graph_walk.h"
+
+#include "heap/regions.h"
+#include "heap/verify.h"
+
+#include <stdio.h>
+
+void *map_sparse_table(size_t bytes)
+{
+    void *table = memory_map(bytes, HUGE_PAGE_BYTES);
+    if (table && bytes >= 4 * HUGE_PAGE_BYTES)
+        memory_advise_huge_pages(table, bytes, true);
+    return table;
+}
+
+static size_t number_table_bytes(const struct heap *heap)
+{
+    return heap->view.bytes / HEADER_BYTES * sizeof(uint32_t);
+}
+
+bool graph_walk_open(struct graph_walk *walk, const struct heap *heap, struct evac_error *error)
+{
+    size_t capacity = heap_used_bytes(heap) / HEADER_BYTES;
+    *walk = (struct graph_walk){
+        .heap = heap,
+        .numbers = map_sparse_table(number_table_bytes(heap)),
+        .objects = map_sparse_table(capacity * sizeof(struct object *)),
+        .capacity = capacity,
+    };
+    return (walk->numbers && walk->objects) || FAIL(error, "out of memory for the verifier");
+}
+
+void graph_walk_finish(struct graph_walk *walk)
+{
+    if (walk->numbers)
+        memory_unmap(walk->numbers, number_table_bytes(walk->heap));
+    walk->numbers = NULL;
+}
+
+void graph_walk_close(struct graph_walk *walk)
+{
+    graph_walk_finish(walk);
+    memory_unmap(walk->objects, walk->capacity * sizeof(struct object *));
+    *walk = (struct graph_walk){0};
+}
+
+static void visit_collected_targets(struct graph_walk *walk, char *const *boundaries,
+                                    const struct object *holder, size_t first_slot)
+{
+    const struct heap *heap = walk->heap;
+    for (size_t i = first_slot, count = object_slots(&heap->view, holder); i < count; i++) {
+        const struct object *target = slot_load(&holder->slots[i]);
+        /* An object that marking found dead may hold stale references: see is_known_dead(). */
+        if (view_contains(&heap->view, target) &&
+            (const char *)target >= boundaries[view_region_index(&heap->view, target)] &&
+            (const char *)target < region_top(region_of(heap, target)))
+            graph_walk_visit(walk, target);
+    }
+}
+
+void graph_walk_add_floating(struct graph_walk *walk, char *const *boundaries)
+{
+    const struct heap *heap = walk->heap;
+    size_t next = walk->count;
+    for (size_t i = 0; i < heap->region_count; i++) {
+        const struct region *region = &heap->regions[i];
+        if (region->humongous && (char *)region->humongous != region->bottom)
+            continue;
+        for (const char *at = region->bottom; at < boundaries[i] && at < region_top(region);
+             at += object_bytes(&heap->view, (const void *)at))
+            visit_collected_targets(walk, boundaries, (const void *)at, 0);
+    }
+    for (; next < walk->count; next++)
+        visit_collected_targets(walk, boundaries, walk->objects[next],
+                                class_of(&heap->view, walk->objects[next])->is_weak);
+}
+
+struct object_name graph_walk_name(const struct graph_walk *walk, size_t position)
+{
+    const struct heap *heap = walk->heap;
+    const struct object *object = walk->objects[position];
+    struct object_name name;
+    for (size_t i = 0; i < position; i++) {
+        const struct object *holder = walk->objects[i];
+        for (size_t slot = 0; slot < object_slots(&heap->view, holder); slot++) {
+            if (slot_load(&holder->slots[slot]) != object)
+                continue;
+            snprintf(name.text, sizeof name.text,
+                     "the object at %#zx (in slot %zu of the object at %#zx)",
+                     heap_offset(heap, object), slot, heap_offset(heap, holder));
+            return name;
+        }
+    }
+    snprintf(name.text, sizeof name.text, "the object at %#zx (in a root)",
+             heap_offset(heap, object));
+    return name;
+}
