@@ -11,6 +11,7 @@
 
 struct compaction {
     struct heap *heap;
+    bool fills_free_regions;
     size_t count;
     struct {
         struct region *region;
@@ -43,6 +44,8 @@ static void list_regions(struct compaction *compaction)
     for (size_t i = 0; heap_is_split(heap) && i < first; i++)
         if (heap->regions[i].kind != REGION_FREE)
             region_take(heap, REGION_OLD, 0); /* those that stay empty are freed again */
+    while (compaction->fills_free_regions && region_take(heap, REGION_OLD, 0))
+        continue;
     for (size_t i = 0; i < heap->region_count; i++) {
         struct region *region = &heap->regions[(first + i) % heap->region_count];
         if (region->kind == REGION_FREE || region->humongous)
@@ -139,9 +142,10 @@ static bool slide(struct compaction *compaction)
     return heap_is_whole(compaction->heap);
 }
 
-bool compact_heap(struct marking *marking)
+static bool compact(struct marking *marking, bool fills_free_regions)
 {
-    struct compaction compaction = {.heap = marking->heap};
+    struct compaction compaction = {.heap = marking->heap,
+                                    .fills_free_regions = fills_free_regions};
     compaction.order = calloc(marking->heap->region_count, sizeof *compaction.order);
     marking_end(marking);
     marking_start(marking, MARK_ALL);
@@ -154,4 +158,14 @@ bool compact_heap(struct marking *marking)
     free(compaction.order);
     pointer_list_release(&compaction.preserved);
     return done;
+}
+
+bool compact_heap(struct marking *marking)
+{
+    return compact(marking, false);
+}
+
+bool compact_heap_to_bottom(struct marking *marking)
+{
+    return compact(marking, true);
 }

@@ -12,3 +12,6 @@
  * tracked. False when out of memory, which leaves the heap unusable.
  */
 bool compact_heap(struct marking *marking);
+
+/* The same, but objects also move into free regions, to leave a long run for a humongous one. */
+bool compact_heap_to_bottom(struct marking *marking);
