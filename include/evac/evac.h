@@ -3,6 +3,14 @@
  *
  * One thread at a time may use a heap. Objects move in evac_pause() and nowhere else, so an object
  * pointer is good until the next pause; keep what must last in a root.
+ *
+ * A call with a bad argument changes nothing and returns its error value: NULL, -1 or false. Bad
+ * arguments are a NULL heap, name, holder or `value`, an unknown class or root, an index past the
+ * object's references, and an object outside the heap's used space. Not every stale pointer can be
+ * detected. `error` may be NULL, if the message is not wanted.
+ *
+ * A heap's worker threads do not survive fork(). In the child, evac_pause() on an inherited heap
+ * fails. The child may read that heap or destroy it, and the parent's is not affected.
  */
 #ifndef EVAC_EVAC_H
 #define EVAC_EVAC_H
@@ -25,7 +33,8 @@ struct evac_error {
     char message[1024];
 };
 
-/* `engine` is a name such as "g1" or "tuned". Zero workers means one for each allowed CPU. */
+/* `engine` is a name such as "g1" or "tuned". Zero workers means one for each allowed CPU.
+ * The heap is from 1 MiB to 1 TiB, and all of it becomes resident, so it must fit in memory. */
 EVAC_API struct evac_heap *evac_create(const char *engine, size_t heap_bytes, unsigned workers,
                                        struct evac_error *error);
 EVAC_API void evac_destroy(struct evac_heap *heap);
@@ -33,26 +42,35 @@ EVAC_API void evac_destroy(struct evac_heap *heap);
 /* An instance holds its references, then its payload. Returns the class, or -1. */
 EVAC_API int evac_define_class(struct evac_heap *heap, uint32_t references, uint32_t payload_bytes);
 
-/* New objects are zeroed. NULL means that the heap is full or the class unknown. */
+/* New objects are zeroed. These never pause: if the heap is full they return NULL. Call
+ * evac_pause() and try once more; a second NULL means that the live objects leave no room. */
 EVAC_API struct evac_object *evac_new(struct evac_heap *heap, int class_index);
 EVAC_API struct evac_object *evac_new_reference_array(struct evac_heap *heap, uint32_t length);
 EVAC_API struct evac_object *evac_new_byte_array(struct evac_heap *heap, uint32_t length);
 
-/* `index` must be below the object's number of references. */
+/* `index` counts an instance's references or an array's elements, from 0. `target` may be NULL. */
 EVAC_API struct evac_object *evac_load(struct evac_object *holder, uint32_t index);
 EVAC_API void evac_store(struct evac_heap *heap, struct evac_object *holder, uint32_t index,
                          struct evac_object *target);
 EVAC_API void *evac_payload(const struct evac_heap *heap, struct evac_object *object);
 
-/* Returns the root's number, or -1 when out of memory. */
+/* Returns the root's number, or -1. `target` may be NULL. */
 EVAC_API long evac_add_root(struct evac_heap *heap, struct evac_object *target);
 EVAC_API struct evac_object *evac_root(const struct evac_heap *heap, long root);
 EVAC_API void evac_set_root(struct evac_heap *heap, long root, struct evac_object *target);
 
-/* Evacuates the young regions. After a failure the heap can only be destroyed. */
+/*
+ * Evacuates the young regions. If that leaves too little room, it goes on to a full collection,
+ * which frees all that is unreachable. If it fails for want of memory, the heap can only be
+ * destroyed, and every other call on it returns its error value.
+ */
 EVAC_API bool evac_pause(struct evac_heap *heap, struct evac_error *error);
 
-/* Reads a metric of the last pause, such as "pause_ns". False if unknown or not measured. */
+/*
+ * Reads a metric of the last pause, such as "pause_ns". False if unknown or not measured.
+ * "full_collection_ns" is measured if the pause had a full collection. "pause_ns" and
+ * "heap_used_after_bytes" then include it, and all other metrics describe the evacuation before it.
+ */
 EVAC_API bool evac_metric(const struct evac_heap *heap, const char *name, uint64_t *value);
 
 #ifdef __cplusplus
