@@ -3,8 +3,9 @@
  * indirect call is made per object.
  *
  * When drain_and_terminate() has returned on every worker, each object of the collection set that
- * is reachable from the visited slots has exactly one survivor, and every slot that was visited or
- * lies in a survivor names survivors. All engines keep the same books in struct thread_state.
+ * is reachable from the visited slots has been copied once, or left in place after a failure, and
+ * the visited slots and the survivors' slots have been updated. All engines keep the same
+ * statistics in struct thread_state. docs/extending.md is a tutorial.
  */
 #pragma once
 
@@ -23,12 +24,13 @@ struct engine_options {
     double settings[MAX_SETTINGS]; /* by its `settings`: a number, or the index of a choice */
 };
 
-/* The first member of each engine's own state. */
+/* The first member of each engine's own state. The collector sets `type` after create(). */
 struct engine {
     const struct engine_type *type;
     bool keeps_regions; /* its options ask it to leave objects in place though the heap has room */
 };
 
+/* A name and its description: of a counter, a tactic or a choice. */
 struct engine_term {
     const char *name;
     const char *help;
@@ -49,46 +51,47 @@ struct engine_setting {
 struct engine_type {
     const char *name;
     const char *summary;
-    bool uses_terminator; /* whether the option of that name means anything to it */
+    bool uses_terminator; /* whether it obeys engine_options.terminator */
     struct engine_term counters[MAX_ENGINE_COUNTERS]; /* see report() */
-    struct engine_term tactics[MAX_TACTICS]; /* what can be switched off, to see its worth */
+    struct engine_term tactics[MAX_TACTICS];          /* optimisations that --without turns off */
 
     struct engine_setting settings[MAX_SETTINGS];
 
     /* NULL when out of memory. */
     struct engine *(*create)(const struct pool *pool, const struct engine_options *options);
     void (*destroy)(struct engine *engine);
-    /* What it holds outside the heap. Its queues do not shrink, so this is also the most so far. */
+    /* Its memory outside the heap. Queues do not shrink, so this is also the peak. */
     size_t (*memory_bytes)(const struct engine *engine);
 
-    /* The coordinator, before each increment. */
+    /* On the coordinator (the thread that runs the pause), before each increment. */
     void (*prepare)(struct engine *engine);
-    /* Each worker, once a pause. */
+    /* On each worker, once a pause, before any root is visited. */
     void (*begin)(struct engine *engine, struct thread_state *state);
-    /* Each worker. The slots' targets are in the collection set. Time spent draining the worker's
-     * queue meanwhile goes to `trim_ns`. */
+    /* On each worker, with roots whose targets are in the collection set. If it also drains the
+     * worker's queue, it adds that time to `trim_ns`, which counts as object copy. */
     void (*visit_slots)(struct engine *engine, struct thread_state *state,
                         struct slot *const *slots, size_t count);
-    /* Each worker, once an increment. */
+    /* On each worker, once an increment: copies until no worker has work left. */
     void (*drain_and_terminate)(struct engine *engine, struct thread_state *state);
 
     /* After the copying: where an object of the collection set lives now, or NULL if it died. */
     struct object *(*survivor_of)(const struct heap *heap, struct object *object);
-    /* Any worker: turns a region where evacuation failed into a sound old one. */
+    /* On any worker: makes a region where evacuation failed a walkable old region. */
     void (*recover)(struct thread_state *state, struct region *region);
-    /* Any one thread for each state: gives back its buffers, completing its statistics. */
+    /* Once for each state, on any thread: retires its buffers and completes its statistics. */
     void (*flush)(struct thread_state *state);
-    /* The coordinator, with the totals of the pause. May be NULL. */
+    /* On the coordinator: sizes the next pause's buffers from this one's totals. May be NULL. */
     void (*adapt)(struct engine *engine, const struct lab_stats totals[SPACE_COUNT],
                   const size_t region_end_waste_bytes[SPACE_COUNT]);
-    /* The coordinator, last of all. Without it, the counters are the sums of thread_state's. */
+    /* On the coordinator, last: fills in the counters. If NULL, they are the sums of the workers'
+     * thread_state.engine_counters. */
     void (*report)(struct engine *engine, const struct pause_record *record,
                    uint64_t counters[MAX_ENGINE_COUNTERS]);
 };
 
 extern const struct engine_type g1_engine, copy_forward_engine, tuned_engine;
 
-/* NULL past the last one, or for an unknown name. */
+/* These three, then those of make's EXTRA_ENGINES. NULL past the last, or for an unknown name. */
 const struct engine_type *engine_at(size_t index);
 const struct engine_type *engine_named(const char *name);
 
@@ -99,8 +102,8 @@ unsigned engine_tactic_bit(const struct engine_type *engine, const char *name);
 const struct engine_setting *engine_setting_named(const struct engine_type *engine,
                                                   const char *key);
 
-/* The survivor_of() of an engine whose marks tell the whole truth. */
+/* The survivor_of() of an engine that forwards every survivor in its mark word. */
 struct object *survivor_by_mark(const struct heap *heap, struct object *object);
 
-/* The flush() of an engine that copies into struct labs. */
+/* The flush() of an engine that allocates with labs_allocate(). */
 void flush_labs(struct thread_state *state);
