@@ -83,7 +83,7 @@ static void remark_clears_weak_references_to_the_dead(void **state)
     rig_add_root(&rig, referents[0]);
     struct marking marking = {rig.heap};
     marking_start(&marking, MARK_OLD);
-    keep_in_snapshot(rig.heap, referents[1]); /* the mutator has read this one */
+    satb_enqueue(rig.heap, referents[1]); /* the mutator has read this one */
     finish_cycle(&marking);
     for (size_t i = 0; i < 3; i++) {
         assert_ptr_equal(slot_load(references[i]->slots), i < 2 ? referents[i] : NULL);

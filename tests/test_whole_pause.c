@@ -59,9 +59,12 @@ static void without_redirtying_the_verifier_fails(void **state)
         struct rig rig = rig_open((struct rig_config){engine, 2});
         struct evac_error error;
         struct plan plan = young_plan();
-        plan.redirty = REDIRTY_OMITTED;
         rig_add_root(&rig, rig_old_node(&rig, rig_list(&rig, 3), NULL));
         assert_succeeds(collector_pause(rig.collector, &plan, &error), error);
+        assert_succeeds(heap_verify_structure(rig.heap, &error), error);
+        assert_int_equal(rig.collector->record.values[METRIC_REDIRTIED_CARDS], 1);
+        /* Undo that phase: clean the card, and leave it in the log. */
+        rig.heap->cards[card_of(rig.heap, rig_root(&rig, 0)->slots)] = CARD_CLEAN;
         assert_false(heap_verify_structure(rig.heap, &error));
         assert_contains(error.message, "has no card and no remembered-set entry");
         rig_close(&rig);
@@ -74,7 +77,7 @@ static size_t grant_two_increments(void *context, size_t done, uint64_t elapsed_
 }
 
 /* Region 0 stays; 1 is initial; 2, 3 and 4 are optional, and 4 is never granted. */
-static void optional_increments_keep_their_own_books(void **state)
+static void optional_increments_keep_their_own_statistics(void **state)
 {
     const struct engine_type *engine;
     for_each_engine (engine) {
@@ -267,11 +270,12 @@ static void split_memory_keeps_the_generations_apart(void **state)
         rig_add_root(&rig, rig_new(&rig, CLASS_BYTE_ARRAY, 100 * KIB));
         for (int node = 0; node <= 1; node++) {
             rig_pause(&rig, &plan);
-            unsigned zone = view_summary(&rig.heap->view, rig_root(&rig, 0))->zone;
-            assert_int_equal(rig.heap->zones[zone].node, node);
+            unsigned partition = view_summary(&rig.heap->view, rig_root(&rig, 0))->partition;
+            assert_int_equal(rig.heap->partitions[partition].node, node);
         }
         assert_int_equal(
-            rig.heap->zones[view_summary(&rig.heap->view, rig_root(&rig, 1))->zone].node, 1);
+            rig.heap->partitions[view_summary(&rig.heap->view, rig_root(&rig, 1))->partition].node,
+            1);
         rig_close(&rig);
     }
 }
@@ -281,7 +285,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(logged_and_refined_cards_are_scanned_once_and_redirtied),
         cmocka_unit_test(without_redirtying_the_verifier_fails),
-        cmocka_unit_test(optional_increments_keep_their_own_books),
+        cmocka_unit_test(optional_increments_keep_their_own_statistics),
         cmocka_unit_test(a_senseless_plan_is_refused_with_the_heap_untouched),
         cmocka_unit_test(weak_references_follow_the_living_and_lose_the_dead),
         cmocka_unit_test(code_roots_move_with_their_targets),

@@ -1,10 +1,10 @@
-/* The deque, the hand-over and the buffers, one thread at a time. The pause tests cover races. */
+/* The deque, work donation and the buffers, one thread at a time. The pause tests cover races. */
 #include "support/rig.h"
 #include "support/testing.h"
 
 #include "engine/g1/plab_sizing.h"
 #include "platform/random.h"
-#include "work/handover.h"
+#include "work/donation.h"
 
 static void the_deque_matches_an_array(void **state)
 {
@@ -33,7 +33,7 @@ static void the_deque_matches_an_array(void **state)
 }
 
 struct exchange {
-    struct handover *handover;
+    struct donation *donation;
     struct task_stack stacks[2];
     uintptr_t received[4];
     struct work_stats stats[2];
@@ -45,26 +45,26 @@ static void exchange_tasks(void *context, unsigned worker)
     struct task_stack *stack = &exchange->stacks[worker];
     for (uintptr_t task = 0; worker == 0 && task < 9; task++)
         *stack->top++ = (struct task){task, 0};
-    while (worker == 0 && handover_feed(exchange->handover, 0, stack) == 0)
+    while (worker == 0 && donation_give(exchange->donation, 0, stack) == 0)
         sched_yield();
-    while (handover_await(exchange->handover, worker, stack, &exchange->stats[worker]))
+    while (donation_await(exchange->donation, worker, stack, &exchange->stats[worker]))
         for (size_t i = 0; i < 4 && exchange->stats[worker].steals == 1; i++)
             exchange->received[i] = stack->bottom[i].first;
 }
 
-static void the_hand_over_deals_out_the_oldest_tasks(void **state)
+static void donation_deals_out_the_oldest_tasks(void **state)
 {
     struct rig rig = rig_open((struct rig_config){.workers = 2});
-    struct exchange exchange = {.handover = handover_create(rig.pool)};
+    struct exchange exchange = {.donation = donation_create(rig.pool)};
     assert_true(task_stack_init(&exchange.stacks[0]) && task_stack_init(&exchange.stacks[1]));
-    handover_reset(exchange.handover);
+    donation_reset(exchange.donation);
     pool_run(rig.pool, exchange_tasks, &exchange);
     assert_memory_equal(exchange.received, ((uintptr_t[]){0, 2, 4, 6}), sizeof exchange.received);
     assert_int_equal(exchange.stats[0].termination_attempts, 1);
     assert_int_equal(exchange.stats[1].termination_attempts, exchange.stats[1].steals + 1);
     task_stack_release(&exchange.stacks[0]);
     task_stack_release(&exchange.stacks[1]);
-    handover_destroy(exchange.handover);
+    donation_destroy(exchange.donation);
     rig_close(&rig);
 }
 
@@ -111,7 +111,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_deque_matches_an_array),
-        cmocka_unit_test(the_hand_over_deals_out_the_oldest_tasks),
+        cmocka_unit_test(donation_deals_out_the_oldest_tasks),
         cmocka_unit_test(undo_is_free_only_inside_the_buffer),
         cmocka_unit_test(plab_size_follows_a_fifth_of_the_use),
     };

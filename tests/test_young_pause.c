@@ -151,7 +151,7 @@ static void copied_bytes_are_split_by_source_node(void **state)
     for_each_engine (engine) {
         struct rig rig = rig_open(
             (struct rig_config){engine, 2, PLACEMENT_SCATTER, "package:2 numa:1 core:2 pu:1"});
-        assert_int_equal(rig.heap->zone_count, 2);
+        assert_int_equal(rig.heap->partition_count, 2);
         rig_add_root(&rig, rig_list(&rig, 3 * 2048)); /* on nodes 0, 1 and 0 */
         const uint64_t *values = rig_young_pause(&rig);
         const struct merge *merge = &rig.collector->merge;
@@ -173,8 +173,9 @@ static void g1_keeps_survivors_on_their_node(void **state)
     for (int region = 0; region < 2; region++)
         rig_add_root(&rig, rig_list(&rig, 2048));
     rig_young_pause(&rig);
-    for (unsigned zone = 0; zone < 2; zone++)
-        assert_int_equal(view_summary(&rig.heap->view, rig_root(&rig, zone))->zone, zone);
+    for (unsigned partition = 0; partition < 2; partition++)
+        assert_int_equal(view_summary(&rig.heap->view, rig_root(&rig, partition))->partition,
+                         partition);
     rig_close(&rig);
 }
 

@@ -131,7 +131,7 @@ static bool run_rounds(struct scene *scene, struct trial *trial, struct evac_err
 {
     const struct contender *contender =
         &contenders[name_index(merge_names, get_text(trial->params, "merge"))];
-    scene->merge.layout.zone_start[1] = scene->counters;
+    scene->merge.layout.partition_start[1] = scene->counters;
     for (; scene->round <= trial->samples; scene->round++) {
         pool_run(scene->pool, contender->write, scene);
         counters_start(trial->counters);

@@ -11,7 +11,7 @@
 /* Fewer leave the policy no choices to make. */
 enum { LEAST_REGIONS = 16 };
 
-/* The heap is given. This only places the old zone, and sizes the verifier. */
+/* The heap is given. This only places the old partition, and sizes the verifier. */
 static struct heap_demand demand_of(const json_t *params)
 {
     uint64_t heap = get_count(params, "heap"), region = get_count(params, "region_size");

@@ -5,7 +5,7 @@
 #include "render/figures/figure.h"
 #include "scenes/task_graph.h"
 #include "trial/trial.h"
-#include "work/handover.h"
+#include "work/donation.h"
 #include "work/terminator.h"
 
 #include <stdlib.h>
@@ -44,7 +44,7 @@ struct phase {
     struct worker *workers;
     struct queue_set *queues;
     struct terminator *terminator;
-    struct handover *handover;
+    struct donation *donation;
 };
 
 static void run_from_queue(void *context, void *first)
@@ -69,7 +69,7 @@ static void work_by_stealing(struct phase *phase, unsigned index, struct task_no
                            &worker->stats);
 }
 
-static void work_by_handover(struct phase *phase, unsigned index, struct task_node *first)
+static void work_by_donation(struct phase *phase, unsigned index, struct task_node *first)
 {
     enum { TASKS_PER_POLL = 128 }; /* as the tuned engine polls on small objects */
     struct worker *worker = &phase->workers[index];
@@ -79,7 +79,7 @@ static void work_by_handover(struct phase *phase, unsigned index, struct task_no
     do {
         for (size_t done = 0; task_stack_size(stack) > 0; done++) {
             if (done % TASKS_PER_POLL == 0)
-                handover_feed(phase->handover, index, stack);
+                donation_give(phase->donation, index, stack);
             struct task_node *task = (struct task_node *)(--stack->top)->first;
             run_task_node(task);
             task_stack_make_room(stack);
@@ -87,7 +87,7 @@ static void work_by_handover(struct phase *phase, unsigned index, struct task_no
                 *stack->top++ = (struct task){.first = (uintptr_t)&task->children[i]};
         }
         worker->ran_dry_ns = now_ns();
-    } while (handover_await(phase->handover, index, stack, &worker->stats));
+    } while (donation_await(phase->donation, index, stack, &worker->stats));
 }
 
 static void work(void *context, unsigned index)
@@ -98,7 +98,7 @@ static void work(void *context, unsigned index)
     uint64_t cpu_start = thread_cpu_ns();
     worker->stats = (struct work_stats){0};
     worker->start_ns = now_ns();
-    (phase->terminator ? work_by_stealing : work_by_handover)(phase, index, first);
+    (phase->terminator ? work_by_stealing : work_by_donation)(phase, index, first);
     worker->exit_ns = now_ns();
     worker->cpu_ns = thread_cpu_ns() - cpu_start;
 }
@@ -132,7 +132,7 @@ static bool run_rounds(struct phase *phase, struct trial *trial, struct evac_err
         if (phase->terminator)
             phase->terminator->type->reset(phase->terminator);
         else
-            handover_reset(phase->handover);
+            donation_reset(phase->donation);
         counters_start(trial->counters);
         pool_run(phase->pool, work, phase);
         counters_stop(trial->counters);
@@ -155,7 +155,7 @@ static bool equip(struct phase *phase, const json_t *params)
         for (unsigned i = 0; i < pool->size; i++)
             if (!task_stack_init(&phase->workers[i].stack))
                 return false;
-        return (phase->handover = handover_create(pool)) != NULL;
+        return (phase->donation = donation_create(pool)) != NULL;
     }
     if (!(phase->queues = queue_set_create(pool, G1_DEQUE_CELLS)))
         return false;
@@ -176,7 +176,7 @@ static bool measure(struct trial *trial, struct evac_error *error)
     if (phase.terminator)
         phase.terminator->type->destroy(phase.terminator);
     queue_set_destroy(phase.queues);
-    handover_destroy(phase.handover);
+    donation_destroy(phase.donation);
     for (unsigned i = 0; i < phase.pool->size; i++)
         task_stack_release(&phase.workers[i].stack);
     free(phase.workers);

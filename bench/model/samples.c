@@ -90,16 +90,17 @@ static void add_per_worker(const struct collector *collector, enum detail detail
         json_t *values = array_member(table, metric_infos[metric].key);
         for (unsigned worker = 0; worker < collector->times.workers; worker++)
             json_array_append_new(values,
-                                  json_count(collector->times.lanes[worker].values[metric]));
+                                  json_count(collector->times.threads[worker].values[metric]));
     }
 }
 
 static void add_timeline(const struct phase_times *times, json_t *timeline)
 {
     for (unsigned index = 0; index <= times->workers; index++) {
-        const struct lane *lane = &times->lanes[index];
+        const struct thread_times *thread = &times->threads[index];
         json_t *spans = json_array();
-        for (const struct span *span = lane->spans; span < lane->spans + lane->span_count; span++)
+        for (const struct span *span = thread->spans; span < thread->spans + thread->span_count;
+             span++)
             json_array_append_new(spans, json_pack("[sII]", metric_infos[span->phase].key,
                                                    (json_int_t)(span->start_ns - times->start_ns),
                                                    (json_int_t)span->duration_ns));
@@ -113,16 +114,17 @@ static void add_timeline(const struct phase_times *times, json_t *timeline)
 static void add_node_matrix(const struct collector *collector, json_t *matrix)
 {
     const struct heap *heap = collector->heap;
-    for (unsigned zone = 0; zone < heap->zone_count; zone++) {
+    for (unsigned partition = 0; partition < heap->partition_count; partition++) {
         char source[16] = "interleaved";
-        if (heap->zones[zone].node != NO_NODE)
-            snprintf(source, sizeof source, "%d", heap->zones[zone].node);
+        if (heap->partitions[partition].node != NO_NODE)
+            snprintf(source, sizeof source, "%d", heap->partitions[partition].node);
         json_t *row = object_member(matrix, source);
         for (unsigned worker = 0; worker < collector->pool->size; worker++) {
             char node[16];
             snprintf(node, sizeof node, "%d", collector->pool->workers[worker].place->node);
             set_count(row, node,
-                      get_count(row, node) + merged_copied_bytes(&collector->merge, worker, zone));
+                      get_count(row, node) +
+                          merged_copied_bytes(&collector->merge, worker, partition));
         }
     }
 }

@@ -198,21 +198,23 @@ static struct team form_team(const struct heap *heap, struct pool *pool, size_t 
 {
     struct team team = {pool, pool->size, allocate_aligned(pool->size, sizeof *team.slices), NULL};
     /* A heap so small that some node has no region of it is sliced as one. */
-    bool is_local = heap->young_zone_count > 1;
-    for (unsigned zone = 0; zone < heap->young_zone_count; zone++)
-        is_local &= heap->zones[zone].end_region > heap->zones[zone].first_region;
-    size_t members[MAX_ZONES] = {0}, each = slice_bytes(divide_up(bytes, pool->size));
+    bool is_local = heap->young_partition_count > 1;
+    for (unsigned partition = 0; partition < heap->young_partition_count; partition++)
+        is_local &=
+            heap->partitions[partition].end_region > heap->partitions[partition].first_region;
+    size_t members[MAX_PARTITIONS] = {0}, each = slice_bytes(divide_up(bytes, pool->size));
     for (unsigned i = 0; i < pool->size; i++) {
         unsigned index = is_local ? pool->workers[i].node_index : 0;
-        size_t regions = is_local ? heap->zones[index].end_region - heap->zones[index].first_region
-                                  : heap->region_count;
+        size_t regions =
+            is_local ? heap->partitions[index].end_region - heap->partitions[index].first_region
+                     : heap->region_count;
         each =
             min_size(each, regions * heap->region_bytes / ++members[index] / (4 * KIB) * (4 * KIB));
     }
     for (unsigned i = 0; i < pool->size; i++) {
         unsigned index = is_local ? pool->workers[i].node_index : 0;
         team.slices[i].start =
-            heap->regions[heap->zones[index].first_region].bottom + --members[index] * each;
+            heap->regions[heap->partitions[index].first_region].bottom + --members[index] * each;
         team.slices[i].bytes = each;
     }
     return team;

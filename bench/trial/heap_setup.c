@@ -39,7 +39,7 @@ static uint64_t heap_bytes_for(const json_t *params, struct heap_demand demand)
 }
 
 /* With split memory, the old generation gets what it needs, as far as eden leaves it any. */
-static uint64_t old_zone_bytes(const json_t *params, struct heap_demand demand)
+static uint64_t old_partition_bytes(const json_t *params, struct heap_demand demand)
 {
     if (!json_object_get(params, "old_memory"))
         return 0;
@@ -129,7 +129,7 @@ bool resolve_heap(json_t *params, struct heap_demand demand, const struct machin
 
     if (get_count(params, "initial_heap") > heap)
         return FAIL(error, "--initial-heap is larger than the heap, %s", shown.text);
-    uint64_t old = old_zone_bytes(params, demand);
+    uint64_t old = old_partition_bytes(params, demand);
     return fits_its_node(params, "memory", heap - old, machine, error) &&
            fits_its_node(params, "old_memory", old, machine, error);
 }
@@ -142,7 +142,7 @@ struct heap_config heap_config_for(const json_t *params, struct heap_demand dema
         .huge_pages = wants_huge_pages(params),
         .node = bound_node(get_text(params, "memory")),
         .initial_bytes = get_count(params, "initial_heap"),
-        .old_bytes = old_zone_bytes(params, demand),
+        .old_bytes = old_partition_bytes(params, demand),
         .old_node = bound_node(get_text(params, "old_memory")),
     };
     if (config.node != NO_NODE)

@@ -28,23 +28,25 @@ static uint64_t huge_page_bytes(const struct heap *heap)
     return bytes;
 }
 
-/* Adds the zone's pages to `pages`. The kernel spills a zone that only prefers its node. */
-static int locate_zone(struct trial *trial, const struct heap *heap, const struct zone *zone,
-                       uint64_t pages[MAX_NODE_ID + 1])
+/* Adds the partition's pages to `pages`. The kernel spills a partition that only prefers its node.
+ */
+static int locate_partition(struct trial *trial, const struct heap *heap,
+                            const struct partition *partition, uint64_t pages[MAX_NODE_ID + 1])
 {
     uint64_t own[MAX_NODE_ID + 1] = {0}, all = 0;
-    int cause =
-        memory_count_pages(heap->view.base + zone->first_region * heap->region_bytes,
-                           (zone->end_region - zone->first_region) * heap->region_bytes, own);
+    int cause = memory_count_pages(
+        heap->view.base + partition->first_region * heap->region_bytes,
+        (partition->end_region - partition->first_region) * heap->region_bytes, own);
     for (int node = 0; node <= MAX_NODE_ID; node++) {
         pages[node] += own[node];
         all += own[node];
     }
-    if (cause == 0 && heap->bind_errno == 0 && zone->node != NO_NODE && own[zone->node] < all)
+    if (cause == 0 && heap->bind_errno == 0 && partition->node != NO_NODE &&
+        own[partition->node] < all)
         trial_warn(trial, "numa-spilled",
                    "node %d had too little free memory: %.1f%% of its part of the heap lies on "
                    "other nodes, though copied_bytes_by_node counts it there",
-                   zone->node, 100 * (double)(all - own[zone->node]) / (double)all);
+                   partition->node, 100 * (double)(all - own[partition->node]) / (double)all);
     return cause;
 }
 
@@ -53,8 +55,8 @@ static int report_page_nodes(struct trial *trial, const struct heap *heap, json_
 {
     uint64_t pages[MAX_NODE_ID + 1] = {0};
     int cause = 0;
-    for (unsigned zone = 0; cause == 0 && zone < heap->zone_count; zone++)
-        cause = locate_zone(trial, heap, &heap->zones[zone], pages);
+    for (unsigned partition = 0; cause == 0 && partition < heap->partition_count; partition++)
+        cause = locate_partition(trial, heap, &heap->partitions[partition], pages);
     json_object_set_new(memory, "pages_by_node", cause == 0 ? json_object() : json_null());
     for (int node = 0; cause == 0 && node <= MAX_NODE_ID; node++) {
         char key[16];

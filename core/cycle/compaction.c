@@ -28,7 +28,7 @@ static void visit_marked(struct compaction *compaction, const struct region *reg
                          object_visitor *visit)
 {
     const struct heap *heap = compaction->heap;
-    const char *end = region->mark_limit;
+    const char *end = region->top_at_mark_start;
     for (char *at = next_marked(heap, region->bottom, end); at < end;) {
         size_t bytes = object_bytes(&heap->view, (void *)at);
         visit(compaction, (void *)at, bytes);
@@ -36,11 +36,12 @@ static void visit_marked(struct compaction *compaction, const struct region *reg
     }
 }
 
-/* With split memory the old zone comes first, so that the young one is emptied if it can be. */
+/* With split memory the old partition comes first, so that the young one is emptied if it can be.
+ */
 static void list_regions(struct compaction *compaction)
 {
     struct heap *heap = compaction->heap;
-    size_t first = heap->zones[heap->young_zone_count - 1].end_region;
+    size_t first = heap->partitions[heap->young_partition_count - 1].end_region;
     for (size_t i = 0; heap_is_split(heap) && i < first; i++)
         if (heap->regions[i].kind != REGION_FREE)
             region_take(heap, REGION_OLD, 0); /* those that stay empty are freed again */
@@ -139,7 +140,7 @@ static bool slide(struct compaction *compaction)
         visit_marked(compaction, compaction->order[i].region, move_object);
     restore_marks(&compaction->preserved);
     rebuild_tables(compaction);
-    return heap_is_whole(compaction->heap);
+    return heap_is_intact(compaction->heap);
 }
 
 static bool compact(struct marking *marking, bool fills_free_regions)

@@ -71,7 +71,7 @@ struct controller *controller_create(struct collector *collector, struct policy_
     config.max_regions = heap->region_count;
     config.initial_regions = heap_capacity_regions(heap);
     config.fast_regions =
-        heap_is_split(heap) ? heap->zones[heap->young_zone_count - 1].end_region : 0;
+        heap_is_split(heap) ? heap->partitions[heap->young_partition_count - 1].end_region : 0;
     if (!policy_init(&controller->policy, &config) || !controller->facts.young ||
         !controller->old_regions) {
         controller_destroy(controller);
@@ -142,7 +142,7 @@ static bool mutator_has_room(const struct heap *heap)
 {
     if (!heap_is_split(heap))
         return heap_count_regions(heap, REGION_FREE) >= 2;
-    uint32_t slow = heap->zones[heap->young_zone_count].free_regions;
+    uint32_t slow = heap->partitions[heap->young_partition_count].free_regions;
     return slow > 0 && heap_count_regions(heap, REGION_FREE) > slow;
 }
 
@@ -283,7 +283,7 @@ static bool clean_up(struct controller *controller)
                 i, (double)region_live_bytes(region), region->remembered.count, 0};
     }
     controller->stage = STAGE_NONE;
-    return heap_is_whole(heap);
+    return heap_is_intact(heap);
 }
 
 static bool collect_fully(struct controller *controller)

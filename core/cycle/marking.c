@@ -31,7 +31,7 @@ void marking_start(struct marking *marking, enum marking_scope scope)
     for (size_t i = 0; i < heap->region_count; i++) {
         struct region *region = &heap->regions[i];
         bool is_traced = scope == MARK_ALL || !heap->view.summaries[i].young;
-        region->mark_limit = is_traced ? region_top(region) : region->bottom;
+        region->top_at_mark_start = is_traced ? region_top(region) : region->bottom;
     }
     heap->marking_phase = MARKING_TRACES;
     marking->survivors_left = scope == MARK_OLD ? heap->young_regions.count : 0;
@@ -74,7 +74,7 @@ static size_t scan_next_object(struct marking *marking)
 
 bool marking_trace(struct marking *marking, size_t bytes)
 {
-    struct pointer_list *log = &marking->heap->snapshot_log;
+    struct pointer_list *log = &marking->heap->satb_queue;
     while (log->count > 0)
         mark(marking, pointer_list_pop(log));
     size_t done = 0;
@@ -105,9 +105,9 @@ bool marking_finish(struct marking *marking)
     }
     for (size_t i = 0; i < heap->weak_roots.count; i++)
         clear_if_dead(heap, &heap->weak_roots.slots[i]);
-    heap->lost_metadata |= marking->stack.lost_items || marking->references.lost_items ||
-                           heap->snapshot_log.lost_items;
-    return heap_is_whole(heap);
+    heap->lost_metadata |=
+        marking->stack.lost_items || marking->references.lost_items || heap->satb_queue.lost_items;
+    return heap_is_intact(heap);
 }
 
 static bool is_all_dead(const struct heap *heap, const struct region *region)
@@ -119,11 +119,12 @@ static bool is_all_dead(const struct heap *heap, const struct region *region)
 
 static void fill_between_marks(struct heap *heap, const struct region *region)
 {
-    for (char *at = region->bottom; at < region->mark_limit;) {
-        char *live = next_marked(heap, at, region->mark_limit);
+    for (char *at = region->bottom; at < region->top_at_mark_start;) {
+        char *live = next_marked(heap, at, region->top_at_mark_start);
         if (live > at)
             heap_fill(heap, at, (size_t)(live - at));
-        at = live < region->mark_limit ? live + object_bytes(&heap->view, (void *)live) : live;
+        at = live < region->top_at_mark_start ? live + object_bytes(&heap->view, (void *)live)
+                                              : live;
     }
 }
 

@@ -24,8 +24,8 @@ void destinations_open(struct destinations *destinations, uint32_t max_survivor_
         atomic_init(&destinations->exhausted[space], false);
         destinations->end_waste_bytes[space] = 0;
     }
-    for (unsigned zone = 0; zone < heap->zone_count; zone++)
-        atomic_init(&destinations->survivor[zone].current, NULL);
+    for (unsigned partition = 0; partition < heap->partition_count; partition++)
+        atomic_init(&destinations->survivor[partition].current, NULL);
 
     struct region *kept = heap->old;
     /* A tracked old region is up for collection, in this pause or a later one. */
@@ -53,8 +53,8 @@ static struct extent take_piece(const struct heap *heap, struct region *region, 
 }
 
 /* A single word at the end is too small for a filler, and stays free. */
-static void plug(struct destinations *destinations, enum space space, struct region *region,
-                 size_t most)
+static void fill_region_end(struct destinations *destinations, enum space space,
+                            struct region *region, size_t most)
 {
     struct extent gap = take_piece(destinations->heap, region, HEADER_BYTES, most);
     if (gap.start)
@@ -63,18 +63,18 @@ static void plug(struct destinations *destinations, enum space space, struct reg
 }
 
 static struct region *next_region(struct destinations *destinations, enum space space,
-                                  unsigned zone)
+                                  unsigned partition)
 {
-    if (space == SPACE_OLD) /* from each zone in turn, wherever the object was born */
-        return region_take(destinations->heap, REGION_OLD, destinations->heap->next_zone++);
+    if (space == SPACE_OLD) /* from each partition in turn, wherever the object was born */
+        return region_take(destinations->heap, REGION_OLD, destinations->heap->next_partition++);
     if (destinations->survivor_regions_left == 0)
         return NULL;
     destinations->survivor_regions_left--;
-    return region_take(destinations->heap, REGION_SURVIVOR, zone);
+    return region_take(destinations->heap, REGION_SURVIVOR, partition);
 }
 
 static struct extent allocate_locked(struct destinations *destinations, struct destination *where,
-                                     enum space space, unsigned zone, size_t minimum,
+                                     enum space space, unsigned partition, size_t minimum,
                                      size_t desired)
 {
     /* Relaxed: it changes only under the lock. Another worker may just have changed it. */
@@ -83,14 +83,14 @@ static struct extent allocate_locked(struct destinations *destinations, struct d
     if (full && (piece = take_piece(destinations->heap, full, minimum, desired)).start)
         return piece;
 
-    struct region *fresh = next_region(destinations, space, zone);
+    struct region *fresh = next_region(destinations, space, partition);
     if (!fresh) {
         /* Relaxed: a hint for destinations_allocate(), which spares later callers the lock. */
         atomic_store_explicit(&destinations->exhausted[space], true, memory_order_relaxed);
         return piece;
     }
     if (full)
-        plug(destinations, space, full, SIZE_MAX);
+        fill_region_end(destinations, space, full, SIZE_MAX);
     pointer_list_push(&destinations->regions, fresh);
     piece = take_piece(destinations->heap, fresh, minimum, desired);
     /* Release: pairs with the acquire in destinations_allocate(), for the region's summary. */
@@ -99,10 +99,10 @@ static struct extent allocate_locked(struct destinations *destinations, struct d
 }
 
 struct extent destinations_allocate(struct destinations *destinations, enum space space,
-                                    unsigned zone, size_t minimum, size_t desired)
+                                    unsigned partition, size_t minimum, size_t desired)
 {
     struct destination *where =
-        space == SPACE_OLD ? &destinations->old : &destinations->survivor[zone];
+        space == SPACE_OLD ? &destinations->old : &destinations->survivor[partition];
     /* Acquire: pairs with the release in allocate_locked(). */
     struct region *region = atomic_load_explicit(&where->current, memory_order_acquire);
     struct extent piece = {0};
@@ -113,7 +113,7 @@ struct extent destinations_allocate(struct destinations *destinations, enum spac
         return piece;
 
     pthread_mutex_lock(&destinations->lock);
-    piece = allocate_locked(destinations, where, space, zone, minimum, desired);
+    piece = allocate_locked(destinations, where, space, partition, minimum, desired);
     pthread_mutex_unlock(&destinations->lock);
     return piece;
 }
@@ -127,7 +127,8 @@ size_t destinations_close(struct destinations *destinations)
     /* G1 pads to a card boundary, so that the next pause never copies into a card that it scans. */
     size_t used = old ? region_used_bytes(old) : 0;
     if (used % CARD_BYTES != 0)
-        plug(destinations, SPACE_OLD, old, round_up(used + HEADER_BYTES, CARD_BYTES) - used);
+        fill_region_end(destinations, SPACE_OLD, old,
+                        round_up(used + HEADER_BYTES, CARD_BYTES) - used);
 
     size_t used_after = 0;
     for (size_t i = 0; i < destinations->regions.count; i++)

@@ -1,6 +1,6 @@
 /*
  * The regions that a pause copies into. All workers share one current survivor region for each
- * zone and one current old region, and take pieces of them by moving `top` with a CAS.
+ * partition and one current old region, and take pieces of them by moving `top` with a CAS.
  */
 #pragma once
 
@@ -14,7 +14,7 @@ struct destination {
 
 struct destinations {
     struct heap *heap;
-    struct destination survivor[MAX_ZONES];
+    struct destination survivor[MAX_PARTITIONS];
     struct destination old;
     CACHE_ALIGNED atomic_bool exhausted[SPACE_COUNT];
 
@@ -39,7 +39,7 @@ void destinations_open(struct destinations *destinations, uint32_t max_survivor_
 
 /* Any worker. The piece is shorter than `desired` where a region ends. */
 struct extent destinations_allocate(struct destinations *destinations, enum space space,
-                                    unsigned zone, size_t minimum, size_t desired);
+                                    unsigned partition, size_t minimum, size_t desired);
 
 /* Keeps the old region for the next pause. Returns how much the regions' free space has dropped. */
 size_t destinations_close(struct destinations *destinations);

@@ -57,8 +57,8 @@ static ALWAYS_INLINE void copy_body(struct object *copy, const struct object *or
 }
 
 /* Counts a copy's bytes, by age and by source region. Returns the mark that it is to have. */
-static ALWAYS_INLINE uint64_t book_copy(struct thread_state *state, struct allocation copy,
-                                        size_t bytes, uint64_t mark, uint32_t source_index)
+static ALWAYS_INLINE uint64_t count_copy(struct thread_state *state, struct allocation copy,
+                                         size_t bytes, uint64_t mark, uint32_t source_index)
 {
     state->surviving_bytes[source_index] += bytes;
     if (copy.space == SPACE_OLD) {

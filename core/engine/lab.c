@@ -17,12 +17,12 @@ static size_t retire(struct labs *labs, struct lab *lab)
     return tail;
 }
 
-static bool refill(struct labs *labs, enum space space, unsigned zone, size_t bytes)
+static bool refill(struct labs *labs, enum space space, unsigned partition, size_t bytes)
 {
-    struct lab *lab = lab_for(labs, space, zone);
+    struct lab *lab = lab_for(labs, space, partition);
     struct lab_stats *stats = &labs->stats[space];
     stats->wasted_bytes += retire(labs, lab);
-    struct extent piece = destinations_allocate(labs->destinations, space, zone,
+    struct extent piece = destinations_allocate(labs->destinations, space, partition,
                                                 bytes + HEADER_BYTES, labs->desired_bytes[space]);
     if (!piece.start)
         return false;
@@ -32,15 +32,16 @@ static bool refill(struct labs *labs, enum space space, unsigned zone, size_t by
     return true;
 }
 
-static struct object *allocate_in(struct labs *labs, enum space space, unsigned zone, size_t bytes)
+static struct object *allocate_in(struct labs *labs, enum space space, unsigned partition,
+                                  size_t bytes)
 {
-    struct lab *lab = lab_for(labs, space, zone);
+    struct lab *lab = lab_for(labs, space, partition);
     if (lab_has_room(lab, bytes))
         return lab_take(lab, bytes);
 
     bool wants_buffer =
         (bytes + HEADER_BYTES) * 100 < labs->desired_bytes[space] * BUFFER_WASTE_PERCENT;
-    bool refilled = wants_buffer && refill(labs, space, zone, bytes);
+    bool refilled = wants_buffer && refill(labs, space, partition, bytes);
     /* Direct allocations are misses too, or a run of middling objects would never get a buffer. */
     bool grows = labs->refills_per_growth == 0 ||
                  (refilled && labs->stats[space].refills % labs->refills_per_growth == 0);
@@ -49,7 +50,7 @@ static struct object *allocate_in(struct labs *labs, enum space space, unsigned 
     if (refilled)
         return lab_take(lab, bytes);
 
-    struct extent piece = destinations_allocate(labs->destinations, space, zone, bytes, bytes);
+    struct extent piece = destinations_allocate(labs->destinations, space, partition, bytes, bytes);
     if (piece.start) {
         labs->stats[space].direct_bytes += bytes;
         labs->stats[space].direct_allocations++;
@@ -62,20 +63,20 @@ static struct object *allocate_in(struct labs *labs, enum space space, unsigned 
     return (void *)piece.start;
 }
 
-struct allocation labs_allocate_slowly(struct labs *labs, enum space space, unsigned zone,
+struct allocation labs_allocate_slowly(struct labs *labs, enum space space, unsigned partition,
                                        size_t bytes)
 {
     struct object *object = NULL;
-    if (space == SPACE_SURVIVOR && (object = allocate_in(labs, space, zone, bytes)))
+    if (space == SPACE_SURVIVOR && (object = allocate_in(labs, space, partition, bytes)))
         return (struct allocation){object, SPACE_SURVIVOR};
     if (!labs->old_is_full)
-        object = allocate_in(labs, SPACE_OLD, zone, bytes);
+        object = allocate_in(labs, SPACE_OLD, partition, bytes);
     return (struct allocation){object, SPACE_OLD};
 }
 
-void labs_undo(struct labs *labs, struct allocation allocation, unsigned zone, size_t bytes)
+void labs_undo(struct labs *labs, struct allocation allocation, unsigned partition, size_t bytes)
 {
-    struct lab *lab = lab_for(labs, allocation.space, zone);
+    struct lab *lab = lab_for(labs, allocation.space, partition);
     /* A direct allocation is newer than the buffer, so it lies beyond it or in another region. */
     if ((char *)allocation.object + bytes == lab->top &&
         view_same_region(&labs->destinations->heap->view, allocation.object, lab->top)) {
@@ -89,6 +90,7 @@ void labs_undo(struct labs *labs, struct allocation allocation, unsigned zone, s
 void labs_retire(struct labs *labs)
 {
     labs->stats[SPACE_OLD].unused_bytes += retire(labs, &labs->old);
-    for (unsigned zone = 0; zone < labs->destinations->heap->young_zone_count; zone++)
-        labs->stats[SPACE_SURVIVOR].unused_bytes += retire(labs, &labs->survivor[zone]);
+    for (unsigned partition = 0; partition < labs->destinations->heap->young_partition_count;
+         partition++)
+        labs->stats[SPACE_SURVIVOR].unused_bytes += retire(labs, &labs->survivor[partition]);
 }

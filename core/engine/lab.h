@@ -33,7 +33,7 @@ static inline uint64_t lab_taken_bytes(const struct lab_stats *stats)
 /* One worker's buffers. */
 struct labs {
     struct lab old;
-    struct lab survivor[MAX_ZONES];
+    struct lab survivor[MAX_PARTITIONS];
     struct destinations *destinations;
     size_t desired_bytes[SPACE_COUNT];
     size_t growth_limit;         /* the desired size doubles, up to this, */
@@ -45,9 +45,9 @@ struct labs {
 
 #define MIN_LAB_BYTES (2 * KIB + HEADER_BYTES)
 
-static inline struct lab *lab_for(struct labs *labs, enum space space, unsigned zone)
+static inline struct lab *lab_for(struct labs *labs, enum space space, unsigned partition)
 {
-    return space == SPACE_OLD ? &labs->old : &labs->survivor[zone];
+    return space == SPACE_OLD ? &labs->old : &labs->survivor[partition];
 }
 
 static inline bool lab_has_room(const struct lab *lab, size_t bytes)
@@ -69,20 +69,20 @@ struct allocation {
 };
 
 /* For an object that its buffer has no room for. What misses the survivor space tries the old. */
-struct allocation labs_allocate_slowly(struct labs *labs, enum space space, unsigned zone,
+struct allocation labs_allocate_slowly(struct labs *labs, enum space space, unsigned partition,
                                        size_t bytes);
 
 static ALWAYS_INLINE struct allocation labs_allocate(struct labs *labs, enum space space,
-                                                     unsigned zone, size_t bytes)
+                                                     unsigned partition, size_t bytes)
 {
-    struct lab *lab = lab_for(labs, space, zone);
+    struct lab *lab = lab_for(labs, space, partition);
     if (likely(lab_has_room(lab, bytes)))
         return (struct allocation){lab_take(lab, bytes), space};
-    return labs_allocate_slowly(labs, space, zone, bytes);
+    return labs_allocate_slowly(labs, space, partition, bytes);
 }
 
 /* Takes back the latest allocation. */
-void labs_undo(struct labs *labs, struct allocation allocation, unsigned zone, size_t bytes);
+void labs_undo(struct labs *labs, struct allocation allocation, unsigned partition, size_t bytes);
 
 /* At the end of the pause. */
 void labs_retire(struct labs *labs);

@@ -28,7 +28,7 @@ bool take_injected_failure(struct thread_state *state)
     return is_due;
 }
 
-void book_staying_object(struct thread_state *state, const struct object *object)
+void count_failed_object(struct thread_state *state, const struct object *object)
 {
     /* Relaxed, with no partner: it is read after the phase. The load keeps the line shared. */
     atomic_bool *failed = &region_of(state->heap, object)->evacuation_failed;
@@ -46,7 +46,7 @@ bool self_forward(struct thread_state *state, struct object *object, uint64_t *m
         return false;
     *mark = forwarding_to(object, SPACE_OLD);
     preserve_mark(&state->preserved_marks, object, original);
-    book_staying_object(state, object);
+    count_failed_object(state, object);
     return true;
 }
 

@@ -20,7 +20,7 @@ static inline bool failure_is_due(const struct thread_state *state)
 bool take_injected_failure(struct thread_state *state);
 
 /* For any engine, once for each object that is not copied: its region is kept. */
-void book_staying_object(struct thread_state *state, const struct object *object);
+void count_failed_object(struct thread_state *state, const struct object *object);
 
 /* And for its recover(): gives such an object its mark, its block offsets and its cards. */
 void keep_in_place(struct thread_state *state, struct object *object, size_t bytes, uint64_t mark);

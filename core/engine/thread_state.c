@@ -44,7 +44,7 @@ void thread_state_clear(struct thread_state *state, size_t counter_count)
     state->last_logged_card = NO_CARD;
 }
 
-bool thread_state_is_whole(const struct thread_state *state)
+bool thread_state_is_intact(const struct thread_state *state)
 {
     return !state->lost_tasks && !state->discovered.lost_items && !state->scanned_code.lost_items &&
            !state->preserved_marks.lost_items;

@@ -14,7 +14,7 @@ struct thread_state {
     struct heap_view view;
     struct heap *heap;
     unsigned worker;
-    unsigned zone; /* the young zone on this worker's node, or any if there is none */
+    unsigned partition; /* the young partition on this worker's node, or any if there is none */
     struct labs labs;
 
     uint64_t copied_objects;
@@ -52,4 +52,4 @@ void thread_state_destroy(struct thread_state *state);
 void thread_state_clear(struct thread_state *state, size_t counter_count);
 
 /* False if some list has dropped an item for want of memory. */
-bool thread_state_is_whole(const struct thread_state *state);
+bool thread_state_is_intact(const struct thread_state *state);

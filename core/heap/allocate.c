@@ -22,7 +22,7 @@ static ALWAYS_INLINE char *allocate_in(struct heap *heap, struct region **curren
                                        enum region_kind kind, size_t bytes)
 {
     if (unlikely(!*current || region_used_bytes(*current) + bytes > heap->region_bytes)) {
-        struct region *region = region_take(heap, kind, heap->next_zone++);
+        struct region *region = region_take(heap, kind, heap->next_partition++);
         if (!region)
             return NULL;
         *current = region;

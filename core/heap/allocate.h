@@ -6,7 +6,7 @@
 
 #include "heap/heap.h"
 
-/* In eden, whose regions come from each zone in turn; or humongous, if over half a region. */
+/* In eden, whose regions come from each partition in turn; or humongous, if over half a region. */
 struct object *heap_allocate(struct heap *heap, uint32_t class_index, uint32_t length);
 
 /* As if promoted long ago. */

@@ -44,7 +44,7 @@ static inline void card_store_shared(struct heap *heap, uint32_t card, enum card
 /* The mutator's store, with G1's barriers before and after it. */
 static inline void heap_store(struct heap *heap, struct slot *slot, struct object *target)
 {
-    keep_in_snapshot(heap, slot_load(slot));
+    satb_enqueue(heap, slot_load(slot));
     slot_store(slot, target);
     if (!target || view_same_region(&heap->view, slot, target) ||
         view_summary(&heap->view, slot)->young)

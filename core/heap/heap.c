@@ -1,4 +1,4 @@
-/* Making the heap: its zones, its pages and its side tables. */
+/* Making the heap: its partitions, its pages and its side tables. */
 #include "heap/heap.h"
 
 #include "heap/cards.h"
@@ -62,24 +62,25 @@ static bool allocate_tables(struct heap *heap)
            heap->regions && heap->free_bits && heap->cards && heap->block_offsets;
 }
 
-struct zone_builder {
+struct partition_builder {
     struct heap *heap;
     const struct heap_config *config;
     bool can_bind;
 };
 
-static void add_zone(const struct zone_builder *builder, size_t end_region,
-                     enum memory_binding binding, const struct node_list *nodes)
+static void add_partition(const struct partition_builder *builder, size_t end_region,
+                          enum memory_binding binding, const struct node_list *nodes)
 {
     struct heap *heap = builder->heap;
-    uint32_t first = heap->zone_count ? heap->zones[heap->zone_count - 1].end_region : 0;
+    uint32_t first =
+        heap->partition_count ? heap->partitions[heap->partition_count - 1].end_region : 0;
     size_t count = end_region - first;
     size_t initial = count;
     if (builder->config->initial_bytes > 0) {
         size_t heap_initial = builder->config->initial_bytes / heap->region_bytes;
         initial = min_size(count, divide_up(count * heap_initial, heap->region_count));
     }
-    heap->zones[heap->zone_count] = (struct zone){
+    heap->partitions[heap->partition_count] = (struct partition){
         .first_region = first,
         .end_region = (uint32_t)end_region,
         .initial_end = first + (uint32_t)initial,
@@ -88,10 +89,10 @@ static void add_zone(const struct zone_builder *builder, size_t end_region,
     };
     for (size_t index = first; index < end_region; index++) {
         heap->regions[index].bottom = heap->view.base + index * heap->region_bytes;
-        heap->view.summaries[index].zone = (uint8_t)heap->zone_count;
+        heap->view.summaries[index].partition = (uint8_t)heap->partition_count;
         region_add(heap, &heap->regions[index]);
     }
-    heap->zone_count++;
+    heap->partition_count++;
 
     if (count == 0)
         return;
@@ -102,30 +103,30 @@ static void add_zone(const struct zone_builder *builder, size_t end_region,
         heap->bind_errno = cause;
 }
 
-/* Zones are contiguous, where G1 deals regions out in turn: a large heap dealt out that way needs
- * more mappings than the kernel allows a process. */
-static void divide_into_zones(struct heap *heap, const struct heap_config *config,
-                              const struct pool *pool)
+/* Partitions are contiguous, where G1 deals regions out in turn: a large heap dealt out that way
+ * needs more mappings than the kernel allows a process. */
+static void divide_into_partitions(struct heap *heap, const struct heap_config *config,
+                                   const struct pool *pool)
 {
-    struct zone_builder builder = {heap, config, pool->topology->is_this_machine};
+    struct partition_builder builder = {heap, config, pool->topology->is_this_machine};
     size_t regions = heap->region_count - divide_up(config->old_bytes, heap->region_bytes);
     if (config->memory == HEAP_MEMORY_INTERLEAVE) {
-        add_zone(&builder, regions, MEMORY_INTERLEAVE, &pool->topology->memory_nodes);
+        add_partition(&builder, regions, MEMORY_INTERLEAVE, &pool->topology->memory_nodes);
     } else if (config->memory == HEAP_MEMORY_BIND) {
-        add_zone(&builder, regions, MEMORY_BIND, &(struct node_list){1, {config->node}});
+        add_partition(&builder, regions, MEMORY_BIND, &(struct node_list){1, {config->node}});
     } else {
-        /* A huge page lies on one node, so a zone ends where one does. */
+        /* A huge page lies on one node, so a partition ends where one does. */
         size_t granule = divide_up(HUGE_PAGE_BYTES, heap->region_bytes);
         for (unsigned i = 0; i < pool->nodes.count; i++) {
             size_t end = round_up(regions * (i + 1) / pool->nodes.count, granule);
-            add_zone(&builder, min_size(end, regions), MEMORY_PREFER,
-                     &(struct node_list){1, {pool->nodes.ids[i]}});
+            add_partition(&builder, min_size(end, regions), MEMORY_PREFER,
+                          &(struct node_list){1, {pool->nodes.ids[i]}});
         }
     }
-    heap->young_zone_count = heap->zone_count;
+    heap->young_partition_count = heap->partition_count;
     if (config->old_bytes > 0)
-        add_zone(&builder, heap->region_count, MEMORY_BIND,
-                 &(struct node_list){1, {config->old_node}});
+        add_partition(&builder, heap->region_count, MEMORY_BIND,
+                      &(struct node_list){1, {config->old_node}});
 }
 
 struct touch_job {
@@ -139,7 +140,7 @@ static void touch_share(void *context, unsigned worker)
     struct heap *heap = job->heap;
     size_t end = pool_share_start(job->pool, worker + 1, heap->region_count);
     for (size_t i = pool_share_start(job->pool, worker, heap->region_count); i < end; i++)
-        if (i < heap->zones[heap->view.summaries[i].zone].committed_end)
+        if (i < heap->partitions[heap->view.summaries[i].partition].committed_end)
             region_touch(heap, &heap->regions[i]);
 }
 
@@ -165,7 +166,7 @@ struct heap *heap_create(const struct heap_config *config, struct pool *pool,
     heap->class_count = BUILTIN_CLASS_COUNT;
     heap->card_buffer_capacity = config->card_buffer_capacity ? config->card_buffer_capacity : 256;
 
-    divide_into_zones(heap, config, pool);
+    divide_into_partitions(heap, config, pool);
     /* Advice can be ignored even when it is accepted, so callers read the outcome back. */
     memory_advise_huge_pages(heap->view.base, heap->view.bytes, config->huge_pages);
     pool_run(pool, touch_share, &(struct touch_job){heap, pool});
@@ -177,14 +178,15 @@ void heap_forget_marks(struct heap *heap)
     if (heap->marking_phase == MARKING_IDLE)
         return;
     size_t bytes_each = mark_bitmap_bytes(heap->region_bytes);
-    for (const struct zone *zone = heap->zones; zone < heap->zones + heap->zone_count; zone++)
-        memset((char *)heap->mark_bits + zone->first_region * bytes_each, 0,
-               (zone->committed_end - zone->first_region) * bytes_each);
+    for (const struct partition *partition = heap->partitions;
+         partition < heap->partitions + heap->partition_count; partition++)
+        memset((char *)heap->mark_bits + partition->first_region * bytes_each, 0,
+               (partition->committed_end - partition->first_region) * bytes_each);
     for (size_t i = 0; i < heap->region_count; i++) {
-        heap->regions[i].mark_limit = heap->regions[i].bottom;
+        heap->regions[i].top_at_mark_start = heap->regions[i].bottom;
         heap->regions[i].marked_bytes = 0;
     }
-    pointer_list_release(&heap->snapshot_log);
+    pointer_list_release(&heap->satb_queue);
     heap->marking_phase = MARKING_IDLE;
 }
 
@@ -194,25 +196,25 @@ void heap_reset(struct heap *heap)
     for (size_t i = 0; i < heap->region_count; i++)
         if (heap->regions[i].kind != REGION_FREE)
             region_free(heap, &heap->regions[i]);
-    for (unsigned i = 0; i < heap->zone_count; i++) {
-        struct zone *zone = &heap->zones[i];
-        memory_discard(heap->view.base + zone->initial_end * heap->region_bytes,
-                       (zone->committed_end - zone->initial_end) * heap->region_bytes);
-        zone->committed_end = zone->initial_end;
+    for (unsigned i = 0; i < heap->partition_count; i++) {
+        struct partition *partition = &heap->partitions[i];
+        memory_discard(heap->view.base + partition->initial_end * heap->region_bytes,
+                       (partition->committed_end - partition->initial_end) * heap->region_bytes);
+        partition->committed_end = partition->initial_end;
     }
     heap_drop_dirty_cards(heap);
     roots_release(heap);
     heap->young_regions.count = 0;
     heap->eden = heap->old = NULL;
     heap->eden_count = 0;
-    heap->next_zone = 0;
+    heap->next_partition = 0;
 }
 
 void heap_destroy(struct heap *heap)
 {
     if (!heap)
         return;
-    if (heap->zone_count > 0)
+    if (heap->partition_count > 0)
         heap_reset(heap);
     pointer_list_release(&heap->young_regions);
     memory_unmap(heap->view.base, heap->view.bytes);

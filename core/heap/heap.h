@@ -19,7 +19,7 @@
 
 #define MAX_HEAP_BYTES (1024 * GIB) /* keeps a card number within 32 bits */
 
-enum { MAX_ZONES = MAX_NODES + 1 };
+enum { MAX_PARTITIONS = MAX_NODES + 1 };
 
 enum region_kind {
     REGION_FREE,
@@ -34,7 +34,7 @@ struct region {
     CACHE_ALIGNED _Atomic(char *) top;
     char *bottom;
     char *scan_limit; /* in a pause: cards are scanned below this, and objects copied above it */
-    char *mark_limit; /* see marks.h; `bottom` outside a marking cycle */
+    char *top_at_mark_start; /* see marks.h; `bottom` outside a marking cycle */
     size_t marked_bytes;
     uint32_t allocated_objects; /* by the mutator, for forecasts */
     uint32_t allocated_slots;
@@ -60,12 +60,12 @@ struct region_summary {
     uint8_t role;
     bool young;
     bool tracked; /* references into it are remembered */
-    uint8_t zone;
+    uint8_t partition;
     uint32_t index; /* evacuated: its survivor counter; optional: its place in the plan */
 };
 
 /* A run of regions with one memory policy: typically, one NUMA node's part of the heap. */
-struct zone {
+struct partition {
     uint32_t first_region;
     uint32_t end_region;
     uint32_t initial_end;   /* regions from here on start without pages */
@@ -104,10 +104,11 @@ struct heap {
     uint32_t class_count;
     struct region *regions;
 
-    struct zone zones[MAX_ZONES];
-    unsigned zone_count;
-    unsigned young_zone_count; /* the first ones; with split memory the last is for old regions */
-    int bind_errno;            /* why the kernel refused a zone's policy, or 0 */
+    struct partition partitions[MAX_PARTITIONS];
+    unsigned partition_count;
+    unsigned
+        young_partition_count; /* the first ones; with split memory the last is for old regions */
+    int bind_errno;            /* why the kernel refused a partition's policy, or 0 */
     uint64_t *free_bits;
     uint32_t regions_by_kind[REGION_KINDS];
     uint64_t expanded_bytes; /* both since the last pause began */
@@ -117,7 +118,7 @@ struct heap {
     struct region *eden;               /* where the mutator allocates, or NULL */
     struct region *old;                /* where old objects go next, or NULL */
     uint32_t eden_count;
-    unsigned next_zone;
+    unsigned next_partition;
 
     uint8_t *cards;
     uint32_t *block_offsets;
@@ -125,8 +126,8 @@ struct heap {
     struct card_log dirty_cards; /* waiting for refinement or the next pause */
 
     enum marking_phase marking_phase;
-    uint64_t *mark_bits;              /* one for each word */
-    struct pointer_list snapshot_log; /* overwritten references, for marking to follow */
+    uint64_t *mark_bits;            /* one for each word */
+    struct pointer_list satb_queue; /* overwritten references, for marking to follow */
 
     struct root_set roots;
     struct root_set weak_roots;
@@ -136,15 +137,15 @@ struct heap {
 };
 
 /* False once any of its tables has run out of memory. */
-static inline bool heap_is_whole(const struct heap *heap)
+static inline bool heap_is_intact(const struct heap *heap)
 {
     return !heap->lost_metadata && !heap->dirty_cards.lost_cards && !heap->young_regions.lost_items;
 }
 
 enum heap_memory {
-    HEAP_MEMORY_LOCAL,      /* a zone on each node that has workers */
-    HEAP_MEMORY_INTERLEAVE, /* one zone over all nodes */
-    HEAP_MEMORY_BIND,       /* one zone on `node` */
+    HEAP_MEMORY_LOCAL,      /* a partition on each node that has workers */
+    HEAP_MEMORY_INTERLEAVE, /* one partition over all nodes */
+    HEAP_MEMORY_BIND,       /* one partition on `node` */
 };
 
 struct heap_config {

@@ -2,8 +2,8 @@
  * What marking knows of the heap (cycle/marking.h does the work).
  *
  * Marking traces the graph as it was when it started: a snapshot at the beginning (SATB). Objects
- * below their region's `mark_limit` (G1's TAMS) were there then, and are live if they get a mark.
- * Those above it, and all young ones, are live without.
+ * below their region's `top_at_mark_start` (G1's TAMS) were there then, and are live if they get a
+ * mark. Those above it, and all young ones, are live without.
  */
 #pragma once
 
@@ -57,7 +57,8 @@ static inline char *next_marked(const struct heap *heap, const char *from, const
 
 static inline bool lacks_mark(const struct heap *heap, const struct object *object)
 {
-    return (const char *)object < region_of(heap, object)->mark_limit && !is_marked(heap, object);
+    return (const char *)object < region_of(heap, object)->top_at_mark_start &&
+           !is_marked(heap, object);
 }
 
 /* Between remark and cleanup, such an object may name others that have been scrubbed. */
@@ -68,15 +69,15 @@ static inline bool is_known_dead(const struct heap *heap, const struct object *o
 
 static inline size_t region_live_bytes(const struct region *region)
 {
-    return region->marked_bytes + (size_t)(region_top(region) - region->mark_limit);
+    return region->marked_bytes + (size_t)(region_top(region) - region->top_at_mark_start);
 }
 
 /*
  * The pre-write barrier: a reference that is about to be overwritten was part of the snapshot.
  * Whoever reads a weak root or a referent calls it too, as marking does not follow those.
  */
-static inline void keep_in_snapshot(struct heap *heap, struct object *target)
+static inline void satb_enqueue(struct heap *heap, struct object *target)
 {
     if (unlikely(heap->marking_phase == MARKING_TRACES) && target && lacks_mark(heap, target))
-        pointer_list_push(&heap->snapshot_log, target);
+        pointer_list_push(&heap->satb_queue, target);
 }

@@ -25,11 +25,11 @@ static size_t find_free(const struct heap *heap, size_t from, size_t end)
     return end;
 }
 
-static void expand_to(struct heap *heap, struct zone *zone, size_t index)
+static void expand_to(struct heap *heap, struct partition *partition, size_t index)
 {
     uint64_t start = now_ns();
-    while (zone->committed_end <= index) {
-        region_touch(heap, &heap->regions[zone->committed_end++]);
+    while (partition->committed_end <= index) {
+        region_touch(heap, &heap->regions[partition->committed_end++]);
         heap->expanded_bytes += heap->region_bytes;
     }
     heap->expand_ns += now_ns() - start;
@@ -37,9 +37,9 @@ static void expand_to(struct heap *heap, struct zone *zone, size_t index)
 
 static void set_kind(struct heap *heap, struct region *region, enum region_kind kind)
 {
-    struct zone *zone = &heap->zones[summary_of(heap, region)->zone];
-    zone->free_regions -= region->kind == REGION_FREE;
-    zone->free_regions += kind == REGION_FREE;
+    struct partition *partition = &heap->partitions[summary_of(heap, region)->partition];
+    partition->free_regions -= region->kind == REGION_FREE;
+    partition->free_regions += kind == REGION_FREE;
     heap->regions_by_kind[region->kind]--;
     heap->regions_by_kind[kind]++;
     region->kind = kind;
@@ -49,9 +49,9 @@ static struct region *occupy(struct heap *heap, size_t index, enum region_kind k
 {
     struct region *region = &heap->regions[index];
     struct region_summary *summary = &heap->view.summaries[index];
-    struct zone *zone = &heap->zones[summary->zone];
-    if (index >= zone->committed_end)
-        expand_to(heap, zone, index);
+    struct partition *partition = &heap->partitions[summary->partition];
+    if (index >= partition->committed_end)
+        expand_to(heap, partition, index);
 
     heap->free_bits[index / 64] &= ~(UINT64_C(1) << (index % 64));
     set_kind(heap, region, kind);
@@ -62,15 +62,16 @@ static struct region *occupy(struct heap *heap, size_t index, enum region_kind k
     return region;
 }
 
-struct region *region_take(struct heap *heap, enum region_kind kind, unsigned zone)
+struct region *region_take(struct heap *heap, enum region_kind kind, unsigned partition)
 {
     bool apart = kind == REGION_OLD && heap_is_split(heap);
-    const struct zone *zones = apart ? &heap->zones[heap->young_zone_count] : heap->zones;
-    unsigned count = apart ? 1 : heap->young_zone_count;
+    const struct partition *partitions =
+        apart ? &heap->partitions[heap->young_partition_count] : heap->partitions;
+    unsigned count = apart ? 1 : heap->young_partition_count;
 
     for (int may_expand = 0; may_expand <= 1; may_expand++) {
         for (unsigned step = 0; step < count; step++) {
-            const struct zone *next = &zones[(zone + step) % count];
+            const struct partition *next = &partitions[(partition + step) % count];
             size_t end = may_expand ? next->end_region : next->committed_end;
             size_t index = find_free(heap, next->first_region, end);
             if (index < end)
@@ -82,7 +83,8 @@ struct region *region_take(struct heap *heap, enum region_kind kind, unsigned zo
 
 struct region *region_take_run(struct heap *heap, size_t count)
 {
-    size_t first = heap_is_split(heap) ? heap->zones[heap->young_zone_count].first_region : 0;
+    size_t first =
+        heap_is_split(heap) ? heap->partitions[heap->young_partition_count].first_region : 0;
     for (size_t index = first; index < heap->region_count; index++) {
         if (heap->regions[index].kind != REGION_FREE) {
             first = index + 1;
@@ -98,7 +100,7 @@ struct region *region_take_run(struct heap *heap, size_t count)
 static void set_untracked_kind(struct heap *heap, struct region *region, enum region_kind kind)
 {
     struct region_summary *summary = summary_of(heap, region);
-    *summary = (struct region_summary){.zone = summary->zone};
+    *summary = (struct region_summary){.partition = summary->partition};
     set_kind(heap, region, kind);
     remembered_set_release(&region->remembered);
     atomic_init(&region->evacuation_failed, false);
@@ -116,7 +118,7 @@ void region_free(struct heap *heap, struct region *region)
     region_set_top(region, region->bottom);
     if (region->humongous && region->marked_bytes > 0) /* reclaimed during a marking cycle */
         clear_marked(heap, region->bottom);
-    region->mark_limit = region->bottom;
+    region->top_at_mark_start = region->bottom;
     region->marked_bytes = region->allocated_objects = region->allocated_slots = 0;
     region->humongous = NULL;
     pointer_list_release(&region->code_roots);
@@ -125,7 +127,7 @@ void region_free(struct heap *heap, struct region *region)
 
 void region_add(struct heap *heap, struct region *region)
 {
-    heap->zones[summary_of(heap, region)->zone].free_regions++;
+    heap->partitions[summary_of(heap, region)->partition].free_regions++;
     heap->regions_by_kind[REGION_FREE]++;
     region_free(heap, region);
 }
@@ -133,8 +135,8 @@ void region_add(struct heap *heap, struct region *region)
 uint32_t heap_capacity_regions(const struct heap *heap)
 {
     uint32_t regions = 0;
-    for (unsigned i = 0; i < heap->zone_count; i++)
-        regions += heap->zones[i].committed_end - heap->zones[i].first_region;
+    for (unsigned i = 0; i < heap->partition_count; i++)
+        regions += heap->partitions[i].committed_end - heap->partitions[i].first_region;
     return regions;
 }
 
@@ -142,9 +144,9 @@ void heap_expand(struct heap *heap, uint32_t regions)
 {
     for (unsigned turn = 0; regions > 0 && heap_capacity_regions(heap) < heap->region_count;
          turn++) {
-        struct zone *zone = &heap->zones[turn % heap->zone_count];
-        if (zone->committed_end < zone->end_region) {
-            expand_to(heap, zone, zone->committed_end);
+        struct partition *partition = &heap->partitions[turn % heap->partition_count];
+        if (partition->committed_end < partition->end_region) {
+            expand_to(heap, partition, partition->committed_end);
             regions--;
         }
     }

@@ -7,10 +7,10 @@
 #include "heap/heap.h"
 
 /*
- * A free region of `zone`, or else of the next zone that may hold this kind; NULL if there is none.
- * The heap expands only when no region with pages is left.
+ * A free region of `partition`, or else of the next partition that may hold this kind; NULL if
+ * there is none. The heap expands only when no region with pages is left.
  */
-struct region *region_take(struct heap *heap, enum region_kind kind, unsigned zone);
+struct region *region_take(struct heap *heap, enum region_kind kind, unsigned partition);
 
 /* The first of `count` adjacent regions, now humongous; NULL if there is no such run. */
 struct region *region_take_run(struct heap *heap, size_t count);
@@ -43,11 +43,11 @@ static inline uint32_t heap_count_regions(const struct heap *heap, enum region_k
 /* The regions that have pages. */
 uint32_t heap_capacity_regions(const struct heap *heap);
 
-/* Gives pages to so many more, in each zone in turn. */
+/* Gives pages to so many more, in each partition in turn. */
 void heap_expand(struct heap *heap, uint32_t regions);
 
-/* Whether old regions have a zone of their own. */
+/* Whether old regions have a partition of their own. */
 static inline bool heap_is_split(const struct heap *heap)
 {
-    return heap->zone_count > heap->young_zone_count;
+    return heap->partition_count > heap->young_partition_count;
 }

@@ -70,7 +70,7 @@ static uint64_t merge_remembered_set(struct collector *collector, const struct r
     return dirtied;
 }
 
-static void merge_log_buffers(struct collector *collector, struct lane *lane)
+static void merge_log_buffers(struct collector *collector, struct thread_times *times)
 {
     struct heap *heap = collector->heap;
     uint64_t start = now_ns(), dirty = 0, skipped = 0;
@@ -88,25 +88,25 @@ static void merge_log_buffers(struct collector *collector, struct lane *lane)
             }
         }
     }
-    lane_add(lane, METRIC_LOGGED_CARDS, dirty);
-    lane_add(lane, METRIC_LOGGED_CARDS_SKIPPED, skipped);
-    lane_end_phase(lane, METRIC_LOG_BUFFERS_NS, start);
+    times_add(times, METRIC_LOGGED_CARDS, dirty);
+    times_add(times, METRIC_LOGGED_CARDS_SKIPPED, skipped);
+    times_end_phase(times, METRIC_LOG_BUFFERS_NS, start);
 }
 
 static void merge_share(void *context, unsigned worker)
 {
     struct collector *collector = context;
     const struct pointer_list *regions = &collector->regions_to_merge;
-    struct lane *lane = lane_of(collector, worker);
+    struct thread_times *times = worker_times(collector, worker);
     uint64_t start = now_ns(), dirtied = 0;
     for (size_t i; claim_next(&collector->region_claim, regions->count, &i);)
         dirtied +=
             merge_remembered_set(collector, &((struct region *)regions->items[i])->remembered);
-    lane_add(lane, IN_INCREMENT(collector, REMEMBERED_CARDS), dirtied);
-    lane_end_phase(lane, IN_INCREMENT(collector, REMEMBERED_SETS_NS), start);
+    times_add(times, IN_INCREMENT(collector, REMEMBERED_CARDS), dirtied);
+    times_end_phase(times, IN_INCREMENT(collector, REMEMBERED_SETS_NS), start);
 
     if (collector->optional_done == 0)
-        merge_log_buffers(collector, lane);
+        merge_log_buffers(collector, times);
 }
 
 void merge_heap_roots(struct collector *collector)
@@ -168,14 +168,14 @@ void scan_heap_roots(struct collector *collector, struct slot_batch *batch)
         scan_chunk(collector->heap, chunk * chunk_cards, chunk_cards, batch, &counts);
     }
 
-    struct lane *lane = lane_of(collector, batch->state->worker);
-    lane_add(lane, IN_INCREMENT(collector, SCANNED_CARDS), counts.cards);
-    lane_add(lane, IN_INCREMENT(collector, SCANNED_BLOCKS), counts.blocks);
-    lane_add(lane, METRIC_CARD_OBJECTS, counts.objects);
-    lane_add(lane, METRIC_CARD_OBJECT_BYTES, counts.object_bytes);
-    lane_add(lane, IN_INCREMENT(collector, CLAIMED_CHUNKS), claimed);
-    lane_add(lane, IN_INCREMENT(collector, CLAIMED_CARDS), claimed * chunk_cards);
-    lane_add(lane, IN_INCREMENT(collector, SKIPPED_CARDS), claimed * chunk_cards - counts.cards);
+    struct thread_times *times = worker_times(collector, batch->state->worker);
+    times_add(times, IN_INCREMENT(collector, SCANNED_CARDS), counts.cards);
+    times_add(times, IN_INCREMENT(collector, SCANNED_BLOCKS), counts.blocks);
+    times_add(times, METRIC_CARD_OBJECTS, counts.objects);
+    times_add(times, METRIC_CARD_OBJECT_BYTES, counts.object_bytes);
+    times_add(times, IN_INCREMENT(collector, CLAIMED_CHUNKS), claimed);
+    times_add(times, IN_INCREMENT(collector, CLAIMED_CARDS), claimed * chunk_cards);
+    times_add(times, IN_INCREMENT(collector, SKIPPED_CARDS), claimed * chunk_cards - counts.cards);
 }
 
 static void clear_share(void *context, unsigned worker)
@@ -192,7 +192,7 @@ static void clear_share(void *context, unsigned worker)
             memset(&collector->heap->cards[chunk * chunk_cards], CARD_CLEAN, chunk_cards);
         }
     }
-    lane_end_phase(lane_of(collector, worker), METRIC_CLEAR_CARD_TABLE_NS, start);
+    times_end_phase(worker_times(collector, worker), METRIC_CLEAR_CARD_TABLE_NS, start);
 }
 
 void clear_card_table(struct collector *collector)

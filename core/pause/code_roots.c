@@ -55,5 +55,5 @@ void purge_code_roots(struct collector *collector)
         if (summary_of(collector->heap, region)->role == ROLE_EVACUATED)
             pointer_list_release(&region->code_roots);
     }
-    lane_end_phase(lane_of(collector, 0), METRIC_PURGE_CODE_ROOTS_NS, start);
+    times_end_phase(worker_times(collector, 0), METRIC_PURGE_CODE_ROOTS_NS, start);
 }

@@ -37,7 +37,7 @@ static void need_remembered_set(struct collector *collector, struct region *regi
         pointer_list_push(&collector->regions_to_merge, region);
 }
 
-static void enlist(struct collector *collector, struct region *region, size_t counter)
+static void add_region(struct collector *collector, struct region *region, size_t counter)
 {
     struct region_summary *summary = summary_of(collector->heap, region);
     summary->role = ROLE_EVACUATED;
@@ -48,29 +48,30 @@ static void enlist(struct collector *collector, struct region *region, size_t co
     collector->record.values[METRIC_COLLECTION_SET_USED_BEFORE_BYTES] += region_used_bytes(region);
 }
 
-static void enlist_old(struct collector *collector, struct region *region)
+static void add_old_region(struct collector *collector, struct region *region)
 {
     pointer_list_push(&collector->collection_set, region);
-    unsigned zone = summary_of(collector->heap, region)->zone;
-    enlist(collector, region, collector->merge.layout.zone_start[zone]);
+    unsigned partition = summary_of(collector->heap, region)->partition;
+    add_region(collector, region, collector->merge.layout.partition_start[partition]);
 }
 
-static void enlist_young(struct collector *collector)
+static void add_young_regions(struct collector *collector)
 {
     const struct heap *heap = collector->heap;
     struct counter_layout *layout = &collector->merge.layout;
     void *const *young = collector->collection_set.items;
 
-    size_t in_zone[MAX_ZONES] = {0};
+    size_t in_partition[MAX_PARTITIONS] = {0};
     for (size_t i = 0; i < collector->young_count; i++)
-        in_zone[summary_of(heap, young[i])->zone]++;
-    for (unsigned zone = 0; zone < heap->zone_count; zone++)
-        layout->zone_start[zone + 1] = layout->zone_start[zone] + 1 + in_zone[zone];
+        in_partition[summary_of(heap, young[i])->partition]++;
+    for (unsigned partition = 0; partition < heap->partition_count; partition++)
+        layout->partition_start[partition + 1] =
+            layout->partition_start[partition] + 1 + in_partition[partition];
     for (size_t i = 0; i < collector->young_count; i++) {
-        unsigned zone = summary_of(heap, young[i])->zone;
-        size_t counter = layout->zone_start[zone + 1] - in_zone[zone]--;
+        unsigned partition = summary_of(heap, young[i])->partition;
+        size_t counter = layout->partition_start[partition + 1] - in_partition[partition]--;
         collector->survival[i] = (struct region_survival){young[i], counter, 0};
-        enlist(collector, young[i], counter);
+        add_region(collector, young[i], counter);
     }
 }
 
@@ -90,9 +91,9 @@ void choose_collection_set(struct collector *collector)
     heap->eden_count = 0;
     collector->increment_start = collector->optional_done = 0;
 
-    enlist_young(collector);
+    add_young_regions(collector);
     for (size_t i = 0; i < plan->initial_count; i++)
-        enlist_old(collector, plan->old_regions[i]);
+        add_old_region(collector, plan->old_regions[i]);
     for (size_t i = 0; i < plan->optional_count; i++) {
         struct region_summary *summary =
             summary_of(heap, plan->old_regions[plan->initial_count + i]);
@@ -137,7 +138,8 @@ void add_optional_regions(struct collector *collector, size_t count)
     const struct plan *plan = collector->plan;
     collector->increment_start = collector->collection_set.count;
     for (size_t i = 0; i < count; i++)
-        enlist_old(collector, plan->old_regions[plan->initial_count + collector->optional_done++]);
+        add_old_region(collector,
+                       plan->old_regions[plan->initial_count + collector->optional_done++]);
     collector->record.values[METRIC_OPTIONAL_INCREMENTS]++;
     collector->record.values[METRIC_OPTIONAL_REGIONS] = collector->optional_done;
 }
@@ -153,7 +155,7 @@ void abandon_optional_regions(struct collector *collector)
     }
 }
 
-static void free_and_account(struct collector *collector, struct region *region)
+static void free_and_count(struct collector *collector, struct region *region)
 {
     collector->record.values[METRIC_HEAP_USED_AFTER_BYTES] -=
         region_footprint(collector->heap, region);
@@ -176,15 +178,15 @@ void reclaim_humongous(struct collector *collector)
             continue;
         size_t count = divide_up(object_bytes(&heap->view, first->humongous), heap->region_bytes);
         for (size_t part = 0; part < count; part++)
-            free_and_account(collector, first + part);
+            free_and_count(collector, first + part);
         collector->record.values[METRIC_EAGER_RECLAIMED_BYTES] += count * heap->region_bytes;
         reclaimed++;
     }
-    struct lane *lane = lane_of(collector, 0);
-    lane_add(lane, METRIC_HUMONGOUS_OBJECTS, collector->humongous_count);
-    lane_add(lane, METRIC_HUMONGOUS_CANDIDATES, collector->reclaim_candidates.count);
-    lane_add(lane, METRIC_HUMONGOUS_RECLAIMED, reclaimed);
-    lane_end_phase(lane, METRIC_EAGER_RECLAIM_NS, start);
+    struct thread_times *times = worker_times(collector, 0);
+    times_add(times, METRIC_HUMONGOUS_OBJECTS, collector->humongous_count);
+    times_add(times, METRIC_HUMONGOUS_CANDIDATES, collector->reclaim_candidates.count);
+    times_add(times, METRIC_HUMONGOUS_RECLAIMED, reclaimed);
+    times_end_phase(times, METRIC_EAGER_RECLAIM_NS, start);
 }
 
 static void free_regions(struct collector *collector, enum metric_id phase, size_t first,
@@ -197,10 +199,10 @@ static void free_regions(struct collector *collector, enum metric_id phase, size
         struct region *region = collector->collection_set.items[i];
         if (summary_of(collector->heap, region)->role != ROLE_EVACUATED)
             continue; /* it failed, and is old now */
-        free_and_account(collector, region);
+        free_and_count(collector, region);
         collector->record.values[METRIC_REGIONS_FREED]++;
     }
-    lane_add(lane_of(collector, 0), phase, now_ns() - start);
+    times_add(worker_times(collector, 0), phase, now_ns() - start);
 }
 
 void free_collection_set(struct collector *collector)
@@ -213,5 +215,5 @@ void free_collection_set(struct collector *collector)
     free_regions(collector, METRIC_FREE_YOUNG_NS, 0, collector->young_count);
     free_regions(collector, METRIC_FREE_NON_YOUNG_NS, collector->young_count,
                  collector->collection_set.count);
-    lane_end_phase(lane_of(collector, 0), METRIC_FREE_COLLECTION_SET_NS, start);
+    times_end_phase(worker_times(collector, 0), METRIC_FREE_COLLECTION_SET_NS, start);
 }

@@ -4,12 +4,12 @@
 
 #include <stdlib.h>
 
-static bool equip(struct collector *collector, const struct engine_type *engine,
-                  const struct engine_options *options)
+static bool allocate_parts(struct collector *collector, const struct engine_type *engine,
+                           const struct engine_options *options)
 {
     struct heap *heap = collector->heap;
     struct pool *pool = collector->pool;
-    size_t counters = (size_t)heap->region_count + heap->zone_count;
+    size_t counters = (size_t)heap->region_count + heap->partition_count;
     if (!(collector->states = calloc(pool->size, sizeof(struct thread_state *))))
         return false;
 
@@ -20,9 +20,9 @@ static bool equip(struct collector *collector, const struct engine_type *engine,
         collector->states[worker] = state;
         state->heap = heap;
         state->labs.destinations = &collector->destinations;
-        for (unsigned zone = 0; zone < heap->young_zone_count; zone++)
-            if (heap->zones[zone].node == pool->workers[worker].place->memory_node)
-                state->zone = zone;
+        for (unsigned partition = 0; partition < heap->young_partition_count; partition++)
+            if (heap->partitions[partition].node == pool->workers[worker].place->memory_node)
+                state->partition = partition;
     }
     collector->engine = engine->create(pool, options);
     if (collector->engine)
@@ -31,7 +31,7 @@ static bool equip(struct collector *collector, const struct engine_type *engine,
     return collector->engine && collector->survival &&
            phase_times_init(&collector->times, pool->size) &&
            merge_init(&collector->merge, collector->states, pool->size, counters,
-                      heap->zone_count) &&
+                      heap->partition_count) &&
            card_chunks_init(&collector->chunks, heap);
 }
 
@@ -48,10 +48,12 @@ struct collector *collector_create(struct heap *heap, struct pool *pool,
     if (collector) {
         collector->heap = heap;
         collector->pool = pool;
+        /* At a few nanoseconds an item, about the time that it takes to wake the workers. */
+        collector->parallel_threshold = 8192 + 512 * (size_t)pool->size;
         record_clear(&collector->record);
         destinations_init(&collector->destinations, heap);
     }
-    if (!collector || !equip(collector, engine, options)) {
+    if (!collector || !allocate_parts(collector, engine, options)) {
         error_format(error, "out of memory for the state of %u workers", pool->size);
         collector_destroy(collector);
         return NULL;

@@ -31,6 +31,7 @@ struct collector {
     struct pool *pool;
     struct engine *engine;
     struct thread_state **states;
+    size_t parallel_threshold; /* a phase with fewer items of work than this runs serially */
 
     /* The outcome of the last pause. */
     struct pause_record record;

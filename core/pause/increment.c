@@ -34,7 +34,7 @@ static void scan_external_roots(struct collector *collector, struct slot_batch *
 static void scan_optional_roots(struct collector *collector, struct slot_batch *batch)
 {
     struct thread_state *state = batch->state;
-    struct lane *lane = lane_of(collector, state->worker);
+    struct thread_times *times = worker_times(collector, state->worker);
     scan_heap_roots(collector, batch);
 
     size_t regions = collector->collection_set.count - collector->increment_start;
@@ -48,8 +48,8 @@ static void scan_optional_roots(struct collector *collector, struct slot_batch *
                 view_summary(&state->view, slot)->role != ROLE_EVACUATED)
                 batch_add(batch, slot);
         }
-        lane_add(lane, METRIC_OPTIONAL_SCANNED_REFS, slots->count);
-        lane_add(lane, METRIC_OPTIONAL_USED_MEMORY_BYTES, slots->capacity * sizeof(void *));
+        times_add(times, METRIC_OPTIONAL_SCANNED_REFS, slots->count);
+        times_add(times, METRIC_OPTIONAL_USED_MEMORY_BYTES, slots->capacity * sizeof(void *));
         state->lost_tasks |= slots->lost_items;
         pointer_list_release(slots);
     }
@@ -61,40 +61,41 @@ typedef void root_scanner(struct collector *collector, struct slot_batch *batch)
 static uint64_t timed_scan(struct collector *collector, struct slot_batch *batch,
                            enum metric_id phase, root_scanner *scan, uint64_t start)
 {
-    struct lane *lane = lane_of(collector, batch->state->worker);
+    struct thread_times *times = worker_times(collector, batch->state->worker);
     batch->state->trim_ns = 0;
     scan(collector, batch);
     batch_flush(batch);
     uint64_t copying = batch->state->trim_ns;
-    start = lane_add_span(lane, phase, start, now_ns() - start - copying);
-    return lane_add_span(lane, IN_INCREMENT(collector, OBJECT_COPY_NS), start, copying);
+    start = times_add_span(times, phase, start, now_ns() - start - copying);
+    return times_add_span(times, IN_INCREMENT(collector, OBJECT_COPY_NS), start, copying);
 }
 
 static uint64_t timed_drain(struct collector *collector, struct thread_state *state, uint64_t start)
 {
-    struct lane *lane = lane_of(collector, state->worker);
+    struct thread_times *times = worker_times(collector, state->worker);
     state->work.termination_ns = state->work.termination_attempts = 0;
     collector->engine->type->drain_and_terminate(collector->engine, state);
 
     uint64_t idle = state->work.termination_ns;
-    start = lane_add_span(lane, IN_INCREMENT(collector, OBJECT_COPY_NS), start,
-                          now_ns() - start - idle);
-    lane_add(lane, IN_INCREMENT(collector, TERMINATION_ATTEMPTS), state->work.termination_attempts);
-    return lane_add_span(lane, IN_INCREMENT(collector, TERMINATION_NS), start, idle);
+    start = times_add_span(times, IN_INCREMENT(collector, OBJECT_COPY_NS), start,
+                           now_ns() - start - idle);
+    times_add(times, IN_INCREMENT(collector, TERMINATION_ATTEMPTS),
+              state->work.termination_attempts);
+    return times_add_span(times, IN_INCREMENT(collector, TERMINATION_NS), start, idle);
 }
 
 static void work_on_increment(void *context, unsigned worker)
 {
     struct collector *collector = context;
     struct thread_state *state = collector->states[worker];
-    struct lane *lane = lane_of(collector, worker);
+    struct thread_times *times = worker_times(collector, worker);
     struct slot_batch batch = {.engine = collector->engine, .state = state};
     bool is_initial = collector->optional_done == 0;
     uint64_t start = now_ns(), time = start;
 
     if (is_initial) {
         begin_pause(collector, state);
-        time = lane_end_phase(lane, METRIC_WORKER_OTHER_NS, time);
+        time = times_end_phase(times, METRIC_WORKER_OTHER_NS, time);
         time = timed_scan(collector, &batch, METRIC_EXT_ROOT_SCAN_NS, scan_external_roots, time);
         time = timed_scan(collector, &batch, METRIC_SCAN_HEAP_ROOTS_NS, scan_heap_roots, time);
     } else {
@@ -105,7 +106,7 @@ static void work_on_increment(void *context, unsigned worker)
                       scan_code_roots, time);
     time = timed_drain(collector, state, time);
     if (is_initial)
-        lane_add(lane, METRIC_WORKER_TOTAL_NS, time - start);
+        times_add(times, METRIC_WORKER_TOTAL_NS, time - start);
 }
 
 void evacuate_increment(struct collector *collector)

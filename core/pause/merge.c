@@ -7,29 +7,30 @@
 enum { SLICE_COUNTERS = 512 };
 
 bool merge_init(struct merge *merge, struct thread_state *const *states, size_t state_count,
-                size_t counter_capacity, unsigned zone_count)
+                size_t counter_capacity, unsigned partition_count)
 {
     *merge = (struct merge){
         .states = states,
         .state_count = state_count,
-        .layout.zone_count = zone_count,
+        .layout.partition_count = partition_count,
         .surviving_bytes = memory_allocate_aligned(counter_capacity * sizeof(uint64_t)),
-        .copied_by_zone = calloc(state_count * zone_count, sizeof *merge->copied_by_zone),
+        .copied_by_partition =
+            calloc(state_count * partition_count, sizeof *merge->copied_by_partition),
     };
-    return merge->surviving_bytes && merge->copied_by_zone;
+    return merge->surviving_bytes && merge->copied_by_partition;
 }
 
 void merge_release(struct merge *merge)
 {
     free(merge->surviving_bytes);
-    free(merge->copied_by_zone);
+    free(merge->copied_by_partition);
     card_log_release(&merge->logged_cards);
 }
 
 static void clear_totals(struct merge *merge)
 {
-    for (size_t i = 0; i < merge->state_count * merge->layout.zone_count; i++)
-        atomic_init(&merge->copied_by_zone[i], 0);
+    for (size_t i = 0; i < merge->state_count * merge->layout.partition_count; i++)
+        atomic_init(&merge->copied_by_partition[i], 0);
     memset(merge->age_bytes, 0, sizeof merge->age_bytes);
     memset(merge->labs, 0, sizeof merge->labs);
     memset(merge->engine_counters, 0, sizeof merge->engine_counters);
@@ -70,16 +71,17 @@ static uint64_t add_run(uint64_t *restrict totals, const uint64_t *restrict coun
 static void add_counters(struct merge *merge, size_t state, size_t first, size_t end)
 {
     const struct counter_layout *layout = &merge->layout;
-    for (unsigned zone = 0; zone < layout->zone_count; zone++) {
-        size_t from = max_size(first, layout->zone_start[zone]);
-        size_t to = min_size(end, layout->zone_start[zone + 1]);
+    for (unsigned partition = 0; partition < layout->partition_count; partition++) {
+        size_t from = max_size(first, layout->partition_start[partition]);
+        size_t to = min_size(end, layout->partition_start[partition + 1]);
         if (from >= to)
             continue;
         uint64_t copied = add_run(&merge->surviving_bytes[from],
                                   &merge->states[state]->surviving_bytes[from], to - from);
         /* Relaxed, with no partner: it is read after the phase. */
-        atomic_fetch_add_explicit(&merge->copied_by_zone[state * layout->zone_count + zone], copied,
-                                  memory_order_relaxed);
+        atomic_fetch_add_explicit(
+            &merge->copied_by_partition[state * layout->partition_count + partition], copied,
+            memory_order_relaxed);
     }
 }
 
@@ -114,7 +116,7 @@ static void merge_slice(void *context, unsigned worker)
     if (first >= end)
         return;
     memset(&merge->surviving_bytes[first], 0, (end - first) * sizeof *merge->surviving_bytes);
-    /* Workers start at different states, so as not to meet on one line of `copied_by_zone`. */
+    /* Workers start at different states, so as not to meet on one line of `copied_by_partition`. */
     size_t start = pool_share_start(job->pool, worker, merge->state_count);
     for (size_t i = 0; i < merge->state_count; i++)
         add_counters(merge, (start + i) % merge->state_count, first, end);
@@ -126,9 +128,10 @@ void merge_in_parallel(struct merge *merge, struct pool *pool)
     pool_run(pool, merge_slice, &(struct parallel_job){merge, pool});
 }
 
-uint64_t merged_copied_bytes(const struct merge *merge, size_t state, unsigned zone)
+uint64_t merged_copied_bytes(const struct merge *merge, size_t state, unsigned partition)
 {
     /* Relaxed: the merge is over. */
-    return atomic_load_explicit(&merge->copied_by_zone[state * merge->layout.zone_count + zone],
-                                memory_order_relaxed);
+    return atomic_load_explicit(
+        &merge->copied_by_partition[state * merge->layout.partition_count + partition],
+        memory_order_relaxed);
 }

@@ -16,12 +16,12 @@ typedef void step(struct collector *collector);
 static void timed(struct collector *collector, enum metric_id parent, enum metric_id phase,
                   step *run)
 {
-    struct lane *lane = coordinator_lane(&collector->times);
+    struct thread_times *times = coordinator_times(&collector->times);
     uint64_t start = now_ns();
     run(collector);
-    uint64_t end = lane_end_phase(lane, phase, start);
+    uint64_t end = times_end_phase(times, phase, start);
     if (parent != METRIC_PAUSE_NS)
-        lane_add(lane, parent, end - start);
+        times_add(times, parent, end - start);
 }
 
 static void open_destinations(struct collector *collector)
@@ -65,8 +65,8 @@ static void redirty_share(void *context, unsigned worker)
     struct collector *collector = context;
     uint64_t start = now_ns();
     uint64_t dirtied = redirty_cards(collector->heap, &collector->card_cursor);
-    lane_add(lane_of(collector, worker), METRIC_REDIRTIED_CARDS, dirtied);
-    lane_end_phase(lane_of(collector, worker), METRIC_REDIRTY_CARDS_NS, start);
+    times_add(worker_times(collector, worker), METRIC_REDIRTIED_CARDS, dirtied);
+    times_end_phase(worker_times(collector, worker), METRIC_REDIRTY_CARDS_NS, start);
 }
 
 static void redirty_logged_cards(struct collector *collector)
@@ -78,7 +78,7 @@ static void redirty_logged_cards(struct collector *collector)
         run_sized(collector, redirty_share, logged->card_count);
     else if (mode == REDIRTY_PARALLEL)
         pool_run(collector->pool, redirty_share, collector);
-    else if (mode == REDIRTY_SERIAL)
+    else
         redirty_share(collector, 0);
     card_log_splice(&collector->heap->dirty_cards, logged);
 }
@@ -115,16 +115,17 @@ static void post_evacuate(struct collector *collector)
 bool collector_pause(struct collector *collector, const struct plan *plan, struct evac_error *error)
 {
     uint64_t start = now_ns();
-    if (!check_plan(collector->heap, plan, error) || !open_accounts(collector, plan, start, error))
+    if (!check_plan(collector->heap, plan, error) ||
+        !begin_statistics(collector, plan, start, error))
         return false;
 
     pre_evacuate(collector);
-    if (!lists_are_whole(collector, error))
+    if (!lists_are_intact(collector, error))
         return false;
     evacuate_initial_regions(collector);
     evacuate_optional_regions(collector);
     post_evacuate(collector);
 
-    close_accounts(collector);
-    return lists_are_whole(collector, error);
+    finish_statistics(collector);
+    return lists_are_intact(collector, error);
 }

@@ -1,7 +1,7 @@
 /*
- * The per-worker table behind a pause record: a lane for each worker, and one for the coordinator,
- * which holds the serial phases. A lane has one writer at a time. A parallel phase that has too
- * little work to wake the pool for runs on the coordinator, and is booked to worker 0.
+ * The per-worker table behind a pause record: a thread for each worker, and one for the
+ * coordinator, which holds the serial phases. A thread has one writer at a time. A parallel phase
+ * that has too little work to wake the pool for runs on the coordinator, and is booked to worker 0.
  */
 #pragma once
 
@@ -14,7 +14,7 @@ struct span {
     uint64_t duration_ns;
 };
 
-struct lane {
+struct thread_times {
     CACHE_ALIGNED uint64_t values[METRIC_COUNT];
     struct span *spans;
     size_t span_count;
@@ -24,7 +24,7 @@ struct phase_times {
     unsigned workers;
     uint64_t start_ns;
     size_t span_capacity;
-    struct lane *lanes; /* the coordinator's is last */
+    struct thread_times *threads; /* the coordinator's is last */
 };
 
 struct worker_summary {
@@ -40,22 +40,22 @@ void phase_times_release(struct phase_times *times);
 /* Empties the table, with room for the timeline of so many increments. False when out of memory. */
 bool phase_times_clear(struct phase_times *times, size_t increments);
 
-static inline struct lane *coordinator_lane(const struct phase_times *times)
+static inline struct thread_times *coordinator_times(const struct phase_times *times)
 {
-    return &times->lanes[times->workers];
+    return &times->threads[times->workers];
 }
 
-static inline void lane_add(struct lane *lane, enum metric_id metric, uint64_t value)
+static inline void times_add(struct thread_times *thread, enum metric_id metric, uint64_t value)
 {
-    add_measured(&lane->values[metric], value);
+    add_measured(&thread->values[metric], value);
 }
 
 /* Books time to a phase, and puts it on the timeline. Returns its end. */
-uint64_t lane_add_span(struct lane *lane, enum metric_id phase, uint64_t start_ns,
-                       uint64_t duration_ns);
+uint64_t times_add_span(struct thread_times *thread, enum metric_id phase, uint64_t start_ns,
+                        uint64_t duration_ns);
 
 /* The same, for a phase that ends now. */
-uint64_t lane_end_phase(struct lane *lane, enum metric_id phase, uint64_t start_ns);
+uint64_t times_end_phase(struct thread_times *thread, enum metric_id phase, uint64_t start_ns);
 
 struct worker_summary phase_times_summary(const struct phase_times *times, enum metric_id metric);
 

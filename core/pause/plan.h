@@ -10,7 +10,6 @@ enum redirty_mode {
     REDIRTY_BY_SIZE, /* in parallel if there are enough cards to wake the pool for */
     REDIRTY_SERIAL,  /* as before JDK-8019342 */
     REDIRTY_PARALLEL,
-    REDIRTY_OMITTED, /* a fault, with which tests prove that the phase is needed */
 };
 
 struct plan {
@@ -26,7 +25,6 @@ struct plan {
     bool marking; /* for the record: a marking cycle is under way */
 
     bool parallel_merge;
-    bool always_parallel; /* for tests: even phases with little work run on the pool */
     enum redirty_mode redirty;
 
     double fail_rate; /* the share of copies that fail as if the heap were full */

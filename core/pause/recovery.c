@@ -20,7 +20,7 @@ static void recover_share(void *context, unsigned worker)
     uint64_t start = now_ns();
     for (size_t i; claim_next(&collector->region_claim, failed->count, &i);)
         collector->engine->type->recover(collector->states[worker], failed->items[i]);
-    lane_end_phase(lane_of(collector, worker), METRIC_REMOVE_SELF_FORWARDS_NS, start);
+    times_end_phase(worker_times(collector, worker), METRIC_REMOVE_SELF_FORWARDS_NS, start);
 }
 
 void recover_failed_regions(struct collector *collector)
@@ -53,7 +53,7 @@ void recalculate_used(struct collector *collector)
         return;
     uint64_t start = now_ns();
     collector->record.values[METRIC_HEAP_USED_AFTER_BYTES] = heap_used_bytes(collector->heap);
-    lane_end_phase(lane_of(collector, 0), METRIC_RECALCULATE_USED_NS, start);
+    times_end_phase(worker_times(collector, 0), METRIC_RECALCULATE_USED_NS, start);
 }
 
 static void restore_own_marks(void *context, unsigned worker)
@@ -62,7 +62,7 @@ static void restore_own_marks(void *context, unsigned worker)
     struct pointer_list *preserved = &collector->states[worker]->preserved_marks;
     uint64_t start = now_ns();
     restore_marks(preserved);
-    lane_end_phase(lane_of(collector, worker), METRIC_RESTORE_MARKS_NS, start);
+    times_end_phase(worker_times(collector, worker), METRIC_RESTORE_MARKS_NS, start);
 }
 
 void restore_preserved_marks(struct collector *collector)

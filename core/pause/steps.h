@@ -39,16 +39,16 @@ void recover_failed_regions(struct collector *collector);
 void recalculate_used(struct collector *collector);
 void restore_preserved_marks(struct collector *collector);
 
-/* accounts.c */
-bool open_accounts(struct collector *collector, const struct plan *plan, uint64_t start_ns,
-                   struct evac_error *error);
+/* statistics.c */
+bool begin_statistics(struct collector *collector, const struct plan *plan, uint64_t start_ns,
+                      struct evac_error *error);
 void merge_thread_states(struct collector *collector);
-void close_accounts(struct collector *collector);
-bool lists_are_whole(const struct collector *collector, struct evac_error *error);
+void finish_statistics(struct collector *collector);
+bool lists_are_intact(const struct collector *collector, struct evac_error *error);
 
-static inline struct lane *lane_of(const struct collector *collector, unsigned worker)
+static inline struct thread_times *worker_times(const struct collector *collector, unsigned worker)
 {
-    return &collector->times.lanes[worker];
+    return &collector->times.threads[worker];
 }
 
 /* The running increment's counterpart of a metric: initial and optional figures never mix. */
@@ -58,7 +58,7 @@ static inline struct lane *lane_of(const struct collector *collector, unsigned w
 /* Whether so many items, of a few nanoseconds each, take longer than waking the pool does. */
 static inline bool is_worth_waking(const struct collector *collector, size_t items)
 {
-    return collector->plan->always_parallel || items >= 8192 + 512 * (size_t)collector->pool->size;
+    return items >= collector->parallel_threshold;
 }
 
 /* For a task that claims its work, so that one call can do it all. */

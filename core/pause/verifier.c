@@ -31,8 +31,9 @@ static void poison_block_offsets(struct heap *heap, const struct region *region,
  */
 static void poison_free_space(struct heap *heap)
 {
-    for (const struct zone *zone = heap->zones; zone < heap->zones + heap->zone_count; zone++) {
-        for (size_t i = zone->first_region; i < zone->committed_end; i++) {
+    for (const struct partition *partition = heap->partitions;
+         partition < heap->partitions + heap->partition_count; partition++) {
+        for (size_t i = partition->first_region; i < partition->committed_end; i++) {
             struct region *region = &heap->regions[i];
             char *top = region_top(region);
             if (region == heap->old || (region->kind == REGION_FREE && !is_still_poisoned(region)))

@@ -71,17 +71,18 @@ static void find_collection_set(struct evacuation *evacuation)
 static bool had_spare_region(const struct evacuation *evacuation, enum region_kind kind)
 {
     const struct heap *heap = evacuation->heap;
-    bool needs_old_zone = kind == REGION_OLD && heap_is_split(heap);
+    bool needs_old_partition = kind == REGION_OLD && heap_is_split(heap);
     for (size_t i = 0; i < heap->region_count; i++)
         if (evacuation->before->regions[i].kind == REGION_FREE &&
             heap->regions[i].kind == REGION_FREE &&
-            (heap->view.summaries[i].zone >= heap->young_zone_count) == needs_old_zone)
+            (heap->view.summaries[i].partition >= heap->young_partition_count) ==
+                needs_old_partition)
             return true;
     return false;
 }
 
 /*
- * It ran out if no further region could be had, and some zone had none with room. How much an
+ * It ran out if no further region could be had, and some partition had none with room. How much an
  * engine asks for at once is its own choice, up to half a region, so only more than that counts as
  * room.
  */
@@ -95,7 +96,7 @@ static bool survivor_space_ran_out(const struct evacuation *evacuation)
     for (size_t i = 0; i < heap->young_regions.count; i++)
         with_room +=
             region_used_bytes(heap->young_regions.items[i]) + HEADER_BYTES < heap->region_bytes / 2;
-    return with_room < heap->young_zone_count;
+    return with_room < heap->young_partition_count;
 }
 
 static void count_survivor(const struct evacuation *evacuation, struct survivor_totals *totals,

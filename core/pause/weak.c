@@ -35,8 +35,8 @@ static void process_discovered(void *context, unsigned worker)
             reference = collector->engine->type->survivor_of(state->heap, reference);
         references->items[cleared++] = reference;
     }
-    lane_add(lane_of(collector, worker), METRIC_DISCOVERED_REFERENCES, references->count);
-    lane_add(lane_of(collector, worker), METRIC_CLEARED_REFERENCES, cleared);
+    times_add(worker_times(collector, worker), METRIC_DISCOVERED_REFERENCES, references->count);
+    times_add(worker_times(collector, worker), METRIC_CLEARED_REFERENCES, cleared);
     references->count = cleared;
 }
 
@@ -67,10 +67,10 @@ static void process_weak_root_share(void *context, unsigned worker)
                 dead += !follow_or_clear(collector, collector->states[worker], &roots->slots[i]);
         total += range.end - range.first;
     }
-    struct lane *lane = lane_of(collector, worker);
-    lane_add(lane, METRIC_DEAD_WEAK_ROOTS, dead);
-    lane_add(lane, METRIC_WEAK_ROOTS, total);
-    lane_end_phase(lane, METRIC_WEAK_ROOTS_NS, start);
+    struct thread_times *times = worker_times(collector, worker);
+    times_add(times, METRIC_DEAD_WEAK_ROOTS, dead);
+    times_add(times, METRIC_WEAK_ROOTS, total);
+    times_end_phase(times, METRIC_WEAK_ROOTS_NS, start);
 }
 
 void process_weak_roots(struct collector *collector)

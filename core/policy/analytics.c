@@ -29,7 +29,7 @@ static const struct seeds *seeds_for(const struct policy_config *config)
 }
 
 /* In JDK 14 a seed is an ordinary first sample: doubled at first, and slow to fade. */
-static void sow_seeds(struct analytics *analytics)
+static void add_seed_samples(struct analytics *analytics)
 {
     const struct policy_config *config = analytics->config;
     sequence_add(&analytics->scan_ns_per_card.young, seeds_for(config)->per_card);
@@ -64,7 +64,7 @@ bool analytics_init(struct analytics *analytics, const struct policy_config *con
     sequence_add(&analytics->remark_ns, 0.05 * NS_PER_MS);
     sequence_add(&analytics->cleanup_ns, 0.2 * NS_PER_MS);
     if (config->rules == RULES_JDK_14)
-        sow_seeds(analytics);
+        add_seed_samples(analytics);
     return true;
 }
 
@@ -120,9 +120,9 @@ static void learn_cards(struct analytics *analytics, const struct heap_facts *be
  * A forecast cannot know the objects that will survive, only a region's objects and the share of
  * its bytes that will. The model learns from the same reckoning, so that its costs absorb the bias.
  */
-static struct copy_work reckon_work(const struct analytics *analytics,
-                                    const struct heap_facts *before,
-                                    const struct pause_record *record)
+static struct copy_work estimate_work(const struct analytics *analytics,
+                                      const struct heap_facts *before,
+                                      const struct pause_record *record)
 {
     struct copy_work work = {.is_mixed = record->kind == PAUSE_MIXED};
     const struct young_region *eden = before->young + before->survivor_regions;
@@ -136,7 +136,7 @@ static void learn_copying(struct analytics *analytics, const struct heap_facts *
                           const struct pause_record *record)
 {
     const struct cost_model *model = analytics->config->model;
-    struct copy_work work = reckon_work(analytics, before, record);
+    struct copy_work work = estimate_work(analytics, before, record);
     bool is_apart = record->marking && model->sets_marking_apart;
     model->learn(is_apart ? analytics->marking_copy_cost : analytics->copy_cost, work, record);
     ++*(is_apart ? &analytics->marking_copy_samples : &analytics->copy_samples);

@@ -6,7 +6,7 @@
 #define LEAST_THRESHOLD 0.01
 #define EXPANSION_SHARE 0.2 /* G1ExpandByPercentOfAvailable */
 
-enum { OFFENCES_TO_EXPAND = 4, WINDOW_PAUSES = 10 };
+enum { PAUSES_OVER_TO_EXPAND = 4, WINDOW_PAUSES = 10 };
 
 double pause_ratio_threshold(const struct policy_config *config, uint32_t capacity_regions)
 {
@@ -35,19 +35,20 @@ uint32_t choose_expansion(struct heap_sizing *sizing, const struct policy_config
 {
     double threshold = pause_ratio_threshold(config, capacity_regions);
     if (short_ratio > threshold) {
-        sizing->offences++;
-        sizing->offending_ratios += short_ratio;
+        sizing->pauses_over++;
+        sizing->ratio_sum += short_ratio;
     }
     bool has_lapsed = sizing->pauses_since_first == WINDOW_PAUSES;
-    bool expands = sizing->offences == OFFENCES_TO_EXPAND || (has_lapsed && long_ratio > threshold);
+    bool expands =
+        sizing->pauses_over == PAUSES_OVER_TO_EXPAND || (has_lapsed && long_ratio > threshold);
     uint32_t regions = 0;
     if (expands)
-        regions = amount_for(
-            config, capacity_regions,
-            (has_lapsed ? long_ratio : sizing->offending_ratios / sizing->offences) - threshold);
+        regions = amount_for(config, capacity_regions,
+                             (has_lapsed ? long_ratio : sizing->ratio_sum / sizing->pauses_over) -
+                                 threshold);
     if (expands || has_lapsed)
         *sizing = (struct heap_sizing){0};
-    else if (sizing->offences > 0)
+    else if (sizing->pauses_over > 0)
         sizing->pauses_since_first++;
     return regions;
 }

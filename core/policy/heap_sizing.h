@@ -5,8 +5,8 @@
 
 /* All zeros has seen no pause over the threshold. */
 struct heap_sizing {
-    unsigned offences; /* pauses whose short ratio was over it */
-    double offending_ratios;
+    unsigned pauses_over; /* pauses whose short ratio was over it */
+    double ratio_sum;
     unsigned pauses_since_first;
 };
 

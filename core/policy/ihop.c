@@ -28,7 +28,7 @@ bool ihop_is_adaptive(const struct ihop *ihop, const struct policy_config *confi
 double ihop_threshold_bytes(const struct ihop *ihop, const struct policy_config *config,
                             uint32_t capacity_regions)
 {
-    /* With split memory only the slow zone takes old regions, and it takes no young ones. */
+    /* With split memory only the slow partition takes old regions, and it takes no young ones. */
     double most = config->max_regions - config->fast_regions,
            capacity = most * capacity_regions / config->max_regions;
     if (!ihop_is_adaptive(ihop, config))

@@ -18,8 +18,8 @@ enum term { PER_OBJECT, PER_SLOT, PER_BYTE, PER_PAUSE, TERMS };
 static const double first_costs_ns[TERMS] = {12, 2, 0.25, 40000};
 
 /* Variances of a logarithm: 0.01 is an error of about 10%. */
-#define FIRST_DOUBT_OF_SCALE 100.0
-#define FIRST_DOUBT_OF_TERM 0.5
+#define FIRST_VARIANCE_OF_SCALE 100.0
+#define FIRST_VARIANCE_OF_TERM 0.5
 #define DRIFT_OF_SCALE 0.006 /* from one pause to the next */
 #define DRIFT_OF_TERM 0.0002
 #define NOISE 0.01 /* of one pause's time */
@@ -29,9 +29,9 @@ static const double first_costs_ns[TERMS] = {12, 2, 0.25, 40000};
 #define ERROR_WEIGHT 0.15
 
 struct fit {
-    double log_costs[TERMS];    /* over the first ones */
-    double doubt[TERMS][TERMS]; /* their covariance */
-    double error_variance;      /* of recent predictions */
+    double log_costs[TERMS];         /* over the first ones */
+    double covariance[TERMS][TERMS]; /* their covariance */
+    double error_variance;           /* of recent predictions */
     uint64_t pauses;
 };
 
@@ -39,7 +39,7 @@ struct estimate {
     double ns;
     double shares[TERMS];      /* of that time: also the gradient of its logarithm */
     double covariances[TERMS]; /* of that logarithm with each log cost */
-    double doubt;              /* and its own variance */
+    double variance;           /* and its own variance */
 };
 
 static struct estimate estimate(const struct fit *fit, struct copy_work work)
@@ -54,8 +54,8 @@ static struct estimate estimate(const struct fit *fit, struct copy_work work)
         result.shares[term] /= result.ns;
     for (enum term row = 0; row < TERMS; row++) {
         for (enum term column = 0; column < TERMS; column++)
-            result.covariances[row] += fit->doubt[row][column] * result.shares[column];
-        result.doubt += result.covariances[row] * result.shares[row];
+            result.covariances[row] += fit->covariance[row][column] * result.shares[column];
+        result.variance += result.covariances[row] * result.shares[row];
     }
     return result;
 }
@@ -65,24 +65,24 @@ static double predict_ns(const void *state, struct copy_work work, double sigma)
 {
     const struct fit *fit = state;
     struct estimate expected = estimate(fit, work);
-    return expected.ns * (1 + sigma * sqrt(fmax(fit->error_variance, expected.doubt)));
+    return expected.ns * (1 + sigma * sqrt(fmax(fit->error_variance, expected.variance)));
 }
 
-static void add_doubt(struct fit *fit, double of_scale, double of_term)
+static void add_variance(struct fit *fit, double of_scale, double of_term)
 {
     for (enum term row = 0; row < TERMS; row++)
         for (enum term column = 0; column < TERMS; column++)
-            fit->doubt[row][column] += of_scale + (row == column ? of_term : 0);
+            fit->covariance[row][column] += of_scale + (row == column ? of_term : 0);
 }
 
 /* A cost that no pause shows must not grow ever more doubtful. */
-static void limit_doubt(struct fit *fit)
+static void limit_variance(struct fit *fit)
 {
     for (enum term term = 0; term < TERMS; term++) {
-        double factor = sqrt(fmin(2 * FIRST_DOUBT_OF_TERM / fit->doubt[term][term], 1));
+        double factor = sqrt(fmin(2 * FIRST_VARIANCE_OF_TERM / fit->covariance[term][term], 1));
         for (enum term other = 0; other < TERMS; other++) {
-            fit->doubt[term][other] *= factor;
-            fit->doubt[other][term] *= factor;
+            fit->covariance[term][other] *= factor;
+            fit->covariance[other][term] *= factor;
         }
     }
 }
@@ -91,21 +91,22 @@ static void learn(void *state, struct copy_work work, const struct pause_record 
 {
     struct fit *fit = state;
     bool is_first = fit->pauses++ == 0;
-    add_doubt(fit, is_first ? FIRST_DOUBT_OF_SCALE : DRIFT_OF_SCALE,
-              is_first ? FIRST_DOUBT_OF_TERM : DRIFT_OF_TERM);
+    add_variance(fit, is_first ? FIRST_VARIANCE_OF_SCALE : DRIFT_OF_SCALE,
+                 is_first ? FIRST_VARIANCE_OF_TERM : DRIFT_OF_TERM);
 
     struct estimate expected = estimate(fit, work);
-    double variance = expected.doubt + NOISE, limit = CREDIBLE_DEVIATIONS * sqrt(variance);
-    double surprise = fmax(-limit, fmin(log((double)record_copy_ns(record) / expected.ns), limit));
+    double variance = expected.variance + NOISE, limit = CREDIBLE_DEVIATIONS * sqrt(variance);
+    double innovation =
+        fmax(-limit, fmin(log((double)record_copy_ns(record) / expected.ns), limit));
     for (enum term row = 0; row < TERMS; row++) {
         double gain = expected.covariances[row] / variance;
-        fit->log_costs[row] += gain * surprise;
+        fit->log_costs[row] += gain * innovation;
         for (enum term column = 0; column < TERMS; column++)
-            fit->doubt[row][column] -= gain * expected.covariances[column];
+            fit->covariance[row][column] -= gain * expected.covariances[column];
     }
-    limit_doubt(fit);
+    limit_variance(fit);
     if (!is_first)
-        fit->error_variance += ERROR_WEIGHT * (surprise * surprise - fit->error_variance);
+        fit->error_variance += ERROR_WEIGHT * (innovation * innovation - fit->error_variance);
 }
 
 const struct cost_model work_model = {

@@ -8,7 +8,7 @@
 #include "engine/engine.h"
 #include "engine/references.h"
 #include "engine/self_forwarding.h"
-#include "work/handover.h"
+#include "work/donation.h"
 
 #include <stdlib.h>
 
@@ -17,7 +17,7 @@ enum { COUNT_BLOCKS };       /* and into its `counters` */
 
 struct example {
     struct engine base; /* first, so that a struct engine * can be cast to this */
-    struct handover *handover;
+    struct donation *donation;
     size_t lab_bytes;
     unsigned worker_count;
     struct worker {
@@ -53,8 +53,8 @@ static uint64_t evacuate(struct worker *worker, struct object *object, struct re
     size_t bytes = object_bytes(&state->view, object);
     struct allocation copy = {0};
     if (!failure_is_due(state))
-        copy =
-            labs_allocate(&state->labs, destination_space(state, source, mark), source.zone, bytes);
+        copy = labs_allocate(&state->labs, destination_space(state, source, mark), source.partition,
+                             bytes);
     if (!copy.object) { /* evacuation failure: it stays where it is, and is scanned there */
         if (self_forward(state, object, &mark))
             enqueue(worker, object, bytes);
@@ -64,11 +64,11 @@ static uint64_t evacuate(struct worker *worker, struct object *object, struct re
     /* Workers race to forward it. The losers give their space back, and use the winner's copy. */
     uint64_t forwarding = forwarding_to(copy.object, copy.space);
     if (!try_forward(object, &mark, forwarding)) {
-        labs_undo(&state->labs, copy, source.zone, bytes);
+        labs_undo(&state->labs, copy, source.partition, bytes);
         return mark;
     }
     copy_body(copy.object, object, bytes);
-    object_set_mark(copy.object, book_copy(state, copy, bytes, mark, source.index));
+    object_set_mark(copy.object, count_copy(state, copy, bytes, mark, source.index));
     state->copied_objects++;
     enqueue(worker, copy.object, bytes);
     return forwarding;
@@ -115,7 +115,7 @@ static void begin(struct engine *engine, struct thread_state *state)
 
 static void prepare(struct engine *engine)
 {
-    handover_reset(((struct example *)engine)->handover);
+    donation_reset(((struct example *)engine)->donation);
 }
 
 static void visit_slots(struct engine *engine, struct thread_state *state,
@@ -132,16 +132,16 @@ static void drain_and_terminate(struct engine *engine, struct thread_state *stat
     do {
         while (task_stack_size(&worker->blocks) > 0) {
             scan_block(worker, *worker->blocks.bottom++); /* oldest first: breadth first */
-            handover_feed(self->handover, state->worker, &worker->blocks);
+            donation_give(self->donation, state->worker, &worker->blocks);
         }
-    } while (handover_await(self->handover, state->worker, &worker->blocks, &state->work));
+    } while (donation_await(self->donation, state->worker, &worker->blocks, &state->work));
     state->lost_tasks |= worker->blocks.lost_tasks; /* out of memory: the pause reports it */
 }
 
 static size_t memory_bytes(const struct engine *engine)
 {
     const struct example *self = (const struct example *)engine;
-    size_t bytes = sizeof *self + handover_memory_bytes(self->handover);
+    size_t bytes = sizeof *self + donation_memory_bytes(self->donation);
     for (const struct worker *at = self->workers; at < self->workers + self->worker_count; at++)
         bytes += sizeof *at + (size_t)(at->blocks.end - at->blocks.memory) * sizeof(struct task);
     return bytes;
@@ -152,7 +152,7 @@ static void destroy(struct engine *engine)
     struct example *self = (struct example *)engine;
     for (unsigned i = 0; i < self->worker_count; i++)
         task_stack_release(&self->workers[i].blocks);
-    handover_destroy(self->handover);
+    donation_destroy(self->donation);
     free(self);
 }
 
@@ -165,7 +165,7 @@ static struct engine *create(const struct pool *pool, const struct engine_option
     size_t block_bytes = (size_t)options->settings[SETTING_SCAN_BLOCK]; /* 0 if not given */
     self->lab_bytes = options->lab_bytes ? options->lab_bytes : 32 * KIB;
     self->worker_count = pool->size;
-    bool has_memory = (self->handover = handover_create(pool)) != NULL;
+    bool has_memory = (self->donation = donation_create(pool)) != NULL;
     for (unsigned i = 0; has_memory && i < pool->size; i++) {
         self->workers[i].block_bytes = block_bytes ? block_bytes : 4 * KIB;
         has_memory = task_stack_init(&self->workers[i].blocks);

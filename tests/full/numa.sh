@@ -60,7 +60,7 @@ evacbench $PAUSE --engine all --workers 2 --placement scatter --memory local,bin
 evacbench $COPY --engine tuned --workers 2 --placement scatter --memory bind:3,interleave -o r.json
 END
     accounts_agree split.json 6
-    # The old zone is what 4 MiB of old objects and the copies of two regions need.
+    # The old partition is what 4 MiB of old objects and the copies of two regions need.
     placed split.json 3 '.memory == "local"' 'mebibytes == {"0": 14, "1": 14, "3": 12} and sources == ["0", "1", "3"]'
     placed split.json 3 '.memory == "bind:1"' 'mebibytes == {"1": 28, "3": 12} and sources == ["1", "3"]'
     # Half of each of the two collected old regions is alive, and nothing else comes from there.

@@ -78,6 +78,8 @@ static void open_run(struct run *run, const struct run_recipe *recipe)
         config.heap.old_bytes = one_in(run, 2) ? 2 * MIB : 0;
     }
     run->rig = rig_open(config);
+    if (one_in(run, 2))
+        run->rig.collector->parallel_threshold = 0;
     run->marking.heap = run->rig.heap;
     for (size_t i = 0; i < CLASSES; i++) {
         uint32_t slots = i == 0 ? 200 : below(run, 6);
@@ -153,7 +155,7 @@ static void mutate_once(struct run *run)
         heap_store(heap, slot, one_in(run, 5) ? NULL : any_known(run));
     } else if (action < 970 && slot) {
         if (holder->class_index == CLASS_WEAK_REFERENCE && slot == holder->slots)
-            keep_in_snapshot(heap, slot_load(slot));
+            satb_enqueue(heap, slot_load(slot));
         know(run, slot_load(slot));
     } else if (action < 990) {
         slot_store(&heap->roots.slots[below(run, ROOTS)], any_known(run));
@@ -193,7 +195,6 @@ static struct plan random_plan(struct run *run, struct region **chosen)
         .tenuring_threshold = one_in(run, 4) ? MAX_AGE : below(run, 4),
         .max_survivor_regions = one_in(run, 4) ? below(run, 3) : UINT32_MAX,
         .parallel_merge = one_in(run, 2),
-        .always_parallel = one_in(run, 2),
         .redirty = one_in(run, 2) ? REDIRTY_SERIAL : REDIRTY_PARALLEL,
         .fail_rate = one_in(run, 5) ? pow(10, -(double)below(run, 5)) : 0,
         .fail_seed = random_next(&run->random),
@@ -229,7 +230,7 @@ static void pause_in_place(struct run *run, enum pause_kind kind)
     } else if (kind == PAUSE_CLEANUP) {
         marking_free_dead_regions(&run->marking);
         marking_end(&run->marking);
-        assert_has_memory(heap_is_whole(heap));
+        assert_has_memory(heap_is_intact(heap));
     } else {
         assert_has_memory(compact_heap(&run->marking));
     }

@@ -67,13 +67,13 @@ static struct cache *take_from(struct worker *worker, unsigned index)
 /* From its own node, then the old regions, then the other nodes in turn. */
 struct cache *take_shared_cache(struct worker *worker)
 {
-    unsigned zone = worker->state->zone, zones = worker->engine->list_count - 1;
+    unsigned partition = worker->state->partition, partitions = worker->engine->list_count - 1;
     tally(worker, STAT_ACQUIRE_SCAN_LIST_COUNT, 1);
-    struct cache *cache = take_from(worker, 1 + zone);
+    struct cache *cache = take_from(worker, 1 + partition);
     if (!cache)
         cache = take_from(worker, OLD_LIST);
-    for (unsigned step = 1; !cache && step < zones; step++)
-        if ((cache = take_from(worker, 1 + (zone + step) % zones)))
+    for (unsigned step = 1; !cache && step < partitions; step++)
+        if ((cache = take_from(worker, 1 + (partition + step) % partitions)))
             worker->state->work.remote_steals++;
     worker->state->work.steal_attempts++;
     worker->state->work.steals += cache != NULL;

@@ -92,14 +92,14 @@ static void prune_remembered_sets(struct worker *worker)
 static void count_scan_lists(void *context)
 {
     struct copy_forward *engine = context;
-    engine->list_count = 1 + engine->workers[0]->state->heap->young_zone_count;
+    engine->list_count = 1 + engine->workers[0]->state->heap->young_partition_count;
 }
 
 static void begin(struct engine *engine, struct thread_state *state)
 {
     struct worker *worker = worker_of(engine, state);
     worker->state = state;
-    worker->leaves_some = worker->engine->marked_share > 0;
+    worker->may_mark_in_place = worker->engine->marked_share > 0;
     worker->regions_opened[0] = worker->regions_opened[1] = worker->regions_kept =
         worker->compacted_bytes = 0;
     worker->statistics.values[STAT_GC_COUNT] = worker->engine->statistics.values[STAT_GC_COUNT];
@@ -179,7 +179,7 @@ static void decide_next_step(void *context)
 /* OpenJ9 scans its roots again. Ours come only once, so the slots left are kept instead. */
 static void resolve_by_marking(struct worker *worker)
 {
-    worker->leaves_some = true;
+    worker->may_mark_in_place = true;
     worker->state->lost_tasks |= worker->unresolved.lost_items;
     while (worker->unresolved.count > 0)
         visit_root(worker, pointer_list_pop(&worker->unresolved));
@@ -317,18 +317,18 @@ static void destroy(struct engine *base)
     free(engine);
 }
 
-static bool equip(struct copy_forward *engine)
+static bool allocate_parts(struct copy_forward *engine)
 {
     const struct pool *pool = engine->pool;
-    bool whole = shared_list_init(&engine->free_caches, pool->size) &&
-                 shared_list_init(&engine->full_packets, pool->size) &&
-                 shared_list_init(&engine->free_packets, pool->size);
-    for (size_t i = 0; whole && i <= pool->nodes.count; i++)
-        whole = shared_list_init(&engine->scan_lists[i], pool->size);
-    for (unsigned i = 0; whole && i < pool->size; i++)
-        if ((whole = (engine->workers[i] = pool_map_local(pool, i, sizeof(struct worker))) != NULL))
+    bool ok = shared_list_init(&engine->free_caches, pool->size) &&
+              shared_list_init(&engine->full_packets, pool->size) &&
+              shared_list_init(&engine->free_packets, pool->size);
+    for (size_t i = 0; ok && i <= pool->nodes.count; i++)
+        ok = shared_list_init(&engine->scan_lists[i], pool->size);
+    for (unsigned i = 0; ok && i < pool->size; i++)
+        if ((ok = (engine->workers[i] = pool_map_local(pool, i, sizeof(struct worker))) != NULL))
             engine->workers[i]->engine = engine;
-    return whole;
+    return ok;
 }
 
 static struct engine *create(const struct pool *pool, const struct engine_options *options)
@@ -351,7 +351,7 @@ static struct engine *create(const struct pool *pool, const struct engine_option
                                : 2048 + 16 * (size_t)pool->size;
     monitor_init(&engine->monitor, pool->size);
     pthread_mutex_init(&engine->lock, NULL);
-    if (equip(engine))
+    if (allocate_parts(engine))
         return &engine->base;
     destroy(&engine->base);
     return NULL;

@@ -22,7 +22,7 @@ static bool has_age_zero(size_t group)
     return group != OLD_GROUP && group % MAX_AGE == 0;
 }
 
-static struct lab_stats *ledger_of(struct worker *worker, size_t group)
+static struct lab_stats *lab_stats_of(struct worker *worker, size_t group)
 {
     return &worker->state->labs.stats[space_of(group)];
 }
@@ -32,7 +32,7 @@ static void discard(struct worker *worker, size_t group, struct extent tail)
     if (tail.bytes == 0)
         return;
     heap_fill(worker->state->heap, tail.start, tail.bytes);
-    ledger_of(worker, group)->wasted_bytes += tail.bytes;
+    lab_stats_of(worker, group)->wasted_bytes += tail.bytes;
     tally(worker, by_origin(STAT_COPY_DISCARD_BYTES_EDEN, has_age_zero(group)), tail.bytes);
 }
 
@@ -107,19 +107,19 @@ static struct extent take_fresh(struct worker *worker, size_t index, size_t leas
 static struct extent take_room(struct worker *worker, size_t index, size_t bytes)
 {
     struct group *group = &worker->groups[index];
-    struct lab_stats *ledger = ledger_of(worker, index);
+    struct lab_stats *stats = lab_stats_of(worker, index);
     struct extent piece = group->remainder;
     if (fits(piece.bytes, bytes)) {
         group->remainder = (struct extent){0};
     } else if (bytes > SMALL_TAIL_BYTES) {
         piece = take_fresh(worker, index, bytes, bytes);
-        ledger->direct_bytes += piece.bytes;
-        ledger->direct_allocations += piece.start != NULL;
+        stats->direct_bytes += piece.bytes;
+        stats->direct_allocations += piece.start != NULL;
     } else {
         piece = take_fresh(worker, index, bytes + HEADER_BYTES,
                            max_size(cache_bytes(worker, group), bytes + HEADER_BYTES));
-        ledger->allocated_bytes += piece.bytes;
-        ledger->refills += piece.start != NULL;
+        stats->allocated_bytes += piece.bytes;
+        stats->refills += piece.start != NULL;
     }
     return piece;
 }
@@ -143,7 +143,7 @@ struct cache *reserve_cache(struct worker *worker, size_t index, size_t bytes)
     cache->limit = piece.start + piece.bytes;
     cache->list = index == OLD_GROUP
                       ? OLD_LIST
-                      : (uint8_t)(1 + view_summary(&worker->state->view, piece.start)->zone);
+                      : (uint8_t)(1 + view_summary(&worker->state->view, piece.start)->partition);
     cache->is_open = true;
     return group->open = cache;
 }
@@ -152,12 +152,12 @@ struct cache *reserve_cache(struct worker *worker, size_t index, size_t bytes)
 struct extent reserve_for_descriptors(struct worker *worker, size_t bytes)
 {
     size_t index = worker->state->labs.tenuring_threshold > 0
-                       ? worker->state->zone * (size_t)MAX_AGE
+                       ? worker->state->partition * (size_t)MAX_AGE
                        : OLD_GROUP;
     struct extent piece = take_fresh(worker, index, bytes, bytes);
     if (!piece.start)
         piece = take_fresh(worker, index = OLD_GROUP, bytes, bytes);
-    ledger_of(worker, index)->allocated_bytes += piece.bytes;
+    lab_stats_of(worker, index)->allocated_bytes += piece.bytes;
     discard(worker, index, piece);
     return piece;
 }
@@ -184,7 +184,7 @@ void close_groups(struct worker *worker)
             discard(worker, index, group->remainder);
         } else {
             heap_fill(worker->state->heap, group->remainder.start, group->remainder.bytes);
-            ledger_of(worker, index)->unused_bytes += group->remainder.bytes;
+            lab_stats_of(worker, index)->unused_bytes += group->remainder.bytes;
         }
         *group =
             (struct group){.expected_bytes = (group->expected_bytes + group->copied_bytes) / 2};

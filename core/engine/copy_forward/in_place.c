@@ -19,7 +19,7 @@ void mark_in_place(struct worker *worker, struct slot *slot, struct object *obje
     }
     if (!set_marked_shared(worker->state->heap, object))
         return;
-    book_staying_object(worker->state, object);
+    count_failed_object(worker->state, object);
     push_object(worker, object);
 }
 

@@ -11,8 +11,8 @@ enum scan_order { ORDER_HOT_FIELDS, ORDER_BREADTH_FIRST, ORDER_HIERARCHICAL, ORD
 enum {
     ARRAY_PIECE = 4096,              /* slots */
     PACKET_ENTRIES = 256,            /* of two words */
-    OLD_GROUP = MAX_NODES * MAX_AGE, /* after those of survivors, by zone and then age */
-    OLD_LIST = 0,                    /* a zone's scan list is one past its number */
+    OLD_GROUP = MAX_NODES * MAX_AGE, /* after those of survivors, by partition and then age */
+    OLD_LIST = 0,                    /* a partition's scan list is one past its number */
 };
 
 /*
@@ -91,7 +91,7 @@ struct copy_forward {
 struct worker {
     struct copy_forward *engine;
     struct thread_state *state;
-    bool leaves_some; /* in place: after an abort, or in the regions chosen for it */
+    bool may_mark_in_place; /* in place: after an abort, or in the regions chosen for it */
 
     struct cache *scanning;
     struct cache *deferred; /* hierarchical: paused in favour of a copy cache */
@@ -128,7 +128,7 @@ static inline bool fits(size_t room, size_t bytes)
     return room >= bytes + HEADER_BYTES || room == bytes;
 }
 
-/* Young regions are numbered from 1 in each zone, so this takes evenly spaced ones. */
+/* Young regions are numbered from 1 in each partition, so this takes evenly spaced ones. */
 static inline bool is_chosen_to_stay(const struct copy_forward *engine,
                                      struct region_summary region)
 {

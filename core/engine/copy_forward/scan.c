@@ -30,13 +30,13 @@ static NOINLINE struct cache *reserve_or_abort(struct worker *worker, size_t *gr
  */
 static ALWAYS_INLINE struct object *copy_object(struct worker *worker, struct object *object,
                                                 uint64_t *mark, struct region_summary source,
-                                                unsigned zone)
+                                                unsigned partition)
 {
     struct thread_state *state = worker->state;
     size_t bytes = object_bytes(&state->view, object);
     size_t group = destination_space(state, source, *mark) == SPACE_OLD
                        ? OLD_GROUP
-                       : zone * (size_t)MAX_AGE + mark_age(*mark);
+                       : partition * (size_t)MAX_AGE + mark_age(*mark);
     struct cache *cache = worker->groups[group].open;
     if ((unlikely(!cache || !fits((size_t)(cache->limit - cache->top), bytes)) ||
          failure_is_due(state)) &&
@@ -53,7 +53,7 @@ static ALWAYS_INLINE struct object *copy_object(struct worker *worker, struct ob
         cache->scan += bytes;
     cache->top += bytes;
     copy_body(copy.object, object, bytes);
-    object_set_mark(copy.object, book_copy(state, copy, bytes, original, source.index));
+    object_set_mark(copy.object, count_copy(state, copy, bytes, original, source.index));
 
     bool is_eden = source.young && mark_age(original) == 0;
     state->copied_objects++;
@@ -66,13 +66,14 @@ static ALWAYS_INLINE struct object *copy_object(struct worker *worker, struct ob
 
 static ALWAYS_INLINE bool stays(const struct worker *worker, struct region_summary region)
 {
-    return unlikely(worker->leaves_some) &&
+    return unlikely(worker->may_mark_in_place) &&
            (worker->engine->is_marking || is_chosen_to_stay(worker->engine, region));
 }
 
 /* What the slots of one object have in common. A copy goes to its referrer's node. */
 struct referrer {
-    unsigned zone; /* MAX_ZONES if it has no node for young objects: each then keeps its own */
+    unsigned
+        partition; /* MAX_PARTITIONS if it has no node for young objects: each then keeps its own */
     bool needs_cards;
 };
 
@@ -80,10 +81,11 @@ static ALWAYS_INLINE struct referrer referrer_at(const struct worker *worker, co
 {
     const struct thread_state *state = worker->state;
     if (!view_contains(&state->view, address))
-        return (struct referrer){MAX_ZONES, false};
+        return (struct referrer){MAX_PARTITIONS, false};
     const struct region_summary *region = view_summary(&state->view, address);
-    return (struct referrer){
-        region->zone < worker->engine->list_count - 1 ? region->zone : MAX_ZONES, !region->young};
+    return (struct referrer){region->partition < worker->engine->list_count - 1 ? region->partition
+                                                                                : MAX_PARTITIONS,
+                             !region->young};
 }
 
 /* Returns the target's copy if this call made it. */
@@ -105,7 +107,8 @@ static ALWAYS_INLINE struct object *forward_slot(struct worker *worker, struct s
             return NULL;
         }
         copy = copy_object(worker, target, &mark, source,
-                           referrer.zone < MAX_ZONES ? referrer.zone : source.zone);
+                           referrer.partition < MAX_PARTITIONS ? referrer.partition
+                                                               : source.partition);
         if (unlikely(!mark_is_forwarded(mark))) {
             pointer_list_push(&worker->unresolved, slot);
             return NULL;
@@ -121,7 +124,7 @@ static ALWAYS_INLINE struct object *forward_slot(struct worker *worker, struct s
  * original, as the cache that holds the copy may be published meanwhile.
  */
 static ALWAYS_INLINE void copy_hot_fields(struct worker *worker, const struct object *original,
-                                          unsigned zone)
+                                          unsigned partition)
 {
     const struct heap_view *view = &worker->state->view;
     for (unsigned depth = 0; depth < HOT_DEPTH; depth++) {
@@ -135,7 +138,8 @@ static ALWAYS_INLINE void copy_hot_fields(struct worker *worker, const struct ob
             return;
         uint64_t mark = object_mark(child);
         if (mark_is_forwarded(mark) ||
-            !copy_object(worker, child, &mark, source, zone < MAX_ZONES ? zone : source.zone))
+            !copy_object(worker, child, &mark, source,
+                         partition < MAX_PARTITIONS ? partition : source.partition))
             return;
         original = child;
     }
@@ -147,7 +151,7 @@ static ALWAYS_INLINE struct object *scan_slot(struct worker *worker, struct slot
     const struct object *original = slot_load(slot);
     struct object *copy = forward_slot(worker, slot, referrer);
     if (copy && order == ORDER_HOT_FIELDS)
-        copy_hot_fields(worker, original, referrer.zone);
+        copy_hot_fields(worker, original, referrer.partition);
     return copy;
 }
 

@@ -153,19 +153,19 @@ static uint64_t evacuate(const struct worker *worker, struct object *object, uin
     const struct object_class *class = class_of(&state->view, object);
     size_t bytes = class_bytes(class, object->length);
     /* A survivor stays on the node that it was born on, whichever worker copies it. */
-    struct allocation copy =
-        labs_allocate(&state->labs, destination_space(state, source, mark), source.zone, bytes);
+    struct allocation copy = labs_allocate(&state->labs, destination_space(state, source, mark),
+                                           source.partition, bytes);
     if (unlikely(!copy.object))
         return fail_to_evacuate(worker, object, mark);
     __builtin_prefetch((char *)copy.object + COPY_PREFETCH_BYTES, 1);
 
     uint64_t forwarding = forwarding_to(copy.object, copy.space);
     if (!try_forward(object, &mark, forwarding)) {
-        labs_undo(&state->labs, copy, source.zone, bytes);
+        labs_undo(&state->labs, copy, source.partition, bytes);
         return mark;
     }
     copy_body(copy.object, object, bytes);
-    object_set_mark(copy.object, book_copy(state, copy, bytes, mark, source.index));
+    object_set_mark(copy.object, count_copy(state, copy, bytes, mark, source.index));
     state->copied_objects++;
 
     if (class->element_slots && object->length >= ARRAY_CHUNK)

@@ -82,7 +82,7 @@ static ALWAYS_INLINE void point_slot(struct loop *loop, struct task task, struct
 {
     slot_store(slot_of(task.first), copy);
     if (is_young && unlikely(task.first & TAG_NEEDS_CARDS))
-        loop->worker->carded[loop->worker->carded_count++] = slot_of(task.first);
+        loop->worker->slots_to_log[loop->worker->log_count++] = slot_of(task.first);
 }
 
 static ALWAYS_INLINE enum outcome follow(struct loop *loop, struct task task, uint64_t forwarding)
@@ -105,7 +105,7 @@ static ALWAYS_INLINE bool has_room(struct loop *loop, struct source source, enum
 {
     struct lab *lab = &loop->labs[space];
     if (source.is_streamed) {
-        char *end = lab_for(&loop->state->labs, space, loop->state->zone)->end;
+        char *end = lab_for(&loop->state->labs, space, loop->state->partition)->end;
         lab->end =
             (char *)min_size((uintptr_t)lab->end + source.bytes - HEADER_BYTES, (uintptr_t)end);
     }
@@ -130,8 +130,8 @@ static ALWAYS_INLINE enum outcome copy_to(struct loop *loop, struct task *task,
     loop->previous_end = (uintptr_t)source.object + source.bytes;
     loop->counts += (source.slots << 32) + 1;
     point_slot(loop, *task, copy, space == SPACE_SURVIVOR);
-    uint64_t mark = book_copy(loop->state, (struct allocation){copy, space}, source.bytes,
-                              source.mark, summary_at(loop, source.object)->index);
+    uint64_t mark = count_copy(loop->state, (struct allocation){copy, space}, source.bytes,
+                               source.mark, summary_at(loop, source.object)->index);
     if (source.is_streamed) {
         add_to_batch(&loop->worker->bodies,
                      (struct body){(char *)copy, (char *)source.object, source.bytes, mark});
@@ -239,12 +239,13 @@ static ALWAYS_INLINE struct task run_tasks(struct loop *loop, bool alone)
 }
 
 /* One test of the buffer's end then stands for the poll and for failure injection too. */
-static ALWAYS_INLINE struct lab shortened(const struct worker *worker, const struct lab *lab)
+static ALWAYS_INLINE struct lab with_lowered_limit(const struct worker *worker,
+                                                   const struct lab *lab)
 {
     const size_t per_object = HEADER_BYTES / SPACE_COUNT; /* whichever buffers the objects go to */
     size_t objects = worker->state->fail_at_object - worker->state->copied_objects;
     size_t bytes =
-        uses(worker, TACTIC_HOT_LOOP) ? min_size(objects, POLL_BYTES / per_object) * per_object : 0;
+        uses(worker, OPT_HOT_LOOP) ? min_size(objects, POLL_BYTES / per_object) * per_object : 0;
     return (struct lab){lab->top,
                         (char *)min_size((uintptr_t)lab->end, (uintptr_t)lab->top + bytes)};
 }
@@ -253,7 +254,7 @@ static ALWAYS_INLINE struct task run_in_registers(struct worker *worker, bool al
 {
     struct thread_state *state = worker->state;
     const struct heap_view *view = &state->view;
-    struct lab *survivor = lab_for(&state->labs, SPACE_SURVIVOR, state->zone);
+    struct lab *survivor = lab_for(&state->labs, SPACE_SURVIVOR, state->partition);
     size_t regions_below = (uintptr_t)view->base >> view->region_shift;
     struct loop loop = {
         .worker = worker,
@@ -263,7 +264,8 @@ static ALWAYS_INLINE struct task run_in_registers(struct worker *worker, bool al
         .region_shift = view->region_shift,
         .top = worker->stack.top,
         .floor = worker->stack.top - min_size(task_stack_size(&worker->stack), POLL_TASKS),
-        .labs = {shortened(worker, survivor), shortened(worker, &state->labs.old)},
+        .labs = {with_lowered_limit(worker, survivor),
+                 with_lowered_limit(worker, &state->labs.old)},
         .previous_end = worker->locality.previous_end,
     };
     struct task stopped_at = run_tasks(&loop, alone);
@@ -279,7 +281,7 @@ static ALWAYS_INLINE struct task run_in_registers(struct worker *worker, bool al
     return stopped_at;
 }
 
-struct task run_common_tasks(struct worker *worker)
+struct task run_hot_loop(struct worker *worker)
 {
     return worker->is_alone ? run_in_registers(worker, true) : run_in_registers(worker, false);
 }

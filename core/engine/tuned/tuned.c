@@ -4,12 +4,12 @@
  *  - The miss on each target. A task holds a slot and its target, and passes through a short FIFO
  *    while the target is prefetched, so that many misses overlap. A target next to the previous
  *    object is in the cache already and skips the FIFO, so sequential heaps keep streaming.
- *  - The fence on each pop. Tasks are private, and given away only to idle workers (handover.h).
+ *  - The fence on each pop. Tasks are private, and given away only to idle workers (donation.h).
  *  - The CAS on each object, while all other workers are idle.
  *  - Reading the lines that a large body will overwrite (bodies.h).
  *
  * This file has what a worker does between stretches of hot_loop.c: it shares work and picks its
- * tactics. The tasks that the hot loop stops at go to any_task.c.
+ * tactics. The tasks that the hot loop stops at go to slow_path.c.
  */
 #include "engine/tuned/worker.h"
 
@@ -36,7 +36,7 @@ enum { COUNT_PREFETCHED_TASKS, COUNT_SHARED_TASKS };
 
 struct tuned {
     struct engine base;
-    struct handover *handover;
+    struct donation *donation;
     size_t fixed_lab_bytes;
     unsigned worker_count;
     struct worker workers[];
@@ -51,23 +51,23 @@ static bool has_work_to_spare(struct worker *worker)
 {
     const struct task_stack *stack = &worker->stack;
     uintptr_t oldest = task_stack_size(stack) > 0 ? stack->bottom->first : 0;
-    bool has_lain = oldest && oldest == worker->oldest_at_last_poll;
+    bool is_waiting = oldest && oldest == worker->oldest_at_last_poll;
     worker->oldest_at_last_poll = oldest;
-    return has_lain || task_stack_size(stack) + fifo_size(&worker->fifo) > FEW_TASKS ||
+    return is_waiting || task_stack_size(stack) + fifo_size(&worker->fifo) > FEW_TASKS ||
            ++worker->polls_with_few % POLLS_BETWEEN_TRIES == 0;
 }
 
-static void feed_idle_workers(struct worker *worker)
+static void donate_to_idle_workers(struct worker *worker)
 {
     struct task_stack *stack = &worker->stack;
     struct fifo *fifo = &worker->fifo;
-    if (!handover_is_wanted(worker->handover) || !has_work_to_spare(worker))
+    if (!donation_is_wanted(worker->donation) || !has_work_to_spare(worker))
         return;
     /* A narrow graph may fit in the FIFO, which must not hide it. */
     while (task_stack_size(stack) < 2 && fifo_size(fifo) + task_stack_size(stack) >= 2)
         *stack->top++ = fifo->cells[fifo->head++ % FIFO_CELLS];
     worker->state->engine_counters[COUNT_SHARED_TASKS] +=
-        handover_feed(worker->handover, worker->state->worker, stack);
+        donation_give(worker->donation, worker->state->worker, stack);
 }
 
 /*
@@ -75,23 +75,23 @@ static void feed_idle_workers(struct worker *worker)
  * is common, one prefetch of several lines serves the whole cluster. Each further line
  * takes the place of another miss, so it is fetched only where it is likely to be needed.
  */
-static void pick_tactics(struct worker *worker)
+static void choose_modes(struct worker *worker)
 {
     struct locality *locality = &worker->locality;
     size_t prefetched = worker->fifo.tail - locality->counted_from;
     if (prefetched >= LOCALITY_SAMPLE) {
         locality->is_clustered =
-            uses(worker, TACTIC_CLUSTERS) && 4 * locality->behind_count > prefetched;
+            uses(worker, OPT_CLUSTERS) && 4 * locality->behind_count > prefetched;
         locality->is_wide =
-            uses(worker, TACTIC_WIDE) && locality->bytes > WIDE_OBJECT_BYTES * locality->objects;
+            uses(worker, OPT_WIDE) && locality->bytes > WIDE_OBJECT_BYTES * locality->objects;
         locality->behind_count = locality->objects = locality->bytes = 0;
         locality->counted_from = worker->fifo.tail;
     }
     const struct lab_stats *taken = worker->state->labs.stats;
     worker->is_streaming =
-        uses(worker, TACTIC_STREAMING) &&
+        uses(worker, OPT_STREAMING) &&
         lab_taken_bytes(&taken[SPACE_SURVIVOR]) + lab_taken_bytes(&taken[SPACE_OLD]) > CACHED_BYTES;
-    worker->is_alone = uses(worker, TACTIC_SOLO) && handover_is_alone(worker->handover);
+    worker->is_alone = uses(worker, OPT_SOLO) && donation_is_alone(worker->donation);
     worker->bodies.batch_bytes = worker->is_alone ? SHORT_BATCH_BYTES : LONG_BATCH_BYTES;
 }
 
@@ -99,14 +99,14 @@ static void drain(struct worker *worker)
 {
     while (task_stack_size(&worker->stack) > 0 || fifo_size(&worker->fifo) > 0) {
         task_stack_make_room(&worker->stack);
-        feed_idle_workers(worker);
-        pick_tactics(worker); /* after the feeding, which ends being alone */
-        struct task task = run_common_tasks(worker);
-        for (size_t i = 0; i < worker->carded_count; i++)
-            log_card(worker->state, worker->carded[i]);
-        worker->carded_count = 0;
+        donate_to_idle_workers(worker);
+        choose_modes(worker); /* after the feeding, which ends being alone */
+        struct task task = run_hot_loop(worker);
+        for (size_t i = 0; i < worker->log_count; i++)
+            log_card(worker->state, worker->slots_to_log[i]);
+        worker->log_count = 0;
         if (task.first)
-            run_any_task(worker, task);
+            run_slow_path(worker, task);
     }
     finish_deferred_bodies(&worker->bodies);
 }
@@ -132,7 +132,7 @@ static void visit_slots(struct engine *engine, struct thread_state *state,
         drain(worker);
         state->trim_ns += now_ns() - start;
     } else {
-        feed_idle_workers(worker);
+        donate_to_idle_workers(worker);
     }
 }
 
@@ -141,7 +141,7 @@ static void drain_and_terminate(struct engine *engine, struct thread_state *stat
     struct worker *worker = worker_of(engine, state);
     do
         drain(worker);
-    while (handover_await(worker->handover, state->worker, &worker->stack, &state->work));
+    while (donation_await(worker->donation, state->worker, &worker->stack, &state->work));
     state->lost_tasks |= worker->stack.lost_tasks;
     state->engine_counters[COUNT_PREFETCHED_TASKS] = worker->fifo.tail;
 }
@@ -152,9 +152,9 @@ static void begin(struct engine *engine, struct thread_state *state)
     struct worker *worker = worker_of(engine, state);
     worker->state = state;
     worker->fifo.head = worker->fifo.tail = 0;
-    worker->fifo.depth = uses(worker, TACTIC_FIFO) ? FIFO_CELLS : 1;
+    worker->fifo.depth = uses(worker, OPT_FIFO) ? FIFO_CELLS : 1;
     worker->locality =
-        (struct locality){.ahead_bytes = uses(worker, TACTIC_SEQUENTIAL) ? SEQUENTIAL_BYTES : 0};
+        (struct locality){.ahead_bytes = uses(worker, OPT_SEQUENTIAL) ? SEQUENTIAL_BYTES : 0};
     size_t fixed = tuned->fixed_lab_bytes;
     state->labs.growth_limit =
         fixed ? 0 : min_size(LARGEST_LAB_BYTES, state->heap->region_bytes / 8);
@@ -164,13 +164,13 @@ static void begin(struct engine *engine, struct thread_state *state)
 
 static void prepare(struct engine *engine)
 {
-    handover_reset(((struct tuned *)engine)->handover);
+    donation_reset(((struct tuned *)engine)->donation);
 }
 
 static size_t memory_bytes(const struct engine *engine)
 {
     const struct tuned *tuned = (const struct tuned *)engine;
-    size_t bytes = sizeof *tuned + handover_memory_bytes(tuned->handover);
+    size_t bytes = sizeof *tuned + donation_memory_bytes(tuned->donation);
     for (const struct worker *worker = tuned->workers;
          worker < tuned->workers + tuned->worker_count; worker++)
         bytes += sizeof *worker +
@@ -183,7 +183,7 @@ static void destroy(struct engine *engine)
     struct tuned *tuned = (struct tuned *)engine;
     for (unsigned i = 0; i < tuned->worker_count; i++)
         task_stack_release(&tuned->workers[i].stack);
-    handover_destroy(tuned->handover);
+    donation_destroy(tuned->donation);
     free(tuned);
 }
 
@@ -195,13 +195,13 @@ static struct engine *create(const struct pool *pool, const struct engine_option
         return NULL;
     tuned->fixed_lab_bytes = options->lab_bytes;
     tuned->worker_count = pool->size;
-    bool whole = (tuned->handover = handover_create(pool)) != NULL;
-    for (unsigned i = 0; whole && i < pool->size; i++) {
-        tuned->workers[i].handover = tuned->handover;
-        tuned->workers[i].tactics_off = options->tactics_off;
-        whole = task_stack_init(&tuned->workers[i].stack);
+    bool ok = (tuned->donation = donation_create(pool)) != NULL;
+    for (unsigned i = 0; ok && i < pool->size; i++) {
+        tuned->workers[i].donation = tuned->donation;
+        tuned->workers[i].disabled = options->tactics_off;
+        ok = task_stack_init(&tuned->workers[i].stack);
     }
-    if (!whole) {
+    if (!ok) {
         destroy(&tuned->base);
         return NULL;
     }
@@ -218,14 +218,13 @@ const struct engine_type tuned_engine = {
         },
     .tactics =
         {
-            [TACTIC_FIFO] = {"fifo", "targets wait in a FIFO while they are prefetched"},
-            [TACTIC_SEQUENTIAL] = {"sequential", "the next object in memory skips the FIFO"},
-            [TACTIC_CLUSTERS] = {"clusters",
-                                 "objects just behind their holder are fetched with it"},
-            [TACTIC_WIDE] = {"wide", "three lines are prefetched while objects are large"},
-            [TACTIC_HOT_LOOP] = {"hot-loop", "small objects are copied by a loop without calls"},
-            [TACTIC_SOLO] = {"solo", "a worker forwards without a CAS while the others are idle"},
-            [TACTIC_STREAMING] = {"streaming", "large primitive arrays go around the caches"},
+            [OPT_FIFO] = {"fifo", "targets wait in a FIFO while they are prefetched"},
+            [OPT_SEQUENTIAL] = {"sequential", "the next object in memory skips the FIFO"},
+            [OPT_CLUSTERS] = {"clusters", "objects just behind their holder are fetched with it"},
+            [OPT_WIDE] = {"wide", "three lines are prefetched while objects are large"},
+            [OPT_HOT_LOOP] = {"hot-loop", "small objects are copied by a loop without calls"},
+            [OPT_SOLO] = {"solo", "a worker forwards without a CAS while the others are idle"},
+            [OPT_STREAMING] = {"streaming", "large primitive arrays go around the caches"},
         },
     .create = create,
     .memory_bytes = memory_bytes,

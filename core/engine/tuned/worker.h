@@ -3,17 +3,17 @@
 
 #include "engine/engine.h"
 #include "engine/tuned/bodies.h"
-#include "work/handover.h"
+#include "work/donation.h"
 
 /* Each can be switched off, to measure what it is worth. */
-enum tactic {
-    TACTIC_FIFO,
-    TACTIC_SEQUENTIAL,
-    TACTIC_CLUSTERS,
-    TACTIC_WIDE,
-    TACTIC_HOT_LOOP,
-    TACTIC_SOLO,
-    TACTIC_STREAMING,
+enum optimisation {
+    OPT_FIFO,
+    OPT_SEQUENTIAL,
+    OPT_CLUSTERS,
+    OPT_WIDE,
+    OPT_HOT_LOOP,
+    OPT_SOLO,
+    OPT_STREAMING,
 };
 
 enum {
@@ -78,8 +78,8 @@ struct locality {
 struct worker {
     CACHE_ALIGNED struct task_stack stack;
     struct thread_state *state;
-    struct handover *handover;
-    unsigned tactics_off;
+    struct donation *donation;
+    unsigned disabled;
     bool is_alone;     /* no other worker runs, so there is no race to forward */
     bool is_streaming; /* it has copied more than its caches hold */
     uintptr_t oldest_at_last_poll;
@@ -87,14 +87,14 @@ struct worker {
     struct locality locality;
     struct fifo fifo;
     struct deferred_bodies bodies;
-    size_t carded_count;
+    size_t log_count;
     /* Old slots that the hot loop has pointed at survivors: at most all that a stretch reaches. */
-    struct slot *carded[POLL_TASKS + FIFO_CELLS + POLL_BYTES / sizeof(struct slot)];
+    struct slot *slots_to_log[POLL_TASKS + FIFO_CELLS + POLL_BYTES / sizeof(struct slot)];
 };
 
-static inline bool uses(const struct worker *worker, enum tactic tactic)
+static inline bool uses(const struct worker *worker, enum optimisation optimisation)
 {
-    return !(worker->tactics_off >> tactic & 1);
+    return !(worker->disabled >> optimisation & 1);
 }
 
 static inline bool is_streamed(const struct worker *worker, size_t bytes, size_t slots)
@@ -106,7 +106,7 @@ static inline bool is_streamed(const struct worker *worker, size_t bytes, size_t
  * hot_loop.c: runs tasks until one is not for it, or it is time to poll. Returns the task that it
  * stopped at, which is no longer queued. If there is none, its first word is 0.
  */
-struct task run_common_tasks(struct worker *worker);
+struct task run_hot_loop(struct worker *worker);
 
-/* any_task.c */
-void run_any_task(struct worker *worker, struct task task);
+/* slow_path.c */
+void run_slow_path(struct worker *worker, struct task task);

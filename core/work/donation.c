@@ -1,4 +1,4 @@
-#include "work/handover.h"
+#include "work/donation.h"
 
 #include "platform/clock.h"
 #include "platform/futex.h"
@@ -15,7 +15,7 @@ struct mailbox {
     atomic_uint state;
     unsigned sender; /* the donor of a batch, or the worker that ended the phase */
     size_t count;
-    struct task tasks[HANDOVER_BATCH];
+    struct task tasks[DONATION_BATCH];
 };
 
 bool task_stack_init(struct task_stack *stack)
@@ -60,57 +60,57 @@ static uint64_t bit_of(unsigned worker)
     return UINT64_C(1) << (worker % 64);
 }
 
-struct handover *handover_create(const struct pool *pool)
+struct donation *donation_create(const struct pool *pool)
 {
-    struct handover *handover = memory_allocate_aligned(sizeof *handover);
-    if (!handover || !(handover->mailboxes = calloc(pool->size, sizeof(struct mailbox *)))) {
-        free(handover);
+    struct donation *donation = memory_allocate_aligned(sizeof *donation);
+    if (!donation || !(donation->mailboxes = calloc(pool->size, sizeof(struct mailbox *)))) {
+        free(donation);
         return NULL;
     }
-    handover->pool = pool;
+    donation->pool = pool;
     for (unsigned worker = 0; worker < pool->size; worker++) {
-        handover->node_members[pool->workers[worker].node_index][worker / 64] |= bit_of(worker);
-        handover->mailboxes[worker] = pool_map_local(pool, worker, sizeof(struct mailbox));
-        if (!handover->mailboxes[worker]) {
-            handover_destroy(handover);
+        donation->node_members[pool->workers[worker].node_index][worker / 64] |= bit_of(worker);
+        donation->mailboxes[worker] = pool_map_local(pool, worker, sizeof(struct mailbox));
+        if (!donation->mailboxes[worker]) {
+            donation_destroy(donation);
             return NULL;
         }
     }
-    return handover;
+    return donation;
 }
 
-void handover_destroy(struct handover *handover)
+void donation_destroy(struct donation *donation)
 {
-    if (!handover)
+    if (!donation)
         return;
-    for (unsigned worker = 0; worker < handover->pool->size; worker++)
-        memory_unmap(handover->mailboxes[worker], sizeof(struct mailbox));
-    free(handover->mailboxes);
-    free(handover);
+    for (unsigned worker = 0; worker < donation->pool->size; worker++)
+        memory_unmap(donation->mailboxes[worker], sizeof(struct mailbox));
+    free(donation->mailboxes);
+    free(donation);
 }
 
-size_t handover_memory_bytes(const struct handover *handover)
+size_t donation_memory_bytes(const struct donation *donation)
 {
-    return sizeof *handover + handover->pool->size * sizeof(struct mailbox);
+    return sizeof *donation + donation->pool->size * sizeof(struct mailbox);
 }
 
-void handover_reset(struct handover *handover)
+void donation_reset(struct donation *donation)
 {
-    atomic_init(&handover->idle_count, 0);
-    for (size_t i = 0; i < COUNT_OF(handover->idle); i++)
-        atomic_init(&handover->idle[i].bits, 0);
+    atomic_init(&donation->idle_count, 0);
+    for (size_t i = 0; i < COUNT_OF(donation->idle); i++)
+        atomic_init(&donation->idle[i].bits, 0);
 }
 
 /*
  * Claims one idle worker among `members`, or among all if that is NULL. Returns -1 if none.
  * Each donor looks from its own number on, so that donors seldom race for the same worker.
  */
-static int claim_idle(struct handover *handover, unsigned donor, const uint64_t *members)
+static int claim_idle(struct donation *donation, unsigned donor, const uint64_t *members)
 {
-    unsigned words = (unsigned)divide_up(handover->pool->size, 64);
+    unsigned words = (unsigned)divide_up(donation->pool->size, 64);
     for (unsigned step = 0; step < words; step++) {
         unsigned word = (donor / 64 + step) % words;
-        _Atomic uint64_t *bits = &handover->idle[word].bits;
+        _Atomic uint64_t *bits = &donation->idle[word].bits;
         uint64_t mask = members ? members[word] : UINT64_MAX;
         /* Relaxed: a hint for the claim that follows. */
         for (uint64_t idle = atomic_load_explicit(bits, memory_order_relaxed) & mask; idle;) {
@@ -133,21 +133,21 @@ static void post(struct mailbox *mailbox, enum mailbox_state state)
         futex_wake_all(&mailbox->state);
 }
 
-static size_t give_batch(struct handover *handover, unsigned donor, struct task_stack *stack)
+static size_t give_batch(struct donation *donation, unsigned donor, struct task_stack *stack)
 {
-    size_t count = min_size(task_stack_size(stack) / 2, HANDOVER_BATCH);
+    size_t count = min_size(task_stack_size(stack) / 2, DONATION_BATCH);
     if (count == 0)
         return 0;
-    unsigned node = handover->pool->workers[donor].node_index;
-    int receiver = claim_idle(handover, donor, handover->node_members[node]);
-    if (receiver < 0 && (receiver = claim_idle(handover, donor, NULL)) < 0)
+    unsigned node = donation->pool->workers[donor].node_index;
+    int receiver = claim_idle(donation, donor, donation->node_members[node]);
+    if (receiver < 0 && (receiver = claim_idle(donation, donor, NULL)) < 0)
         return 0;
     /* Relaxed: it precedes our own increment and, by post(), the receiver's next, in go_idle(). */
-    atomic_fetch_sub_explicit(&handover->idle_count, 1, memory_order_relaxed);
+    atomic_fetch_sub_explicit(&donation->idle_count, 1, memory_order_relaxed);
 
     /* Older tasks lead to more work, in a tree to twice as much as the next. Dealing the oldest out
      * in turn therefore splits the work far better than cutting the stack in two. */
-    struct mailbox *mailbox = handover->mailboxes[receiver];
+    struct mailbox *mailbox = donation->mailboxes[receiver];
     for (size_t i = count; i-- > 0;) {
         mailbox->tasks[i] = stack->bottom[2 * i];
         stack->bottom[count + i] = stack->bottom[2 * i + 1];
@@ -159,26 +159,26 @@ static size_t give_batch(struct handover *handover, unsigned donor, struct task_
     return count;
 }
 
-size_t handover_feed(struct handover *handover, unsigned donor, struct task_stack *stack)
+size_t donation_give(struct donation *donation, unsigned donor, struct task_stack *stack)
 {
     size_t total = 0;
-    for (size_t given = 1; given > 0 && handover_is_wanted(handover); total += given)
-        given = give_batch(handover, donor, stack);
+    for (size_t given = 1; given > 0 && donation_is_wanted(donation); total += given)
+        given = give_batch(donation, donor, stack);
     return total;
 }
 
 /* True if this worker was the last one busy. */
-static bool go_idle(struct handover *handover, unsigned worker)
+static bool go_idle(struct donation *donation, unsigned worker)
 {
     /* Relaxed: both releases below publish it, so that no post() can come before it. */
-    atomic_store_explicit(&handover->mailboxes[worker]->state, MAILBOX_EMPTY, memory_order_relaxed);
+    atomic_store_explicit(&donation->mailboxes[worker]->state, MAILBOX_EMPTY, memory_order_relaxed);
     /* Acq_rel: pairs with itself, for the last worker to see every mailbox emptied, and with
-     * handover_is_alone(). */
-    unsigned idle = atomic_fetch_add_explicit(&handover->idle_count, 1, memory_order_acq_rel) + 1;
-    if (idle == handover->pool->size)
+     * donation_is_alone(). */
+    unsigned idle = atomic_fetch_add_explicit(&donation->idle_count, 1, memory_order_acq_rel) + 1;
+    if (idle == donation->pool->size)
         return true;
     /* Release: pairs with the acquire in claim_idle(). */
-    atomic_fetch_or_explicit(&handover->idle[worker / 64].bits, bit_of(worker),
+    atomic_fetch_or_explicit(&donation->idle[worker / 64].bits, bit_of(worker),
                              memory_order_release);
     return false;
 }
@@ -201,27 +201,27 @@ static enum mailbox_state wait_for_post(struct mailbox *mailbox, uint64_t since_
 }
 
 /* Waking a sleeper takes microseconds, so the news spreads down a tree from whoever has it. */
-static void pass_on_the_end(struct handover *handover, unsigned worker, unsigned root)
+static void broadcast_termination(struct donation *donation, unsigned worker, unsigned root)
 {
     enum { FAN_OUT = 4 };
-    unsigned size = handover->pool->size, rank = (worker + size - root) % size;
+    unsigned size = donation->pool->size, rank = (worker + size - root) % size;
     for (unsigned child = FAN_OUT * rank + 1; child <= FAN_OUT * (rank + 1) && child < size;
          child++) {
-        struct mailbox *mailbox = handover->mailboxes[(root + child) % size];
+        struct mailbox *mailbox = donation->mailboxes[(root + child) % size];
         mailbox->sender = root;
         post(mailbox, MAILBOX_CLOSED);
     }
 }
 
-bool handover_await(struct handover *handover, unsigned worker, struct task_stack *stack,
+bool donation_await(struct donation *donation, unsigned worker, struct task_stack *stack,
                     struct work_stats *stats)
 {
     uint64_t start = now_ns();
-    struct mailbox *mailbox = handover->mailboxes[worker];
-    bool is_last = go_idle(handover, worker);
+    struct mailbox *mailbox = donation->mailboxes[worker];
+    bool is_last = go_idle(donation, worker);
     bool has_batch = !is_last && wait_for_post(mailbox, start) == MAILBOX_FULL;
     if (!has_batch)
-        pass_on_the_end(handover, worker, is_last ? worker : mailbox->sender);
+        broadcast_termination(donation, worker, is_last ? worker : mailbox->sender);
     stats->termination_attempts++;
     stats->termination_ns += now_ns() - start;
     stack->top = stack->bottom = stack->memory;
@@ -230,7 +230,7 @@ bool handover_await(struct handover *handover, unsigned worker, struct task_stac
 
     memcpy(stack->top, mailbox->tasks, mailbox->count * sizeof *stack->top);
     stack->top += mailbox->count;
-    const struct pool_worker *workers = handover->pool->workers;
+    const struct pool_worker *workers = donation->pool->workers;
     stats->steal_attempts++;
     stats->steals++;
     stats->remote_steals += workers[mailbox->sender].place->node != workers[worker].place->node;

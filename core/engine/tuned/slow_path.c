@@ -51,8 +51,8 @@ static uint64_t evacuate(struct worker *worker, struct object *object, uint64_t 
 
     struct allocation copy = {0};
     if (!failure_is_due(state))
-        copy =
-            labs_allocate(&state->labs, destination_space(state, source, mark), state->zone, bytes);
+        copy = labs_allocate(&state->labs, destination_space(state, source, mark), state->partition,
+                             bytes);
     if (!copy.object) {
         /* Its slots get their cards when the region is recovered. */
         if (self_forward(state, object, &mark))
@@ -64,10 +64,10 @@ static uint64_t evacuate(struct worker *worker, struct object *object, uint64_t 
     if (worker->is_alone) {
         object_set_mark(object, forwarding);
     } else if (!try_forward(object, &mark, forwarding)) {
-        labs_undo(&state->labs, copy, state->zone, bytes);
+        labs_undo(&state->labs, copy, state->partition, bytes);
         return mark;
     }
-    mark = book_copy(state, copy, bytes, mark, source.index);
+    mark = count_copy(state, copy, bytes, mark, source.index);
     state->copied_objects++;
     worker->locality.previous_end = (uintptr_t)object + bytes;
     if (is_streamed(worker, bytes, object_slots(&state->view, object))) {
@@ -81,7 +81,7 @@ static uint64_t evacuate(struct worker *worker, struct object *object, uint64_t 
     return forwarding;
 }
 
-void run_any_task(struct worker *worker, struct task task)
+void run_slow_path(struct worker *worker, struct task task)
 {
     if (task.first & TAG_RANGE) {
         scan_range(worker, task.first & ~(uintptr_t)TAG_RANGE,

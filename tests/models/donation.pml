@@ -1,7 +1,7 @@
 /*
- * core/work/handover.c and its futex, driven as by drain() in the tuned engine.
+ * core/work/donation.c and its futex, driven as by drain() in the tuned engine.
  * No task is lost or doubled, no worker leaves early or sleeps for good, and a worker that
- * handover_is_alone() has every task.
+ * donation_is_alone() has every task.
  *
  * A stack or a batch is only its size. Any task may make more, without end, so one search covers
  * phases of every length. Workers 0 and 1 share a node.
@@ -31,11 +31,11 @@ byte idle_bits;
 
 byte unfinished = WORKERS; /* not in the C; each worker starts with a task */
 
-#define handover_is_wanted (idle_count > 0)
+#define donation_is_wanted (idle_count > 0)
 #ifdef BREAK_RECEIVER_UNCOUNTS
-#define handover_is_alone false /* or it would fail first, and hide the early end */
+#define donation_is_alone false /* or it would fail first, and hide the early end */
 #else
-#define handover_is_alone (idle_count == WORKERS - 1)
+#define donation_is_alone (idle_count == WORKERS - 1)
 #endif
 #define ctz(bits) ((bits) & 1 -> 0 : ((bits) & 2 -> 1 : 2))
 #define later(bits) ((bits) & ~(bit_of(me) - 1))
@@ -121,11 +121,11 @@ inline give_batch()
     fi
 }
 
-inline handover_feed()
+inline donation_give()
 {
     given = 1;
     do
-    :: given > 0 && handover_is_wanted -> give_batch()
+    :: given > 0 && donation_is_wanted -> give_batch()
     :: else -> given = 0; break
     od
 }
@@ -170,7 +170,7 @@ inline wait_for_post()
 
 #define rank ((me + WORKERS - root) % WORKERS)
 
-inline pass_on_the_end()
+inline broadcast_termination()
 {
     child = FAN_OUT * rank + 1;
     do
@@ -184,7 +184,7 @@ inline pass_on_the_end()
     od
 }
 
-inline handover_await()
+inline donation_await()
 {
     go_idle();
     if
@@ -204,7 +204,7 @@ inline handover_await()
     :: else ->
         assert(unfinished == 0);
         root = (is_last -> me : mailboxes[me].sender);
-        pass_on_the_end()
+        broadcast_termination()
     fi
 }
 
@@ -226,14 +226,14 @@ inline drain()
     do
     :: stack_size > 0 ->
 #ifdef BREAK_ALONE_BEFORE_FEED
-        is_alone = handover_is_alone;
+        is_alone = donation_is_alone;
 #endif
         if
-        :: handover_feed()
+        :: donation_give()
         :: true /* a worker polls only now and then */
         fi;
 #ifndef BREAK_ALONE_BEFORE_FEED
-        is_alone = handover_is_alone;
+        is_alone = donation_is_alone;
 #endif
         run_task()
     :: else -> break
@@ -247,7 +247,7 @@ active [WORKERS] proctype worker()
     mtype state;
     bool was_asleep, is_alone, is_last, has_batch = true;
     do
-    :: has_batch -> drain(); handover_await()
+    :: has_batch -> drain(); donation_await()
     :: else -> break
     od
 }

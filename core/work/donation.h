@@ -14,7 +14,7 @@
 #include "platform/pool.h"
 #include "work/work_stats.h"
 
-enum { HANDOVER_BATCH = 128 };
+enum { DONATION_BATCH = 128 };
 
 /* Two words, whose meaning is the user's. */
 struct task {
@@ -43,7 +43,7 @@ static inline size_t task_stack_size(const struct task_stack *stack)
     return (size_t)(stack->top - stack->bottom);
 }
 
-struct handover {
+struct donation {
     const struct pool *pool;
     struct mailbox **mailboxes;
     uint64_t node_members[MAX_NODES][MAX_WORKERS / 64];
@@ -53,32 +53,32 @@ struct handover {
     } idle[MAX_WORKERS / 64]; /* idle, and not yet claimed */
 };
 
-struct handover *handover_create(const struct pool *pool);
-void handover_destroy(struct handover *handover);
-size_t handover_memory_bytes(const struct handover *handover);
+struct donation *donation_create(const struct pool *pool);
+void donation_destroy(struct donation *donation);
+size_t donation_memory_bytes(const struct donation *donation);
 
 /* Before each phase, while no worker runs. */
-void handover_reset(struct handover *handover);
+void donation_reset(struct donation *donation);
 
 /* Relaxed, with no partner: a hint, on a line that nobody writes while all workers are busy. */
-static inline bool handover_is_wanted(const struct handover *handover)
+static inline bool donation_is_wanted(const struct donation *donation)
 {
-    return atomic_load_explicit(&handover->idle_count, memory_order_relaxed) > 0;
+    return atomic_load_explicit(&donation->idle_count, memory_order_relaxed) > 0;
 }
 
 /*
  * For a busy worker: true if all the others are idle, as they then stay until it feeds one.
  * Acquire: pairs with the increments in go_idle(), to show it all that they did.
  */
-static inline bool handover_is_alone(const struct handover *handover)
+static inline bool donation_is_alone(const struct donation *donation)
 {
-    return atomic_load_explicit(&handover->idle_count, memory_order_acquire) ==
-           handover->pool->size - 1;
+    return atomic_load_explicit(&donation->idle_count, memory_order_acquire) ==
+           donation->pool->size - 1;
 }
 
 /* Posts up to half of the stack to each idle worker in turn. Returns how many tasks went. */
-size_t handover_feed(struct handover *handover, unsigned donor, struct task_stack *stack);
+size_t donation_give(struct donation *donation, unsigned donor, struct task_stack *stack);
 
 /* For a worker with no task left. True with a batch on its stack; false when the phase is over. */
-bool handover_await(struct handover *handover, unsigned worker, struct task_stack *stack,
+bool donation_await(struct donation *donation, unsigned worker, struct task_stack *stack,
                     struct work_stats *stats);
