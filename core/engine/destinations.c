@@ -1,3 +1,4 @@
+/* Allocating from the destination regions: a CAS in the common case, a lock to change regions. */
 #include "engine/destinations.h"
 
 #include "heap/cards.h"
@@ -28,7 +29,7 @@ void destinations_open(struct destinations *destinations, uint32_t max_survivor_
         atomic_init(&destinations->survivor[partition].current, NULL);
 
     struct region *kept = heap->old;
-    /* A tracked old region is up for collection, in this pause or a later one. */
+    /* Do not promote into a tracked region: it is a candidate, for this pause or a later one. */
     if (kept && summary_of(heap, kept)->tracked)
         kept = NULL;
     atomic_init(&destinations->old.current, kept);
@@ -38,6 +39,7 @@ void destinations_open(struct destinations *destinations, uint32_t max_survivor_
     heap->old = NULL;
 }
 
+/* Takes between `minimum` and `desired` bytes from the region's top, or nothing. */
 static struct extent take_piece(const struct heap *heap, struct region *region, size_t minimum,
                                 size_t desired)
 {
@@ -45,14 +47,16 @@ static struct extent take_piece(const struct heap *heap, struct region *region, 
         size_t bytes = min_size(desired, (size_t)(region->bottom + heap->region_bytes - top));
         if (bytes < minimum)
             return (struct extent){0};
-        /* Relaxed, with itself: `top` only divides the space. */
+        /* Relaxed, with other workers' CAS: `top` only reserves space, and publishes nothing. */
         if (atomic_compare_exchange_weak_explicit(&region->top, &top, top + bytes,
                                                   memory_order_relaxed, memory_order_relaxed))
             return (struct extent){top, bytes};
     }
 }
 
-/* A single word at the end is too small for a filler, and stays free. */
+/*
+ * Fills up to `most` free bytes, and counts them as waste. One word is too small, and stays free.
+ */
 static void fill_region_end(struct destinations *destinations, enum space space,
                             struct region *region, size_t most)
 {
@@ -65,7 +69,7 @@ static void fill_region_end(struct destinations *destinations, enum space space,
 static struct region *next_region(struct destinations *destinations, enum space space,
                                   unsigned partition)
 {
-    if (space == SPACE_OLD) /* from each partition in turn, wherever the object was born */
+    if (space == SPACE_OLD) /* round-robin over the partitions, whatever the source's node */
         return region_take(destinations->heap, REGION_OLD, destinations->heap->next_partition++);
     if (destinations->survivor_regions_left == 0)
         return NULL;
@@ -77,7 +81,8 @@ static struct extent allocate_locked(struct destinations *destinations, struct d
                                      enum space space, unsigned partition, size_t minimum,
                                      size_t desired)
 {
-    /* Relaxed: it changes only under the lock. Another worker may just have changed it. */
+    /* Relaxed, with the store below: the lock orders them. Try the current region again, as another
+     * worker may have replaced it while we waited. */
     struct region *full = atomic_load_explicit(&where->current, memory_order_relaxed);
     struct extent piece = {0};
     if (full && (piece = take_piece(destinations->heap, full, minimum, desired)).start)
@@ -85,7 +90,7 @@ static struct extent allocate_locked(struct destinations *destinations, struct d
 
     struct region *fresh = next_region(destinations, space, partition);
     if (!fresh) {
-        /* Relaxed: a hint for destinations_allocate(), which spares later callers the lock. */
+        /* Relaxed, with the load in destinations_allocate(): a hint that spares others the lock. */
         atomic_store_explicit(&destinations->exhausted[space], true, memory_order_relaxed);
         return piece;
     }
@@ -93,7 +98,8 @@ static struct extent allocate_locked(struct destinations *destinations, struct d
         fill_region_end(destinations, space, full, SIZE_MAX);
     pointer_list_push(&destinations->regions, fresh);
     piece = take_piece(destinations->heap, fresh, minimum, desired);
-    /* Release: pairs with the acquire in destinations_allocate(), for the region's summary. */
+    /* Release: pairs with the acquire in destinations_allocate(), to publish the region's
+     * summary. */
     atomic_store_explicit(&where->current, fresh, memory_order_release);
     return piece;
 }
@@ -108,7 +114,7 @@ struct extent destinations_allocate(struct destinations *destinations, enum spac
     struct extent piece = {0};
     if (region)
         piece = take_piece(destinations->heap, region, minimum, desired);
-    /* Relaxed: see allocate_locked(). */
+    /* Relaxed, with the store in allocate_locked(): only a hint. */
     if (piece.start || atomic_load_explicit(&destinations->exhausted[space], memory_order_relaxed))
         return piece;
 
@@ -120,7 +126,7 @@ struct extent destinations_allocate(struct destinations *destinations, enum spac
 
 size_t destinations_close(struct destinations *destinations)
 {
-    /* Relaxed: the workers have stopped. */
+    /* Relaxed, with allocate_locked(): the end of pool_run() published it. */
     struct region *old = atomic_load_explicit(&destinations->old.current, memory_order_relaxed);
     destinations->heap->old = old;
 

@@ -1,6 +1,7 @@
 /*
- * The regions that a pause copies into. All workers share one current survivor region for each
- * partition and one current old region, and take pieces of them by moving `top` with a CAS.
+ * The regions that a pause copies into: G1's GC alloc regions. All workers share one current old
+ * region, and one current survivor region for each partition. They take PLABs and large objects
+ * from these by advancing `top` with a CAS.
  */
 #pragma once
 
@@ -16,16 +17,16 @@ struct destinations {
     struct heap *heap;
     struct destination survivor[MAX_PARTITIONS];
     struct destination old;
-    CACHE_ALIGNED atomic_bool exhausted[SPACE_COUNT];
+    CACHE_ALIGNED atomic_bool exhausted[SPACE_COUNT]; /* no further region can be had */
 
-    CACHE_ALIGNED pthread_mutex_t lock; /* for changing regions, and for all that follows */
+    CACHE_ALIGNED pthread_mutex_t lock; /* guards changes of region, and the fields below */
     uint32_t survivor_regions_left;
-    struct pointer_list regions; /* all that this pause has allocated in */
-    size_t used_before;          /* of the old region that was carried over */
+    struct pointer_list regions; /* every region that this pause has allocated in */
+    size_t used_before;          /* bytes already used in the retained old region */
     size_t end_waste_bytes[SPACE_COUNT];
 };
 
-/* A piece of a region; `start` is NULL if there was none. */
+/* A range of bytes in a region. `start` is NULL if the allocation failed. */
 struct extent {
     char *start;
     size_t bytes;
@@ -34,12 +35,12 @@ struct extent {
 void destinations_init(struct destinations *destinations, struct heap *heap);
 void destinations_release(struct destinations *destinations);
 
-/* At the start of a pause, once the collection set is marked. */
+/* Call at the start of a pause, once the collection set is chosen. */
 void destinations_open(struct destinations *destinations, uint32_t max_survivor_regions);
 
-/* Any worker. The piece is shorter than `desired` where a region ends. */
+/* Thread-safe. Allocates `desired` bytes, or as few as `minimum` at the end of a region. */
 struct extent destinations_allocate(struct destinations *destinations, enum space space,
                                     unsigned partition, size_t minimum, size_t desired);
 
-/* Keeps the old region for the next pause. Returns how much the regions' free space has dropped. */
+/* Retains the current old region for the next pause. Returns the bytes that this pause used. */
 size_t destinations_close(struct destinations *destinations);

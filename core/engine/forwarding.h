@@ -1,10 +1,13 @@
 /*
- * Forwarding. Of all the workers that meet an object of the collection set, one installs the
- * address of its copy in the original's mark word, and only that one writes and scans the copy.
+ * Forwarding, and the steps of a copy that all engines share.
  *
- * The mark publishes an address and nothing behind it. Nobody reads another worker's copy, or the
- * summary of its region, except after a hand-over of tasks or the end of a phase. That is why every
- * access to a mark is relaxed, and why the mark itself says whether the copy is young.
+ * Invariant: of all the workers that reach an object in the collection set, exactly one installs a
+ * forwarding pointer in its mark word, and only that worker writes the copy and queues its scan.
+ *
+ * A forwarding pointer publishes the copy's address, not its contents. No worker reads another's
+ * copy, or the summary of the copy's region, until it has received a task for it or the phase has
+ * ended, and both of those synchronise. So every access to a mark word can be relaxed, and the
+ * forwarding pointer carries its own bit for "the copy is young".
  */
 #pragma once
 
@@ -15,6 +18,7 @@
 
 #define MARK_COPY_IS_YOUNG UINT64_C(4)
 
+/* The mark word that forwards to `copy`. */
 static inline uint64_t forwarding_to(const struct object *copy, enum space space)
 {
     return (uintptr_t)copy | MARK_FORWARDED | (space == SPACE_SURVIVOR ? MARK_COPY_IS_YOUNG : 0);
@@ -25,7 +29,7 @@ static inline struct object *forwardee(uint64_t forwarding)
     return (struct object *)(uintptr_t)(forwarding & ~(MARK_FORWARDED | MARK_COPY_IS_YOUNG));
 }
 
-/* True if we won. If not, `*mark` becomes the winner's forwarding. */
+/* Races to install a forwarding pointer. True if we won; if not, `*mark` becomes the winner's. */
 static inline bool try_forward(struct object *object, uint64_t *mark, uint64_t forwarding)
 {
     /* Relaxed, with the other workers' CAS and object_mark(): see above. */
@@ -33,6 +37,7 @@ static inline bool try_forward(struct object *object, uint64_t *mark, uint64_t f
                                                    memory_order_relaxed, memory_order_relaxed);
 }
 
+/* Tenuring: a young object below the threshold stays young, and all others go to old regions. */
 static inline enum space destination_space(const struct thread_state *state,
                                            struct region_summary source, uint64_t mark)
 {
@@ -40,7 +45,10 @@ static inline enum space destination_space(const struct thread_state *state,
                                                                            : SPACE_OLD;
 }
 
-/* Word by word up to eight words, as in HotSpot. The mark is left out: others race to write it. */
+/*
+ * Copies all but the mark word, which other workers may be racing to write. Objects of up to eight
+ * words are copied word by word, as in HotSpot.
+ */
 static ALWAYS_INLINE void copy_body(struct object *copy, const struct object *original,
                                     size_t bytes)
 {
@@ -56,7 +64,10 @@ static ALWAYS_INLINE void copy_body(struct object *copy, const struct object *or
             memcpy(to + offset, from + offset, WORD_BYTES);
 }
 
-/* Counts a copy's bytes, by age and by source region. Returns the mark that it is to have. */
+/*
+ * Counts a copy in its source region's surviving bytes, and enters it in the age table if it is
+ * young or the block-offset table if it is old. Returns its mark word, one older if it is young.
+ */
 static ALWAYS_INLINE uint64_t count_copy(struct thread_state *state, struct allocation copy,
                                          size_t bytes, uint64_t mark, uint32_t source_index)
 {
@@ -66,10 +77,10 @@ static ALWAYS_INLINE uint64_t count_copy(struct thread_state *state, struct allo
         return mark;
     }
     state->age_bytes[mark_age(mark) + 1] += bytes;
-    return mark + MARK_AGE_ONE; /* it was below the threshold, which is at most MAX_AGE */
+    return mark + MARK_AGE_ONE; /* no overflow: the age was below a threshold of at most MAX_AGE */
 }
 
-/* NULL unless the object is forwarded. */
+/* The object's forwardee, or NULL if it is not forwarded. */
 static inline struct object *forwarded_survivor(const struct object *object)
 {
     uint64_t mark = object_mark(object);

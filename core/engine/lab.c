@@ -1,12 +1,15 @@
+/* The slow paths of PLAB allocation: refills, direct allocation, undo and retirement. */
 #include "engine/lab.h"
 
 #include "heap/cards.h"
 
-/* ParallelGCBufferWastePct: a buffer is given up only for an object below this share of its size,
- * which bounds the tail that is wasted. */
+/*
+ * ParallelGCBufferWastePct. A PLAB is replaced only for an object below this share of its size,
+ * which bounds the wasted tail. A larger object is allocated directly.
+ */
 enum { BUFFER_WASTE_PERCENT = 10 };
 
-/* Returns the size of the tail. */
+/* Turns the PLAB's free tail into a filler, and returns the tail's size. */
 static size_t retire(struct labs *labs, struct lab *lab)
 {
     if (!lab->top)
@@ -42,7 +45,8 @@ static struct object *allocate_in(struct labs *labs, enum space space, unsigned 
     bool wants_buffer =
         (bytes + HEADER_BYTES) * 100 < labs->desired_bytes[space] * BUFFER_WASTE_PERCENT;
     bool refilled = wants_buffer && refill(labs, space, partition, bytes);
-    /* Direct allocations are misses too, or a run of middling objects would never get a buffer. */
+    /* Growth on every miss includes direct allocations, or a run of medium-sized objects would
+     * never get a PLAB large enough. */
     bool grows = labs->refills_per_growth == 0 ||
                  (refilled && labs->stats[space].refills % labs->refills_per_growth == 0);
     if (grows && 2 * labs->desired_bytes[space] <= labs->growth_limit)
@@ -55,7 +59,7 @@ static struct object *allocate_in(struct labs *labs, enum space space, unsigned 
         labs->stats[space].direct_bytes += bytes;
         labs->stats[space].direct_allocations++;
     } else if (wants_buffer && space == SPACE_SURVIVOR) {
-        /* Not even a small object fits, so this worker stops asking. */
+        /* The survivor space is full even for small objects: promote everything from now on. */
         labs->tenuring_threshold = 0;
     } else if (wants_buffer) {
         labs->old_is_full = true;
@@ -77,7 +81,8 @@ struct allocation labs_allocate_slowly(struct labs *labs, enum space space, unsi
 void labs_undo(struct labs *labs, struct allocation allocation, unsigned partition, size_t bytes)
 {
     struct lab *lab = lab_for(labs, allocation.space, partition);
-    /* A direct allocation is newer than the buffer, so it lies beyond it or in another region. */
+    /* An object that ends at the PLAB's top, in the same region, came from the PLAB. A direct
+     * allocation is newer than the PLAB, so it lies above it or in another region. */
     if ((char *)allocation.object + bytes == lab->top &&
         view_same_region(&labs->destinations->heap->view, allocation.object, lab->top)) {
         lab->top -= bytes;

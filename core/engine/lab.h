@@ -1,7 +1,8 @@
 /*
- * Local allocation buffers (G1's PLABs): a worker's private piece of a destination region.
+ * Local allocation buffers (G1's PLABs). Each is one worker's private part of a destination region,
+ * in which it allocates copies by bumping a pointer.
  *
- * Every byte that a worker takes ends up copied into, or in exactly one kind of waste:
+ * Invariant: every byte that a worker takes holds a copy, or counts as exactly one kind of waste:
  *
  *     allocated + direct = copied + wasted + unused + undo_waste
  */
@@ -9,7 +10,7 @@
 
 #include "engine/destinations.h"
 
-/* All zeros is an empty buffer. */
+/* A zeroed struct is an empty buffer. */
 struct lab {
     char *top;
     char *end; /* HEADER_BYTES short of the real end, so that a filler always fits */
@@ -36,9 +37,9 @@ struct labs {
     struct lab survivor[MAX_PARTITIONS];
     struct destinations *destinations;
     size_t desired_bytes[SPACE_COUNT];
-    size_t growth_limit;         /* the desired size doubles, up to this, */
-    unsigned refills_per_growth; /* after so many refills; 0 for after every miss */
-    unsigned tenuring_threshold;
+    size_t growth_limit;         /* the desired size doubles in a pause, up to this */
+    unsigned refills_per_growth; /* refills between doublings; 0 doubles at every miss */
+    unsigned tenuring_threshold; /* the plan's, or 0 once the survivor space is full */
     bool old_is_full;
     struct lab_stats stats[SPACE_COUNT];
 };
@@ -62,13 +63,13 @@ static inline struct object *lab_take(struct lab *lab, size_t bytes)
     return memory;
 }
 
-/* Room for a copy; `object` is NULL if there is none anywhere. */
+/* The space allocated for a copy. `object` is NULL if the heap is full. */
 struct allocation {
     struct object *object;
     enum space space;
 };
 
-/* For an object that its buffer has no room for. What misses the survivor space tries the old. */
+/* For an object that does not fit its PLAB. If the survivor space is full, it is promoted. */
 struct allocation labs_allocate_slowly(struct labs *labs, enum space space, unsigned partition,
                                        size_t bytes);
 
@@ -81,8 +82,8 @@ static ALWAYS_INLINE struct allocation labs_allocate(struct labs *labs, enum spa
     return labs_allocate_slowly(labs, space, partition, bytes);
 }
 
-/* Takes back the latest allocation. */
+/* Undoes the latest allocation, after losing the race to forward. */
 void labs_undo(struct labs *labs, struct allocation allocation, unsigned partition, size_t bytes);
 
-/* At the end of the pause. */
+/* Retires all of a worker's PLABs, at the end of the pause. */
 void labs_retire(struct labs *labs);

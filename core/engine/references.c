@@ -1,3 +1,4 @@
+/* The out-of-line cases of scanning a slot: tracked targets, and weak references. */
 #include "engine/references.h"
 
 void note_tracked_reference(struct thread_state *state, struct slot *slot, struct object *target)
@@ -10,7 +11,8 @@ void note_tracked_reference(struct thread_state *state, struct slot *slot, struc
     if (region->role == ROLE_OPTIONAL) {
         pointer_list_push(&state->optional_slots[region->index], slot);
     } else if (region->role == ROLE_RECLAIM_CANDIDATE) {
-        /* Relaxed, with no partner: it is read after the phase. The load keeps the line shared. */
+        /* Relaxed, with reclaim_humongous(), which reads it after the phase. Loading first avoids
+         * needless writes to a shared cache line. */
         atomic_bool *reached = &region_of(state->heap, target)->reached;
         if (!atomic_load_explicit(reached, memory_order_relaxed))
             atomic_store_explicit(reached, true, memory_order_relaxed);

@@ -1,15 +1,19 @@
-/* What every engine owes a slot, besides evacuating its target. */
+/*
+ * What every engine must do for a slot besides evacuating its target: log its card for the
+ * remembered sets, save it for an optional increment, keep a humongous target alive, and discover
+ * weak references.
+ */
 #pragma once
 
 #include "engine/forwarding.h"
 
-/* Slots in roots and in young regions are found again without a card. */
+/* True for a slot in an old or humongous region. Roots and young regions are always scanned. */
 static inline bool slot_needs_cards(const struct heap_view *view, const struct slot *slot)
 {
     return view_contains(view, slot) && !view_summary(view, slot)->young;
 }
 
-/* As in G1, the only filter against duplicates is the worker's previous card. */
+/* Logs a slot's card for redirtying. As in G1, only a repeat of the last card is filtered out. */
 static inline void log_card(struct thread_state *state, const struct slot *slot)
 {
     uint32_t card = card_of(state->heap, slot);
@@ -19,7 +23,10 @@ static inline void log_card(struct thread_state *state, const struct slot *slot)
     }
 }
 
-/* Points a slot at its target's new place. Old destinations are not tracked, and survivors are. */
+/*
+ * Updates a slot to its target's forwardee, and logs its card if it is now an old-to-young
+ * reference. A reference to an old copy needs no card, because old destinations are untracked.
+ */
 static ALWAYS_INLINE void redirect(struct thread_state *state, struct slot *slot, bool needs_cards,
                                    uint64_t forwarding)
 {
@@ -30,7 +37,10 @@ static ALWAYS_INLINE void redirect(struct thread_state *state, struct slot *slot
 
 void note_tracked_reference(struct thread_state *state, struct slot *slot, struct object *target);
 
-/* For a slot whose target is not being evacuated. Only tracked regions can have a role. */
+/*
+ * Handles a slot whose target is outside the collection set. Optional regions and eager-reclaim
+ * candidates are always tracked, so one test covers them too.
+ */
 static ALWAYS_INLINE void note_reference(struct thread_state *state, struct slot *slot,
                                          struct object *target, struct region_summary region)
 {
@@ -39,7 +49,8 @@ static ALWAYS_INLINE void note_reference(struct thread_state *state, struct slot
 }
 
 /*
- * For a weak reference that has just been evacuated. If its referent's fate is open, the reference
- * is set aside until the copying is over. Returns how many slots the scan must skip.
+ * Reference discovery, for a weak reference that has just been evacuated. If its referent is in the
+ * collection set, the reference is listed for Reference Processing, and the scan must not trace the
+ * referent. Returns how many leading slots to skip: 1 or 0.
  */
 size_t discover_weak_reference(struct thread_state *state, struct object *reference);

@@ -1,10 +1,14 @@
+/* Injecting evacuation failures, self-forwarding, and repairing the regions afterwards. */
 #include "engine/self_forwarding.h"
 
 #include "engine/references.h"
 
 #include <math.h>
 
-/* The gaps between independent failures are geometric, so one draw covers many copies. */
+/*
+ * Draws the number of copies until the next failure. For independent failures it is geometrically
+ * distributed, so the copy loop needs only a comparison, not a random number.
+ */
 static void draw_next_failure(struct thread_state *state)
 {
     double gap = log1p(-random_fraction(&state->random)) / log1p(-state->fail_rate);
@@ -30,7 +34,8 @@ bool take_injected_failure(struct thread_state *state)
 
 void count_failed_object(struct thread_state *state, const struct object *object)
 {
-    /* Relaxed, with no partner: it is read after the phase. The load keeps the line shared. */
+    /* Relaxed, with recover_failed_regions(), which reads it after the phase. Loading first avoids
+     * needless writes to a shared cache line. */
     atomic_bool *failed = &region_of(state->heap, object)->evacuation_failed;
     if (!atomic_load_explicit(failed, memory_order_relaxed))
         atomic_store_explicit(failed, true, memory_order_relaxed);

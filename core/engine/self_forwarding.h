@@ -1,6 +1,6 @@
 /*
- * Evacuation failure, G1's way. An object with nowhere to go is forwarded to itself and scanned
- * where it is. Its region stays, as an old one, and is made walkable again after the copying.
+ * Evacuation failure, as G1 handles it. An object that cannot be copied is forwarded to itself and
+ * scanned in place. Its region becomes old, and is made walkable again after the evacuation.
  */
 #pragma once
 
@@ -10,26 +10,32 @@
 /* Arms the injector at the start of a pause. A rate of 0 turns it off. */
 void arm_failure_injection(struct thread_state *state, double rate, uint64_t seed);
 
-/* If so, the copy must go through self_forward() instead. */
+/* True if the next copy is to fail by injection. The engine must then call self_forward(). */
 static inline bool failure_is_due(const struct thread_state *state)
 {
     return unlikely(state->copied_objects == state->fail_at_object);
 }
 
-/* The same, but it also draws the next. */
+/* Like failure_is_due(), but also consumes the failure and schedules the next one. */
 bool take_injected_failure(struct thread_state *state);
 
-/* For any engine, once for each object that is not copied: its region is kept. */
+/* Counts a live object that is not copied, and marks its region as failed. Call it once each. */
 void count_failed_object(struct thread_state *state, const struct object *object);
 
-/* And for its recover(): gives such an object its mark, its block offsets and its cards. */
+/*
+ * For an engine's recover(): gives an object that stayed its mark word, enters it in the
+ * block-offset table, and logs the cards of its references into tracked regions.
+ */
 void keep_in_place(struct thread_state *state, struct object *object, size_t bytes, uint64_t mark);
 
-/* True if we won and must scan the object. Either way `*mark` becomes its forwarding. */
+/*
+ * Races to forward an object to itself. True if we won, and so must scan it. Either way, `*mark`
+ * becomes the forwarding pointer that is installed.
+ */
 bool self_forward(struct thread_state *state, struct object *object, uint64_t *mark);
 
 /*
- * The engines' recover(). Objects that stayed get a fresh mark and cards for their references;
- * everything between them becomes filler. Marks that held a hash are put back by the pause.
+ * A recover() for engines that self-forward. Objects that stayed get a fresh mark word and cards,
+ * and the gaps between them become fillers. The pause then restores mark words that held a hash.
  */
 void remove_self_forwards(struct thread_state *state, struct region *region);

@@ -1,3 +1,4 @@
+/* Creating and clearing a worker's per-thread state. */
 #include "engine/thread_state.h"
 
 #include <stdlib.h>

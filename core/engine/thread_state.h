@@ -1,6 +1,7 @@
 /*
- * Per-thread scan state (PSS): all that one worker accumulates in a pause. Only that worker writes
- * it, so the copy loop has no shared counter; pause/merge.h adds the states up afterwards.
+ * Per-thread scan state (G1's G1ParScanThreadState, or PSS): all that one worker accumulates in a
+ * pause. Only that worker writes it, so the copy loop updates no shared counter. pause/merge.h adds
+ * the states up afterwards.
  */
 #pragma once
 
@@ -19,28 +20,28 @@ struct thread_state {
 
     uint64_t copied_objects;
     uint64_t scanned_slots;
-    uint64_t age_bytes[MAX_AGE + 1]; /* copied to the survivor space, by new age */
+    uint64_t age_bytes[MAX_AGE + 1]; /* the age table: survivor bytes by new age */
     struct work_stats work;
-    uint64_t trim_ns;                          /* copying done while roots were being scanned */
-    uint64_t engine_counters[SUMMED_COUNTERS]; /* for an engine that needs no more */
+    uint64_t trim_ns;                          /* time spent copying during a root scan */
+    uint64_t engine_counters[SUMMED_COUNTERS]; /* the engine's own, summed by the merge */
 
-    struct card_log logged_cards; /* to be dirtied again after the pause */
+    struct card_log logged_cards; /* for Redirty Logged Cards */
     uint32_t last_logged_card;
     struct pointer_list
         *optional_slots;              /* for each optional region, the slots that point into it */
     struct pointer_list discovered;   /* weak references whose referent is being evacuated */
-    struct pointer_list scanned_code; /* struct code_blob */
+    struct pointer_list scanned_code; /* each struct code_blob that this worker claimed */
 
     uint64_t failed_objects;
     uint64_t failed_bytes;
     struct pointer_list preserved_marks; /* object, mark, object, mark, ... */
-    uint64_t fail_at_object;             /* injection: the next copy fails at this count */
+    uint64_t fail_at_object;             /* injection: fail when `copied_objects` equals this */
     double fail_rate;
     struct random random;
     bool lost_tasks; /* a queue or a list of slots ran out of memory */
 
     size_t counter_capacity;
-    uint64_t surviving_bytes[]; /* by the `index` in the source region's summary */
+    uint64_t surviving_bytes[]; /* bytes copied, by the `index` in the source region's summary */
 };
 
 /* On the worker's node; NULL when out of memory. */
@@ -51,5 +52,5 @@ void thread_state_destroy(struct thread_state *state);
 /* Zeroes the statistics and the first `counter_count` survivor counters. */
 void thread_state_clear(struct thread_state *state, size_t counter_count);
 
-/* False if some list has dropped an item for want of memory. */
+/* False if a list has dropped an item because memory ran out. */
 bool thread_state_is_intact(const struct thread_state *state);

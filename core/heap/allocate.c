@@ -1,3 +1,4 @@
+/* Bump-pointer allocation for the mutator, and humongous allocation. */
 #include "heap/allocate.h"
 
 #include "heap/cards.h"

@@ -1,3 +1,4 @@
+/* Appending to, joining and claiming from logs of cards. */
 #include "heap/card_log.h"
 
 #include <stdlib.h>
@@ -56,7 +57,8 @@ void card_log_cursor_start(struct card_log_cursor *cursor, const struct card_log
 
 const struct card_buffer *card_log_claim(struct card_log_cursor *cursor)
 {
-    /* Relaxed, with no partner: pool_run() published the buffers, and the cursor only advances. */
+    /* Relaxed, with other claims as partners: pool_run() published the buffers, and the cursor only
+     * advances, so there is no ABA problem. */
     struct card_buffer *buffer = atomic_load_explicit(&cursor->next, memory_order_relaxed);
     while (buffer &&
            !atomic_compare_exchange_weak_explicit(&cursor->next, &buffer, buffer->next,

@@ -1,4 +1,7 @@
-/* A log of card numbers in fixed-size buffers, so that logs join in constant time. */
+/*
+ * A log of card numbers: G1's dirty card queue. It is a linked list of fixed-size buffers, so two
+ * logs can be joined in constant time.
+ */
 #pragma once
 
 #include "platform/basics.h"
@@ -11,12 +14,12 @@ struct card_buffer {
     uint32_t cards[];
 };
 
-/* Owned by one thread, oldest buffer first. All zeros is an empty log. */
+/* Owned by one thread, oldest buffer first. A zeroed struct is an empty log. */
 struct card_log {
     struct card_buffer *first;
     struct card_buffer *last;
     size_t card_count;
-    bool lost_cards; /* out of memory; as in struct pointer_list */
+    bool lost_cards; /* a card was dropped because memory ran out */
 };
 
 void card_log_add(struct card_log *log, uint32_t card, uint32_t buffer_capacity);
@@ -28,7 +31,7 @@ void card_log_splice(struct card_log *log, struct card_log *from);
 struct card_buffer *card_log_take(struct card_log *log);
 void card_log_release(struct card_log *log);
 
-/* Lets workers share out the buffers of a log that nobody changes meanwhile. */
+/* Lets workers claim a log's buffers one at a time. The log must not change meanwhile. */
 struct card_log_cursor {
     CACHE_ALIGNED _Atomic(struct card_buffer *) next;
 };

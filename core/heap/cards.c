@@ -1,4 +1,4 @@
-/* Refinement: turning dirty cards into remembered-set entries. */
+/* Refinement, which turns dirty cards into remembered-set entries, and rebuilding those sets. */
 #include "heap/cards.h"
 
 #include <stdlib.h>
@@ -17,7 +17,7 @@ static void remember_slot(void *context, struct slot *slot)
 static void refine_card(struct heap *heap, uint32_t card)
 {
     if (heap->cards[card] != CARD_DIRTY)
-        return; /* a pause may log a card more than once */
+        return; /* already refined: a pause may log a card more than once */
     heap->cards[card] = CARD_CLEAN;
     const char *end = card_start(heap, (size_t)card + 1);
     const char *top = region_top(region_of(heap, card_start(heap, card)));

@@ -1,11 +1,13 @@
 /*
- * The card table, and the life of a reference from an old object:
+ * The card table, the write barriers and the block-offset table.
  *
- *   heap_store()   dirties the slot's card and logs it;
- *   heap_refine()  cleans logged cards and files them in the remembered sets of their targets;
- *   a pause        scans the cards of both kinds, and logs those that still matter afterwards.
+ * A reference from an old object into another region is recorded in three steps:
  *
- * Outside a pause, every dirty card is in the heap's log.
+ *     heap_store()   dirties the slot's card and logs it;
+ *     heap_refine()  cleans logged cards and adds them to their targets' remembered sets;
+ *     a pause        scans logged and remembered cards, and logs again those still needed.
+ *
+ * Invariant: outside a pause, every dirty card is in the heap's log.
  */
 #pragma once
 
@@ -16,7 +18,7 @@ enum { CARD_SHIFT = 9, CARD_BYTES = 1 << CARD_SHIFT };
 enum card_value {
     CARD_CLEAN,
     CARD_DIRTY,
-    CARD_SCANNED, /* in a pause: later increments skip it */
+    CARD_SCANNED, /* only in a pause: scanned already, so later increments skip it */
 };
 
 static inline uint32_t card_of(const struct heap *heap, const void *address)
@@ -29,8 +31,10 @@ static inline char *card_start(const struct heap *heap, size_t card)
     return heap->view.base + (card << CARD_SHIFT);
 }
 
-/* For phases in which two workers may meet on one card. Relaxed, with no partner: both would write
- * the same value, and the phase's end publishes it. */
+/*
+ * Card access for phases in which two workers may touch the same card. Both functions are relaxed,
+ * with no partner: racing workers write the same value, and the end of the phase publishes it.
+ */
 static inline enum card_value card_load_shared(const struct heap *heap, uint32_t card)
 {
     return (enum card_value)__atomic_load_n(&heap->cards[card], __ATOMIC_RELAXED);
@@ -41,7 +45,7 @@ static inline void card_store_shared(struct heap *heap, uint32_t card, enum card
     __atomic_store_n(&heap->cards[card], (uint8_t)value, __ATOMIC_RELAXED);
 }
 
-/* The mutator's store, with G1's barriers before and after it. */
+/* The mutator's reference store, with G1's SATB pre-write barrier and its post-write barrier. */
 static inline void heap_store(struct heap *heap, struct slot *slot, struct object *target)
 {
     satb_enqueue(heap, slot_load(slot));
@@ -59,21 +63,21 @@ static inline void heap_store(struct heap *heap, struct slot *slot, struct objec
 /* Refines the oldest buffers until at most `backlog` cards are left in the log. */
 void heap_refine(struct heap *heap, size_t backlog);
 
-/* Log entries for them may stay: a clean card is skipped. */
+/* Cleans a region's cards. Their log entries may remain, as a clean card is skipped. */
 void heap_clean_cards(struct heap *heap, const struct region *region);
 
 /* Cleans every card and empties the log, without refining. */
 void heap_drop_dirty_cards(struct heap *heap);
 
-/* Files each reference out of an old or humongous region with its target's, if that is tracked. */
+/* Scans an old or humongous region, and adds its cards to tracked targets' remembered sets. */
 void heap_remember_references_from(struct heap *heap, const struct region *region);
 
 /* Starts tracking these old regions, and rebuilds their remembered sets from the whole heap. */
 void heap_track_regions(struct heap *heap, struct region *const *regions, size_t count);
 
 /*
- * The block-offset table tells, for each card of an old region, how many words before the card the
- * object that covers its first byte starts. Whoever places an old object records it.
+ * Enters an old object in the block-offset table; whoever places one must call this. For each card,
+ * the table holds the distance in words back to the start of the object that covers its first byte.
  */
 static inline void record_block(struct heap *heap, const void *start, size_t bytes)
 {
@@ -89,7 +93,7 @@ static inline struct object *object_covering_card(const struct heap *heap, size_
     return humongous ? humongous : (void *)(start - (size_t)heap->block_offsets[card] * WORD_BYTES);
 }
 
-/* Plugs a gap of at least HEADER_BYTES with a dead object. */
+/* Makes a gap of at least HEADER_BYTES a filler object, so that the region stays walkable. */
 static inline void heap_fill(struct heap *heap, void *start, size_t bytes)
 {
     object_init(start, CLASS_FILLER, (uint32_t)((bytes - HEADER_BYTES) / WORD_BYTES));
@@ -99,7 +103,7 @@ static inline void heap_fill(struct heap *heap, void *start, size_t bytes)
 
 struct visited {
     uint64_t objects;
-    uint64_t bytes; /* of their parts that were visited */
+    uint64_t bytes; /* the part of those objects that lies in the visited range */
 };
 
 typedef void slot_visitor(void *context, struct slot *slot);

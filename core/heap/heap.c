@@ -1,4 +1,4 @@
-/* Making the heap: its partitions, its pages and its side tables. */
+/* Creating and resetting the heap: its mapping, its NUMA partitions and its side tables. */
 #include "heap/heap.h"
 
 #include "heap/cards.h"
@@ -103,8 +103,10 @@ static void add_partition(const struct partition_builder *builder, size_t end_re
         heap->bind_errno = cause;
 }
 
-/* Partitions are contiguous, where G1 deals regions out in turn: a large heap dealt out that way
- * needs more mappings than the kernel allows a process. */
+/*
+ * Each partition is one contiguous range. G1 assigns regions to nodes round-robin instead, but for
+ * a large heap that needs more mappings than the kernel allows a process.
+ */
 static void divide_into_partitions(struct heap *heap, const struct heap_config *config,
                                    const struct pool *pool)
 {
@@ -115,7 +117,7 @@ static void divide_into_partitions(struct heap *heap, const struct heap_config *
     } else if (config->memory == HEAP_MEMORY_BIND) {
         add_partition(&builder, regions, MEMORY_BIND, &(struct node_list){1, {config->node}});
     } else {
-        /* A huge page lies on one node, so a partition ends where one does. */
+        /* A huge page cannot span two nodes, so a partition ends on a huge-page boundary. */
         size_t granule = divide_up(HUGE_PAGE_BYTES, heap->region_bytes);
         for (unsigned i = 0; i < pool->nodes.count; i++) {
             size_t end = round_up(regions * (i + 1) / pool->nodes.count, granule);
@@ -167,7 +169,7 @@ struct heap *heap_create(const struct heap_config *config, struct pool *pool,
     heap->card_buffer_capacity = config->card_buffer_capacity ? config->card_buffer_capacity : 256;
 
     divide_into_partitions(heap, config, pool);
-    /* Advice can be ignored even when it is accepted, so callers read the outcome back. */
+    /* The kernel may accept this advice and still ignore it, so callers check the page sizes. */
     memory_advise_huge_pages(heap->view.base, heap->view.bytes, config->huge_pages);
     pool_run(pool, touch_share, &(struct touch_job){heap, pool});
     return heap;

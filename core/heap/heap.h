@@ -1,13 +1,13 @@
 /*
- * The heap: one mapping, cut into equal regions.
+ * The heap: one mapping, divided into regions of equal size.
  *
- * Between pauses (verify.h checks all of this):
- *  - a region in use is a run of whole objects from `bottom` to `top`;
- *  - every reference in every object, dead ones too, is null or names an object (but see
+ * Invariants between pauses, which the verifier checks:
+ *  - a region in use is walkable: it holds whole objects from `bottom` to `top`, with no gap;
+ *  - every reference, even in a dead object, is null or points to an object (for the exception, see
  *    is_known_dead() in marks.h);
- *  - a reference from outside the young regions into another, tracked region is on a dirty, logged
- *    card or in that region's remembered set.
- * A pause always evacuates all young regions, so their own references need no record.
+ *  - a reference from an old or humongous region into a different, tracked region is on a dirty,
+ *    logged card, or its card is in the target region's remembered set.
+ * Every pause evacuates all young regions, so references out of them need not be remembered.
  */
 #pragma once
 
@@ -34,17 +34,17 @@ struct region {
     CACHE_ALIGNED _Atomic(char *) top;
     char *bottom;
     char *scan_limit; /* in a pause: cards are scanned below this, and objects copied above it */
-    char *top_at_mark_start; /* see marks.h; `bottom` outside a marking cycle */
+    char *top_at_mark_start; /* TAMS (see marks.h); `bottom` outside a marking cycle */
     size_t marked_bytes;
-    uint32_t allocated_objects; /* by the mutator, for forecasts */
+    uint32_t allocated_objects; /* counted as the mutator allocates, for the policy's predictions */
     uint32_t allocated_slots;
     enum region_kind kind;
     atomic_bool evacuation_failed;
-    atomic_bool is_flagged; /* in a pause: for the engine, which leaves it false */
-    atomic_bool reached;    /* in a pause: a reference to this reclaim candidate was met */
-    struct object *humongous;
+    atomic_bool is_flagged;   /* in a pause: the engine's own flag, which it must clear again */
+    atomic_bool reached;      /* in a pause: this eager-reclaim candidate is referenced */
+    struct object *humongous; /* the humongous object that covers the region, or NULL */
     struct remembered_set remembered;
-    struct pointer_list code_roots; /* struct code_blob, for each that refers into the region */
+    struct pointer_list code_roots; /* each struct code_blob that refers into the region */
 };
 
 /* What the running pause does with a region. */
@@ -52,36 +52,39 @@ enum region_role {
     ROLE_NONE,
     ROLE_EVACUATED,         /* in the collection set */
     ROLE_OPTIONAL,          /* may join it in a later increment */
-    ROLE_RECLAIM_CANDIDATE, /* humongous, and freed unless a reference to it turns up */
+    ROLE_RECLAIM_CANDIDATE, /* humongous; eagerly reclaimed unless a reference is found */
 };
 
-/* What the copy loop asks about a region, in a table of its own so that it stays in the cache. */
+/*
+ * What the copy loop needs to know about a region: G1's region attributes. They have a dense table
+ * of their own, so that they stay in the cache.
+ */
 struct region_summary {
     uint8_t role;
     bool young;
-    bool tracked; /* references into it are remembered */
+    bool tracked; /* it has a remembered set, which refinement keeps up to date */
     uint8_t partition;
-    uint32_t index; /* evacuated: its survivor counter; optional: its place in the plan */
+    uint32_t index; /* if evacuated, into surviving_bytes[]; if optional, among the optional */
 };
 
-/* A run of regions with one memory policy: typically, one NUMA node's part of the heap. */
+/* A contiguous range of regions with one memory policy: typically, one NUMA node's share. */
 struct partition {
     uint32_t first_region;
     uint32_t end_region;
-    uint32_t initial_end;   /* regions from here on start without pages */
-    uint32_t committed_end; /* and those from here on still have none */
+    uint32_t initial_end;   /* regions from here on start uncommitted, that is, without pages */
+    uint32_t committed_end; /* regions from here on are still uncommitted */
     uint32_t free_regions;
     int node; /* NO_NODE if interleaved */
 };
 
-/* Growable slots outside the heap. A root is known by its index. */
+/* A growable array of root slots, outside the heap. A root is identified by its index. */
 struct root_set {
     struct slot *slots;
     size_t count;
     size_t capacity;
 };
 
-/* All that the copy loop reads of the heap, small enough to copy into registers. */
+/* The heap's fields that the copy loop reads, few enough to keep in registers. */
 struct heap_view {
     char *base;
     size_t bytes;
@@ -92,9 +95,8 @@ struct heap_view {
 
 enum marking_phase {
     MARKING_IDLE,
-    MARKING_TRACES,
-    MARKING_SCRUBS, /* from remark to cleanup: old regions' remembered sets are still being filled
-                     */
+    MARKING_TRACES, /* from concurrent start to remark: the SATB barrier is on */
+    MARKING_SCRUBS, /* from remark to cleanup: old regions' remembered sets are being rebuilt */
 };
 
 struct heap {
@@ -106,19 +108,18 @@ struct heap {
 
     struct partition partitions[MAX_PARTITIONS];
     unsigned partition_count;
-    unsigned
-        young_partition_count; /* the first ones; with split memory the last is for old regions */
-    int bind_errno;            /* why the kernel refused a partition's policy, or 0 */
-    uint64_t *free_bits;
+    unsigned young_partition_count; /* these come first; split memory adds one, for old regions */
+    int bind_errno;                 /* why the kernel refused a partition's policy, or 0 */
+    uint64_t *free_bits;            /* a bit for each region, set if it is free */
     uint32_t regions_by_kind[REGION_KINDS];
-    uint64_t expanded_bytes; /* both since the last pause began */
-    uint64_t expand_ns;
+    uint64_t expanded_bytes; /* committed since the last pause began */
+    uint64_t expand_ns;      /* the time that took */
 
     struct pointer_list young_regions; /* in order of allocation */
     struct region *eden;               /* where the mutator allocates, or NULL */
     struct region *old;                /* where old objects go next, or NULL */
     uint32_t eden_count;
-    unsigned next_partition;
+    unsigned next_partition; /* for taking regions round-robin */
 
     uint8_t *cards;
     uint32_t *block_offsets;
@@ -126,17 +127,17 @@ struct heap {
     struct card_log dirty_cards; /* waiting for refinement or the next pause */
 
     enum marking_phase marking_phase;
-    uint64_t *mark_bits;            /* one for each word */
-    struct pointer_list satb_queue; /* overwritten references, for marking to follow */
+    uint64_t *mark_bits;            /* the mark bitmap: a bit for each heap word */
+    struct pointer_list satb_queue; /* overwritten references, which marking must still trace */
 
     struct root_set roots;
     struct root_set weak_roots;
     struct root_set cleared_references; /* weak references that pauses have cleared and enqueued */
     struct pointer_list code_blobs;
-    bool lost_metadata; /* a side table ran out of memory: no pause is safe any more */
+    bool lost_metadata; /* a side table ran out of memory, so no further pause is safe */
 };
 
-/* False once any of its tables has run out of memory. */
+/* False if a side table has ever dropped an entry because memory ran out. */
 static inline bool heap_is_intact(const struct heap *heap)
 {
     return !heap->lost_metadata && !heap->dirty_cards.lost_cards && !heap->young_regions.lost_items;
@@ -150,17 +151,17 @@ enum heap_memory {
 
 struct heap_config {
     size_t bytes;
-    size_t initial_bytes; /* the rest gets its pages when first needed; 0 for all */
+    size_t initial_bytes; /* committed at first, the rest on demand; 0 commits all */
     size_t region_bytes;
     bool huge_pages;
     enum heap_memory memory;
     int node;
     size_t old_bytes; /* split memory: this much of `bytes` is for old regions, on `old_node` */
     int old_node;
-    uint32_t card_buffer_capacity; /* 0 for G1's 256 */
+    uint32_t card_buffer_capacity; /* G1UpdateBufferSize; 0 for its default, 256 */
 };
 
-/* The pool tells where the workers are, and touches the pages. */
+/* The pool's nodes decide the partitions, and its workers pre-touch the pages. */
 struct heap *heap_create(const struct heap_config *config, struct pool *pool,
                          struct evac_error *error);
 void heap_destroy(struct heap *heap);
@@ -168,7 +169,7 @@ void heap_destroy(struct heap *heap);
 /* Empties the heap and shrinks it to its initial size. Classes stay. */
 void heap_reset(struct heap *heap);
 
-/* Ends a marking cycle, at whatever stage. */
+/* Ends a marking cycle at any stage: clears the bitmap and resets every region's TAMS. */
 void heap_forget_marks(struct heap *heap);
 
 /* Returns the class's index, or 0 when out of memory. */
@@ -226,7 +227,10 @@ static inline struct region_summary *summary_of(const struct heap *heap,
     return &heap->view.summaries[region - heap->regions];
 }
 
-/* Relaxed, with no partner: `top` only divides space. Objects are published by other means. */
+/*
+ * This load and the store below are relaxed, with no partner: `top` only reserves space, and does
+ * not publish the objects in it.
+ */
 static inline char *region_top(const struct region *region)
 {
     return atomic_load_explicit(&region->top, memory_order_relaxed);

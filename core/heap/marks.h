@@ -1,9 +1,9 @@
 /*
- * What marking knows of the heap (cycle/marking.h does the work).
+ * The mark bitmap and the SATB barrier. The marking itself is in cycle/marking.h.
  *
- * Marking traces the graph as it was when it started: a snapshot at the beginning (SATB). Objects
- * below their region's `top_at_mark_start` (G1's TAMS) were there then, and are live if they get a
- * mark. Those above it, and all young ones, are live without.
+ * Invariant (snapshot at the beginning): marking finds every object that was reachable when it
+ * started. An object below its region's top at mark start (TAMS) existed then, and is live if it
+ * gets a mark bit. Objects above TAMS, and all young objects, are implicitly live.
  */
 #pragma once
 
@@ -27,8 +27,9 @@ static inline void set_marked(struct heap *heap, const struct object *object)
 }
 
 /*
- * A pause may use the bits of its collection set and its copies, which marking does not, if it
- * leaves them clear. True if this call set it. Relaxed, with itself: a bit publishes nothing.
+ * Sets a mark bit atomically, and returns true if this call set it. Marking does not use the bits
+ * of the collection set or of new copies, so a pause may borrow them if it clears them again.
+ * Relaxed, with other calls as partners: a bit publishes no data.
  */
 static inline bool set_marked_shared(struct heap *heap, const void *object)
 {
@@ -55,13 +56,17 @@ static inline char *next_marked(const struct heap *heap, const char *from, const
     return heap->view.base + min_size(bit, last) * WORD_BYTES;
 }
 
+/* True if the object is neither marked nor implicitly live. */
 static inline bool lacks_mark(const struct heap *heap, const struct object *object)
 {
     return (const char *)object < region_of(heap, object)->top_at_mark_start &&
            !is_marked(heap, object);
 }
 
-/* Between remark and cleanup, such an object may name others that have been scrubbed. */
+/*
+ * True for a dead object between remark and cleanup. Its references may dangle, because their
+ * targets may have been scrubbed already.
+ */
 static inline bool is_known_dead(const struct heap *heap, const struct object *object)
 {
     return heap->marking_phase == MARKING_SCRUBS && lacks_mark(heap, object);
@@ -73,8 +78,8 @@ static inline size_t region_live_bytes(const struct region *region)
 }
 
 /*
- * The pre-write barrier: a reference that is about to be overwritten was part of the snapshot.
- * Whoever reads a weak root or a referent calls it too, as marking does not follow those.
+ * The SATB pre-write barrier: queues a reference that is about to be overwritten, so that marking
+ * still traces it. Reading a weak root or a referent needs it too, as marking does not trace those.
  */
 static inline void satb_enqueue(struct heap *heap, struct object *target)
 {

@@ -13,7 +13,7 @@
 
 enum { WORD_BYTES = 8, HEADER_BYTES = 16, MAX_AGE = 15 };
 
-/* A place that holds a reference. Use slot_load() and slot_store(), which alone know its width. */
+/* A location that holds a reference. Only slot_load() and slot_store() know its encoding. */
 struct slot {
     struct object *encoded;
 };
@@ -31,13 +31,16 @@ static inline struct object *slot_load(const struct slot *slot)
     return slot->encoded;
 }
 
-/* No barrier: for roots and for the collector. Mutators use heap_store(). */
+/* A store without barriers, for roots and for the collector. Mutators use heap_store(). */
 static inline void slot_store(struct slot *slot, struct object *target)
 {
     slot->encoded = target;
 }
 
-/* Instances have no elements and arrays no fixed part, so one formula sizes both. */
+/*
+ * A class gives an object's size and slots as a fixed part plus `length` elements. An instance has
+ * no elements, and an array's fixed part is just the header, so one formula serves both.
+ */
 struct object_class {
     uint32_t fixed_bytes; /* with the header */
     uint32_t fixed_slots;
@@ -47,7 +50,7 @@ struct object_class {
 };
 
 enum builtin_class {
-    CLASS_FILLER = 1, /* plugs a gap, so that regions stay walkable; zeroed memory is no class */
+    CLASS_FILLER = 1, /* fills a gap, to keep a region walkable; 0 is never a valid class */
     CLASS_BYTE_ARRAY,
     CLASS_REFERENCE_ARRAY,
     CLASS_WEAK_REFERENCE, /* the referent, then one strong reference */
@@ -73,7 +76,10 @@ static inline size_t class_slots(const struct object_class *class, uint32_t leng
 #define MARK_AGE_MASK (MAX_AGE * MARK_AGE_ONE)
 #define MARK_HASH_SHIFT 8
 
-/* Relaxed, with no partner: a mark never publishes other memory (see engine/forwarding.h). */
+/*
+ * This load and the store below are relaxed, with the CAS in try_forward() as partner: a mark word
+ * never publishes other memory (see engine/forwarding.h).
+ */
 static inline uint64_t object_mark(const struct object *object)
 {
     return atomic_load_explicit(&object->mark, memory_order_relaxed);

@@ -1,10 +1,16 @@
-/* Marks that forwarding overwrites in objects that get no copy: object, mark, object, mark, ... */
+/*
+ * Preserved marks. Forwarding overwrites the mark word of an object that stays in place or is
+ * compacted, so it is saved on a list and restored later. The list holds pairs: object, mark word.
+ */
 #pragma once
 
 #include "heap/object.h"
 #include "platform/pointer_list.h"
 
-/* `place` is where the object will be. An age is not worth keeping, as it is about to be old. */
+/*
+ * Saves a mark word if it has a hash. `place` is the object's final address. An age alone is not
+ * worth saving, because the object becomes old.
+ */
 static inline void preserve_mark(struct pointer_list *preserved, struct object *place,
                                  uint64_t mark)
 {

@@ -1,3 +1,4 @@
+/* The free-region bitmap, the counts of regions by kind, and heap expansion. */
 #include "heap/regions.h"
 
 #include "heap/cards.h"
@@ -116,7 +117,7 @@ void region_free(struct heap *heap, struct region *region)
     size_t index = (size_t)(region - heap->regions);
     set_untracked_kind(heap, region, REGION_FREE);
     region_set_top(region, region->bottom);
-    if (region->humongous && region->marked_bytes > 0) /* reclaimed during a marking cycle */
+    if (region->humongous && region->marked_bytes > 0) /* eagerly reclaimed during marking */
         clear_marked(heap, region->bottom);
     region->top_at_mark_start = region->bottom;
     region->marked_bytes = region->allocated_objects = region->allocated_slots = 0;

@@ -1,33 +1,33 @@
 /*
- * Taking and freeing regions. One thread at a time: the mutator, the pause's coordinator, or the
- * worker that holds the destinations' lock.
+ * Taking and freeing regions. Only one thread may do so at a time: the mutator, the pause's
+ * coordinator, or the worker that holds the lock in struct destinations.
  */
 #pragma once
 
 #include "heap/heap.h"
 
 /*
- * A free region of `partition`, or else of the next partition that may hold this kind; NULL if
- * there is none. The heap expands only when no region with pages is left.
+ * Takes a free region, from `partition` if possible, else from the next partition that may hold
+ * this kind. Expands the heap only if no committed region is free. NULL if the heap is full.
  */
 struct region *region_take(struct heap *heap, enum region_kind kind, unsigned partition);
 
-/* The first of `count` adjacent regions, now humongous; NULL if there is no such run. */
+/* Takes `count` contiguous regions for a humongous object. Returns the first, or NULL. */
 struct region *region_take_run(struct heap *heap, size_t count);
 
-/* While the heap is made: counts a new region, as a free one. */
+/* During heap creation: adds a region to the free ones. */
 void region_add(struct heap *heap, struct region *region);
 
-/* Its cards must be clean, and the caller takes it off the young list. */
+/* Frees a region. Its cards must be clean, and the caller removes it from the young list. */
 void region_free(struct heap *heap, struct region *region);
 
-/* Makes a region old where it stands, forgetting who refers to it. */
+/* Makes a region old and untracked, in place, and drops its remembered set. */
 void region_make_old(struct heap *heap, struct region *region);
 
-/* Gives pages to a region and to its part of the side tables. */
+/* Commits a region and its part of the side tables, by touching their pages. */
 void region_touch(const struct heap *heap, const struct region *region);
 
-/* Its used bytes, except that a humongous region counts whole, as in G1. */
+/* A region's used bytes. A humongous region counts as full, as in G1. */
 static inline size_t region_footprint(const struct heap *heap, const struct region *region)
 {
     return region->humongous ? heap->region_bytes : region_used_bytes(region);
@@ -40,13 +40,13 @@ static inline uint32_t heap_count_regions(const struct heap *heap, enum region_k
     return heap->regions_by_kind[kind];
 }
 
-/* The regions that have pages. */
+/* The number of committed regions. */
 uint32_t heap_capacity_regions(const struct heap *heap);
 
-/* Gives pages to so many more, in each partition in turn. */
+/* Commits up to `regions` more regions, round-robin over the partitions. */
 void heap_expand(struct heap *heap, uint32_t regions);
 
-/* Whether old regions have a partition of their own. */
+/* True with split memory, where old regions have a partition of their own. */
 static inline bool heap_is_split(const struct heap *heap)
 {
     return heap->partition_count > heap->young_partition_count;

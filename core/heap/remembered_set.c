@@ -1,3 +1,4 @@
+/* The hash set of cards behind a remembered set. */
 #include "heap/remembered_set.h"
 
 #include "platform/random.h"

@@ -1,3 +1,4 @@
+/* Adding roots and compiled code, and registering code roots with regions. */
 #include "heap/roots.h"
 
 #include <stdlib.h>

@@ -1,14 +1,14 @@
 /*
- * References from outside the heap.
+ * Roots: references from outside the heap.
  *
- * Every pause scans all strong and weak roots. A JVM has too much compiled code for that, so code
- * roots are filed under the regions that they refer to, and scanned only with those regions.
+ * Every pause scans all strong and weak roots. A JVM has too much compiled code for that, so each
+ * region lists the code that refers into it, and a pause scans only its collection set's lists.
  */
 #pragma once
 
 #include "heap/heap.h"
 
-/* The constants of one compiled method. */
+/* The references embedded in one compiled method (HotSpot's nmethod). */
 struct code_blob {
     atomic_bool claimed; /* in a pause: some worker has scanned it */
     uint32_t slot_count;
@@ -18,14 +18,14 @@ struct code_blob {
 /* Adds a root at index `count`. False when out of memory. */
 bool root_set_add(struct root_set *set, struct object *target);
 
-/* False when out of memory. */
+/* Adds a code blob with these references. False when out of memory. */
 bool heap_add_code(struct heap *heap, struct object *const *targets, uint32_t count);
 
-/* Files a blob under the region of `target`. Doing so twice is harmless. */
+/* Adds a blob to the code roots of `target`'s region. A duplicate is harmless. */
 void heap_register_code_root(struct heap *heap, struct code_blob *blob,
                              const struct object *target);
 
-/* The same, for all its targets. */
+/* Registers a blob with the region of each of its targets. */
 void heap_register_code(struct heap *heap, struct code_blob *blob);
 
 /* Drops the roots of every kind. */

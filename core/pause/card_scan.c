@@ -1,8 +1,9 @@
 /*
- * The roots inside the heap (JDK-8213108).
+ * Heap roots: the slots outside the collection set that point into it (JDK-8213108).
  *
- * Merge Heap Roots pours the remembered sets and the unrefined log into the card table, which drops
- * duplicates and sorts the cards by address. Scan Heap Roots then reads each run of dirty cards.
+ * Merge Heap Roots marks the cards of the remembered sets, and those not yet refined, in the card
+ * table. That removes duplicates and sorts the cards by address. Scan Heap Roots then scans each
+ * run of dirty cards, and the cleanup after evacuation cleans them again.
  */
 #include "pause/slot_batch.h"
 #include "pause/steps.h"
@@ -31,8 +32,12 @@ void card_chunks_release(struct card_chunks *chunks)
     free(chunks->to_clear);
 }
 
-/* The atomics on chunks are all relaxed, with no partner: each picks one winner among the workers
- * of a phase, and the phase's end publishes the lists. */
+/*
+ * Adds a card's chunk to the lists of chunks to scan and to clear, unless it is there already.
+ *
+ * All atomics on chunks in this file are relaxed, with each other as partners: they only pick one
+ * winner among the workers of a phase, and the end of the phase publishes the lists.
+ */
 static void list_chunk_of(struct card_chunks *chunks, uint32_t card)
 {
     uint32_t chunk = card >> chunks->shift;
@@ -48,6 +53,7 @@ static void list_chunk_of(struct card_chunks *chunks, uint32_t card)
             chunk;
 }
 
+/* False for cards in the collection set, in free regions, and above a region's old `top`. */
 static bool is_below_scan_limit(const struct heap *heap, uint32_t card)
 {
     char *start = card_start(heap, card);
@@ -132,7 +138,7 @@ struct scan_counts {
     uint64_t object_bytes;
 };
 
-/* The chunk is this worker's alone, so its cards need no atomics. */
+/* Scans each run of dirty cards in a chunk. The worker has claimed it, so it needs no atomics. */
 static void scan_chunk(struct heap *heap, size_t first_card, size_t cards, struct slot_batch *batch,
                        struct scan_counts *counts)
 {
@@ -201,6 +207,7 @@ void clear_card_table(struct collector *collector)
     claim_reset(&collector->chunk_claim);
     size_t cards = atomic_load_explicit(&chunks->clear_count, memory_order_relaxed)
                    << chunks->shift;
-    run_sized(collector, clear_share, cards / 64); /* a cache line at a time */
+    /* one item of work is a cache line of 64 cards */
+    run_sized(collector, clear_share, cards / 64);
     atomic_init(&chunks->clear_count, 0);
 }

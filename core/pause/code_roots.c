@@ -1,4 +1,4 @@
-/* Code roots follow their targets from region to region (see heap/roots.h). */
+/* Code roots in a pause: scanning them, and registering them with their targets' new regions. */
 #include "pause/slot_batch.h"
 #include "pause/steps.h"
 
@@ -6,7 +6,8 @@
 
 static void scan_blob(struct slot_batch *batch, struct code_blob *blob)
 {
-    /* Relaxed, with itself: a blob may be filed under several regions, and one worker wins it. */
+    /* Relaxed, with other workers' exchanges: several regions may list a blob, and one worker must
+     * win it. */
     if (atomic_exchange_explicit(&blob->claimed, true, memory_order_relaxed))
         return;
     pointer_list_push(&batch->state->scanned_code, blob);

@@ -1,9 +1,12 @@
-/* The regions of a pause: giving each its role, and freeing them at the end. */
+/*
+ * The collection set: checking the plan, giving each region its role, eager reclaim of humongous
+ * objects, and freeing the evacuated regions.
+ */
 #include "pause/steps.h"
 
 #include "heap/regions.h"
 
-/* Scanning more cards than this to prove one array dead is not worth a pause's time. */
+/* An array with a larger remembered set is no candidate for eager reclaim: too much to scan. */
 enum { MAX_CANDIDATE_CARDS = 32 };
 
 bool check_plan(const struct heap *heap, const struct plan *plan, struct evac_error *error)
@@ -22,7 +25,7 @@ bool check_plan(const struct heap *heap, const struct plan *plan, struct evac_er
         if (plan->old_regions[good]->kind != REGION_OLD || !summary->tracked ||
             summary->role != ROLE_NONE)
             break;
-        summary->role = ROLE_OPTIONAL; /* so that a second mention shows */
+        summary->role = ROLE_OPTIONAL; /* temporary, to detect a region that is named twice */
     }
     for (size_t i = 0; i < good; i++)
         summary_of(heap, plan->old_regions[i])->role = ROLE_NONE;
@@ -37,12 +40,13 @@ static void need_remembered_set(struct collector *collector, struct region *regi
         pointer_list_push(&collector->regions_to_merge, region);
 }
 
+/* `counter` is the index in surviving_bytes[] that counts the bytes copied out of the region. */
 static void add_region(struct collector *collector, struct region *region, size_t counter)
 {
     struct region_summary *summary = summary_of(collector->heap, region);
     summary->role = ROLE_EVACUATED;
     summary->index = (uint32_t)counter;
-    region->scan_limit = region->bottom; /* its live objects are scanned as they are copied */
+    region->scan_limit = region->bottom; /* scan no card: live objects are scanned as copies */
     need_remembered_set(collector, region);
     collector->record.values[METRIC_COLLECTION_SET_REGIONS]++;
     collector->record.values[METRIC_COLLECTION_SET_USED_BEFORE_BYTES] += region_used_bytes(region);
@@ -55,6 +59,7 @@ static void add_old_region(struct collector *collector, struct region *region)
     add_region(collector, region, collector->merge.layout.partition_start[partition]);
 }
 
+/* Gives each young region a counter of its own, as struct counter_layout describes. */
 static void add_young_regions(struct collector *collector)
 {
     const struct heap *heap = collector->heap;
@@ -80,7 +85,7 @@ void choose_collection_set(struct collector *collector)
     struct heap *heap = collector->heap;
     const struct plan *plan = collector->plan;
 
-    /* The young list becomes the collection set, and starts again with this pause's survivors. */
+    /* The young list becomes the collection set. A new one starts, for this pause's survivors. */
     struct pointer_list spare = collector->collection_set;
     collector->collection_set = heap->young_regions;
     heap->young_regions = spare;
@@ -102,8 +107,11 @@ void choose_collection_set(struct collector *collector)
     }
 }
 
-/* A primitive array can be freed without looking inside. Every reference to it is met in the pause,
- * once its remembered set is scanned with the collection set's. */
+/*
+ * Makes a humongous primitive array a candidate for eager reclaim. It holds no references, so it
+ * can be freed without a scan. Its remembered set is merged with the collection set's, so the pause
+ * finds every reference to it.
+ */
 static void consider_for_reclaim(struct collector *collector, struct region *region)
 {
     collector->humongous_count++;
@@ -144,7 +152,7 @@ void add_optional_regions(struct collector *collector, size_t count)
     collector->record.values[METRIC_OPTIONAL_REGIONS] = collector->optional_done;
 }
 
-/* References into them were logged like any others into a tracked region, so nothing is lost. */
+/* Nothing needs repair: cards that point into these regions were logged, as for any tracked one. */
 void abandon_optional_regions(struct collector *collector)
 {
     const struct plan *plan = collector->plan;
@@ -171,9 +179,9 @@ void reclaim_humongous(struct collector *collector)
     for (size_t i = 0; i < collector->reclaim_candidates.count; i++) {
         struct region *first = collector->reclaim_candidates.items[i];
         summary_of(heap, first)->role = ROLE_NONE;
-        /* The scan has logged again whichever of these cards still refer to it. */
+        /* Safe to drop: the scan has logged again those cards that still refer to the array. */
         remembered_set_release(&first->remembered);
-        /* Relaxed: the workers have stopped. */
+        /* Relaxed, with note_tracked_reference(): the end of pool_run() published the flag. */
         if (atomic_load_explicit(&first->reached, memory_order_relaxed))
             continue;
         size_t count = divide_up(object_bytes(&heap->view, first->humongous), heap->region_bytes);
@@ -198,7 +206,7 @@ static void free_regions(struct collector *collector, enum metric_id phase, size
     for (size_t i = first; i < end; i++) {
         struct region *region = collector->collection_set.items[i];
         if (summary_of(collector->heap, region)->role != ROLE_EVACUATED)
-            continue; /* it failed, and is old now */
+            continue; /* evacuation failed here, and the region is old now */
         free_and_count(collector, region);
         collector->record.values[METRIC_REGIONS_FREED]++;
     }

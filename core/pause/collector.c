@@ -1,3 +1,4 @@
+/* Creating and destroying a collector: its engine, per-thread states and tables. */
 #include "pause/collector.h"
 
 #include "pause/steps.h"

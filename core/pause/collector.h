@@ -1,6 +1,7 @@
 /*
- * A collector runs pauses on one heap, with one pool and one engine. pause.c has the phases in
- * order; the thread that calls it is the coordinator.
+ * A collector runs pauses on one heap, with one worker pool and one engine. The thread that calls
+ * collector_pause() is the coordinator (HotSpot's VM thread): it runs the serial phases, and starts
+ * the parallel ones. pause.c has the phases in order.
  */
 #pragma once
 
@@ -10,19 +11,20 @@
 #include "pause/plan.h"
 #include "platform/claim.h"
 
-/* The card table is claimed in chunks, and only chunks with a dirty card are ever looked at. */
+/* Workers claim the card table in chunks. Only chunks with a dirty card are listed and visited. */
 struct card_chunks {
-    unsigned shift; /* from a card to its chunk */
-    _Atomic uint8_t *flags;
-    uint32_t *to_scan; /* in this increment */
-    uint32_t *to_clear;
+    unsigned shift;         /* card >> shift is the card's chunk */
+    _Atomic uint8_t *flags; /* for each chunk, which of the two lists it is on */
+    uint32_t *to_scan;      /* chunks to scan in this increment */
+    uint32_t *to_clear;     /* chunks to clean after the last increment */
     CACHE_ALIGNED atomic_size_t scan_count;
     atomic_size_t clear_count;
 };
 
+/* How much of one young region survived. */
 struct region_survival {
     const struct region *region;
-    size_t counter;
+    size_t counter; /* its index in surviving_bytes[] */
     uint64_t bytes; /* copied out of it */
 };
 
@@ -38,19 +40,20 @@ struct collector {
     struct phase_times times;
     struct merge merge;
     uint64_t engine_counters[MAX_ENGINE_COUNTERS];
-    struct region_survival *survival; /* of its young regions, in order of allocation */
+    struct region_survival *survival; /* for each young region, in order of allocation */
     size_t young_count;
 
     /* The running pause. */
     const struct plan *plan;
     struct pointer_list
         collection_set;       /* the young regions, then the old, increment by increment */
-    size_t increment_start;   /* where the running increment's regions start in it */
-    size_t optional_done;     /* optional regions taken, the running increment's too */
-    size_t optional_capacity; /* of each state's optional_slots */
+    size_t increment_start;   /* the index of the running increment's first region */
+    size_t optional_done;     /* optional regions taken so far, with the running increment's */
+    size_t optional_capacity; /* the length of each thread state's `optional_slots` */
     struct pointer_list reclaim_candidates;
     size_t humongous_count;
-    struct pointer_list regions_to_merge; /* whose remembered sets the increment needs */
+    /* their remembered sets are this increment's heap roots */
+    struct pointer_list regions_to_merge;
     struct pointer_list failed_regions;
     struct destinations destinations;
     struct card_chunks chunks;
@@ -64,8 +67,8 @@ struct collector *collector_create(struct heap *heap, struct pool *pool,
 void collector_destroy(struct collector *collector);
 
 /*
- * Runs one pause. A full heap is no error, but an evacuation failure in the record. A plan that
- * makes no sense is refused with the heap untouched; after any other error the heap is unusable.
+ * Runs one pause. A full heap is not an error: the record shows an evacuation failure. An invalid
+ * plan is refused with the heap untouched. After any other error the heap is unusable.
  */
 bool collector_pause(struct collector *collector, const struct plan *plan,
                      struct evac_error *error);

@@ -1,4 +1,7 @@
-/* One increment, as a worker sees it: scan the roots of its regions, copy, and terminate. */
+/*
+ * The Evacuate phase on one worker: scan the increment's roots, copy all that they reach, and
+ * terminate. The initial increment has the young regions; later ones have optional old regions.
+ */
 #include "pause/slot_batch.h"
 #include "pause/steps.h"
 
@@ -16,6 +19,7 @@ static void begin_pause(struct collector *collector, struct thread_state *state)
     collector->engine->type->begin(collector->engine, state);
 }
 
+/* The strong roots, and the list of cleared weak references, which keeps those alive. */
 static void scan_external_roots(struct collector *collector, struct slot_batch *batch)
 {
     struct root_set *strong = &collector->heap->roots;
@@ -28,8 +32,8 @@ static void scan_external_roots(struct collector *collector, struct slot_batch *
 }
 
 /*
- * Earlier increments have scanned some cards and made copies, and kept each slot that they found
- * pointing into an optional region. Those slots and the cards not yet scanned are this one's roots.
+ * An optional increment's roots are the cards not scanned yet, plus the slots that earlier
+ * increments saved because they point into this increment's regions.
  */
 static void scan_optional_roots(struct collector *collector, struct slot_batch *batch)
 {
@@ -43,7 +47,7 @@ static void scan_optional_roots(struct collector *collector, struct slot_batch *
         struct pointer_list *slots = &state->optional_slots[region];
         for (size_t i = 0; i < slots->count; i++) {
             struct slot *slot = slots->items[i];
-            /* If its holder is being evacuated by now, the slot is scanned in the copy. */
+            /* Skip a slot whose own region is now being evacuated: it is scanned in the copy. */
             if (!view_contains(&state->view, slot) ||
                 view_summary(&state->view, slot)->role != ROLE_EVACUATED)
                 batch_add(batch, slot);
@@ -57,7 +61,10 @@ static void scan_optional_roots(struct collector *collector, struct slot_batch *
 
 typedef void root_scanner(struct collector *collector, struct slot_batch *batch);
 
-/* An engine may copy while it is fed. That time is Object Copy's, not the scan's. */
+/*
+ * Runs and times a root scan. The engine may drain its queue meanwhile (G1's trimming), and that
+ * time counts as Object Copy, not as the scan.
+ */
 static uint64_t timed_scan(struct collector *collector, struct slot_batch *batch,
                            enum metric_id phase, root_scanner *scan, uint64_t start)
 {
@@ -70,6 +77,7 @@ static uint64_t timed_scan(struct collector *collector, struct slot_batch *batch
     return times_add_span(times, IN_INCREMENT(collector, OBJECT_COPY_NS), start, copying);
 }
 
+/* Copies until all workers terminate, and splits the time into Object Copy and Termination. */
 static uint64_t timed_drain(struct collector *collector, struct thread_state *state, uint64_t start)
 {
     struct thread_times *times = worker_times(collector, state->worker);

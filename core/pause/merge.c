@@ -1,9 +1,13 @@
+/* The serial and the parallel merge of per-thread states. */
 #include "pause/merge.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* A page of counters: smaller slices cost more in atomics and false sharing than they save. */
+/*
+ * The parallel merge's unit is a page of counters. Smaller slices lose more to atomics and false
+ * sharing than they gain.
+ */
 enum { SLICE_COUNTERS = 512 };
 
 bool merge_init(struct merge *merge, struct thread_state *const *states, size_t state_count,
@@ -47,6 +51,7 @@ static void add_lab_stats(struct lab_stats *total, const struct lab_stats *part)
     total->direct_allocations += part->direct_allocations;
 }
 
+/* Merges everything whose size does not depend on the number of regions. */
 static void add_fixed_part(struct merge *merge, struct thread_state *state)
 {
     card_log_splice(&merge->logged_cards, &state->logged_cards);
@@ -58,6 +63,7 @@ static void add_fixed_part(struct merge *merge, struct thread_state *state)
         merge->engine_counters[i] += state->engine_counters[i];
 }
 
+/* Adds `counts` to `totals`, element by element, and returns the sum of `counts`. */
 static uint64_t add_run(uint64_t *restrict totals, const uint64_t *restrict counts, size_t length)
 {
     uint64_t sum = 0;
@@ -78,7 +84,7 @@ static void add_counters(struct merge *merge, size_t state, size_t first, size_t
             continue;
         uint64_t copied = add_run(&merge->surviving_bytes[from],
                                   &merge->states[state]->surviving_bytes[from], to - from);
-        /* Relaxed, with no partner: it is read after the phase. */
+        /* Relaxed, with merged_copied_bytes(), which reads it only after the merge. */
         atomic_fetch_add_explicit(
             &merge->copied_by_partition[state * layout->partition_count + partition], copied,
             memory_order_relaxed);
@@ -110,13 +116,13 @@ static void merge_slice(void *context, unsigned worker)
     size_t end =
         min_size(pool_share_start(job->pool, worker + 1, slices) * SLICE_COUNTERS, counters);
 
-    if (worker == 0) /* whose share is never the larger */
+    if (worker == 0) /* no other worker has fewer slices */
         for (size_t state = 0; state < merge->state_count; state++)
             add_fixed_part(merge, merge->states[state]);
     if (first >= end)
         return;
     memset(&merge->surviving_bytes[first], 0, (end - first) * sizeof *merge->surviving_bytes);
-    /* Workers start at different states, so as not to meet on one line of `copied_by_partition`. */
+    /* Workers start at different states, to avoid contention on `copied_by_partition`. */
     size_t start = pool_share_start(job->pool, worker, merge->state_count);
     for (size_t i = 0; i < merge->state_count; i++)
         add_counters(merge, (start + i) % merge->state_count, first, end);
@@ -130,7 +136,7 @@ void merge_in_parallel(struct merge *merge, struct pool *pool)
 
 uint64_t merged_copied_bytes(const struct merge *merge, size_t state, unsigned partition)
 {
-    /* Relaxed: the merge is over. */
+    /* Relaxed, with add_counters(): the merge has ended, which published the sums. */
     return atomic_load_explicit(
         &merge->copied_by_partition[state * merge->layout.partition_count + partition],
         memory_order_relaxed);

@@ -1,9 +1,18 @@
 /*
- * An evacuation pause, phase by phase.
+ * One evacuation pause, from start to end. Read this file first, from collector_pause() at its end.
  *
- * The regions of the collection set are emptied by copying their live objects elsewhere. What is
- * live is found from the roots and from the cards, which stand in for the rest of the heap. So a
- * pause costs what survives, not what died and not what is old.
+ * A pause empties the regions of the collection set by copying their live objects to other regions.
+ * An object is live if it can be reached from a root, or from a slot outside the collection set.
+ * Dirty cards and remembered sets locate those slots, so the rest of the heap is never traced. The
+ * cost of a pause therefore follows what survives, not the garbage or the old generation's size.
+ *
+ * The phases have the names that they have in G1's log:
+ *
+ *     Pre Evacuate       choose the collection set, and prepare to allocate copies
+ *     Merge Heap Roots   mark every card that may point into the collection set
+ *     Evacuate           on all workers: scan roots and cards, copy, terminate
+ *     (those two again)  for each increment of optional old regions
+ *     Post Evacuate      process weak references, repair failed regions, free the rest
  */
 #include "pause/collector.h"
 
@@ -12,7 +21,7 @@
 
 typedef void step(struct collector *collector);
 
-/* Runs a step as a phase of its own, and counts it towards the phase that it is part of. */
+/* Runs a step, and adds its time to `phase` and to the enclosing phase, `parent`. */
 static void timed(struct collector *collector, enum metric_id parent, enum metric_id phase,
                   step *run)
 {
@@ -29,6 +38,7 @@ static void open_destinations(struct collector *collector)
     destinations_open(&collector->destinations, collector->plan->max_survivor_regions);
 }
 
+/* Gives every region its role in this pause. No object is touched yet. */
 static void pre_evacuate(struct collector *collector)
 {
     const enum metric_id parent = METRIC_PRE_EVACUATE_NS;
@@ -37,14 +47,17 @@ static void pre_evacuate(struct collector *collector)
     timed(collector, parent, METRIC_PREPARE_HEAP_ROOTS_NS, open_destinations);
 }
 
+/* Evacuates all young regions, and the old ones that the plan requires. */
 static void evacuate_initial_regions(struct collector *collector)
 {
     timed(collector, METRIC_PAUSE_NS, METRIC_MERGE_HEAP_ROOTS_NS, merge_heap_roots);
     timed(collector, METRIC_PAUSE_NS, METRIC_EVACUATE_NS, evacuate_increment);
 }
 
-/* JEP 344: an increment cannot be stopped halfway, so old regions are taken a few at a time, for as
- * long as the plan finds time for them. */
+/*
+ * Abortable mixed collections (JEP 344). An increment cannot be stopped halfway, so the optional
+ * old regions are evacuated a few at a time, for as long as the plan grants time and no copy fails.
+ */
 static void evacuate_optional_regions(struct collector *collector)
 {
     const struct plan *plan = collector->plan;
@@ -69,6 +82,7 @@ static void redirty_share(void *context, unsigned worker)
     times_end_phase(worker_times(collector, worker), METRIC_REDIRTY_CARDS_NS, start);
 }
 
+/* Dirties the cards that the workers logged, and queues them for refinement or the next pause. */
 static void redirty_logged_cards(struct collector *collector)
 {
     struct card_log *logged = &collector->merge.logged_cards;
@@ -83,29 +97,34 @@ static void redirty_logged_cards(struct collector *collector)
     card_log_splice(&collector->heap->dirty_cards, logged);
 }
 
+/* Repairs regions where evacuation failed, adds up the workers' counts and cleans the cards. */
 static void first_cleanup(struct collector *collector)
 {
     abandon_optional_regions(collector);
-    recover_failed_regions(collector); /* logs cards, so it precedes the merge */
+    /* before the merge, which collects the cards that this logs */
+    recover_failed_regions(collector);
     merge_thread_states(collector);
     clear_card_table(collector);
     recalculate_used(collector);
 }
 
+/* Frees what the pause emptied, and makes the heap ready for the mutator. */
 static void second_cleanup(struct collector *collector)
 {
     restore_preserved_marks(collector);
     purge_code_roots(collector);
     reclaim_humongous(collector);
-    redirty_logged_cards(collector); /* after the table is cleared, and while roles are known */
+    /* Must follow clear_card_table(), and needs the roles that freeing the regions resets. */
+    redirty_logged_cards(collector);
     free_collection_set(collector);
 }
 
+/* All live objects have been copied, or have failed and stay in place. The rest are dead. */
 static void post_evacuate(struct collector *collector)
 {
     const enum metric_id parent = METRIC_POST_EVACUATE_NS;
     timed(collector, parent, METRIC_CODE_ROOTS_FIXUP_NS, fix_up_code_roots);
-    /* Only now is it known what died. These two read forwarding, which recovery erases. */
+    /* Weak processing reads forwarding pointers, so it precedes the cleanup that erases them. */
     timed(collector, parent, METRIC_REFERENCE_PROCESSING_NS, process_references);
     timed(collector, parent, METRIC_WEAK_PROCESSING_NS, process_weak_roots);
     timed(collector, parent, METRIC_CLEANUP_1_NS, first_cleanup);

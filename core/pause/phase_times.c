@@ -1,3 +1,4 @@
+/* Recording each thread's phase times, and summarising them over the workers. */
 #include "pause/phase_times.h"
 
 #include "platform/clock.h"

@@ -1,13 +1,17 @@
 /*
- * The per-worker table behind a pause record: a thread for each worker, and one for the
- * coordinator, which holds the serial phases. A thread has one writer at a time. A parallel phase
- * that has too little work to wake the pool for runs on the coordinator, and is booked to worker 0.
+ * Phase times and work counts for each thread, like G1's G1GCPhaseTimes. Each worker has a struct
+ * thread_times, and the coordinator has one for the serial phases. Each has one writer at a time. A
+ * parallel phase with too little work to wake the pool runs on the coordinator, but counts as
+ * worker 0's.
  */
 #pragma once
 
 #include "record/record.h"
 
-/* A stretch of the timeline. Parts of a phase that alternate are laid end to end. */
+/*
+ * One interval on a thread's timeline. Phases that interleave, such as root scanning and copying,
+ * are shown one after the other.
+ */
 struct span {
     enum metric_id phase;
     uint64_t start_ns;
@@ -24,11 +28,11 @@ struct phase_times {
     unsigned workers;
     uint64_t start_ns;
     size_t span_capacity;
-    struct thread_times *threads; /* the coordinator's is last */
+    struct thread_times *threads; /* one for each worker, then the coordinator's */
 };
 
 struct worker_summary {
-    unsigned workers; /* 0 if skipped */
+    unsigned workers; /* how many took part; 0 if the phase was skipped */
     uint64_t min;
     uint64_t max;
     uint64_t sum;
@@ -37,7 +41,7 @@ struct worker_summary {
 bool phase_times_init(struct phase_times *times, unsigned workers);
 void phase_times_release(struct phase_times *times);
 
-/* Empties the table, with room for the timeline of so many increments. False when out of memory. */
+/* Clears all times, and makes room for `increments` increments. False when out of memory. */
 bool phase_times_clear(struct phase_times *times, size_t increments);
 
 static inline struct thread_times *coordinator_times(const struct phase_times *times)
@@ -50,7 +54,7 @@ static inline void times_add(struct thread_times *thread, enum metric_id metric,
     add_measured(&thread->values[metric], value);
 }
 
-/* Books time to a phase, and puts it on the timeline. Returns its end. */
+/* Adds time to a phase, and an interval to the timeline. Returns the interval's end. */
 uint64_t times_add_span(struct thread_times *thread, enum metric_id phase, uint64_t start_ns,
                         uint64_t duration_ns);
 

@@ -1,9 +1,9 @@
-/* What a pause is to do. A benchmark or a policy decides; the pause only carries it out. */
+/* The plan: what one pause is to do. A benchmark or the policy decides, and the pause obeys. */
 #pragma once
 
 #include "heap/heap.h"
 
-/* How many more optional regions to evacuate in the next increment; 0 ends the pause. */
+/* Returns how many optional regions the next increment takes, or 0 for no further increment. */
 typedef size_t increment_grant(void *context, size_t optional_done, uint64_t elapsed_ns);
 
 enum redirty_mode {
@@ -13,7 +13,8 @@ enum redirty_mode {
 };
 
 struct plan {
-    /* Tracked old regions, beside all young ones: first the initial, then the optional. */
+    /* Old regions to collect besides all young ones: the initial, then the optional. They must be
+     * tracked. */
     struct region *const *old_regions;
     size_t initial_count;
     size_t optional_count;
@@ -22,15 +23,16 @@ struct plan {
 
     unsigned tenuring_threshold; /* an object this old is promoted; at most MAX_AGE */
     uint32_t max_survivor_regions;
-    bool marking; /* for the record: a marking cycle is under way */
+    bool marking; /* a marking cycle is in progress; only copied to the record */
 
-    bool parallel_merge;
+    bool parallel_merge; /* merge the per-thread states on all workers */
     enum redirty_mode redirty;
 
-    double fail_rate; /* the share of copies that fail as if the heap were full */
+    double fail_rate; /* injected evacuation failure: the share of copies that fail */
     uint64_t fail_seed;
 };
 
+/* A young pause that promotes as late as possible, with no limit on survivor regions. */
 static inline struct plan young_plan(void)
 {
     return (struct plan){.tenuring_threshold = MAX_AGE, .max_survivor_regions = UINT32_MAX};

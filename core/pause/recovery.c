@@ -1,4 +1,7 @@
-/* After an evacuation failure: regions that still hold live objects stay, as old ones. */
+/*
+ * Recovery from evacuation failure. A region that still holds live objects cannot be freed, so it
+ * becomes an old region, and the engine makes it walkable again.
+ */
 #include "pause/steps.h"
 
 #include "heap/preserved_marks.h"
@@ -33,7 +36,7 @@ void recover_failed_regions(struct collector *collector)
     collector->failed_regions.count = 0;
     for (size_t i = 0; i < collector->collection_set.count; i++) {
         struct region *region = collector->collection_set.items[i];
-        /* Relaxed: the workers have stopped. */
+        /* Relaxed, with count_failed_object(): the end of pool_run() published the flag. */
         if (!atomic_load_explicit(&region->evacuation_failed, memory_order_relaxed))
             continue;
         region_make_old(collector->heap, region);

@@ -1,7 +1,8 @@
 /*
- * Redirty Cards (JDK-8035398). The copying only logs the cards that it leaves pointing at tracked
- * regions, because the card table is in use for the scan. Once that has been cleared, the logged
- * cards are made dirty, as if the mutator had stored to them.
+ * Redirty Logged Cards (JDK-8035398). When evacuation leaves an old slot pointing into a tracked
+ * region, it cannot dirty the slot's card, because the scan is using the card table. It logs the
+ * card instead. Once the table is clean, this phase dirties the logged cards, as if the mutator had
+ * stored to them.
  */
 #pragma once
 

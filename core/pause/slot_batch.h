@@ -1,5 +1,4 @@
-/* Roots on their way from the pause, which finds them, to the engine, which evacuates their
- * targets. */
+/* A batch of root slots, which the pause collects and passes to the engine in one indirect call. */
 #pragma once
 
 #include "engine/engine.h"
@@ -19,7 +18,10 @@ static inline void batch_flush(struct slot_batch *batch)
     batch->count = 0;
 }
 
-/* A slot_visitor. No slot may be added twice in one increment. */
+/*
+ * A slot_visitor. Adds the slot if its target is in the collection set, and otherwise only notes
+ * the reference. No slot may be added twice in one increment.
+ */
 static ALWAYS_INLINE void batch_add(void *context, struct slot *slot)
 {
     struct slot_batch *batch = context;

@@ -1,4 +1,4 @@
-/* The pause's books: opened empty, filled from the merged states, and closed into its record. */
+/* The pause's statistics: reset at its start, gathered from the workers, and put in its record. */
 #include "pause/steps.h"
 
 #include <stdlib.h>
@@ -19,7 +19,7 @@ bool begin_statistics(struct collector *collector, const struct plan *plan, uint
     collector->times.start_ns = start_ns;
     collector->heap->expanded_bytes = collector->heap->expand_ns = 0;
     bool ok = phase_times_clear(&collector->times, 1 + plan->optional_count);
-    /* Every pause leaves these lists empty, so they are made again only when more are needed. */
+    /* Every pause leaves these lists empty, so reallocate them only if the plan needs more. */
     bool needs_more = plan->optional_count > collector->optional_capacity;
     for (unsigned i = 0; ok && needs_more && i < collector->pool->size; i++) {
         struct thread_state *state = collector->states[i];
@@ -32,6 +32,7 @@ bool begin_statistics(struct collector *collector, const struct plan *plan, uint
     return ok || FAIL(error, "out of memory for the pause's tables");
 }
 
+/* Enters one worker's counts. Bytes are remote if their source is on another node than it is. */
 static void record_worker(struct collector *collector, unsigned worker)
 {
     const struct heap *heap = collector->heap;
@@ -61,6 +62,7 @@ static void record_worker(struct collector *collector, unsigned worker)
     times_add(times, METRIC_FAILED_BYTES, state->failed_bytes);
 }
 
+/* Closes the destination regions, and enters how their space was used. */
 static void record_destinations(struct collector *collector)
 {
     struct destinations *destinations = &collector->destinations;
@@ -95,7 +97,8 @@ void merge_thread_states(struct collector *collector)
         record_worker(collector, worker);
     times_end_phase(worker_times(collector, 0), METRIC_MERGE_PSS_NS, start);
 
-    if (engine->adapt) /* before the card padding, which G1's buffer sizing does not see */
+    /* Before record_destinations() adds the card padding, which G1's PLAB sizing does not count. */
+    if (engine->adapt)
         engine->adapt(collector->engine, collector->merge.labs,
                       collector->destinations.end_waste_bytes);
     record_destinations(collector);

@@ -1,4 +1,7 @@
-/* The steps that pause.c puts in order. The coordinator calls them, unless they take a worker. */
+/*
+ * The steps that pause.c runs in order. They run on the coordinator, except the scan_ functions,
+ * which each worker calls.
+ */
 #pragma once
 
 #include "pause/collector.h"
@@ -51,17 +54,17 @@ static inline struct thread_times *worker_times(const struct collector *collecto
     return &collector->times.threads[worker];
 }
 
-/* The running increment's counterpart of a metric: initial and optional figures never mix. */
+/* Picks a metric or its OPTIONAL_ counterpart: optional increments are counted separately. */
 #define IN_INCREMENT(collector, name) \
     ((collector)->optional_done > 0 ? METRIC_OPTIONAL_##name : METRIC_##name)
 
-/* Whether so many items, of a few nanoseconds each, take longer than waking the pool does. */
+/* True if the work takes longer than waking the pool does. */
 static inline bool is_worth_waking(const struct collector *collector, size_t items)
 {
     return items >= collector->parallel_threshold;
 }
 
-/* For a task that claims its work, so that one call can do it all. */
+/* Runs a task that claims its work: on all workers, or once on the coordinator if it is small. */
 static inline void run_sized(struct collector *collector, pool_task *task, size_t items)
 {
     if (is_worth_waking(collector, items))
@@ -70,7 +73,7 @@ static inline void run_sized(struct collector *collector, pool_task *task, size_
         task(collector, 0);
 }
 
-/* For a task that works on one worker's state. */
+/* Runs a task once for each worker's state: in parallel, or on the coordinator if it is small. */
 static inline void run_for_each_state(struct collector *collector, pool_task *task, size_t items)
 {
     if (is_worth_waking(collector, items))

@@ -1,10 +1,13 @@
-/* References that keep nothing alive: each follows its target if that survived, or is cleared. */
+/*
+ * Reference Processing and Weak Processing. A weak reference or weak root is updated if its target
+ * survived, and cleared if it did not.
+ */
 #include "pause/steps.h"
 
 #include "engine/references.h"
 #include "heap/roots.h"
 
-/* Returns false if the target died. */
+/* Updates or clears one weak slot. Returns false if the target died. */
 static bool follow_or_clear(struct collector *collector, struct thread_state *state,
                             struct slot *slot)
 {
@@ -19,7 +22,7 @@ static bool follow_or_clear(struct collector *collector, struct thread_state *st
     return target != NULL;
 }
 
-/* Leaves the cleared references on the state's list. */
+/* Processes one worker's discovered references, and leaves only the cleared ones on its list. */
 static void process_discovered(void *context, unsigned worker)
 {
     struct collector *collector = context;
@@ -30,7 +33,7 @@ static void process_discovered(void *context, unsigned worker)
         struct object *reference = references->items[i];
         if (follow_or_clear(collector, state, &reference->slots[0]))
             continue;
-        /* One that stayed in its region may yet slide within it. */
+        /* A reference that was not copied may still move, if its region is compacted. */
         if (view_summary(&state->view, reference)->role == ROLE_EVACUATED)
             reference = collector->engine->type->survivor_of(state->heap, reference);
         references->items[cleared++] = reference;

@@ -12,7 +12,10 @@
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-/* Two 64-byte lines, because x86 fetches them in pairs and some Arm cores have lines this long. */
+/*
+ * Aligns to 128 bytes against false sharing: x86 fetches 64-byte cache lines in pairs, and some Arm
+ * cores have 128-byte lines.
+ */
 #define CACHE_ALIGNED _Alignas(128)
 
 #define KIB ((size_t)1 << 10)
@@ -44,7 +47,7 @@ static inline bool is_power_of_two(size_t value)
     return value != 0 && (value & (value - 1)) == 0;
 }
 
-/* One step of a spin loop. */
+/* Tells the CPU that this is one iteration of a spin loop. */
 static inline void cpu_relax(void)
 {
 #if defined(__x86_64__)

@@ -1,3 +1,4 @@
+/* Wall time and thread CPU time, in nanoseconds. */
 #pragma once
 
 #include <stdint.h>

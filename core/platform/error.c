@@ -1,3 +1,4 @@
+/* Formatting an error message. */
 #include "platform/error.h"
 
 #include <stdarg.h>

@@ -1,3 +1,4 @@
+/* How the core reports errors: a function returns false or NULL, and leaves a message. */
 #pragma once
 
 #include "evac/evac.h"
@@ -7,12 +8,12 @@
 
 void error_format(struct evac_error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Such a message starts with these words, so that a caller can keep from blaming something else. */
+/* Every out-of-memory message starts with these words, so that callers can tell it from others. */
 static inline bool is_out_of_memory(const struct evac_error *error)
 {
     static const char start[] = "out of memory";
     return strncmp(error->message, start, sizeof start - 1) == 0;
 }
 
-/* Sets the message and is false, so that a check reads `return FAIL(error, ...)`. */
+/* Sets the message and evaluates to false, so that a check reads `return FAIL(error, ...)`. */
 #define FAIL(error, ...) (error_format((error), __VA_ARGS__), false)

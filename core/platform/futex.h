@@ -1,4 +1,4 @@
-/* Sleeping on a word. Neither call orders memory: the caller's atomics on that word do. */
+/* Futex wait and wake. Neither call orders memory: the caller's atomics on the word do that. */
 #pragma once
 
 #include <limits.h>
@@ -7,7 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Returns at once unless the word holds `expected`, and may return early. */
+/* Sleeps if the word holds `expected`. Wake-ups can be spurious. */
 static inline void futex_wait(atomic_uint *word, unsigned expected)
 {
     syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, expected, NULL, NULL, 0);

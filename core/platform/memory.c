@@ -1,3 +1,4 @@
+/* Mapping memory, binding it to NUMA nodes, and asking the kernel where it is. */
 #include "platform/memory.h"
 
 #include <errno.h>
@@ -62,7 +63,7 @@ void *memory_allocate_aligned(size_t bytes)
     return memory ? memset(memory, 0, bytes) : NULL;
 }
 
-/* Not numa_alloc_onnode(), which hands out unbound memory when the kernel refuses. */
+/* Uses mbind(), because numa_alloc_onnode() silently returns unbound memory if binding fails. */
 int memory_bind(void *start, size_t bytes, enum memory_binding binding,
                 const struct node_list *nodes)
 {
@@ -74,7 +75,7 @@ int memory_bind(void *start, size_t bytes, enum memory_binding binding,
     unsigned long mask[(MAX_NODE_ID + 1) / 64] = {0};
     for (unsigned i = 0; i < nodes->count; i++)
         mask[nodes->ids[i] / 64] |= 1UL << (nodes->ids[i] % 64);
-    /* The kernel reads one bit fewer than it is told. */
+    /* The kernel reads maxnode - 1 bits of the mask, hence the 2. */
     return mbind(start, bytes, modes[binding], mask, MAX_NODE_ID + 2, 0) == 0 ? 0 : errno;
 }
 
@@ -105,7 +106,7 @@ int memory_count_pages(void *start, size_t bytes, uint64_t pages_by_node[MAX_NOD
         size_t count = 0;
         for (; count < BATCH && offset < bytes; offset += step)
             pages[count++] = (char *)start + offset;
-        /* With no target nodes, move_pages() only reports. */
+        /* With no target nodes, move_pages() moves nothing and reports each page's node. */
         if (move_pages(0, count, pages, NULL, nodes, 0) != 0)
             return errno;
         for (size_t i = 0; i < count; i++)

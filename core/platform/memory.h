@@ -1,6 +1,7 @@
 /*
- * Mapping and placing memory. Only a write places a page, so the order is: map, bind, advise,
- * touch. Calls that the kernel may refuse return its errno, or 0.
+ * Mapping memory and placing it on NUMA nodes. A page is placed when it is first written, so the
+ * order of calls is: map, bind, advise, touch. Calls that the kernel may refuse return an errno, or
+ * 0 for success.
  */
 #pragma once
 
@@ -21,15 +22,16 @@ struct node_list {
 
 enum memory_binding {
     MEMORY_PREFER,     /* one node, spilling to others when it is full */
-    MEMORY_BIND,       /* one node, or nothing */
-    MEMORY_INTERLEAVE, /* page by page over several */
+    MEMORY_BIND,       /* one node, with no fallback */
+    MEMORY_INTERLEAVE, /* page by page over several nodes */
 };
 
 /* The position of `id`, or the list's length if it is absent. */
 unsigned node_list_find(const struct node_list *nodes, int id);
+/* Adds `id` unless it is present, and returns its position. */
 unsigned node_list_add(struct node_list *nodes, int id);
 
-/* Zeroed pages, aligned to a power of two and to the page size; NULL if there are none. */
+/* Maps zeroed pages, aligned to at least a page. `alignment` is a power of two. NULL on failure. */
 void *memory_map(size_t bytes, size_t alignment);
 void memory_unmap(void *start, size_t bytes);
 
@@ -40,8 +42,9 @@ int memory_bind(void *start, size_t bytes, enum memory_binding binding,
                 const struct node_list *nodes);
 int memory_advise_huge_pages(void *start, size_t bytes, bool huge);
 
-/* Makes never-used pages resident. */
+/* Makes pages resident by writing a zero to each, so they must hold no data yet. */
 void memory_touch(void *start, size_t bytes);
+/* Returns the pages to the kernel. They read as zeros afterwards. */
 void memory_discard(void *start, size_t bytes);
 
 /* Adds each resident base page of the range to the count of the node that holds it. */

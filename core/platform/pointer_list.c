@@ -1,3 +1,4 @@
+/* Growing and freeing a pointer list. */
 #include "platform/pointer_list.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /*
- * A growable stack of pointers, owned by one thread. All zeros is an empty list.
+ * A growable stack of pointers, owned by one thread. A zeroed struct is an empty list.
  *
- * A push that finds no memory drops its item and sets `lost_items`. Hot paths thus need no error
- * branch, and a pause that runs out of memory still ends, to report it.
+ * If memory runs out, a push drops its item and sets `lost_items`. Hot paths thus need no error
+ * branch: the pause runs to its end, checks the flag and reports the error.
  */
 #pragma once
 

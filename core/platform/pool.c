@@ -1,3 +1,4 @@
+/* The worker threads: starting and pinning them, and running one task on all of them. */
 #include "platform/pool.h"
 
 #include "platform/futex.h"
@@ -7,11 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Wakes every worker to run `task`. A NULL task makes them exit. */
 static void start_round(struct pool *pool, pool_task *task, void *context)
 {
     pool->task = task;
     pool->context = context;
-    /* Relaxed: the release below publishes it. */
+    /* Relaxed: the release below publishes it, to the decrement in serve(). */
     atomic_store_explicit(&pool->unfinished, pool->size, memory_order_relaxed);
     /* Release: pairs with the acquire in serve(). */
     atomic_fetch_add_explicit(&pool->round, 1, memory_order_release);
@@ -26,6 +28,7 @@ void pool_run(struct pool *pool, pool_task *task, void *context)
         futex_wait(&pool->unfinished, left);
 }
 
+/* A worker thread's main loop. */
 static void *serve(void *argument)
 {
     struct pool_worker *self = argument;
@@ -103,7 +106,7 @@ void *pool_map_local(const struct pool *pool, unsigned worker, size_t bytes)
     void *memory = memory_map(bytes, 0);
     if (!memory)
         return NULL;
-    /* Where the kernel refuses this it refuses the heap's binding too, which is reported. */
+    /* The result is ignored: if this binding fails, so does the heap's, and that is reported. */
     struct node_list node = {1, {pool->workers[worker].place->memory_node}};
     if (pool->topology->is_this_machine)
         memory_bind(memory, bytes, MEMORY_PREFER, &node);

@@ -1,8 +1,9 @@
 /*
- * Stores that go around the caches. An ordinary store first reads the line that it is about to
- * overwrite, which is a third of a copy's memory traffic. Streamed stores that fill a line do not.
+ * Non-temporal (streaming) stores, which bypass the caches. An ordinary store first reads the cache
+ * line that it is about to overwrite, and that read is a third of a copy's memory traffic.
+ * Streaming stores that fill a whole line skip it.
  *
- * Arm cores notice runs of whole lines by themselves, so there these are ordinary stores.
+ * Arm cores detect runs of whole-line writes by themselves, so there these are ordinary stores.
  */
 #pragma once
 
@@ -27,7 +28,7 @@ static inline void stream_word(char *to, const void *from)
 #endif
 }
 
-/* `to` starts a line. */
+/* Copies one cache line. `to` must be aligned to a line. */
 static inline void stream_line(char *to, const char *from)
 {
 #ifdef __x86_64__
@@ -38,7 +39,7 @@ static inline void stream_line(char *to, const char *from)
 #endif
 }
 
-/* x86 does not order streamed stores with later ones, not even with a release. This does. */
+/* Orders earlier streaming stores before later stores, which on x86 not even a release does. */
 static inline void stream_fence(void)
 {
 #ifdef __x86_64__

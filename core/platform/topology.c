@@ -1,3 +1,4 @@
+/* Reading the machine's topology with hwloc, and ordering its CPUs for each placement. */
 #include "platform/topology.h"
 
 #include <errno.h>
@@ -8,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Read here, because hwloc's own parser takes a Windows line end for a syntax error. */
+/* Reads the file itself, because hwloc's parser rejects Windows line ends. */
 static bool load_xml(hwloc_topology_t hwloc, const char *path)
 {
     FILE *file = fopen(path, "re");
@@ -27,12 +28,13 @@ static bool load_xml(hwloc_topology_t hwloc, const char *path)
     return loaded;
 }
 
-/* Left to itself, hwloc falls back on the real machine when a description does not load. */
+/* Loads a described topology explicitly: hwloc would silently use the real one after an error. */
 static bool load_hwloc(hwloc_topology_t hwloc, struct evac_error *error)
 {
     const char *file = getenv("HWLOC_XMLFILE");
     const char *synthetic = getenv("HWLOC_SYNTHETIC");
-    /* A CPU's node is one that the cpuset may forbid, as it does every node without memory. */
+    /* Keep forbidden nodes: a CPU may belong to one, as cpusets forbid every node without
+     * memory. */
     hwloc_topology_set_flags(hwloc, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
     if (file && *file)
         return load_xml(hwloc, file) ||
@@ -44,7 +46,7 @@ static bool load_hwloc(hwloc_topology_t hwloc, struct evac_error *error)
     return true;
 }
 
-/* hwloc knows the cgroup's cpuset, but not a mask from taskset or a batch system. */
+/* hwloc applies the cgroup's cpuset, but not an affinity mask from taskset or a batch system. */
 static bool restrict_to_allowed_cpus(const struct topology *topology, struct evac_error *error)
 {
     hwloc_topology_t hwloc = topology->hwloc;
@@ -91,7 +93,10 @@ static bool list_memory_nodes(struct topology *topology, struct evac_error *erro
     return topology->memory_nodes.count > 0 || FAIL(error, "no allowed NUMA node has memory");
 }
 
-/* Expansion memory claims the CPUs near it too, so the tightest claim wins. */
+/*
+ * A CPU's NUMA node. Memory-only nodes, such as CXL, also list the CPUs near them, so take the node
+ * with the fewest CPUs that includes this one.
+ */
 static int node_of(const struct topology *topology, hwloc_obj_t thread)
 {
     hwloc_obj_t best = NULL;
@@ -132,7 +137,7 @@ static struct place describe(const struct topology *topology, hwloc_obj_t thread
     return place;
 }
 
-/* A place's position at each level of the machine, counted within the level above. */
+/* A CPU's rank at a level is its position among its siblings in the level above. */
 enum level { PACKAGE, NODE, CACHE, CORE, THREAD, LEVELS };
 
 struct ranked_place {
@@ -152,7 +157,7 @@ static enum level first_difference(const struct place *a, const struct place *b)
     return a->core != b->core ? CORE : THREAD;
 }
 
-/* hwloc lists threads in tree order, so the ranks advance like an odometer. */
+/* hwloc lists CPUs in tree order, so each step increments one rank and zeroes those below it. */
 static void rank_places(struct topology *topology, struct ranked_place *ranked)
 {
     for (unsigned i = 0; i < topology->cpu_count; i++) {

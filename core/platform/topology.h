@@ -1,6 +1,6 @@
 /*
- * The machine as hwloc sees it, cut down to the CPU mask that the process inherited, and the order
- * in which workers fill it. CPU and node numbers are the kernel's.
+ * The machine's topology, restricted to the CPU mask that the process inherited, and the order in
+ * which workers are placed on its CPUs. CPU and node numbers are the kernel's.
  */
 #pragma once
 
@@ -11,7 +11,7 @@
 
 enum { MAX_WORKERS = 1024 };
 
-/* Both give every core a worker before any core gets a second. */
+/* Both placements put a worker on every core before they use a core's second hardware thread. */
 enum placement {
     PLACEMENT_COMPACT, /* fills a cache, node and package before the next */
     PLACEMENT_SCATTER, /* spreads over packages, then nodes, then last-level caches */
@@ -21,7 +21,7 @@ enum placement {
 struct place {
     unsigned cpu;
     int node;
-    int memory_node; /* `node`, or the nearest in `memory_nodes` if it is not among them */
+    int memory_node; /* `node` if it is in `memory_nodes`, else the nearest one that is */
     unsigned package;
     unsigned cache; /* the last-level cache */
     unsigned core;
@@ -37,23 +37,23 @@ struct topology {
     unsigned cpu_count;
     struct place *orders[2]; /* every allowed CPU, by enum placement */
     struct node_list cpu_nodes;
-    struct node_list memory_nodes; /* those with memory that the cpuset allows */
+    struct node_list memory_nodes; /* nodes that have memory and that the cpuset allows */
     bool has_forbidden_memory;
 };
 
 struct topology *topology_load(struct evac_error *error);
 void topology_destroy(struct topology *topology);
 
-/* More workers than CPUs wrap around. */
+/* The CPU for a worker. With more workers than CPUs, the order wraps around. */
 const struct place *topology_place(const struct topology *topology, enum placement placement,
                                    unsigned worker);
 
-/* 0 if unknown. */
+/* The size of a node's memory, or 0 if unknown. */
 uint64_t topology_node_bytes(const struct topology *topology, int node);
 
-/* The distinct last-level caches of the first `workers` places, added up. */
+/* The total size of the last-level caches that the first `workers` workers use. */
 uint64_t topology_cache_bytes(const struct topology *topology, enum placement placement,
                               unsigned workers);
 
-/* Pins the calling thread, and asks the kernel whether it took. Returns an errno, or 0. */
+/* Pins the calling thread, and checks that it now runs on that CPU. Returns an errno, or 0. */
 int topology_pin_thread(const struct topology *topology, unsigned cpu);

@@ -1,3 +1,4 @@
+/* The table of metrics, expanded from PAUSE_METRICS. */
 #include "record/metrics.h"
 
 #include <string.h>

@@ -1,12 +1,13 @@
 /*
- * Everything that a pause measures, declared once. A key ends in its unit.
+ * Every metric of a pause, declared once, as X(id, key, kind, depth, label, help). A key ends in
+ * its unit. The kinds are:
  *
- *   SERIAL    the wall time of a phase
- *   PARALLEL  a time for each worker that took part; the pause's value is their mean, as in G1
- *   ITEM      a count for each worker; the pause's value is their sum
- *   TOTAL     one number for the pause
+ *     SERIAL    the wall time of a phase
+ *     PARALLEL  a time for each worker that took part; the pause's value is their mean, as in G1
+ *     ITEM      a count for each worker (G1's work item); the pause's value is their sum
+ *     TOTAL     one number for the pause
  *
- * Rows with a label are in the order, and at the depth, of JDK 17's gc+phases log.
+ * Rows with a label have the order, label and nesting depth of JDK 17's gc+phases log.
  */
 #pragma once
 

@@ -1,16 +1,16 @@
-/* What one pause did: a pause of ours, or one read from a JVM's log. */
+/* The pause record: the metrics of one pause, either ours or one read from a JVM's log. */
 #pragma once
 
 #include "record/metrics.h"
 
-/* The phase was skipped, or the log does not say. Never 0. */
+/* The value of a metric whose phase was skipped or is missing from the log. 0 is a measurement. */
 #define NOT_MEASURED UINT64_MAX
 
 enum pause_kind {
     PAUSE_YOUNG,
     PAUSE_CONCURRENT_START,
     PAUSE_MIXED,
-    /* These evacuate nothing, and measure little but their time. */
+    /* The rest are not evacuations, and record little besides their duration. */
     PAUSE_REMARK,
     PAUSE_CLEANUP,
     PAUSE_FULL,
@@ -24,7 +24,7 @@ static inline bool is_evacuation(enum pause_kind kind)
 
 struct pause_record {
     enum pause_kind kind;
-    bool marking;
+    bool marking; /* a marking cycle was in progress */
     bool evacuation_failed;
     uint64_t values[METRIC_COUNT];
 };
@@ -41,6 +41,7 @@ static inline bool record_has(const struct pause_record *record, enum metric_id 
     return record->values[metric] != NOT_MEASURED;
 }
 
+/* Adds to a total that may still be NOT_MEASURED. */
 static inline void add_measured(uint64_t *total, uint64_t value)
 {
     *total = *total == NOT_MEASURED ? value : *total + value;
@@ -51,7 +52,7 @@ static inline uint64_t record_or_zero(const struct pause_record *record, enum me
     return record_has(record, metric) ? record->values[metric] : 0;
 }
 
-/* Every byte that left the destinations' free space was copied into, or is one kind of waste. */
+/* The byte ledger: every byte taken from the destination regions holds a copy or is waste. */
 static inline bool record_ledger_balances(const struct pause_record *record)
 {
     const uint64_t *value = record->values;

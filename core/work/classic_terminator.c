@@ -1,8 +1,8 @@
 /*
- * G1's terminator up to JDK 11: every idle worker spins on a counter and watches every deque.
+ * G1's terminator up to JDK 11: every idle worker spins on a shared counter and polls every deque.
  *
- * All accesses to the counter are relaxed, with each other as partners. It needs only the single
- * order of its own changes: tasks travel through the deques, and results through pool_run().
+ * All accesses to the counter are relaxed, with each other as partners. Only its modification order
+ * matters: the deques publish tasks, and pool_run() publishes results.
  */
 #include "work/terminator.h"
 
@@ -12,10 +12,10 @@
 
 struct classic {
     struct terminator base;
-    CACHE_ALIGNED atomic_uint offered;
+    CACHE_ALIGNED atomic_uint offered; /* workers that have offered to terminate */
 };
 
-/* Fails if the count is full: the others may have left already. */
+/* Withdraws an offer. Fails once all workers have offered, as some may have left already. */
 static bool withdraw(struct classic *self, unsigned workers)
 {
     unsigned offered = atomic_load_explicit(&self->offered, memory_order_relaxed);

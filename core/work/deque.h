@@ -1,9 +1,10 @@
 /*
- * A work-stealing deque on a fixed ring (Arora, Blumofe and Plaxton, SPAA 1998), as G1 has it.
- * The owner pushes and pops at `bottom`; thieves take from `top`. Every task is taken exactly once.
+ * G1's work-stealing deque, on a fixed ring (ABP: Arora, Blumofe and Plaxton, SPAA 1998). The owner
+ * pushes and pops at `bottom`; thieves steal from `top`.
  *
- * A task hands over what its pusher wrote: every store to `bottom` is at least a release, and a
- * thief loads it with at least acquire.
+ * Invariant: every task is taken exactly once, and its taker sees all that the pusher wrote before
+ * the push. For that, every store to `bottom` is at least a release, and a thief's load of it at
+ * least an acquire.
  */
 #pragma once
 
@@ -15,9 +16,9 @@ enum { G1_DEQUE_CELLS = 1 << 17 };
 
 struct deque {
     CACHE_ALIGNED atomic_uint bottom;
-    unsigned known_top; /* the owner's: `top` has got at least this far */
-    /* `top` in the low half. The high half is a tag that changes whenever `top` could repeat, so
-     * that a slow thief's CAS fails. */
+    unsigned known_top; /* the owner's cached copy of `top`, which may lag behind */
+    /* ABP's "age": `top` in the low half, and a tag in the high half. The tag changes whenever
+     * `top` could repeat, so that a slow thief's CAS fails (the ABA problem). */
     CACHE_ALIGNED _Atomic uint64_t age;
     CACHE_ALIGNED unsigned mask;
     CACHE_ALIGNED _Atomic(void *) cells[];
@@ -39,14 +40,17 @@ static inline uint64_t age_retagged(uint64_t age, unsigned top)
     return ((age >> 32) + 1) << 32 | top;
 }
 
-/* When a pop and a steal race for the last task, `bottom` is briefly one below `top`. */
+/*
+ * The number of tasks from `top` to `bottom`. When a pop and a steal race for the last task,
+ * `bottom` is briefly one below `top`, which counts as empty.
+ */
 static inline unsigned deque_span(const struct deque *deque, unsigned bottom, unsigned top)
 {
     unsigned span = (bottom - top) & deque->mask;
     return span == deque->mask ? 0 : span;
 }
 
-/* Any thread. Relaxed, with no partner: only a hint, which a pop or a steal must confirm. */
+/* The size, for any thread. Relaxed, with no partner: a hint, which a pop or steal confirms. */
 static inline unsigned deque_size_hint(const struct deque *deque)
 {
     return deque_span(deque, atomic_load_explicit(&deque->bottom, memory_order_relaxed),
@@ -70,10 +74,10 @@ static inline bool deque_push_owner(struct deque *deque, void *task)
     return true;
 }
 
-/* Settles who gets the last task, and leaves the deque empty either way. */
+/* Races thieves for the last task. True if the owner won. The deque is empty either way. */
 bool deque_win_last_owner(struct deque *deque, unsigned bottom, uint64_t age);
 
-/* The newest task, or NULL if no more than `keep` are left. */
+/* Pops the newest task, or returns NULL if no more than `keep` are left. */
 static inline void *deque_pop_owner(struct deque *deque, unsigned keep)
 {
     if (deque_size_hint(deque) <= keep)
@@ -82,8 +86,8 @@ static inline void *deque_pop_owner(struct deque *deque, unsigned keep)
     unsigned bottom =
         (atomic_load_explicit(&deque->bottom, memory_order_relaxed) - 1) & deque->mask;
     void *task = atomic_load_explicit(&deque->cells[bottom], memory_order_relaxed);
-    /* Seq_cst, with the two loads in deque_steal(): a thief sees our claim, or we see the thief's.
-     * G1 pays for this store-load order on every task. */
+    /* Seq_cst: pairs with the two loads in deque_steal(), so a thief sees our claim or we see the
+     * thief's. This store-load fence is what G1 pays on every pop. */
     atomic_store_explicit(&deque->bottom, bottom, memory_order_seq_cst);
     uint64_t age = atomic_load_explicit(&deque->age, memory_order_seq_cst);
     if (likely(deque_span(deque, bottom, age_top(age)) > 0))
@@ -91,5 +95,5 @@ static inline void *deque_pop_owner(struct deque *deque, unsigned keep)
     return deque_win_last_owner(deque, bottom, age) ? task : NULL;
 }
 
-/* The oldest task; NULL if there is none or another thread got it. */
+/* Steals the oldest task. NULL if there is none, or if another thread won the race. */
 void *deque_steal(struct deque *deque);

@@ -1,3 +1,4 @@
+/* Private task stacks, and the mailboxes through which busy workers donate tasks to idle ones. */
 #include "work/donation.h"
 
 #include "platform/clock.h"
@@ -6,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* About what it costs to fall asleep and be woken. */
+/* An idle worker spins for this long before it sleeps: about the cost of sleeping and waking. */
 #define SPIN_BEFORE_SLEEP_NS 50000
 
 enum mailbox_state { MAILBOX_EMPTY, MAILBOX_SLEEPING, MAILBOX_FULL, MAILBOX_CLOSED };
@@ -38,7 +39,7 @@ void task_stack_make_room(struct task_stack *stack)
         return;
     size_t size = task_stack_size(stack), capacity = (size_t)(stack->end - stack->memory);
     memmove(stack->memory, stack->bottom, size * sizeof *stack->memory);
-    /* By little, as a graph can leave a task for every third object on the stack. */
+    /* Grow in small steps, to save memory: the stack can reach one task per three objects. */
     size_t step = max_size(capacity / 16, TASK_STACK_ROOM);
     if (size + step > capacity) {
         capacity += step;
@@ -102,8 +103,8 @@ void donation_reset(struct donation *donation)
 }
 
 /*
- * Claims one idle worker among `members`, or among all if that is NULL. Returns -1 if none.
- * Each donor looks from its own number on, so that donors seldom race for the same worker.
+ * Claims one idle worker from the bitmap `members`, or any if that is NULL. Returns -1 if there is
+ * none. Each donor starts at its own worker number, so that donors seldom race for one worker.
  */
 static int claim_idle(struct donation *donation, unsigned donor, const uint64_t *members)
 {
@@ -112,7 +113,7 @@ static int claim_idle(struct donation *donation, unsigned donor, const uint64_t 
         unsigned word = (donor / 64 + step) % words;
         _Atomic uint64_t *bits = &donation->idle[word].bits;
         uint64_t mask = members ? members[word] : UINT64_MAX;
-        /* Relaxed: a hint for the claim that follows. */
+        /* Relaxed, with no partner: a hint, which the claim below confirms. */
         for (uint64_t idle = atomic_load_explicit(bits, memory_order_relaxed) & mask; idle;) {
             uint64_t later = idle & ~(bit_of(donor) - 1);
             unsigned worker = word * 64 + (unsigned)__builtin_ctzl(later ? later : idle);
@@ -127,12 +128,13 @@ static int claim_idle(struct donation *donation, unsigned donor, const uint64_t 
 
 static void post(struct mailbox *mailbox, enum mailbox_state state)
 {
-    /* Release: pairs with the acquire in wait_for_post(), and hands over the batch with every
-     * object that its tasks point into. */
+    /* Release: pairs with the acquire in wait_for_post(). It publishes the batch, and every copy
+     * that the batch's tasks point into. */
     if (atomic_exchange_explicit(&mailbox->state, state, memory_order_release) == MAILBOX_SLEEPING)
         futex_wake_all(&mailbox->state);
 }
 
+/* Donates one batch, to a worker on the donor's node if possible. Returns its size. */
 static size_t give_batch(struct donation *donation, unsigned donor, struct task_stack *stack)
 {
     size_t count = min_size(task_stack_size(stack) / 2, DONATION_BATCH);
@@ -142,11 +144,12 @@ static size_t give_batch(struct donation *donation, unsigned donor, struct task_
     int receiver = claim_idle(donation, donor, donation->node_members[node]);
     if (receiver < 0 && (receiver = claim_idle(donation, donor, NULL)) < 0)
         return 0;
-    /* Relaxed: it precedes our own increment and, by post(), the receiver's next, in go_idle(). */
+    /* Relaxed, with the increments in go_idle(): program order puts it before our own next one, and
+     * post() before the receiver's. */
     atomic_fetch_sub_explicit(&donation->idle_count, 1, memory_order_relaxed);
 
-    /* Older tasks lead to more work, in a tree to twice as much as the next. Dealing the oldest out
-     * in turn therefore splits the work far better than cutting the stack in two. */
+    /* Donate every second task from the old end. An older task leads to more work (in a tree, twice
+     * as much as the next), so this balances far better than cutting the stack in two. */
     struct mailbox *mailbox = donation->mailboxes[receiver];
     for (size_t i = count; i-- > 0;) {
         mailbox->tasks[i] = stack->bottom[2 * i];
@@ -167,13 +170,13 @@ size_t donation_give(struct donation *donation, unsigned donor, struct task_stac
     return total;
 }
 
-/* True if this worker was the last one busy. */
+/* Registers a worker as idle. True if it was the last busy one, which ends the phase. */
 static bool go_idle(struct donation *donation, unsigned worker)
 {
     /* Relaxed: both releases below publish it, so that no post() can come before it. */
     atomic_store_explicit(&donation->mailboxes[worker]->state, MAILBOX_EMPTY, memory_order_relaxed);
-    /* Acq_rel: pairs with itself, for the last worker to see every mailbox emptied, and with
-     * donation_is_alone(). */
+    /* Acq_rel: pairs with other workers' increments, so that the last one sees every mailbox reset,
+     * and with the acquire in donation_is_alone(). */
     unsigned idle = atomic_fetch_add_explicit(&donation->idle_count, 1, memory_order_acq_rel) + 1;
     if (idle == donation->pool->size)
         return true;
@@ -200,7 +203,10 @@ static enum mailbox_state wait_for_post(struct mailbox *mailbox, uint64_t since_
     }
 }
 
-/* Waking a sleeper takes microseconds, so the news spreads down a tree from whoever has it. */
+/*
+ * Tells up to four workers that the phase is over. Waking a thread takes microseconds, so the
+ * wake-ups fan out in a tree, whose root is the last worker that went idle.
+ */
 static void broadcast_termination(struct donation *donation, unsigned worker, unsigned root)
 {
     enum { FAN_OUT = 4 };

@@ -1,13 +1,14 @@
 /*
- * Work sharing on demand, with sleeping termination: the tuned engine's alternative to stealing.
+ * Work donation, with sleeping termination: the tuned engine's alternative to work stealing.
  *
- * Tasks live on private stacks that need no fence. A worker that runs dry says so and waits at its
- * own mailbox, asleep after a short spin. Busy workers glance at the number of idle ones now and
- * then, and post a batch to one of them, on their own node if they can.
+ * Each worker keeps its tasks on a private stack, so push and pop need no fence. A worker that runs
+ * out of tasks registers as idle and waits at its mailbox: it spins briefly, then sleeps. Busy
+ * workers poll the idle count, and post a batch of tasks to an idle worker, on their own node if
+ * they can.
  *
- * A donor takes its receiver off the idle count before it can go idle itself. So the count reaches
- * the number of workers only when no task is on any stack or in any mailbox, and whoever completes
- * it tells four others, who each tell four more.
+ * Invariant: the idle count reaches the number of workers only when no task is on any stack or in
+ * any mailbox, because a donor takes its receiver off the count before it can go idle itself. The
+ * worker that completes the count wakes four others, who each wake four more.
  */
 #pragma once
 
@@ -16,7 +17,7 @@
 
 enum { DONATION_BATCH = 128 };
 
-/* Two words, whose meaning is the user's. */
+/* A task is two words, which only the engine interprets. */
 struct task {
     uintptr_t first;
     uintptr_t second;
@@ -28,10 +29,10 @@ struct task_stack {
     struct task *bottom;
     struct task *end;
     struct task *memory;
-    bool lost_tasks; /* out of memory; as in struct pointer_list */
+    bool lost_tasks; /* tasks were dropped because memory ran out */
 };
 
-/* Room for this many is always there after task_stack_make_room(), and in an empty stack. */
+/* The free room that task_stack_make_room() guarantees. An empty stack has it too. */
 enum { TASK_STACK_ROOM = 2048 };
 
 bool task_stack_init(struct task_stack *stack);
@@ -46,11 +47,11 @@ static inline size_t task_stack_size(const struct task_stack *stack)
 struct donation {
     const struct pool *pool;
     struct mailbox **mailboxes;
-    uint64_t node_members[MAX_NODES][MAX_WORKERS / 64];
+    uint64_t node_members[MAX_NODES][MAX_WORKERS / 64]; /* a bitmap of workers for each node */
     CACHE_ALIGNED atomic_uint idle_count;
     struct {
         CACHE_ALIGNED _Atomic uint64_t bits;
-    } idle[MAX_WORKERS / 64]; /* idle, and not yet claimed */
+    } idle[MAX_WORKERS / 64]; /* a bitmap of the idle workers that no donor has claimed */
 };
 
 struct donation *donation_create(const struct pool *pool);
@@ -60,15 +61,18 @@ size_t donation_memory_bytes(const struct donation *donation);
 /* Before each phase, while no worker runs. */
 void donation_reset(struct donation *donation);
 
-/* Relaxed, with no partner: a hint, on a line that nobody writes while all workers are busy. */
+/*
+ * True if some worker is idle. Relaxed, with no partner: a hint. Polling is cheap, because nobody
+ * writes this cache line while all workers are busy.
+ */
 static inline bool donation_is_wanted(const struct donation *donation)
 {
     return atomic_load_explicit(&donation->idle_count, memory_order_relaxed) > 0;
 }
 
 /*
- * For a busy worker: true if all the others are idle, as they then stay until it feeds one.
- * Acquire: pairs with the increments in go_idle(), to show it all that they did.
+ * For a busy worker: true if all the others are idle. They stay idle until this worker donates.
+ * Acquire: pairs with the increments in go_idle(), so that it sees all that they wrote.
  */
 static inline bool donation_is_alone(const struct donation *donation)
 {
@@ -76,9 +80,9 @@ static inline bool donation_is_alone(const struct donation *donation)
            donation->pool->size - 1;
 }
 
-/* Posts up to half of the stack to each idle worker in turn. Returns how many tasks went. */
+/* Donates up to half of the stack to each idle worker in turn. Returns the tasks donated. */
 size_t donation_give(struct donation *donation, unsigned donor, struct task_stack *stack);
 
-/* For a worker with no task left. True with a batch on its stack; false when the phase is over. */
+/* Waits for a donation. True with new tasks on the stack; false when the phase is over. */
 bool donation_await(struct donation *donation, unsigned worker, struct task_stack *stack,
                     struct work_stats *stats);

@@ -1,3 +1,4 @@
+/* Waiting for work, detecting termination, and a barrier, all under one mutex. */
 #include "work/monitor.h"
 
 #include "platform/clock.h"
@@ -26,7 +27,7 @@ void monitor_notify(struct monitor *monitor)
     pthread_mutex_unlock(&monitor->lock);
 }
 
-/* Relaxed: the lock orders its writers, and monitor_waiting() wants only a hint. */
+/* Relaxed, with monitor_waiting(): the lock orders writers, and other readers need only a hint. */
 static void set_waiting(struct monitor *monitor, unsigned waiting)
 {
     atomic_store_explicit(&monitor->waiting, waiting, memory_order_relaxed);

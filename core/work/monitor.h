@@ -1,8 +1,8 @@
 /*
- * OpenJ9's way to wait: one monitor, a count of waiters and a round number, with no spinning.
+ * OpenJ9's termination protocol: one monitor, a count of waiters and a round number. Nobody spins.
  *
- * Whoever publishes work wakes one waiter. A worker that finds none joins the count, and the last
- * to join ends the round. A wake-up that is missed loses no work, as its publisher is still awake.
+ * A worker that publishes work wakes one waiter. A worker that finds no work waits, and the last
+ * one to do so ends the round. A missed wake-up cannot lose work, because its publisher is awake.
  */
 #pragma once
 
@@ -17,14 +17,14 @@ struct monitor {
     pthread_cond_t work;
     pthread_cond_t barrier;
     unsigned workers;
-    unsigned round;
-    unsigned arrived; /* at the barrier */
-    unsigned crossing;
+    unsigned round;    /* incremented at each termination */
+    unsigned arrived;  /* workers waiting at the barrier */
+    unsigned crossing; /* incremented each time that the barrier opens */
 };
 
-/* Waits, by how they ended. */
+/* OpenJ9's stalls: a wait is a complete stall if termination ended it, else a work stall. */
 struct stalls {
-    uint64_t work_count; /* with the round unchanged, even if no work was won */
+    uint64_t work_count; /* counted even if another worker then took the work */
     uint64_t work_ns;
     uint64_t complete_count;
     uint64_t complete_ns;
@@ -33,18 +33,24 @@ struct stalls {
 void monitor_init(struct monitor *monitor, unsigned workers);
 void monitor_release(struct monitor *monitor);
 
-/* Relaxed, with no partner: a hint. The work itself is handed over by its list's own lock. */
+/*
+ * The number of waiters. Relaxed, with set_waiting(): a hint. A work list's own lock publishes the
+ * work on it.
+ */
 static inline unsigned monitor_waiting(const struct monitor *monitor)
 {
     return atomic_load_explicit(&monitor->waiting, memory_order_relaxed);
 }
 
-/* After publishing work. */
+/* Wakes one waiter, if there is any. Call it after publishing work. */
 void monitor_notify(struct monitor *monitor);
 
-/* For a worker without work. True if some has become visible; false when the round is over. */
+/* Waits for work. True if some has become visible; false when the round is over. */
 bool monitor_await_work(struct monitor *monitor, bool (*is_visible)(const void *context),
                         const void *context, struct stalls *stalls);
 
-/* The last to arrive runs `decide`, unless NULL. All then see what it and the others wrote. */
+/*
+ * A barrier for all workers. The last to arrive runs `decide`, unless that is NULL. Afterwards
+ * every worker sees what `decide` and the other workers wrote.
+ */
 void monitor_barrier(struct monitor *monitor, void (*decide)(void *context), void *context);

@@ -1,6 +1,7 @@
 /*
  * G1's terminator since JDK 12 (Hassanein, ISMM 2016; JDK-8204947). One idle worker, the spin
- * master, watches the deques. The others nap, and it wakes as many as there are tasks for.
+ * master, polls the deques. The others sleep with a timeout, and it wakes one for each task it
+ * sees.
  */
 #include "work/terminator.h"
 
@@ -12,7 +13,7 @@ struct spin_master {
     struct terminator base;
     CACHE_ALIGNED pthread_mutex_t lock;
     pthread_cond_t wake_up;
-    unsigned offered; /* both under the lock */
+    unsigned offered; /* this and `has_master` are guarded by the lock */
     bool has_master;
 };
 

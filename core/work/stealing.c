@@ -1,3 +1,4 @@
+/* G1's work stealing: choosing a victim, and the loop that steals until termination. */
 #include "work/stealing.h"
 
 #include "platform/clock.h"
@@ -57,7 +58,7 @@ size_t queue_set_visible_tasks(const struct queue_set *set, size_t enough)
     return tasks;
 }
 
-/* Park and Miller's generator, drawn until it names neither of two workers. */
+/* A random worker other than the two given, from Park and Miller's generator. */
 static unsigned random_victim(struct task_queue *thief, unsigned count, unsigned not_this,
                               unsigned nor_this)
 {
@@ -69,7 +70,10 @@ static unsigned random_victim(struct task_queue *thief, unsigned count, unsigned
     }
 }
 
-/* The longer of two queues: the last that paid off, if any, and a random one. */
+/*
+ * Best of two: the longer queue of a random worker and the last successful victim. If the last
+ * steal failed, both are random.
+ */
 static unsigned choose_victim(struct queue_set *set, unsigned worker)
 {
     if (set->count == 2)

@@ -1,4 +1,4 @@
-/* G1's way to share work: a deque for each worker, and idle workers that rob the others. */
+/* G1's work stealing: each worker has a task queue, and idle workers steal from the others'. */
 #pragma once
 
 #include "platform/pointer_list.h"
@@ -8,11 +8,11 @@
 
 struct terminator;
 
-/* One worker's tasks, on its node. Only `deque` is for other threads. */
+/* One worker's tasks, allocated on its node. Other threads access only `deque`. */
 struct task_queue {
     struct deque *deque;
-    CACHE_ALIGNED struct pointer_list overflow; /* what the ring had no room for */
-    uint64_t overflowed;
+    CACHE_ALIGNED struct pointer_list overflow; /* private stack for tasks when the deque is full */
+    uint64_t overflowed;                        /* pushes that found it full */
     uint32_t random;
     int last_victim; /* -1 if the last steal failed */
 };
@@ -21,7 +21,7 @@ struct queue_set {
     const struct pool *pool;
     unsigned count;
     size_t deque_cells;
-    bool forgets_victims; /* as before JDK-8205921 */
+    bool forgets_victims; /* always picks two random victims, as before JDK-8205921 */
     struct task_queue *queues[];
 };
 
@@ -29,7 +29,7 @@ struct queue_set *queue_set_create(const struct pool *pool, size_t deque_cells);
 void queue_set_destroy(struct queue_set *set);
 size_t queue_set_memory_bytes(const struct queue_set *set);
 
-/* The tasks that thieves can see, counting no further than `enough`. A hint. */
+/* Estimates how many tasks could be stolen, and stops counting at `enough`. */
 size_t queue_set_visible_tasks(const struct queue_set *set, size_t enough);
 
 static inline void queue_push(struct task_queue *queue, void *task)
@@ -40,10 +40,10 @@ static inline void queue_push(struct task_queue *queue, void *task)
     }
 }
 
-/* The next task to run, or NULL once the overflow is gone and at most `keep` are left. */
+/* The next task to run; NULL once the overflow stack is empty and at most `keep` are left. */
 static inline void *queue_next(struct task_queue *queue, unsigned keep)
 {
-    /* Thieves cannot see the overflow, so it goes first, and to the deque if there is room. */
+    /* Thieves cannot see the overflow stack, so drain it first, into the deque if there is room. */
     while (unlikely(queue->overflow.count > 0)) {
         void *task = pointer_list_pop(&queue->overflow);
         if (!deque_push_owner(queue->deque, task))
@@ -52,9 +52,9 @@ static inline void *queue_next(struct task_queue *queue, unsigned keep)
     return deque_pop_owner(queue->deque, keep);
 }
 
-/* Runs a stolen task, then all that the worker's own queue holds. */
+/* Runs a stolen task, then drains the worker's own queue. */
 typedef void stolen_task_runner(void *context, void *task);
 
-/* For a worker whose queue is empty. Returns when every worker has run out of tasks. */
+/* Steals and runs tasks until all workers are out of them. The caller's queue must be empty. */
 void steal_until_terminated(struct queue_set *set, struct terminator *terminator, unsigned worker,
                             stolen_task_runner *run, void *context, struct work_stats *stats);

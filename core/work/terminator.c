@@ -1,3 +1,4 @@
+/* The table of terminators, and the backoff that the spinning ones share. */
 #include "work/terminator.h"
 
 #include <sched.h>

@@ -1,8 +1,8 @@
 /*
- * Terminators decide when a phase of work stealing is over.
+ * Terminators detect the end of a work-stealing phase.
  *
- * A worker offers to terminate only with an empty queue, and only a worker that is not offering can
- * make tasks. So once all of them offer at the same time, no task is left and none can appear.
+ * Invariant: a worker offers termination only with an empty queue, and creates no task while its
+ * offer stands. So once all workers offer at the same time, no task is left and none can appear.
  */
 #pragma once
 
@@ -23,7 +23,7 @@ struct terminator_type {
     void (*reset)(struct terminator *terminator);
     /* True when all workers have offered; false, with the offer withdrawn, if tasks turn up. */
     bool (*offer)(struct terminator *terminator);
-    /* NULL, or to be called after pushing tasks that others could take. */
+    /* Optional. If it is set, call it after pushing tasks that others could steal. */
     void (*announce)(struct terminator *terminator);
 };
 
@@ -34,7 +34,7 @@ extern const struct terminator_type classic_terminator, spin_master_terminator,
 const struct terminator_type *terminator_at(size_t index);
 const struct terminator_type *terminator_named(const char *name);
 
-/* G1's idle loop: spins that double in length and a yield, round and round. */
+/* G1's backoff: a repeating cycle of spins that double in length, then a yield. */
 struct backoff {
     unsigned steps;
 };

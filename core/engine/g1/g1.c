@@ -1,9 +1,9 @@
 /*
- * The copy loop of JDK 14's G1.
+ * The g1 engine: the copy loop of JDK 14's G1.
  *
- * A task is the address of a slot. Running it evacuates the slot's target, if nobody has yet, and
- * pushes the copy's own slots. Tasks are popped newest first, so each worker goes depth first, and
- * stolen oldest first, so a thief gets a large piece of the graph.
+ * A task is the address of a slot. Running it evacuates the slot's target, unless that is forwarded
+ * already, updates the slot, and pushes the copy's own slots. A worker pops its newest task, so it
+ * goes depth first. A thief steals the oldest, which tends to lead to a large part of the graph.
  */
 #include "engine/engine.h"
 
@@ -20,10 +20,10 @@ enum {
     ARRAY_CHUNK = 50,          /* ParGCArrayScanChunk */
     TRIM_TARGET = 64,          /* GCDrainStackTargetSize */
     COPY_PREFETCH_BYTES = 576, /* PrefetchCopyIntervalInBytes */
-    PARTIAL_ARRAY_TAG = 2,     /* on a task that names an array's original instead of a slot */
+    PARTIAL_ARRAY_TAG = 2,     /* marks a task that is an array's original, not a slot */
 };
 
-/* Later releases' changes, and one earlier release's lack. */
+/* Options that select the behaviour of other JDK releases. */
 enum { SETTING_VICTIM, SETTING_ARRAY_TASKS, SETTING_PLAB_GROWTH };
 enum { REFILLS_PER_BOOST = 8 };
 
@@ -42,9 +42,10 @@ struct g1 {
 struct worker {
     struct thread_state *state;
     struct task_queue *queue;
-    const struct fan_out *fan_out; /* NULL for one task an array */
+    const struct fan_out *fan_out; /* NULL if an array has only one task at a time */
 };
 
+/* Pushes the slot, and prefetches its target, if that is in the collection set. */
 static ALWAYS_INLINE void scan_slot(const struct worker *worker, struct slot *slot)
 {
     struct object *target = slot_load(slot);
@@ -60,7 +61,9 @@ static ALWAYS_INLINE void scan_slot(const struct worker *worker, struct slot *sl
     queue_push(worker->queue, slot);
 }
 
-/* Fields are pushed last to first, so that they are popped in their own order. Arrays are not. */
+/*
+ * Pushes an instance's fields last to first, so that they pop in order; an array's, first to last.
+ */
 static ALWAYS_INLINE void scan_object(const struct worker *worker, struct object *object,
                                       const struct object_class *class, size_t slots)
 {
@@ -90,8 +93,8 @@ static void push_array_tasks(const struct worker *worker, struct object *origina
 }
 
 /*
- * A long array is scanned a chunk at a time, so that it does not flood the queue. Meanwhile its
- * copy's length field holds the next index, and belongs to whoever holds the array's one task.
+ * Scans one chunk of a long array, so that the array does not flood the queue. Until the last
+ * chunk, the copy's length field holds the next index. Only the holder of the array's task uses it.
  */
 static void scan_next_chunk(const struct worker *worker, struct object *original,
                             struct object *copy)
@@ -104,10 +107,10 @@ static void scan_next_chunk(const struct worker *worker, struct object *original
     scan_elements(worker, copy, start, end);
 }
 
-/* From JDK 16 an array has several tasks at once, so each has to claim its chunk. */
+/* The same from JDK 16, where an array has several tasks at once and each must claim a chunk. */
 static void claim_chunk(const struct worker *worker, struct object *original, struct object *copy)
 {
-    /* Relaxed, with the other claims as partners: the task itself has handed the copy over. */
+    /* Relaxed, with the other claims: popping or stealing the task already acquired the copy. */
     uint32_t start = __atomic_fetch_add(&copy->length, ARRAY_CHUNK, __ATOMIC_RELAXED);
     push_array_tasks(worker, original,
                      fan_out_tasks(worker->fan_out, start / ARRAY_CHUNK,
@@ -142,7 +145,10 @@ static NOINLINE uint64_t fail_to_evacuate(const struct worker *worker, struct ob
     return mark;
 }
 
-/* Allocate, race to forward, and only then copy. Returns the object's forwarding. */
+/*
+ * Evacuates one object: allocate, race to forward, and copy only after winning. Returns the
+ * forwarding pointer, which may be another worker's.
+ */
 static uint64_t evacuate(const struct worker *worker, struct object *object, uint64_t mark,
                          struct region_summary source)
 {
@@ -152,7 +158,7 @@ static uint64_t evacuate(const struct worker *worker, struct object *object, uin
 
     const struct object_class *class = class_of(&state->view, object);
     size_t bytes = class_bytes(class, object->length);
-    /* A survivor stays on the node that it was born on, whichever worker copies it. */
+    /* A survivor stays on its source region's NUMA node, whichever worker copies it. */
     struct allocation copy = labs_allocate(&state->labs, destination_space(state, source, mark),
                                            source.partition, bytes);
     if (unlikely(!copy.object))
@@ -175,7 +181,10 @@ static uint64_t evacuate(const struct worker *worker, struct object *object, uin
     return forwarding;
 }
 
-/* G1 checks here that the slot is still stale. Our pause never queues a slot twice, so it is. */
+/*
+ * Evacuates a slot's target and updates the slot. G1 first checks that the slot still points into
+ * the collection set; here it must, because no slot is queued twice.
+ */
 static ALWAYS_INLINE void evacuate_slot(const struct worker *worker, struct slot *slot)
 {
     const struct heap_view *view = &worker->state->view;
@@ -207,7 +216,7 @@ static void run_stolen_task(void *worker, void *task)
     drain(worker, 0);
 }
 
-/* Keeps the queue short while roots are scanned, but leaves something in it for thieves. */
+/* Partly drains the queue during root scanning, to keep it short but leave tasks to steal. */
 static void trim(const struct worker *worker)
 {
     if (worker->queue->overflow.count == 0 &&
@@ -225,7 +234,7 @@ static struct worker worker_of(struct engine *engine, struct thread_state *state
                            g1->fan_out.limit > 0 ? &g1->fan_out : NULL};
 }
 
-/* The target of a root is copied at once. Slots on cards are queued. */
+/* As in G1, an external root's target is copied at once, and a slot on a card is queued. */
 static void visit_slots(struct engine *engine, struct thread_state *state,
                         struct slot *const *slots, size_t count)
 {

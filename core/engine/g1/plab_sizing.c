@@ -1,3 +1,4 @@
+/* G1's PLAB sizing: a decaying average of the space that past pauses used. */
 #include "engine/g1/plab_sizing.h"
 
 enum {

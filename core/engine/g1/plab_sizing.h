@@ -1,4 +1,7 @@
-/* G1's adaptive PLAB size, for one destination: about five buffers for each worker and pause. */
+/*
+ * G1's adaptive PLAB size for one space. It aims at five PLABs per worker and pause, so that a
+ * half-full last one wastes 10%.
+ */
 #pragma once
 
 #include "engine/lab.h"
@@ -8,7 +11,7 @@ struct plab_sizing {
     unsigned samples;
 };
 
-/* YoungPLABSize and OldPLABSize. */
+/* The size before any pause: YoungPLABSize or OldPLABSize. */
 struct plab_sizing plab_sizing_initial(enum space space);
 
 void plab_sizing_update(struct plab_sizing *sizing, const struct lab_stats *totals,

@@ -1,3 +1,4 @@
+/* Copying a batch of deferred bodies with streaming stores. */
 #include "engine/tuned/bodies.h"
 
 #include "platform/streaming.h"
@@ -12,7 +13,10 @@ static void copy_words(char *to, const void *from, size_t bytes, bool streamed)
     }
 }
 
-/* Streaming part of a line is slow, so a ragged end is streamed only if a neighbour fills it. */
+/*
+ * Copies one body. Streaming only part of a cache line is slow, so an unaligned head or tail is
+ * streamed only if the adjacent body fills the rest of its line.
+ */
 static void stream_body(struct deferred_bodies *bodies, struct body body, const struct body *next)
 {
     size_t at = LINE_BYTES - (uintptr_t)body.to % LINE_BYTES;
@@ -20,7 +24,8 @@ static void stream_body(struct deferred_bodies *bodies, struct body body, const 
     copy_words(body.to, &body.mark, WORD_BYTES, fills_line);
     copy_words(body.to + WORD_BYTES, body.from + WORD_BYTES, at - WORD_BYTES, fills_line);
 
-    /* In a run of arrays, far enough ahead that the next batch finds its headers in the cache. */
+    /* Choose what to prefetch. If the sources are contiguous, go far enough ahead that the next
+     * batch finds its headers in the cache. */
     const char *ahead = next->from;
     if (next->from == body.from + body.bytes)
         ahead = body.from + 2 * bodies->batch_bytes + STREAM_LEAD_BYTES;

@@ -1,4 +1,7 @@
-/* Copying all of an object but its mark, which other workers race to write. */
+/*
+ * Copying an object's body: all but its mark word, which other workers may be racing to write.
+ * Small bodies are copied inline, and large primitive ones in batches, with streaming stores.
+ */
 #pragma once
 
 #include "heap/object.h"
@@ -8,12 +11,13 @@
 
 enum { MOVE_BYTES = 16, SMALL_OBJECT_BYTES = 256, STREAMED_OBJECT_BYTES = 512 };
 
+/* True for objects of 24 to 40 bytes. A smaller size wraps around, and fails the test. */
 static inline bool takes_two_moves(size_t bytes)
 {
     return bytes - WORD_BYTES - MOVE_BYTES <= MOVE_BYTES;
 }
 
-/* The last move overlaps the one before it, so that no size needs a tail of words. */
+/* Copies in 16-byte moves. The last may overlap the one before, so no size needs a tail loop. */
 static ALWAYS_INLINE void copy_small_body(struct object *copy, const struct object *original,
                                           size_t bytes)
 {
@@ -28,30 +32,32 @@ static ALWAYS_INLINE void copy_small_body(struct object *copy, const struct obje
     for (size_t at = WORD_BYTES + MOVE_BYTES; !takes_two_moves(bytes) && at < last;
          at += MOVE_BYTES) {
         memcpy(to + at, from + at, MOVE_BYTES);
-        __asm__("" : "+r"(at)); /* or the compiler makes a call of this loop */
+        __asm__("" : "+r"(at)); /* stops the compiler turning the loop into a memcpy() call */
     }
     memcpy(to + last, from + last, MOVE_BYTES);
 }
 
+/* A copy that is allocated and forwarded to, but not yet written. */
 struct body {
     char *to;
     const char *from;
     size_t bytes;
-    uint64_t mark; /* the copy's */
+    uint64_t mark; /* the copy's mark word */
 };
 
 /*
- * Nobody reads the copy of an object without references before the phase ends, so it can wait, and
- * go around the caches. Short batches keep the source one steady stream. But a CAS stalls until
- * earlier streamed stores have reached memory, and a long batch pays that seldom.
+ * Nobody reads the copy of an object without references before the phase ends, so writing it can be
+ * deferred, and can bypass the caches. A short batch keeps the reads of the source sequential, and
+ * suits a worker that runs alone. Otherwise a long batch is better: a CAS stalls until earlier
+ * streaming stores have reached memory, and that happens once per batch.
  */
 enum { SHORT_BATCH_BYTES = 4096, LONG_BATCH_BYTES = 32768 };
 
 struct deferred_bodies {
     size_t count;
     size_t bytes;
-    size_t batch_bytes; /* one of the above */
-    const char *streamed_end;
+    size_t batch_bytes;       /* SHORT_BATCH_BYTES or LONG_BATCH_BYTES */
+    const char *streamed_end; /* the end of the last copy written */
     struct body items[LONG_BATCH_BYTES / STREAMED_OBJECT_BYTES];
 };
 
@@ -66,8 +72,8 @@ static inline void add_to_batch(struct deferred_bodies *bodies, struct body body
     bodies->bytes += body.bytes;
 }
 
-/* The same, after streaming the batch if it is full. */
+/* Adds a body to the batch. If the batch is full, it is written out first. */
 void defer_body(struct deferred_bodies *bodies, struct body body);
 
-/* Afterwards the bodies are ordered like any other store of this worker. */
+/* Writes out the batch and fences, so that the copies are ordered like ordinary stores. */
 void finish_deferred_bodies(struct deferred_bodies *bodies);

@@ -1,6 +1,7 @@
 /*
- * The common task: a small or streamed object, for which the buffer has room. The loop stops at any
- * other, so it makes no call and what it needs stays in registers.
+ * The tuned engine's hot loop. It handles the common case: a small object, or a large primitive one
+ * whose copy is deferred, that fits in the PLAB. It returns for anything else, so it makes no calls
+ * and its state stays in registers. It also returns regularly, for the worker to poll.
  */
 #include "engine/tuned/worker.h"
 
@@ -8,26 +9,27 @@
 
 enum {
     COPY_PREFETCH_BYTES = 512,
-    BEHIND_BYTES = 192, /* the reach of a cluster, back from the end of its last object */
+    BEHIND_BYTES = 192, /* a target this close behind the last source is in its cluster */
 };
 
+/* The loop's state, copied out of the worker so that the compiler can keep it in registers. */
 struct loop {
     struct worker *worker;
     struct thread_state *state;
     const struct object_class *classes;
-    uintptr_t summaries; /* as if the heap began at address 0, which saves a subtraction */
+    uintptr_t summaries; /* the summary table, biased so that address >> region_shift indexes it */
     unsigned region_shift;
     struct task *top;
-    struct task *floor;           /* where the worker must poll, on the stack */
-    struct lab labs[SPACE_COUNT]; /* and in its buffers */
+    struct task *floor;           /* poll when the stack has shrunk to here */
+    struct lab labs[SPACE_COUNT]; /* copies of the PLABs, with limits lowered to force a poll */
     uintptr_t previous_end;
-    uint64_t counts; /* objects in the low half and slots in the high: one addition */
+    uint64_t counts; /* objects in the low half, slots in the high: one addition counts both */
 };
 
 enum outcome {
     DONE,
-    GO_ON, /* the task has been replaced by that for the copy's first slot */
-    STOP,  /* the task is untouched, and not for this loop */
+    GO_ON, /* the task is now that of the copy's first slot: run it next */
+    STOP,  /* the task has not run, and needs the slow path */
 };
 
 static ALWAYS_INLINE const struct region_summary *summary_at(const struct loop *loop,
@@ -37,11 +39,15 @@ static ALWAYS_INLINE const struct region_summary *summary_at(const struct loop *
     return (const void *)(loop->summaries + index * sizeof(struct region_summary));
 }
 
-/* True if the slot's target is to be evacuated, by `task`. `slots` are the copy's, with tags. */
+/*
+ * If a slot points into the collection set, fills in its task and returns true. A slot into another
+ * tracked region is pushed as a range of one, for the slow path. `slots` is the tagged address of
+ * the copy's first slot.
+ */
 static ALWAYS_INLINE bool scan_slot(struct loop *loop, const struct object *original,
                                     uintptr_t slots, size_t index, struct task *task)
 {
-    /* From the original: the stores to the copy are still in flight. */
+    /* Read the original, because the stores to the copy may still be in flight. */
     struct object *target = slot_load(&original->slots[index]);
     if (!target)
         return false;
@@ -64,7 +70,7 @@ static ALWAYS_INLINE void push_slot(struct loop *loop, const struct object *orig
         *loop->top++ = task;
 }
 
-/* Last to first. The first slot's task would be popped next, so it is never pushed. */
+/* Scans a copy's slots, last to first. The first one's task is returned instead of pushed. */
 static ALWAYS_INLINE enum outcome scan_slots(struct loop *loop, const struct object *original,
                                              uintptr_t slots, size_t count, struct task *first)
 {
@@ -76,7 +82,7 @@ static ALWAYS_INLINE enum outcome scan_slots(struct loop *loop, const struct obj
     return count > 0 && scan_slot(loop, original, slots, 0, first) ? GO_ON : DONE;
 }
 
-/* Logging a card takes a call, so the slots wait until the loop stops. */
+/* Updates a slot. Logging a card needs a call, so old-to-young slots are saved until the poll. */
 static ALWAYS_INLINE void point_slot(struct loop *loop, struct task task, struct object *copy,
                                      bool is_young)
 {
@@ -91,7 +97,7 @@ static ALWAYS_INLINE enum outcome follow(struct loop *loop, struct task task, ui
     return DONE;
 }
 
-/* An object that was not forwarded a moment ago. */
+/* An object to copy. It was not forwarded when `mark` was read. */
 struct source {
     struct object *object;
     uint64_t mark;
@@ -100,7 +106,10 @@ struct source {
     bool is_streamed;
 };
 
-/* A body that waits in the batch is no work yet, so it brings the poll only a header nearer. */
+/*
+ * True if the object fits below the PLAB's lowered limit. A deferred copy counts only its header
+ * towards the next poll, so the limit is raised by the size of its body.
+ */
 static ALWAYS_INLINE bool has_room(struct loop *loop, struct source source, enum space space)
 {
     struct lab *lab = &loop->labs[space];
@@ -118,13 +127,13 @@ static ALWAYS_INLINE enum outcome copy_to(struct loop *loop, struct task *task,
     struct lab *lab = &loop->labs[space];
     if (unlikely(!has_room(loop, source, space)))
         return STOP;
-    /* The space is taken only after the race, so a loser has nothing to undo. */
+    /* Bump the PLAB only after winning the race, so that a loser has nothing to undo. */
     uint64_t forwarding = forwarding_to((void *)lab->top, space);
     if (alone)
         object_set_mark(source.object, forwarding);
     else if (unlikely(!try_forward(source.object, &source.mark, forwarding)))
-        return source.is_streamed ? STOP
-                                  : follow(loop, *task, source.mark); /* the poll has moved */
+        /* has_room() raised the limit for a deferred copy, so leave the loop to reset it. */
+        return source.is_streamed ? STOP : follow(loop, *task, source.mark);
 
     struct object *copy = lab_take(lab, source.bytes);
     loop->previous_end = (uintptr_t)source.object + source.bytes;
@@ -163,7 +172,7 @@ static ALWAYS_INLINE enum outcome evacuate(struct loop *loop, struct task *task,
     const struct object_class *class = &loop->classes[object->class_index];
     if (unlikely(class->is_weak))
         return STOP;
-    /* No array has such a fixed size, so there is no length to multiply. */
+    /* Only instances have a fixed part of 24 to 40 bytes, so those need not read the length. */
     struct source source = {object, mark, class->fixed_bytes, class->fixed_slots, false};
     if (likely(takes_two_moves(source.bytes)))
         return copy_object(loop, task, source, alone);
@@ -176,7 +185,11 @@ static ALWAYS_INLINE enum outcome evacuate(struct loop *loop, struct task *task,
     return source.is_streamed ? copy_object(loop, task, source, alone) : STOP;
 }
 
-/* True if a task can run without a miss: this one, or the FIFO's oldest in exchange for it. */
+/*
+ * The prefetch FIFO. A task whose target is probably cached, being near the last source object, can
+ * run at once. Any other is prefetched and queued, and if the FIFO is then full, `*task` becomes
+ * its oldest task. Returns true if `*task` is to run now.
+ */
 static ALWAYS_INLINE bool is_ready(const struct loop *loop, struct task *task)
 {
     struct locality *locality = &loop->worker->locality;
@@ -196,7 +209,7 @@ static ALWAYS_INLINE bool is_ready(const struct loop *loop, struct task *task)
     } else {
         __builtin_prefetch(target + 24, 1); /* even a small object may straddle two lines */
     }
-    __builtin_prefetch((void *)task->first, 1); /* the slot may have lain deep in the stack */
+    __builtin_prefetch((void *)task->first, 1); /* an old task's slot may have left the cache */
     if (locality->is_clustered) {
         __builtin_prefetch(target - 48, 1);
         __builtin_prefetch(target - 96, 1);
@@ -212,6 +225,7 @@ static ALWAYS_INLINE bool is_ready(const struct loop *loop, struct task *task)
     return true;
 }
 
+/* Runs tasks from the stack, and from the FIFO once the stack is empty. */
 static ALWAYS_INLINE struct task run_tasks(struct loop *loop, bool alone)
 {
     struct fifo *fifo = &loop->worker->fifo;
@@ -238,11 +252,15 @@ static ALWAYS_INLINE struct task run_tasks(struct loop *loop, bool alone)
     }
 }
 
-/* One test of the buffer's end then stands for the poll and for failure injection too. */
+/*
+ * Returns the PLAB with a lower limit, so that its bounds check also triggers polls and injected
+ * failures. With the hot loop switched off, the limit leaves no room at all.
+ */
 static ALWAYS_INLINE struct lab with_lowered_limit(const struct worker *worker,
                                                    const struct lab *lab)
 {
-    const size_t per_object = HEADER_BYTES / SPACE_COUNT; /* whichever buffers the objects go to */
+    /* An object takes at least HEADER_BYTES, and each space's PLAB gets an equal allowance. */
+    const size_t per_object = HEADER_BYTES / SPACE_COUNT;
     size_t objects = worker->state->fail_at_object - worker->state->copied_objects;
     size_t bytes =
         uses(worker, OPT_HOT_LOOP) ? min_size(objects, POLL_BYTES / per_object) * per_object : 0;

@@ -1,10 +1,16 @@
-/* The general case: ranges, large objects, weak references, refills and failure. */
+/*
+ * The tuned engine's slow path, which can run any task. It gets those that the hot loop cannot:
+ * slot ranges, large objects, weak references, PLAB refills and evacuation failure.
+ */
 #include "engine/tuned/worker.h"
 
 #include "engine/references.h"
 #include "engine/self_forwarding.h"
 
-/* The first slot's task goes on top. No branch asks for null, which hash tables mispredict. */
+/*
+ * Pushes a task for each slot that points into the collection set, with the first slot's on top.
+ * The null test is branch-free, because hash tables would mispredict it.
+ */
 static void push_slots(struct worker *worker, uintptr_t slots, size_t count)
 {
     const struct heap_view view = worker->state->view;
@@ -24,7 +30,10 @@ static void push_slots(struct worker *worker, uintptr_t slots, size_t count)
     worker->stack.top = top;
 }
 
-/* Halving leaves ever larger pieces lower on the stack, where idle workers are fed from. */
+/*
+ * Scans the first chunk of a range, and pushes the rest as ranges that halve in size. The largest
+ * lie deepest in the stack, which is the end that donations come from.
+ */
 static void scan_range(struct worker *worker, uintptr_t slots, size_t count)
 {
     for (; count > SCAN_CHUNK; count /= 2)
@@ -42,7 +51,10 @@ static void scan_object(struct worker *worker, struct object *survivor, uintptr_
     scan_range(worker, (uintptr_t)&survivor->slots[first] | tags, count - first);
 }
 
-/* Survivors go to the copying worker's node: one buffer then takes every store, and it is local. */
+/*
+ * Evacuates one object, and returns its forwarding pointer. Survivors go to the copying worker's
+ * node, so that all its survivor copies go to one PLAB, in local memory.
+ */
 static uint64_t evacuate(struct worker *worker, struct object *object, uint64_t mark)
 {
     struct thread_state *state = worker->state;
@@ -54,7 +66,7 @@ static uint64_t evacuate(struct worker *worker, struct object *object, uint64_t 
         copy = labs_allocate(&state->labs, destination_space(state, source, mark), state->partition,
                              bytes);
     if (!copy.object) {
-        /* Its slots get their cards when the region is recovered. */
+        /* Log no cards now: the region's recovery does that. */
         if (self_forward(state, object, &mark))
             scan_object(worker, object, 0);
         return mark;

@@ -1,15 +1,17 @@
 /*
- * The tuned engine. It does G1's job, without the things that G1's loop waits for:
+ * The tuned engine. It does the same job as g1, but avoids four costs of G1's copy loop:
  *
- *  - The miss on each target. A task holds a slot and its target, and passes through a short FIFO
+ *  - The cache miss on each target. A task holds a slot and its target, and waits in a short FIFO
  *    while the target is prefetched, so that many misses overlap. A target next to the previous
- *    object is in the cache already and skips the FIFO, so sequential heaps keep streaming.
- *  - The fence on each pop. Tasks are private, and given away only to idle workers (donation.h).
- *  - The CAS on each object, while all other workers are idle.
- *  - Reading the lines that a large body will overwrite (bodies.h).
+ *    object is probably cached and skips the FIFO, so a sequential heap is still copied in order.
+ *  - The fence on each pop. Task stacks are private, and busy workers donate tasks to idle ones
+ *    (work/donation.h).
+ *  - The CAS on each object, whenever all other workers are idle.
+ *  - Reading the cache lines that a large copy is about to overwrite (bodies.h).
  *
- * This file has what a worker does between stretches of hot_loop.c: it shares work and picks its
- * tactics. The tasks that the hot loop stops at go to slow_path.c.
+ * A worker spends most of its time in hot_loop.c, which passes uncommon tasks to slow_path.c. This
+ * file has the poll between two runs of the hot loop, which donates work and chooses the modes of
+ * prefetching and copying.
  */
 #include "engine/tuned/worker.h"
 
@@ -21,15 +23,15 @@
 
 enum {
     FEW_TASKS = 12,
-    POLLS_BETWEEN_TRIES = 128, /* so that a futile wake costs a few percent */
+    POLLS_BETWEEN_TRIES = 128, /* rare enough that useless wake-ups cost a few percent */
     SEQUENTIAL_BYTES = 64,
-    WIDE_OBJECT_BYTES = 40, /* on average */
-    LOCALITY_SAMPLE = 256,  /* prefetched tasks between two looks at where targets lie */
-    ROOT_BACKLOG = 2048,    /* root tasks that may pile up before they are run */
-    FIRST_LAB_BYTES = 8192, /* buffers double from here, so the last tail is in proportion */
+    WIDE_OBJECT_BYTES = 40, /* a mean size above this prefetches three lines */
+    LOCALITY_SAMPLE = 256,  /* prefetched tasks between choices of the prefetch mode */
+    ROOT_BACKLOG = 2048,    /* drain the stack during a root scan when it exceeds this */
+    FIRST_LAB_BYTES = 8192, /* PLABs double from here, so that waste follows the bytes copied */
 };
 #define LARGEST_LAB_BYTES (256 * KIB)
-/* So much may stay in a worker's caches, where the mutator will be glad of it. */
+/* A worker streams only after copying this much. Less fits its caches, which helps the mutator. */
 #define CACHED_BYTES (2 * MIB)
 
 enum { COUNT_PREFETCHED_TASKS, COUNT_SHARED_TASKS };
@@ -43,9 +45,10 @@ struct tuned {
 };
 
 /*
- * A chain with payloads always has a few tasks, and giving its next link away only moves it to a
- * worker that must first wake. So a few are shared at once only if the oldest has lain through a
- * whole stretch. Otherwise it is tried now and then, as they may be separate chains.
+ * Decides whether to donate. A linked list with payloads always has a few tasks queued, but
+ * donating its next link only moves the serial work to a worker that must first wake up. So with
+ * few tasks, donate only if the oldest was there at the last poll too, or else once in many polls,
+ * in case they belong to independent lists.
  */
 static bool has_work_to_spare(struct worker *worker)
 {
@@ -63,7 +66,7 @@ static void donate_to_idle_workers(struct worker *worker)
     struct fifo *fifo = &worker->fifo;
     if (!donation_is_wanted(worker->donation) || !has_work_to_spare(worker))
         return;
-    /* A narrow graph may fit in the FIFO, which must not hide it. */
+    /* All tasks of a narrow graph may be in the FIFO. Move some back, to have one to donate. */
     while (task_stack_size(stack) < 2 && fifo_size(fifo) + task_stack_size(stack) >= 2)
         *stack->top++ = fifo->cells[fifo->head++ % FIFO_CELLS];
     worker->state->engine_counters[COUNT_SHARED_TASKS] +=
@@ -71,9 +74,11 @@ static void donate_to_idle_workers(struct worker *worker)
 }
 
 /*
- * A constructor's arguments are allocated before its object, so they lie just behind it. Where that
- * is common, one prefetch of several lines serves the whole cluster. Each further line
- * takes the place of another miss, so it is fetched only where it is likely to be needed.
+ * Chooses how to prefetch and copy until the next poll. Each extra line prefetched displaces
+ * another miss, so extra lines are fetched only if recent objects would have used them.
+ *
+ * Clusters arise because a constructor's arguments are allocated before its object, and so lie just
+ * below it. Where that is common, prefetching the lines below a target fetches the whole cluster.
  */
 static void choose_modes(struct worker *worker)
 {
@@ -100,7 +105,7 @@ static void drain(struct worker *worker)
     while (task_stack_size(&worker->stack) > 0 || fifo_size(&worker->fifo) > 0) {
         task_stack_make_room(&worker->stack);
         donate_to_idle_workers(worker);
-        choose_modes(worker); /* after the feeding, which ends being alone */
+        choose_modes(worker); /* after donating, since a donation wakes another worker */
         struct task task = run_hot_loop(worker);
         for (size_t i = 0; i < worker->log_count; i++)
             log_card(worker->state, worker->slots_to_log[i]);

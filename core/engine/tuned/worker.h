@@ -1,11 +1,11 @@
-/* One worker of the tuned engine, and its tasks. tuned.c tells the whole story. */
+/* A worker of the tuned engine, and the format of its tasks. tuned.c has the overview. */
 #pragma once
 
 #include "engine/engine.h"
 #include "engine/tuned/bodies.h"
 #include "work/donation.h"
 
-/* Each can be switched off, to measure what it is worth. */
+/* `--without` switches each of these off, to measure what it is worth. */
 enum optimisation {
     OPT_FIFO,
     OPT_SEQUENTIAL,
@@ -18,18 +18,22 @@ enum optimisation {
 
 enum {
     FIFO_CELLS = 32,
-    POLL_BYTES = 4096, /* a worker looks for idle ones after copying so much, */
-    POLL_TASKS = 256,  /* or after its stack has sunk so far */
+    POLL_BYTES = 4096, /* poll after copying this much into one space, */
+    POLL_TASKS = 256,  /* or after the stack has shrunk by this many tasks */
     SCAN_CHUNK = 128,  /* an object with more slots is scanned in pieces of this many */
 };
 
-/* Each slot pushed was a word copied, so the stack need only be checked when the worker polls. */
+/*
+ * Every slot pushed was also copied, so POLL_BYTES bounds the pushes between two polls, and the hot
+ * loop needs no check for stack overflow.
+ */
 _Static_assert(SPACE_COUNT *(POLL_BYTES / sizeof(struct slot)) + SCAN_CHUNK + 64 <= TASK_STACK_ROOM,
                "the stack has room for all that is pushed between two polls");
 
 /*
- * A task's first word is a slot's address with these tags. Its second is that slot's target or,
- * in a range, the end of a run of slots that are still to be scanned.
+ * A task's first word is a slot's address, with these tags, and its second is the slot's target.
+ * With TAG_RANGE, the two words are instead the start and end of a range of slots to scan.
+ * TAG_NEEDS_CARDS says that the slot is in an old region.
  */
 enum { TAG_NEEDS_CARDS = 1, TAG_RANGE = 2, TAGS = 3 };
 
@@ -48,7 +52,7 @@ static inline struct task range_task(uintptr_t first_slot, size_t count)
     return (struct task){first_slot | TAG_RANGE, (uintptr_t)(slot_of(first_slot) + count)};
 }
 
-/* Tasks whose targets are on their way from memory, in [head, tail). */
+/* The prefetch FIFO: the tasks in [head, tail) wait while their targets are fetched. */
 struct fifo {
     size_t head;
     size_t tail;
@@ -61,14 +65,14 @@ static inline size_t fifo_size(const struct fifo *fifo)
     return fifo->tail - fifo->head;
 }
 
-/* Where targets lie, from the end of the object before them, and how large they are. */
+/* Where recent targets lay relative to the previous source object, and how large they were. */
 struct locality {
-    uintptr_t previous_end;
-    uintptr_t ahead_bytes; /* a target within so many after it is taken to be in the cache */
-    bool is_clustered;     /* and so is one just behind it */
-    bool is_wide;          /* objects tend to reach into a second line, or a third */
+    uintptr_t previous_end; /* the end of the last object copied, at its source */
+    uintptr_t ahead_bytes;  /* a target this close after it is assumed to be cached */
+    bool is_clustered;      /* so is a target just before it */
+    bool is_wide;           /* objects tend to reach into a second line, or a third */
 
-    /* Since the FIFO's tail was at `counted_from`. */
+    /* Counts since the FIFO's tail was at `counted_from`. */
     size_t counted_from;
     size_t behind_count;
     size_t objects;
@@ -79,7 +83,7 @@ struct worker {
     CACHE_ALIGNED struct task_stack stack;
     struct thread_state *state;
     struct donation *donation;
-    unsigned disabled;
+    unsigned disabled; /* a bit for each enum optimisation that is off */
     bool is_alone;     /* no other worker runs, so there is no race to forward */
     bool is_streaming; /* it has copied more than its caches hold */
     uintptr_t oldest_at_last_poll;
@@ -88,7 +92,7 @@ struct worker {
     struct fifo fifo;
     struct deferred_bodies bodies;
     size_t log_count;
-    /* Old slots that the hot loop has pointed at survivors: at most all that a stretch reaches. */
+    /* Old-to-young slots whose cards the next poll logs. Sized for one run of the hot loop. */
     struct slot *slots_to_log[POLL_TASKS + FIFO_CELLS + POLL_BYTES / sizeof(struct slot)];
 };
 
@@ -103,10 +107,10 @@ static inline bool is_streamed(const struct worker *worker, size_t bytes, size_t
 }
 
 /*
- * hot_loop.c: runs tasks until one is not for it, or it is time to poll. Returns the task that it
- * stopped at, which is no longer queued. If there is none, its first word is 0.
+ * hot_loop.c: runs tasks until one needs the slow path, or it is time to poll. Returns that task,
+ * which is no longer queued, or a task whose first word is 0.
  */
 struct task run_hot_loop(struct worker *worker);
 
-/* slow_path.c */
+/* slow_path.c: runs one task of any kind. */
 void run_slow_path(struct worker *worker, struct task task);
