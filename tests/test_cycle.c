@@ -83,7 +83,7 @@ static void remark_clears_weak_references_to_the_dead(void **state)
     rig_add_root(&rig, referents[0]);
     struct marking marking = {rig.heap};
     marking_start(&marking, MARK_OLD);
-    keep_in_snapshot(rig.heap, referents[1]); /* the mutator has read this one */
+    satb_enqueue(rig.heap, referents[1]); /* the mutator has read this one */
     finish_cycle(&marking);
     for (size_t i = 0; i < 3; i++) {
         assert_ptr_equal(slot_load(references[i]->slots), i < 2 ? referents[i] : NULL);
@@ -109,13 +109,14 @@ static void a_full_heap_is_compacted_in_place(void **state)
     assert_int_equal(heap_count_regions(rig.heap, REGION_FREE), 0);
 
     struct evac_error error;
-    struct heap_snapshot before;
-    assert_succeeds(heap_snapshot_take(rig.heap, &before, &error), error);
+    struct verifier verifier = {0};
+    assert_succeeds(verifier_before_pause(&verifier, rig.heap, &error), error);
     assert_true(compact_heap(&(struct marking){rig.heap}));
-    assert_succeeds(heap_verify(rig.heap, &before, &error), error);
+    assert_succeeds(verifier_after_pause(&verifier, rig.collector, PAUSE_FULL, NULL, &error),
+                    error);
     assert_int_equal(heap_count_regions(rig.heap, REGION_OLD), 20);
     assert_int_equal(heap_count_regions(rig.heap, REGION_HUMONGOUS), 2);
-    heap_snapshot_release(&before);
+    verifier_release(&verifier);
     rig_close(&rig);
 }
 

@@ -61,7 +61,7 @@ static bool run_series(struct fixture *fixture, struct evac_error *error)
         return fail_heap_full(fixture, error);
 
     struct plan plan = plan_for(params);
-    /* Taking a digest disturbs the caches, so the verified pause is an extra one, and no sample. */
+    /* The verifier disturbs the caches, so the verified pause is an extra one, and no sample. */
     for (uint64_t left = param_count(params, &pauses_parameter);; left--) {
         if (!mutator_fill_eden(&mutator, eden_bytes(params)))
             return fail_heap_full(fixture, error);
@@ -70,8 +70,7 @@ static bool run_series(struct fixture *fixture, struct evac_error *error)
         if (!fixture_sample(fixture, &plan, DETAIL_COPY, error))
             return false;
     }
-    return fixture_take_digest(fixture, error) && fixture_pause(fixture, &plan, error) &&
-           fixture_verify(fixture, PAUSE_YOUNG, error);
+    return fixture_verified_pause(fixture, &plan, error);
 }
 
 static bool measure(struct trial *trial, struct evac_error *error)

@@ -127,7 +127,7 @@ static const struct variant {
 static bool run_rounds(struct scene *scene, struct trial *trial, struct evac_error *error)
 {
     const struct variant *variant = &variants[param_choice(trial->params, &merge_parameter)];
-    scene->merge.layout.zone_start[1] = scene->counters;
+    scene->merge.layout.partition_start[1] = scene->counters;
     for (; scene->round <= trial->samples; scene->round++) {
         pool_run(scene->pool, variant->write, scene);
         counters_start(trial->counters);

@@ -15,7 +15,7 @@ static DEFINE_PARAMETER(
 /* Fewer leave the policy no choices to make. */
 enum { LEAST_REGIONS = 16 };
 
-/* The heap is given. This only places the old zone, and sizes the verifier. */
+/* The heap is given. This only places the old partition, and sizes the verifier. */
 static struct heap_demand demand_of(const struct params *params)
 {
     uint64_t heap = param_count(params, &heap_parameter),

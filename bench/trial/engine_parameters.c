@@ -49,7 +49,7 @@ static struct name tactic_name_at(size_t index)
 DEFINE_PARAMETER(without, "a tactic that the engine is to do without (auto: none)",
                  .choices = {.name_at = tactic_name_at}, .has_auto = true, .needs_label = true);
 
-/* The terminators of work stealing, and then the hand-over, which detects termination itself. */
+/* The terminators of work stealing, and then work donation, which detects termination itself. */
 static struct name terminator_name_at(size_t index)
 {
     const struct terminator_type *type = terminator_at(index);

@@ -27,7 +27,7 @@ bool fixture_open(struct fixture *fixture, struct trial *trial, struct heap_dema
 
 void fixture_close(struct fixture *fixture)
 {
-    heap_snapshot_release(&fixture->digest);
+    verifier_release(&fixture->verifier);
     collector_destroy(fixture->collector);
     heap_destroy(fixture->heap);
 }
@@ -79,22 +79,27 @@ bool fixture_sample(struct fixture *fixture, const struct plan *plan, enum detai
     return true;
 }
 
-bool fixture_take_digest(struct fixture *fixture, struct evac_error *error)
+bool fixture_verify_before(struct fixture *fixture, struct evac_error *error)
 {
-    heap_snapshot_release(&fixture->digest);
-    if (!heap_snapshot_take(fixture->heap, &fixture->digest, error))
+    if (!verifier_before_pause(&fixture->verifier, fixture->heap, error))
         return false;
     fixture->trial->measured->heap_checksum =
-        format_text("%016" PRIx64, heap_snapshot_checksum(&fixture->digest));
+        format_text("%016" PRIx64, graph_digest_checksum(&fixture->verifier.graph));
     return true;
 }
 
-bool fixture_verify(struct fixture *fixture, enum pause_kind after, struct evac_error *error)
+bool fixture_verify_after(struct fixture *fixture, enum pause_kind kind, const struct plan *plan,
+                          struct evac_error *error)
 {
-    bool has_moved = after != PAUSE_REMARK && after != PAUSE_CLEANUP;
-    return (has_moved ? heap_verify : heap_verify_unmoved)(fixture->heap, &fixture->digest,
-                                                           error) ||
+    return verifier_after_pause(&fixture->verifier, fixture->collector, kind, plan, error) ||
            (!is_out_of_memory(error) && FAIL(error, "verification failed: %s", error->message));
+}
+
+bool fixture_verified_pause(struct fixture *fixture, const struct plan *plan,
+                            struct evac_error *error)
+{
+    return fixture_verify_before(fixture, error) && fixture_pause(fixture, plan, error) &&
+           fixture_verify_after(fixture, fixture->collector->record.kind, plan, error);
 }
 
 bool fail_heap_full(const struct fixture *fixture, struct evac_error *error)
@@ -106,18 +111,17 @@ bool fail_heap_full(const struct fixture *fixture, struct evac_error *error)
 bool fixture_repeat(struct fixture *fixture, const struct repeated_pause *pause,
                     struct evac_error *error)
 {
-    for (unsigned round = 0; round <= fixture->trial->samples; round++) {
+    for (unsigned round = 0;; round++) {
         struct plan plan = plan_for(fixture->trial->params);
         heap_reset(fixture->heap);
         if (!pause->build(fixture, &plan, pause->context))
             return fail_heap_full(fixture, error);
-        /* Every round builds the same graph. Taking its digest disturbs the caches, so that is
-         * done in the warm-up round. */
-        bool done =
-            round == 0 ? fixture_take_digest(fixture, error) && fixture_pause(fixture, &plan, error)
-                       : fixture_sample(fixture, &plan, pause->detail, error);
+        /* No check() follows this one: it would write into the last sample. */
+        if (round > fixture->trial->samples)
+            return fixture_verified_pause(fixture, &plan, error);
+        bool done = round == 0 ? fixture_pause(fixture, &plan, error)
+                               : fixture_sample(fixture, &plan, pause->detail, error);
         if (!done || !pause->check(fixture, pause->context, error))
             return false;
     }
-    return fixture_verify(fixture, PAUSE_YOUNG, error);
 }

@@ -1,7 +1,7 @@
 /* A trial's heap and collector, and the checks that stand behind every sample of a pause. */
 #pragma once
 
-#include "heap/verify.h"
+#include "pause/verifier.h"
 #include "scenes/builder.h"
 #include "trial/heap_setup.h"
 #include "trial/pause_sample.h"
@@ -13,7 +13,7 @@ struct fixture {
     struct heap *heap;
     struct collector *collector; /* NULL if the case has no engine */
     struct classes classes;
-    struct heap_snapshot digest; /* the graph as it was before the pause that will be verified */
+    struct verifier verifier;
     struct phase_log log;
 };
 
@@ -36,9 +36,14 @@ bool fixture_pause(struct fixture *fixture, const struct plan *plan, struct evac
 bool fixture_sample(struct fixture *fixture, const struct plan *plan, enum detail detail,
                     struct evac_error *error);
 
-/* Takes a digest of the graph as it is now, and verifies after a pause that it is the same. */
-bool fixture_take_digest(struct fixture *fixture, struct evac_error *error);
-bool fixture_verify(struct fixture *fixture, enum pause_kind after, struct evac_error *error);
+/* Runs a pause under the verifier. That leaves the caches cold, so the pause is no sample. */
+bool fixture_verified_pause(struct fixture *fixture, const struct plan *plan,
+                            struct evac_error *error);
+
+/* The verifier's two steps, for a caller that runs the pause itself. */
+bool fixture_verify_before(struct fixture *fixture, struct evac_error *error);
+bool fixture_verify_after(struct fixture *fixture, enum pause_kind kind, const struct plan *plan,
+                          struct evac_error *error);
 
 /* One pause over and over, on a heap that is built afresh each time, from the same seed. */
 struct repeated_pause {
@@ -48,7 +53,7 @@ struct repeated_pause {
     enum detail detail;
 };
 
-/* Warms up, takes the trial's samples, and verifies the last. */
+/* Warms up, takes the trial's samples, and verifies one more pause. */
 bool fixture_repeat(struct fixture *fixture, const struct repeated_pause *pause,
                     struct evac_error *error);
 

@@ -61,7 +61,7 @@ static uint64_t heap_bytes_for(const struct params *params, struct heap_demand d
 }
 
 /* With --old-memory: what the old generation needs, but no more than the heap less eden. */
-static uint64_t old_zone_bytes(const struct params *params, struct heap_demand demand)
+static uint64_t old_partition_bytes(const struct params *params, struct heap_demand demand)
 {
     if (!has_param(params, &old_memory_parameter))
         return 0;
@@ -125,7 +125,7 @@ bool resolve_heap(struct params *params, struct heap_demand demand, const struct
 
     if (param_count(params, &initial_heap_parameter) > heap)
         return FAIL(error, "--initial-heap is larger than the heap, %s", shown);
-    uint64_t old = old_zone_bytes(params, demand);
+    uint64_t old = old_partition_bytes(params, demand);
     return fits_its_node(params, &memory_parameter, heap - old, machine, error) &&
            fits_its_node(params, &old_memory_parameter, old, machine, error);
 }
@@ -138,7 +138,7 @@ struct heap_config heap_config_for(const struct params *params, struct heap_dema
         .huge_pages = wants_huge_pages(params),
         .node = bound_node(param_text(params, &memory_parameter)),
         .initial_bytes = param_count(params, &initial_heap_parameter),
-        .old_bytes = old_zone_bytes(params, demand),
+        .old_bytes = old_partition_bytes(params, demand),
         .old_node = bound_node(param_text(params, &old_memory_parameter)),
     };
     if (config.node != NO_NODE)

@@ -24,7 +24,7 @@ static void add_per_worker(struct sample *sample, const struct collector *collec
             continue;
         struct worker_values row = {.metric = &pause_metrics[id]};
         for (unsigned worker = 0; worker < collector->times.workers; worker++)
-            APPEND(row.values, count_or_nan(collector->times.lanes[worker].values[id]));
+            APPEND(row.values, count_or_nan(collector->times.threads[worker].values[id]));
         APPEND(sample->per_worker, row);
     }
 }
@@ -33,8 +33,8 @@ static void add_timeline(struct sample *sample, const struct phase_times *times)
 {
     for (unsigned thread = 0; thread <= times->workers; thread++) {
         struct thread_timeline timeline = {0};
-        for (size_t i = 0; i < times->lanes[thread].span_count; i++) {
-            const struct span *span = &times->lanes[thread].spans[i];
+        for (size_t i = 0; i < times->threads[thread].span_count; i++) {
+            const struct span *span = &times->threads[thread].spans[i];
             APPEND(timeline, {&pause_metrics[span->phase], span->start_ns - times->start_ns,
                               span->duration_ns});
         }
@@ -57,13 +57,14 @@ static void add_traffic(struct sample *sample, struct node_traffic traffic)
 
 static void add_copied_bytes_by_node(struct sample *sample, const struct collector *collector)
 {
-    for (unsigned zone = 0; zone < collector->heap->zone_count; zone++)
+    for (unsigned partition = 0; partition < collector->heap->partition_count; partition++)
         for (unsigned worker = 0; worker < collector->pool->size; worker++)
-            add_traffic(sample, (struct node_traffic){
-                                    .source_node = collector->heap->zones[zone].node,
-                                    .worker_node = collector->pool->workers[worker].place->node,
-                                    .bytes = merged_copied_bytes(&collector->merge, worker, zone),
-                                });
+            add_traffic(sample,
+                        (struct node_traffic){
+                            .source_node = collector->heap->partitions[partition].node,
+                            .worker_node = collector->pool->workers[worker].place->node,
+                            .bytes = merged_copied_bytes(&collector->merge, worker, partition),
+                        });
 }
 
 void sample_add_pause(struct sample *sample, const struct collector *collector, enum detail detail)

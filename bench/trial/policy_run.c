@@ -176,7 +176,7 @@ static bool pause_once(struct policy_run *run, bool is_sample, bool is_verified,
     struct fixture *fixture = run->fixture;
     struct trial *trial = fixture->trial;
     const struct pause_record *record = &run->controller->record;
-    if (is_verified && !fixture_take_digest(fixture, error))
+    if (is_verified && !fixture_verify_before(fixture, error))
         return false;
     if (fixture->log.file)
         phase_log_before(&fixture->log, fixture->heap);
@@ -197,7 +197,8 @@ static bool pause_once(struct policy_run *run, bool is_sample, bool is_verified,
                 pause_kind_names[record->kind],
                 (double)record->values[METRIC_PAUSE_NS] / NS_PER_MS);
     run->pauses++;
-    return !is_verified || fixture_verify(fixture, record->kind, error);
+    return !is_verified ||
+           fixture_verify_after(fixture, record->kind, &run->controller->last_plan, error);
 }
 
 static bool run_slice(struct policy_run *run)

@@ -20,7 +20,7 @@ extern const struct metric forecast_pause_ns_metric, tenuring_threshold_metric,
 
 /*
  * Runs until the case's `pauses` or `allocation` are reached. One more pause is verified, and is no
- * sample, since taking the digest disturbs the caches. If `fixed_eden_bytes` is 0, the policy sizes
+ * sample, since the verifier disturbs the caches. If `fixed_eden_bytes` is 0, the policy sizes
  * eden for the pause goal.
  */
 bool run_under_policy(struct fixture *fixture, uint64_t fixed_eden_bytes, struct evac_error *error);

@@ -11,6 +11,7 @@
 
 struct compaction {
     struct heap *heap;
+    bool fills_free_regions;
     size_t count;
     struct {
         struct region *region;
@@ -27,7 +28,7 @@ static void visit_marked(struct compaction *compaction, const struct region *reg
                          object_visitor *visit)
 {
     const struct heap *heap = compaction->heap;
-    const char *end = region->mark_limit;
+    const char *end = region->top_at_mark_start;
     for (char *at = next_marked(heap, region->bottom, end); at < end;) {
         size_t bytes = object_bytes(&heap->view, (void *)at);
         visit(compaction, (void *)at, bytes);
@@ -35,14 +36,17 @@ static void visit_marked(struct compaction *compaction, const struct region *reg
     }
 }
 
-/* With split memory the old zone comes first, so that the young one is emptied if it can be. */
+/* With split memory the old partition comes first, so that the young one is emptied if it can be.
+ */
 static void list_regions(struct compaction *compaction)
 {
     struct heap *heap = compaction->heap;
-    size_t first = heap->zones[heap->young_zone_count - 1].end_region;
+    size_t first = heap->partitions[heap->young_partition_count - 1].end_region;
     for (size_t i = 0; heap_is_split(heap) && i < first; i++)
         if (heap->regions[i].kind != REGION_FREE)
             region_take(heap, REGION_OLD, 0); /* those that stay empty are freed again */
+    while (compaction->fills_free_regions && region_take(heap, REGION_OLD, 0))
+        continue;
     for (size_t i = 0; i < heap->region_count; i++) {
         struct region *region = &heap->regions[(first + i) % heap->region_count];
         if (region->kind == REGION_FREE || region->humongous)
@@ -136,12 +140,13 @@ static bool slide(struct compaction *compaction)
         visit_marked(compaction, compaction->order[i].region, move_object);
     restore_marks(&compaction->preserved);
     rebuild_tables(compaction);
-    return heap_is_whole(compaction->heap);
+    return heap_is_intact(compaction->heap);
 }
 
-bool compact_heap(struct marking *marking)
+static bool compact(struct marking *marking, bool fills_free_regions)
 {
-    struct compaction compaction = {.heap = marking->heap};
+    struct compaction compaction = {.heap = marking->heap,
+                                    .fills_free_regions = fills_free_regions};
     compaction.order = calloc(marking->heap->region_count, sizeof *compaction.order);
     marking_end(marking);
     marking_start(marking, MARK_ALL);
@@ -154,4 +159,14 @@ bool compact_heap(struct marking *marking)
     free(compaction.order);
     pointer_list_release(&compaction.preserved);
     return done;
+}
+
+bool compact_heap(struct marking *marking)
+{
+    return compact(marking, false);
+}
+
+bool compact_heap_to_bottom(struct marking *marking)
+{
+    return compact(marking, true);
 }

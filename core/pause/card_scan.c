@@ -1,8 +1,9 @@
 /*
- * The roots inside the heap (JDK-8213108).
+ * Heap roots: the slots outside the collection set that point into it (JDK-8213108).
  *
- * Merge Heap Roots pours the remembered sets and the unrefined log into the card table, which drops
- * duplicates and sorts the cards by address. Scan Heap Roots then reads each run of dirty cards.
+ * Merge Heap Roots marks the cards of the remembered sets, and those not yet refined, in the card
+ * table. That removes duplicates and sorts the cards by address. Scan Heap Roots then scans each
+ * run of dirty cards, and the cleanup after evacuation cleans them again.
  */
 #include "pause/slot_batch.h"
 #include "pause/steps.h"
@@ -31,8 +32,12 @@ void card_chunks_release(struct card_chunks *chunks)
     free(chunks->to_clear);
 }
 
-/* The atomics on chunks are all relaxed, with no partner: each picks one winner among the workers
- * of a phase, and the phase's end publishes the lists. */
+/*
+ * Adds a card's chunk to the lists of chunks to scan and to clear, unless it is there already.
+ *
+ * All atomics on chunks in this file are relaxed, with each other as partners: they only pick one
+ * winner among the workers of a phase, and the end of the phase publishes the lists.
+ */
 static void list_chunk_of(struct card_chunks *chunks, uint32_t card)
 {
     uint32_t chunk = card >> chunks->shift;
@@ -48,6 +53,7 @@ static void list_chunk_of(struct card_chunks *chunks, uint32_t card)
             chunk;
 }
 
+/* False for cards in the collection set, in free regions, and above a region's old `top`. */
 static bool is_below_scan_limit(const struct heap *heap, uint32_t card)
 {
     char *start = card_start(heap, card);
@@ -70,7 +76,7 @@ static uint64_t merge_remembered_set(struct collector *collector, const struct r
     return dirtied;
 }
 
-static void merge_log_buffers(struct collector *collector, struct lane *lane)
+static void merge_log_buffers(struct collector *collector, struct thread_times *times)
 {
     struct heap *heap = collector->heap;
     uint64_t start = now_ns(), dirty = 0, skipped = 0;
@@ -88,25 +94,25 @@ static void merge_log_buffers(struct collector *collector, struct lane *lane)
             }
         }
     }
-    lane_add(lane, METRIC_LOGGED_CARDS, dirty);
-    lane_add(lane, METRIC_LOGGED_CARDS_SKIPPED, skipped);
-    lane_end_phase(lane, METRIC_LOG_BUFFERS_NS, start);
+    times_add(times, METRIC_LOGGED_CARDS, dirty);
+    times_add(times, METRIC_LOGGED_CARDS_SKIPPED, skipped);
+    times_end_phase(times, METRIC_LOG_BUFFERS_NS, start);
 }
 
 static void merge_share(void *context, unsigned worker)
 {
     struct collector *collector = context;
     const struct pointer_list *regions = &collector->regions_to_merge;
-    struct lane *lane = lane_of(collector, worker);
+    struct thread_times *times = worker_times(collector, worker);
     uint64_t start = now_ns(), dirtied = 0;
     for (size_t i; claim_next(&collector->region_claim, regions->count, &i);)
         dirtied +=
             merge_remembered_set(collector, &((struct region *)regions->items[i])->remembered);
-    lane_add(lane, IN_INCREMENT(collector, REMEMBERED_CARDS), dirtied);
-    lane_end_phase(lane, IN_INCREMENT(collector, REMEMBERED_SETS_NS), start);
+    times_add(times, IN_INCREMENT(collector, REMEMBERED_CARDS), dirtied);
+    times_end_phase(times, IN_INCREMENT(collector, REMEMBERED_SETS_NS), start);
 
     if (collector->optional_done == 0)
-        merge_log_buffers(collector, lane);
+        merge_log_buffers(collector, times);
 }
 
 void merge_heap_roots(struct collector *collector)
@@ -132,7 +138,7 @@ struct scan_counts {
     uint64_t object_bytes;
 };
 
-/* The chunk is this worker's alone, so its cards need no atomics. */
+/* Scans each run of dirty cards in a chunk. The worker has claimed it, so it needs no atomics. */
 static void scan_chunk(struct heap *heap, size_t first_card, size_t cards, struct slot_batch *batch,
                        struct scan_counts *counts)
 {
@@ -168,14 +174,14 @@ void scan_heap_roots(struct collector *collector, struct slot_batch *batch)
         scan_chunk(collector->heap, chunk * chunk_cards, chunk_cards, batch, &counts);
     }
 
-    struct lane *lane = lane_of(collector, batch->state->worker);
-    lane_add(lane, IN_INCREMENT(collector, SCANNED_CARDS), counts.cards);
-    lane_add(lane, IN_INCREMENT(collector, SCANNED_BLOCKS), counts.blocks);
-    lane_add(lane, METRIC_CARD_OBJECTS, counts.objects);
-    lane_add(lane, METRIC_CARD_OBJECT_BYTES, counts.object_bytes);
-    lane_add(lane, IN_INCREMENT(collector, CLAIMED_CHUNKS), claimed);
-    lane_add(lane, IN_INCREMENT(collector, CLAIMED_CARDS), claimed * chunk_cards);
-    lane_add(lane, IN_INCREMENT(collector, SKIPPED_CARDS), claimed * chunk_cards - counts.cards);
+    struct thread_times *times = worker_times(collector, batch->state->worker);
+    times_add(times, IN_INCREMENT(collector, SCANNED_CARDS), counts.cards);
+    times_add(times, IN_INCREMENT(collector, SCANNED_BLOCKS), counts.blocks);
+    times_add(times, METRIC_CARD_OBJECTS, counts.objects);
+    times_add(times, METRIC_CARD_OBJECT_BYTES, counts.object_bytes);
+    times_add(times, IN_INCREMENT(collector, CLAIMED_CHUNKS), claimed);
+    times_add(times, IN_INCREMENT(collector, CLAIMED_CARDS), claimed * chunk_cards);
+    times_add(times, IN_INCREMENT(collector, SKIPPED_CARDS), claimed * chunk_cards - counts.cards);
 }
 
 static void clear_share(void *context, unsigned worker)
@@ -192,7 +198,7 @@ static void clear_share(void *context, unsigned worker)
             memset(&collector->heap->cards[chunk * chunk_cards], CARD_CLEAN, chunk_cards);
         }
     }
-    lane_end_phase(lane_of(collector, worker), METRIC_CLEAR_CARD_TABLE_NS, start);
+    times_end_phase(worker_times(collector, worker), METRIC_CLEAR_CARD_TABLE_NS, start);
 }
 
 void clear_card_table(struct collector *collector)
@@ -201,6 +207,7 @@ void clear_card_table(struct collector *collector)
     claim_reset(&collector->chunk_claim);
     size_t cards = atomic_load_explicit(&chunks->clear_count, memory_order_relaxed)
                    << chunks->shift;
-    run_sized(collector, clear_share, cards / 64); /* a cache line at a time */
+    /* one item of work is a cache line of 64 cards */
+    run_sized(collector, clear_share, cards / 64);
     atomic_init(&chunks->clear_count, 0);
 }

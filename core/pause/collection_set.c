@@ -1,9 +1,12 @@
-/* The regions of a pause: giving each its role, and freeing them at the end. */
+/*
+ * The collection set: checking the plan, giving each region its role, eager reclaim of humongous
+ * objects, and freeing the evacuated regions.
+ */
 #include "pause/steps.h"
 
 #include "heap/regions.h"
 
-/* Scanning more cards than this to prove one array dead is not worth a pause's time. */
+/* An array with a larger remembered set is no candidate for eager reclaim: too much to scan. */
 enum { MAX_CANDIDATE_CARDS = 32 };
 
 bool check_plan(const struct heap *heap, const struct plan *plan, struct evac_error *error)
@@ -22,7 +25,7 @@ bool check_plan(const struct heap *heap, const struct plan *plan, struct evac_er
         if (plan->old_regions[good]->kind != REGION_OLD || !summary->tracked ||
             summary->role != ROLE_NONE)
             break;
-        summary->role = ROLE_OPTIONAL; /* so that a second mention shows */
+        summary->role = ROLE_OPTIONAL; /* temporary, to detect a region that is named twice */
     }
     for (size_t i = 0; i < good; i++)
         summary_of(heap, plan->old_regions[i])->role = ROLE_NONE;
@@ -37,40 +40,43 @@ static void need_remembered_set(struct collector *collector, struct region *regi
         pointer_list_push(&collector->regions_to_merge, region);
 }
 
-static void enlist(struct collector *collector, struct region *region, size_t counter)
+/* `counter` is the index in surviving_bytes[] that counts the bytes copied out of the region. */
+static void add_region(struct collector *collector, struct region *region, size_t counter)
 {
     struct region_summary *summary = summary_of(collector->heap, region);
     summary->role = ROLE_EVACUATED;
     summary->index = (uint32_t)counter;
-    region->scan_limit = region->bottom; /* its live objects are scanned as they are copied */
+    region->scan_limit = region->bottom; /* scan no card: live objects are scanned as copies */
     need_remembered_set(collector, region);
     collector->record.values[METRIC_COLLECTION_SET_REGIONS]++;
     collector->record.values[METRIC_COLLECTION_SET_USED_BEFORE_BYTES] += region_used_bytes(region);
 }
 
-static void enlist_old(struct collector *collector, struct region *region)
+static void add_old_region(struct collector *collector, struct region *region)
 {
     pointer_list_push(&collector->collection_set, region);
-    unsigned zone = summary_of(collector->heap, region)->zone;
-    enlist(collector, region, collector->merge.layout.zone_start[zone]);
+    unsigned partition = summary_of(collector->heap, region)->partition;
+    add_region(collector, region, collector->merge.layout.partition_start[partition]);
 }
 
-static void enlist_young(struct collector *collector)
+/* Gives each young region a counter of its own, as struct counter_layout describes. */
+static void add_young_regions(struct collector *collector)
 {
     const struct heap *heap = collector->heap;
     struct counter_layout *layout = &collector->merge.layout;
     void *const *young = collector->collection_set.items;
 
-    size_t in_zone[MAX_ZONES] = {0};
+    size_t in_partition[MAX_PARTITIONS] = {0};
     for (size_t i = 0; i < collector->young_count; i++)
-        in_zone[summary_of(heap, young[i])->zone]++;
-    for (unsigned zone = 0; zone < heap->zone_count; zone++)
-        layout->zone_start[zone + 1] = layout->zone_start[zone] + 1 + in_zone[zone];
+        in_partition[summary_of(heap, young[i])->partition]++;
+    for (unsigned partition = 0; partition < heap->partition_count; partition++)
+        layout->partition_start[partition + 1] =
+            layout->partition_start[partition] + 1 + in_partition[partition];
     for (size_t i = 0; i < collector->young_count; i++) {
-        unsigned zone = summary_of(heap, young[i])->zone;
-        size_t counter = layout->zone_start[zone + 1] - in_zone[zone]--;
+        unsigned partition = summary_of(heap, young[i])->partition;
+        size_t counter = layout->partition_start[partition + 1] - in_partition[partition]--;
         collector->survival[i] = (struct region_survival){young[i], counter, 0};
-        enlist(collector, young[i], counter);
+        add_region(collector, young[i], counter);
     }
 }
 
@@ -79,7 +85,7 @@ void choose_collection_set(struct collector *collector)
     struct heap *heap = collector->heap;
     const struct plan *plan = collector->plan;
 
-    /* The young list becomes the collection set, and starts again with this pause's survivors. */
+    /* The young list becomes the collection set. A new one starts, for this pause's survivors. */
     struct pointer_list spare = collector->collection_set;
     collector->collection_set = heap->young_regions;
     heap->young_regions = spare;
@@ -90,9 +96,9 @@ void choose_collection_set(struct collector *collector)
     heap->eden_count = 0;
     collector->increment_start = collector->optional_done = 0;
 
-    enlist_young(collector);
+    add_young_regions(collector);
     for (size_t i = 0; i < plan->initial_count; i++)
-        enlist_old(collector, plan->old_regions[i]);
+        add_old_region(collector, plan->old_regions[i]);
     for (size_t i = 0; i < plan->optional_count; i++) {
         struct region_summary *summary =
             summary_of(heap, plan->old_regions[plan->initial_count + i]);
@@ -101,8 +107,11 @@ void choose_collection_set(struct collector *collector)
     }
 }
 
-/* A primitive array can be freed without looking inside. Every reference to it is met in the pause,
- * once its remembered set is scanned with the collection set's. */
+/*
+ * Makes a humongous primitive array a candidate for eager reclaim. It holds no references, so it
+ * can be freed without a scan. Its remembered set is merged with the collection set's, so the pause
+ * finds every reference to it.
+ */
 static void consider_for_reclaim(struct collector *collector, struct region *region)
 {
     collector->humongous_count++;
@@ -137,12 +146,13 @@ void add_optional_regions(struct collector *collector, size_t count)
     const struct plan *plan = collector->plan;
     collector->increment_start = collector->collection_set.count;
     for (size_t i = 0; i < count; i++)
-        enlist_old(collector, plan->old_regions[plan->initial_count + collector->optional_done++]);
+        add_old_region(collector,
+                       plan->old_regions[plan->initial_count + collector->optional_done++]);
     collector->record.values[METRIC_OPTIONAL_INCREMENTS]++;
     collector->record.values[METRIC_OPTIONAL_REGIONS] = collector->optional_done;
 }
 
-/* References into them were logged like any others into a tracked region, so nothing is lost. */
+/* Nothing needs repair: cards that point into these regions were logged, as for any tracked one. */
 void abandon_optional_regions(struct collector *collector)
 {
     const struct plan *plan = collector->plan;
@@ -153,7 +163,7 @@ void abandon_optional_regions(struct collector *collector)
     }
 }
 
-static void free_and_account(struct collector *collector, struct region *region)
+static void free_and_count(struct collector *collector, struct region *region)
 {
     collector->record.values[METRIC_HEAP_USED_AFTER_BYTES] -=
         region_footprint(collector->heap, region);
@@ -169,22 +179,22 @@ void reclaim_humongous(struct collector *collector)
     for (size_t i = 0; i < collector->reclaim_candidates.count; i++) {
         struct region *first = collector->reclaim_candidates.items[i];
         summary_of(heap, first)->role = ROLE_NONE;
-        /* The scan has logged again whichever of these cards still refer to it. */
+        /* Safe to drop: the scan has logged again those cards that still refer to the array. */
         remembered_set_release(&first->remembered);
-        /* Relaxed: the workers have stopped. */
+        /* Relaxed, with note_tracked_reference(): the end of pool_run() published the flag. */
         if (atomic_load_explicit(&first->reached, memory_order_relaxed))
             continue;
         size_t count = divide_up(object_bytes(&heap->view, first->humongous), heap->region_bytes);
         for (size_t part = 0; part < count; part++)
-            free_and_account(collector, first + part);
+            free_and_count(collector, first + part);
         collector->record.values[METRIC_EAGER_RECLAIMED_BYTES] += count * heap->region_bytes;
         reclaimed++;
     }
-    struct lane *lane = lane_of(collector, 0);
-    lane_add(lane, METRIC_HUMONGOUS_OBJECTS, collector->humongous_count);
-    lane_add(lane, METRIC_HUMONGOUS_CANDIDATES, collector->reclaim_candidates.count);
-    lane_add(lane, METRIC_HUMONGOUS_RECLAIMED, reclaimed);
-    lane_end_phase(lane, METRIC_EAGER_RECLAIM_NS, start);
+    struct thread_times *times = worker_times(collector, 0);
+    times_add(times, METRIC_HUMONGOUS_OBJECTS, collector->humongous_count);
+    times_add(times, METRIC_HUMONGOUS_CANDIDATES, collector->reclaim_candidates.count);
+    times_add(times, METRIC_HUMONGOUS_RECLAIMED, reclaimed);
+    times_end_phase(times, METRIC_EAGER_RECLAIM_NS, start);
 }
 
 static void free_regions(struct collector *collector, enum metric_id phase, size_t first,
@@ -196,11 +206,11 @@ static void free_regions(struct collector *collector, enum metric_id phase, size
     for (size_t i = first; i < end; i++) {
         struct region *region = collector->collection_set.items[i];
         if (summary_of(collector->heap, region)->role != ROLE_EVACUATED)
-            continue; /* it failed, and is old now */
-        free_and_account(collector, region);
+            continue; /* evacuation failed here, and the region is old now */
+        free_and_count(collector, region);
         collector->record.values[METRIC_REGIONS_FREED]++;
     }
-    lane_add(lane_of(collector, 0), phase, now_ns() - start);
+    times_add(worker_times(collector, 0), phase, now_ns() - start);
 }
 
 void free_collection_set(struct collector *collector)
@@ -213,5 +223,5 @@ void free_collection_set(struct collector *collector)
     free_regions(collector, METRIC_FREE_YOUNG_NS, 0, collector->young_count);
     free_regions(collector, METRIC_FREE_NON_YOUNG_NS, collector->young_count,
                  collector->collection_set.count);
-    lane_end_phase(lane_of(collector, 0), METRIC_FREE_COLLECTION_SET_NS, start);
+    times_end_phase(worker_times(collector, 0), METRIC_FREE_COLLECTION_SET_NS, start);
 }

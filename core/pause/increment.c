@@ -1,4 +1,7 @@
-/* One increment, as a worker sees it: scan the roots of its regions, copy, and terminate. */
+/*
+ * The Evacuate phase on one worker: scan the increment's roots, copy all that they reach, and
+ * terminate. The initial increment has the young regions; later ones have optional old regions.
+ */
 #include "pause/slot_batch.h"
 #include "pause/steps.h"
 
@@ -16,6 +19,7 @@ static void begin_pause(struct collector *collector, struct thread_state *state)
     collector->engine->type->begin(collector->engine, state);
 }
 
+/* The strong roots, and the list of cleared weak references, which keeps those alive. */
 static void scan_external_roots(struct collector *collector, struct slot_batch *batch)
 {
     struct root_set *strong = &collector->heap->roots;
@@ -28,13 +32,13 @@ static void scan_external_roots(struct collector *collector, struct slot_batch *
 }
 
 /*
- * Earlier increments have scanned some cards and made copies, and kept each slot that they found
- * pointing into an optional region. Those slots and the cards not yet scanned are this one's roots.
+ * An optional increment's roots are the cards not scanned yet, plus the slots that earlier
+ * increments saved because they point into this increment's regions.
  */
 static void scan_optional_roots(struct collector *collector, struct slot_batch *batch)
 {
     struct thread_state *state = batch->state;
-    struct lane *lane = lane_of(collector, state->worker);
+    struct thread_times *times = worker_times(collector, state->worker);
     scan_heap_roots(collector, batch);
 
     size_t regions = collector->collection_set.count - collector->increment_start;
@@ -43,13 +47,13 @@ static void scan_optional_roots(struct collector *collector, struct slot_batch *
         struct pointer_list *slots = &state->optional_slots[region];
         for (size_t i = 0; i < slots->count; i++) {
             struct slot *slot = slots->items[i];
-            /* If its holder is being evacuated by now, the slot is scanned in the copy. */
+            /* Skip a slot whose own region is now being evacuated: it is scanned in the copy. */
             if (!view_contains(&state->view, slot) ||
                 view_summary(&state->view, slot)->role != ROLE_EVACUATED)
                 batch_add(batch, slot);
         }
-        lane_add(lane, METRIC_OPTIONAL_SCANNED_REFS, slots->count);
-        lane_add(lane, METRIC_OPTIONAL_USED_MEMORY_BYTES, slots->capacity * sizeof(void *));
+        times_add(times, METRIC_OPTIONAL_SCANNED_REFS, slots->count);
+        times_add(times, METRIC_OPTIONAL_USED_MEMORY_BYTES, slots->capacity * sizeof(void *));
         state->lost_tasks |= slots->lost_items;
         pointer_list_release(slots);
     }
@@ -57,44 +61,49 @@ static void scan_optional_roots(struct collector *collector, struct slot_batch *
 
 typedef void root_scanner(struct collector *collector, struct slot_batch *batch);
 
-/* An engine may copy while it is fed. That time is Object Copy's, not the scan's. */
+/*
+ * Runs and times a root scan. The engine may drain its queue meanwhile (G1's trimming), and that
+ * time counts as Object Copy, not as the scan.
+ */
 static uint64_t timed_scan(struct collector *collector, struct slot_batch *batch,
                            enum metric_id phase, root_scanner *scan, uint64_t start)
 {
-    struct lane *lane = lane_of(collector, batch->state->worker);
+    struct thread_times *times = worker_times(collector, batch->state->worker);
     batch->state->trim_ns = 0;
     scan(collector, batch);
     batch_flush(batch);
     uint64_t copying = batch->state->trim_ns;
-    start = lane_add_span(lane, phase, start, now_ns() - start - copying);
-    return lane_add_span(lane, IN_INCREMENT(collector, OBJECT_COPY_NS), start, copying);
+    start = times_add_span(times, phase, start, now_ns() - start - copying);
+    return times_add_span(times, IN_INCREMENT(collector, OBJECT_COPY_NS), start, copying);
 }
 
+/* Copies until all workers terminate, and splits the time into Object Copy and Termination. */
 static uint64_t timed_drain(struct collector *collector, struct thread_state *state, uint64_t start)
 {
-    struct lane *lane = lane_of(collector, state->worker);
+    struct thread_times *times = worker_times(collector, state->worker);
     state->work.termination_ns = state->work.termination_attempts = 0;
     collector->engine->type->drain_and_terminate(collector->engine, state);
 
     uint64_t idle = state->work.termination_ns;
-    start = lane_add_span(lane, IN_INCREMENT(collector, OBJECT_COPY_NS), start,
-                          now_ns() - start - idle);
-    lane_add(lane, IN_INCREMENT(collector, TERMINATION_ATTEMPTS), state->work.termination_attempts);
-    return lane_add_span(lane, IN_INCREMENT(collector, TERMINATION_NS), start, idle);
+    start = times_add_span(times, IN_INCREMENT(collector, OBJECT_COPY_NS), start,
+                           now_ns() - start - idle);
+    times_add(times, IN_INCREMENT(collector, TERMINATION_ATTEMPTS),
+              state->work.termination_attempts);
+    return times_add_span(times, IN_INCREMENT(collector, TERMINATION_NS), start, idle);
 }
 
 static void work_on_increment(void *context, unsigned worker)
 {
     struct collector *collector = context;
     struct thread_state *state = collector->states[worker];
-    struct lane *lane = lane_of(collector, worker);
+    struct thread_times *times = worker_times(collector, worker);
     struct slot_batch batch = {.engine = collector->engine, .state = state};
     bool is_initial = collector->optional_done == 0;
     uint64_t start = now_ns(), time = start;
 
     if (is_initial) {
         begin_pause(collector, state);
-        time = lane_end_phase(lane, METRIC_WORKER_OTHER_NS, time);
+        time = times_end_phase(times, METRIC_WORKER_OTHER_NS, time);
         time = timed_scan(collector, &batch, METRIC_EXT_ROOT_SCAN_NS, scan_external_roots, time);
         time = timed_scan(collector, &batch, METRIC_SCAN_HEAP_ROOTS_NS, scan_heap_roots, time);
     } else {
@@ -105,7 +114,7 @@ static void work_on_increment(void *context, unsigned worker)
                       scan_code_roots, time);
     time = timed_drain(collector, state, time);
     if (is_initial)
-        lane_add(lane, METRIC_WORKER_TOTAL_NS, time - start);
+        times_add(times, METRIC_WORKER_TOTAL_NS, time - start);
 }
 
 void evacuate_increment(struct collector *collector)

@@ -1,4 +1,7 @@
-/* After an evacuation failure: regions that still hold live objects stay, as old ones. */
+/*
+ * Recovery from evacuation failure. A region that still holds live objects cannot be freed, so it
+ * becomes an old region, and the engine makes it walkable again.
+ */
 #include "pause/steps.h"
 
 #include "heap/preserved_marks.h"
@@ -20,7 +23,7 @@ static void recover_share(void *context, unsigned worker)
     uint64_t start = now_ns();
     for (size_t i; claim_next(&collector->region_claim, failed->count, &i);)
         collector->engine->type->recover(collector->states[worker], failed->items[i]);
-    lane_end_phase(lane_of(collector, worker), METRIC_REMOVE_SELF_FORWARDS_NS, start);
+    times_end_phase(worker_times(collector, worker), METRIC_REMOVE_SELF_FORWARDS_NS, start);
 }
 
 void recover_failed_regions(struct collector *collector)
@@ -33,7 +36,7 @@ void recover_failed_regions(struct collector *collector)
     collector->failed_regions.count = 0;
     for (size_t i = 0; i < collector->collection_set.count; i++) {
         struct region *region = collector->collection_set.items[i];
-        /* Relaxed: the workers have stopped. */
+        /* Relaxed, with count_failed_object(): the end of pool_run() published the flag. */
         if (!atomic_load_explicit(&region->evacuation_failed, memory_order_relaxed))
             continue;
         region_make_old(collector->heap, region);
@@ -53,7 +56,7 @@ void recalculate_used(struct collector *collector)
         return;
     uint64_t start = now_ns();
     collector->record.values[METRIC_HEAP_USED_AFTER_BYTES] = heap_used_bytes(collector->heap);
-    lane_end_phase(lane_of(collector, 0), METRIC_RECALCULATE_USED_NS, start);
+    times_end_phase(worker_times(collector, 0), METRIC_RECALCULATE_USED_NS, start);
 }
 
 static void restore_own_marks(void *context, unsigned worker)
@@ -62,7 +65,7 @@ static void restore_own_marks(void *context, unsigned worker)
     struct pointer_list *preserved = &collector->states[worker]->preserved_marks;
     uint64_t start = now_ns();
     restore_marks(preserved);
-    lane_end_phase(lane_of(collector, worker), METRIC_RESTORE_MARKS_NS, start);
+    times_end_phase(worker_times(collector, worker), METRIC_RESTORE_MARKS_NS, start);
 }
 
 void restore_preserved_marks(struct collector *collector)

@@ -1,10 +1,13 @@
-/* References that keep nothing alive: each follows its target if that survived, or is cleared. */
+/*
+ * Reference Processing and Weak Processing. A weak reference or weak root is updated if its target
+ * survived, and cleared if it did not.
+ */
 #include "pause/steps.h"
 
 #include "engine/references.h"
 #include "heap/roots.h"
 
-/* Returns false if the target died. */
+/* Updates or clears one weak slot. Returns false if the target died. */
 static bool follow_or_clear(struct collector *collector, struct thread_state *state,
                             struct slot *slot)
 {
@@ -19,7 +22,7 @@ static bool follow_or_clear(struct collector *collector, struct thread_state *st
     return target != NULL;
 }
 
-/* Leaves the cleared references on the state's list. */
+/* Processes one worker's discovered references, and leaves only the cleared ones on its list. */
 static void process_discovered(void *context, unsigned worker)
 {
     struct collector *collector = context;
@@ -30,13 +33,13 @@ static void process_discovered(void *context, unsigned worker)
         struct object *reference = references->items[i];
         if (follow_or_clear(collector, state, &reference->slots[0]))
             continue;
-        /* One that stayed in its region may yet slide within it. */
+        /* A reference that was not copied may still move, if its region is compacted. */
         if (view_summary(&state->view, reference)->role == ROLE_EVACUATED)
             reference = collector->engine->type->survivor_of(state->heap, reference);
         references->items[cleared++] = reference;
     }
-    lane_add(lane_of(collector, worker), METRIC_DISCOVERED_REFERENCES, references->count);
-    lane_add(lane_of(collector, worker), METRIC_CLEARED_REFERENCES, cleared);
+    times_add(worker_times(collector, worker), METRIC_DISCOVERED_REFERENCES, references->count);
+    times_add(worker_times(collector, worker), METRIC_CLEARED_REFERENCES, cleared);
     references->count = cleared;
 }
 
@@ -67,10 +70,10 @@ static void process_weak_root_share(void *context, unsigned worker)
                 dead += !follow_or_clear(collector, collector->states[worker], &roots->slots[i]);
         total += range.end - range.first;
     }
-    struct lane *lane = lane_of(collector, worker);
-    lane_add(lane, METRIC_DEAD_WEAK_ROOTS, dead);
-    lane_add(lane, METRIC_WEAK_ROOTS, total);
-    lane_end_phase(lane, METRIC_WEAK_ROOTS_NS, start);
+    struct thread_times *times = worker_times(collector, worker);
+    times_add(times, METRIC_DEAD_WEAK_ROOTS, dead);
+    times_add(times, METRIC_WEAK_ROOTS, total);
+    times_end_phase(times, METRIC_WEAK_ROOTS_NS, start);
 }
 
 void process_weak_roots(struct collector *collector)
