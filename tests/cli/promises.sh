@@ -29,6 +29,67 @@ test_a_file_of_format_1_opens_whole() {
     holds again.json '[.cases[].scores.copied.scored_pauses] == [1, 1]'
 }
 
+# The gzipped files are from the first release too. Each names the command that wrote it.
+test_released_files_export_every_value() {
+    local file
+    # shellcheck disable=SC2016 # these are jq's variables
+    local all_there='($csv / "\n" | map(. / ",")) as $rows | $rows[0] as $columns
+        | [.cases[].samples[]] | to_entries | all($rows[.key + 1] as $row | .value
+            | [paths(type | IN("number", "string", "boolean")) as $path
+                | select($path | length <= 2 and all(type == "string"))
+                | $row[$columns | index($path | join("."))] as $cell
+                | getpath($path) | . == $cell or . == ($cell | fromjson)] | length > 1 and all)'
+    for file in "$FIXTURES"/format-1/*.gz; do
+        expect 0 evacbench export "$file" --format csv
+        gzip -dc "$file" | jq -e --rawfile csv out "$all_there" >/dev/null || fail "$file is not all in its CSV"
+    done
+}
+
+test_released_files_show_what_the_release_showed() {
+    local old=$FIXTURES/format-1 name text
+    while read -r name text; do
+        expect 0 evacbench export "$old/$name.json.gz" --format markdown
+        contains out "$text"
+    done <<'END'
+copy | tuned | 126 us | -4% +4% | 15.4 | 2.08 | 1.62 | 39.4% |
+termination | sleeping | 1.45 ms | &#126; -100% +100% | 2.49 ms | 67.8 us | 2 | 0 |
+merge-pss | copy-forward | 14.7 us | -2% +2% | 60.2 | 0.06 |
+cost-model | 1.43 ms | 1.00 MiB | 1.00 MiB | 16.5% | 443% | 7.99% | 7.99% | 6.51% | 10.4% | a tie |
+pause | 3.74 ms | -1% +1% | 614 us | 1.59 ms | 1.11 ms | 177 us | 0.16% |
+redirty | parallel | 14.2 us | &#126; -24% +24% | 14.2 | 0.26 |
+policy | 2.93 ms | 16.7 ms | 41.7% | 24 | 0 | 67.5% | 4 |
+copy-forward | tuned | - | 2.61 ms | &#126; -58% +58% | - | 1.23% | 61.6% | 96.2% | 2.12 ms |
+roofline | pause | tree | g1 | 1 | 115 us | 9.10 | - | - | - | - | 803 us | 14.4% |
+jvm | hotspot | - | compressed | g1 | 4.86 ms | 3.02 MiB | - | - | - |
+jvm-policy | humongous | 1 | 2.80 ms | 1.90 MiB | 9.00 MiB | 4.94% | 36 | 100% | 5.80% | 5.80% | 3.63% | a tie |
+heap-dump | 4.83 us | -1% +1% | 604 | 0.06 | 1.00 | 1.00 | 85.3% |
+replay | balanced.xml | 1 | - | 16.0 ms | 2.64 KiB | - | 0.79% | 2 | 8 | 93.8% | 4.17% | - | - | - | - | - |
+END
+    expect 0 evacbench report "$old"/*.gz -o report
+    for text in "jdk-8204947: needs-other-hardware" "more than with compressed references" "first release"; do
+        contains report/index.html "$text"
+    done
+    lacks report/index.html "this version lacks"
+}
+
+test_released_files_compare_by_their_stored_medians() {
+    local name
+    for name in copy termination merge-pss pause redirty copy-forward heap-dump; do
+        gzip -dc "$FIXTURES/format-1/$name.json.gz" >stored.json
+        expect 0 evacbench compare "$FIXTURES/format-1/$name.json.gz" stored.json --format json
+        holds out "[.cases[] | [.base, .ratio]] == $(jq -c '[.cases[] | [first(.summary[]).median, 1]]' stored.json)"
+    done
+}
+
+test_released_series_replay_to_their_stored_scores() {
+    local name scores='[.cases[] | .scores, .best_model, [.samples[].predicted_ns]]'
+    for name in cost-model policy jvm-policy replay; do
+        expect 0 evacbench replay "$FIXTURES/format-1/$name.json.gz" -o again.json
+        [ "$(jq -cS "$scores" again.json)" = "$(gzip -dc "$FIXTURES/format-1/$name.json.gz" | jq -cS "$scores")" ] ||
+            fail "the scores of $name have changed"
+    done
+}
+
 test_the_reference_run_opens_whole() {
     expect 0 evacbench export "$ROOT/results/reference/results.json.gz" --format csv
     [ "$(wc -l <out)" = $((7 * 3 * 5 * 2 + 1)) ] || fail "not 7 shapes x 3 engines x 5 forks x 2 samples"
