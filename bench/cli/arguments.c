@@ -122,7 +122,7 @@ static bool take_option(const struct command *command, size_t index, const char 
 /* getopt_long() accepts abbreviations, which the next new option could make ambiguous. */
 static bool is_spelled_out(const char *word, const char *name)
 {
-    return strcspn(word + 2, "=") == strlen(name);
+    return strcspn(word + 2, "=") == strlen(or_empty(name));
 }
 
 static bool read_words(const struct command *command, int argc, char **argv,
