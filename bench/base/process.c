@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <limits.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/mman.h>
@@ -99,8 +100,8 @@ bool flush_scratch_file(FILE *file, struct evac_error *error)
 const char *make_scratch_folder(struct evac_error *error)
 {
     const char *parent = or_empty(getenv("TMPDIR"));
-    AUTO_FREE char *path = strdup(format_text("%s/evacbench-XXXXXX", *parent ? parent : P_tmpdir));
-    require_memory(path != NULL);
+    char path[PATH_MAX]; /* if the name is cut short, it is no template, and mkdtemp() fails */
+    snprintf(path, sizeof path, "%s/evacbench-XXXXXX", *parent ? parent : P_tmpdir);
     if (mkdtemp(path))
         return keep_text(path);
     error_format(error, "cannot make the scratch folder %s: %s", path, strerror(errno));

@@ -182,8 +182,8 @@ uint64_t counter_total(const struct counters *counters, enum counter counter)
 
 uint64_t mean_reference_ns(const struct counters *counters)
 {
-    uint64_t total = 0;
+    uint64_t mean = 0;
     for (unsigned worker = 0; worker < counters->pool->size; worker++)
-        total += counters->threads[worker].reference_ns;
-    return total / counters->pool->size;
+        mean += counters->threads[worker].reference_ns / counters->pool->size;
+    return mean;
 }

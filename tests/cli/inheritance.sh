@@ -14,7 +14,7 @@ without_stderr() { "$@" 2>&-; }
 without_any_stream() { "$@" <&- >&- 2>&-; }
 with_a_finished_child() { bash -c 'true & exec "$@"' - "$@"; }
 
-GOOD=(copy --engine g1 --shape tree --live 64K --workers 1 --region-size 1M --pages small --samples 1)
+GOOD=(copy --engine g1 --shape tree --live 64K --workers 1 --region-size 1M --pages small)
 ON_FAKE_JAVA=(jvm --runtime hotspot --collector g1 --references wide --shape tree --workers 1 --live 4M
     --java ./java)
 
@@ -64,7 +64,7 @@ test_a_sound_trial_is_recorded_under_every_condition() {
     for condition in "${CONDITIONS[@]}"; do
         status=0
         [[ $condition != without_stdout && $condition != without_any_stream ]] || status=3 # the table is lost
-        expect $status "$condition" evacbench run "${GOOD[@]}" --forks 2 -o "$condition.json"
+        expect $status "$condition" evacbench run "${GOOD[@]}" --samples 1 --forks 2 -o "$condition.json"
         holds "$condition.json" '.complete and (.cases | map(.verified, (.samples | length))) == [true, 2]'
     done
 }
