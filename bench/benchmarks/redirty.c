@@ -21,7 +21,7 @@ static const struct name redirty_names[] = {
 
 DEFINE_PARAMETER(redirty,
                  "how logged cards are dirtied again (auto: in parallel if there are many)",
-                 .choices = {.names = redirty_names}, .has_auto = true, .is_contender = true);
+                 .choices = {.names = redirty_names}, .has_auto = true, .is_contested = true);
 DEFINE_PARAMETER(cards, "entries in the workers' card logs", .min = 1, .max = 1e10);
 DEFINE_PARAMETER(duplication, "times that each card is logged", .min = 1, .max = 1e6);
 

@@ -20,7 +20,7 @@ static const char *comparison_group(const struct bench_case *one_case)
     const struct parameter *compared[MAX_PARAMS + 1] = {0};
     size_t count = 0;
     FOR_EACH (param, one_case->params)
-        if (param->parameter->is_contender)
+        if (param->parameter->is_contested)
             compared[count++] = param->parameter;
     return case_identity(one_case, compared);
 }

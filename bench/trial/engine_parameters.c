@@ -32,7 +32,7 @@ static const struct parameter *engine_companion_at(size_t index)
 
 static DEFINE_NAMES(engine_name_at, engine_at);
 DEFINE_PARAMETER(engine, "what copies the objects", .choices = {.name_at = engine_name_at},
-                 .companions = engine_companion_at, .is_contender = true);
+                 .companions = engine_companion_at, .is_contested = true);
 
 /* The tactics of all engines, one engine after another. */
 static struct name tactic_name_at(size_t index)
@@ -62,7 +62,7 @@ static struct name terminator_name_at(size_t index)
 
 DEFINE_PARAMETER(terminator, "how idle workers agree that the work is done",
                  .choices = {.name_at = terminator_name_at}, .has_auto = true,
-                 .is_contender = true);
+                 .is_contested = true);
 
 /* `terms` is NULL for an option that takes a number. */
 static struct choices choices_from(const struct engine_term *terms)

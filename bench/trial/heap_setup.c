@@ -20,7 +20,7 @@ static const struct name merge_names[] = {
 };
 
 DEFINE_PARAMETER(merge, "how per-thread states are merged (auto: serial)",
-                 .choices = {.names = merge_names}, .has_auto = true, .is_contender = true);
+                 .choices = {.names = merge_names}, .has_auto = true, .is_contested = true);
 
 /*
  * The heap that a generation's objects and their copies need. Region ends can waste an eighth of
