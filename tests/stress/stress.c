@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 /* Two lanes, as a run is serial while it mutates and verifies. More would share the same CPUs. */
-enum { LANES = 2, MAX_ENGINES = 8, MOST_WORKERS = 64, PROGRESS_PAUSES = 10000 };
+enum { LANES = 2, MAX_ENGINES = 8, MOST_USUAL_WORKERS = 64, PROGRESS_PAUSES = 10000 };
 
 /* Larger graphs spend the time in the verifier, not in the pauses. */
 enum { MOST_STEPS = 800 };
@@ -37,10 +37,18 @@ static size_t engine_count(void)
 /* Mostly small teams: they are quick, and their workers really run at the same time. */
 static unsigned workers_for(uint64_t seed)
 {
-    static const unsigned most[] = {2, 3, 4, 4, 8, 8, 16, MOST_WORKERS};
+    static const unsigned most[] = {2, 3, 4, 4, 8, 8, 16, MOST_USUAL_WORKERS};
     struct random random = {mix_bits(~seed)};
     if (seed % 64 < 2)
-        return seed % 64 == 0 ? 1 : MOST_WORKERS;
+        return seed % 64 == 0 ? 1 : MOST_USUAL_WORKERS;
+    /* Past one word of a bitmap of workers, past two, and the limit. The periods are prime, so that
+     * every engine gets its turn. */
+    if (seed % 61 == 2)
+        return 65;
+    if (seed % 127 == 3)
+        return 130;
+    if (seed % 509 == 4)
+        return MAX_WORKERS;
     return 2 + random_below(&random, most[random_below(&random, COUNT_OF(most))] - 1);
 }
 
