@@ -88,6 +88,12 @@ static void catches_a_stale_pointer(void **state)
     struct scene *scene = *state;
     slot_store(&scene->right->slots[1], scene->moved_from);
     assert_caught(scene, "in a freed region");
+
+    const struct heap *heap = scene->rig.heap;
+    char names[100];
+    snprintf(names, sizeof names, "slot 1 of the object at %#zx refers to %#zx",
+             heap_offset(heap, scene->right), heap_offset(heap, scene->moved_from));
+    assert_caught(scene, names);
 }
 
 static void catches_a_stale_pointer_in_a_dead_object(void **state)
@@ -102,7 +108,7 @@ static void catches_a_stale_root(void **state)
 {
     struct scene *scene = *state;
     assert_true(root_set_add(&scene->rig.heap->weak_roots, scene->moved_from));
-    assert_caught(scene, "stale pointer");
+    assert_caught(scene, "stale pointer: slot 0 of the weak roots");
 }
 
 static void catches_a_changed_payload(void **state)
@@ -110,6 +116,12 @@ static void catches_a_changed_payload(void **state)
     struct scene *scene = *state;
     ((char *)scene->bytes->slots)[99] ^= 1;
     assert_caught(scene, "changed payload");
+
+    const struct heap *heap = scene->rig.heap;
+    char names[100];
+    snprintf(names, sizeof names, "the object at %#zx (in slot 0 of the object at %#zx)",
+             heap_offset(heap, scene->bytes), heap_offset(heap, scene->shared));
+    assert_caught(scene, names);
 }
 
 static void catches_a_lost_hash(void **state)
@@ -192,6 +204,12 @@ static void catches_what_would_harm_the_next_pause(void **state)
     view_summary(&heap->view, scene->root)->role = ROLE_EVACUATED;
     assert_caught(scene, "tables disagree");
     view_summary(&heap->view, scene->root)->role = ROLE_NONE;
+    set_marked(heap, scene->root);
+    assert_caught(scene, "mark bit");
+    clear_marked(heap, scene->root);
+    region_of(heap, scene->root)->is_flagged = true;
+    assert_caught(scene, "a flag of region");
+    region_of(heap, scene->root)->is_flagged = false;
     rig_node(&scene->rig, NULL, NULL);
     assert_caught(scene, "eden region");
 }
@@ -206,6 +224,121 @@ static void catches_a_cleared_reference_that_is_not_enqueued(void **state)
     run_pause(scene);
     rig->heap->cleared_references.count = 0;
     assert_caught(scene, "not enqueued");
+}
+
+/* The pause follows one plan, and the verifier is told another. */
+static void catches_tenuring_against_the_plan(void **state)
+{
+    struct scene *scene = *state;
+    scene->plan.tenuring_threshold = 0;
+    assert_caught(scene, "was not promoted");
+    scene->plan.tenuring_threshold = 1;
+    run_pause(scene);
+    scene->plan.tenuring_threshold = 2;
+    assert_caught(scene, "promoted early");
+}
+
+static void allows_early_promotion_only_when_survivor_space_runs_out(void **state)
+{
+    struct scene *scene = *state;
+    scene->plan.max_survivor_regions = 0;
+    assert_caught(scene, "the plan allows 0");
+
+    rig_add_root(&scene->rig, rig_list(&scene->rig, 3000)); /* a region and a half */
+    scene->plan.max_survivor_regions = 1;
+    run_pause(scene);
+    assert_true(scene->rig.collector->record.values[METRIC_PROMOTED_BYTES] > 0);
+    scene->plan.max_survivor_regions = 2;
+    assert_caught(scene, "promoted early");
+}
+
+static void catches_a_needless_evacuation_failure(void **state)
+{
+    struct scene *scene = *state;
+    scene->plan.fail_rate = 1;
+    assert_caught(scene, "the plan fails every copy");
+    run_pause(scene);
+    scene->plan.fail_rate = 0;
+    assert_caught(scene, "5 objects were left in place");
+}
+
+static void catches_each_wrong_total(void **state)
+{
+    static const enum metric_id totals[] = {
+        METRIC_COPIED_OBJECTS, METRIC_COPIED_BYTES,          METRIC_PROMOTED_BYTES,
+        METRIC_SCANNED_SLOTS,  METRIC_FAILED_OBJECTS,        METRIC_FAILED_BYTES,
+        METRIC_USED_BYTES,     METRIC_HEAP_USED_AFTER_BYTES,
+    };
+    struct scene *scene = *state;
+    for (size_t i = 0; i < COUNT_OF(totals); i++) {
+        scene->rig.collector->record.values[totals[i]]++;
+        assert_caught(scene, metric_infos[totals[i]].key);
+        scene->rig.collector->record.values[totals[i]]--;
+    }
+}
+
+static void catches_a_wrong_age_table(void **state)
+{
+    struct scene *scene = *state;
+    scene->rig.collector->merge.age_bytes[1] -= 32;
+    scene->rig.collector->merge.age_bytes[2] += 32;
+    assert_caught(scene, "the age table has 216 bytes of age 1, but the heap has 248");
+}
+
+/* A dead old object keeps two young ones alive. They lie in eden, and the live in a survivor
+ * region. */
+static void counts_floating_garbage_exactly(void **state)
+{
+    struct scene *scene = *state;
+    struct rig *rig = &scene->rig;
+    struct object *holder = rig_old_node(rig, rig_list(rig, 2), NULL);
+    run_pause(scene);
+    struct region_survival *survival = rig->collector->survival;
+    assert_int_equal(survival[0].bytes, 4 * 32 + 120);
+    assert_int_equal(survival[1].bytes, 2 * 32);
+
+    survival[1].bytes -= 32;
+    assert_caught(scene, "are 32 in the record, but 64 in the heap");
+    survival[1].bytes += 32;
+
+    struct object *floating = slot_load(&holder->slots[0]);
+    object_set_mark(floating, object_mark(floating) + MARK_AGE_ONE);
+    rig->collector->merge.age_bytes[1] -= 32;
+    rig->collector->merge.age_bytes[2] += 32;
+    assert_caught(scene, "wrong tenuring of floating garbage");
+
+    slot_store(&holder->slots[0], NULL);
+    assert_caught(scene, "nothing keeps it alive");
+}
+
+static void catches_old_bytes_counted_as_young_in_a_mixed_pause(void **state)
+{
+    struct scene *scene = *state;
+    struct rig *rig = &scene->rig;
+    rig_old_node(rig, rig_list(rig, 2), NULL); /* dead, so its list is not copied either */
+    struct region *old =
+        region_of(rig->heap, rig_root(rig, rig_add_root(rig, rig_old_node(rig, NULL, NULL))));
+    heap_track_regions(rig->heap, &old, 1);
+    scene->plan.old_regions = &old;
+    scene->plan.initial_count = 1;
+    run_pause(scene);
+    rig->collector->survival[1].bytes += 32;
+    assert_caught(scene, "include old objects");
+    rig->collector->survival[1].bytes += 64;
+    assert_caught(scene, "at most 64");
+}
+
+static void poisons_what_earlier_pauses_left(void **state)
+{
+    struct scene *scene = *state;
+    struct heap *heap = scene->rig.heap;
+    struct evac_error error;
+    assert_int_equal(scene->moved_from->class_index, scene->rig.node_class);
+    heap->block_offsets[card_of(heap, scene->moved_from)] = 0;
+    assert_succeeds(verifier_before_pause(&scene->verifier, heap, &error), error);
+    assert_true(scene->moved_from->class_index >= heap->class_count);
+    assert_false(view_contains(&heap->view, slot_load(&scene->moved_from->slots[0])));
+    assert_true(heap->block_offsets[card_of(heap, scene->moved_from)] > heap->region_bytes);
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
@@ -231,6 +364,14 @@ int main(void)
         TEST(catches_a_wrong_age),
         TEST(catches_what_would_harm_the_next_pause),
         TEST(catches_a_cleared_reference_that_is_not_enqueued),
+        TEST(catches_tenuring_against_the_plan),
+        TEST(allows_early_promotion_only_when_survivor_space_runs_out),
+        TEST(catches_a_needless_evacuation_failure),
+        TEST(catches_each_wrong_total),
+        TEST(catches_a_wrong_age_table),
+        TEST(counts_floating_garbage_exactly),
+        TEST(catches_old_bytes_counted_as_young_in_a_mixed_pause),
+        TEST(poisons_what_earlier_pauses_left),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

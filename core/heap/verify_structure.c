@@ -3,6 +3,7 @@
 #include "heap/cards.h"
 #include "heap/roots.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,11 +24,6 @@ static bool has_bit(const uint64_t *bits, size_t index)
     return bits[index / 64] >> (index % 64) & 1;
 }
 
-static size_t offset_of(const struct checker *checker, const void *address)
-{
-    return (uintptr_t)address - (uintptr_t)checker->heap->view.base;
-}
-
 static bool is_young(const struct region *region)
 {
     return region->kind == REGION_EDEN || region->kind == REGION_SURVIVOR;
@@ -41,7 +37,7 @@ static bool starts_with_object(const struct region *region)
 
 static bool check_block_offsets(const struct checker *checker, const char *start, size_t bytes)
 {
-    size_t offset = offset_of(checker, start);
+    size_t offset = heap_offset(checker->heap, start);
     for (size_t card = divide_up(offset, CARD_BYTES); card * CARD_BYTES < offset + bytes; card++)
         if ((const char *)object_covering_card(checker->heap, card) != start)
             return FAIL(checker->error, "the block-offset table misses the object at %#zx", offset);
@@ -55,7 +51,7 @@ static bool check_walkable(const struct checker *checker, const struct region *r
     const char *limit = region->humongous ? heap->view.base + heap->view.bytes : top;
     for (const char *at = region->bottom; at < top;) {
         const struct object *object = (const void *)at;
-        size_t offset = offset_of(checker, at), room = (size_t)(limit - at);
+        size_t offset = heap_offset(checker->heap, at), room = (size_t)(limit - at);
         if (room < HEADER_BYTES || object->class_index == 0 ||
             object->class_index >= heap->class_count || object_bytes(&heap->view, object) > room)
             return FAIL(checker->error, "region %td is not walkable: no whole object at %#zx",
@@ -93,35 +89,50 @@ static bool check_cards(const struct checker *checker)
     return true;
 }
 
-static bool check_target(const struct checker *checker, const struct object *target)
+static bool is_object(const struct checker *checker, const struct object *target)
 {
-    size_t offset = offset_of(checker, target);
-    if (offset >= checker->heap->view.bytes)
-        return FAIL(checker->error, "a reference points outside the heap, at %p", (void *)target);
-    if (offset % WORD_BYTES == 0 && has_bit(checker->object_starts, offset / WORD_BYTES))
-        return true;
-    bool freed = region_of(checker->heap, target)->kind == REGION_FREE;
-    return FAIL(checker->error, "stale pointer: %#zx is %s", offset,
-                freed                                  ? "in a freed region"
-                : is_known_dead(checker->heap, target) ? "dead, says marking"
-                                                       : "not the start of an object");
+    size_t offset = heap_offset(checker->heap, target);
+    return offset < checker->heap->view.bytes && offset % WORD_BYTES == 0 &&
+           has_bit(checker->object_starts, offset / WORD_BYTES);
 }
 
-static bool check_remembered(const struct checker *checker, const struct slot *slot,
-                             const struct object *target)
+static bool fail_stale(const struct checker *checker, const char *holder, size_t slot,
+                       const struct object *target)
 {
     const struct heap *heap = checker->heap;
+    if (!view_contains(&heap->view, target))
+        return FAIL(checker->error, "slot %zu of %s points outside the heap, at %p", slot, holder,
+                    (const void *)target);
+    return FAIL(checker->error, "stale pointer: slot %zu of %s refers to %#zx, which is %s", slot,
+                holder, heap_offset(heap, target),
+                region_of(heap, target)->kind == REGION_FREE ? "in a freed region"
+                : is_known_dead(heap, target)                ? "dead, says marking"
+                                                             : "not the start of an object");
+}
+
+/* For a slot outside the young regions: whether the next pause would find it, if it must. */
+static bool is_remembered(const struct heap *heap, const struct slot *slot,
+                          const struct object *target)
+{
     const struct region *to = region_of(heap, target);
     bool needed = to != region_of(heap, slot) &&
                   (is_young(to) || to->kind == REGION_HUMONGOUS ||
                    (summary_of(heap, to)->tracked && heap->marking_phase != MARKING_SCRUBS));
     uint32_t card = card_of(heap, slot);
-    if (!needed || heap->cards[card] == CARD_DIRTY ||
-        remembered_set_contains(&to->remembered, card))
-        return true;
+    return !needed || heap->cards[card] == CARD_DIRTY ||
+           remembered_set_contains(&to->remembered, card);
+}
+
+static bool fail_reference(const struct checker *checker, const struct object *object, size_t slot)
+{
+    const struct object *target = slot_load(&object->slots[slot]);
+    char holder[48];
+    snprintf(holder, sizeof holder, "the object at %#zx", heap_offset(checker->heap, object));
+    if (!is_object(checker, target))
+        return fail_stale(checker, holder, slot, target);
     return FAIL(checker->error,
-                "the reference at %#zx into region %td has no card and no remembered-set entry",
-                offset_of(checker, slot), to - heap->regions);
+                "slot %zu of %s refers to %#zx, but has no card and no remembered-set entry", slot,
+                holder, heap_offset(checker->heap, target));
 }
 
 static bool check_references(const struct checker *checker, const struct region *region)
@@ -132,22 +143,22 @@ static bool check_references(const struct checker *checker, const struct region 
         size_t count = is_known_dead(checker->heap, object) ? 0 : object_slots(view, object);
         for (size_t i = 0; i < count; i++) {
             const struct object *target = slot_load(&object->slots[i]);
-            if (!target)
-                continue;
-            if (!check_target(checker, target) ||
-                (!is_young(region) && !check_remembered(checker, &object->slots[i], target)))
-                return false;
+            if (target &&
+                !(is_object(checker, target) &&
+                  (is_young(region) || is_remembered(checker->heap, &object->slots[i], target))))
+                return fail_reference(checker, object, i);
         }
         at += object_bytes(view, object);
     }
     return true;
 }
 
-static bool check_roots(const struct checker *checker, const struct slot *slots, size_t count)
+static bool check_roots(const struct checker *checker, const char *name, const struct slot *slots,
+                        size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (slot_load(&slots[i]) && !check_target(checker, slot_load(&slots[i])))
-            return false;
+        if (slot_load(&slots[i]) && !is_object(checker, slot_load(&slots[i])))
+            return fail_stale(checker, name, i, slot_load(&slots[i]));
     return true;
 }
 
@@ -157,7 +168,7 @@ static bool check_code_blob(const struct checker *checker, const struct code_blo
     if (atomic_load_explicit(&blob->claimed, memory_order_relaxed))
         return FAIL(checker->error,
                     "a code blob is still claimed, so the next pause would skip it");
-    if (!check_roots(checker, blob->slots, blob->slot_count))
+    if (!check_roots(checker, "a code blob", blob->slots, blob->slot_count))
         return false;
     for (size_t i = 0; i < blob->slot_count; i++) {
         const struct object *target = slot_load(&blob->slots[i]);
@@ -169,7 +180,7 @@ static bool check_code_blob(const struct checker *checker, const struct code_blo
             at++;
         if (at == filed->count)
             return FAIL(checker->error, "a code root to %#zx is not filed under its region",
-                        offset_of(checker, target));
+                        heap_offset(checker->heap, target));
     }
     return true;
 }
@@ -201,6 +212,20 @@ static bool check_region_tables(const struct checker *checker)
            FAIL(checker->error, "the young list is not the young regions");
 }
 
+/* An engine may borrow a region's flags and mark bits for a pause, but must leave them clear. */
+static bool check_scratch_is_clear(const struct checker *checker, const struct region *region)
+{
+    const struct heap *heap = checker->heap;
+    /* Relaxed: no worker runs. */
+    if (atomic_load_explicit(&region->is_flagged, memory_order_relaxed) ||
+        atomic_load_explicit(&region->evacuation_failed, memory_order_relaxed))
+        return FAIL(checker->error, "a flag of region %td is still set", region - heap->regions);
+    const char *end = region->bottom + heap->region_bytes;
+    const char *marked = next_marked(heap, region->top_at_mark_start, end);
+    return marked == end ||
+           FAIL(checker->error, "the mark bit for %#zx is still set", heap_offset(heap, marked));
+}
+
 static bool check_everything(const struct checker *checker)
 {
     const struct heap *heap = checker->heap;
@@ -210,12 +235,16 @@ static bool check_everything(const struct checker *checker)
     for (size_t i = 0; i < heap->region_count; i++)
         if (starts_with_object(&heap->regions[i]) && !check_references(checker, &heap->regions[i]))
             return false;
+    for (size_t i = 0; i < heap->region_count; i++)
+        if (!check_scratch_is_clear(checker, &heap->regions[i]))
+            return false;
     for (size_t i = 0; i < heap->code_blobs.count; i++)
         if (!check_code_blob(checker, heap->code_blobs.items[i]))
             return false;
-    return check_roots(checker, heap->roots.slots, heap->roots.count) &&
-           check_roots(checker, heap->weak_roots.slots, heap->weak_roots.count) &&
-           check_roots(checker, heap->cleared_references.slots, heap->cleared_references.count) &&
+    return check_roots(checker, "the roots", heap->roots.slots, heap->roots.count) &&
+           check_roots(checker, "the weak roots", heap->weak_roots.slots, heap->weak_roots.count) &&
+           check_roots(checker, "the cleared references", heap->cleared_references.slots,
+                       heap->cleared_references.count) &&
            check_cards(checker) && check_region_tables(checker);
 }
 
