@@ -1,3 +1,6 @@
+/*
+ * Sliding mark-compact (Lisp 2): compute new addresses, adjust references, then move the objects.
+ */
 #include "cycle/compaction.h"
 
 #include "engine/forwarding.h"
@@ -17,8 +20,8 @@ struct compaction {
         struct region *region;
         char *new_top;
         char *end;
-    } * order;      /* objects move towards the start of this */
-    size_t filling; /* the entry that gets the next one */
+    } * order;      /* the regions to compact; objects slide towards the first */
+    size_t filling; /* the entry of `order` that receives the next object */
     struct pointer_list preserved;
 };
 
@@ -36,8 +39,7 @@ static void visit_marked(struct compaction *compaction, const struct region *reg
     }
 }
 
-/* With split memory the old partition comes first, so that the young one is emptied if it can be.
- */
+/* Orders the regions. With split memory the old partition is first, to empty the young one. */
 static void list_regions(struct compaction *compaction)
 {
     struct heap *heap = compaction->heap;
@@ -106,7 +108,7 @@ static void move_object(struct compaction *compaction, struct object *object, si
     record_block(compaction->heap, place, bytes);
 }
 
-/* All that recorded where objects were, or who refers to them, starts afresh. */
+/* Objects have moved, so rebuild the region states, cards, remembered sets and code roots. */
 static void rebuild_tables(struct compaction *compaction)
 {
     struct heap *heap = compaction->heap;

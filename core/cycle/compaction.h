@@ -8,8 +8,8 @@
 #include "cycle/marking.h"
 
 /*
- * Gives up any marking that is under way. Afterwards every object is old, and no old region is
- * tracked. False when out of memory, which leaves the heap unusable.
+ * Abandons any marking in progress, and compacts. Afterwards every object is old, and no old region
+ * is tracked. False when out of memory, which leaves the heap unusable.
  */
 bool compact_heap(struct marking *marking);
 

@@ -1,3 +1,6 @@
+/*
+ * The controller's steps: concurrent work between pauses, choosing the next pause, and running it.
+ */
 #include "cycle/controller.h"
 
 #include "cycle/compaction.h"
@@ -9,11 +12,11 @@
 #include <stdlib.h>
 
 enum {
-    /* For each byte that the mutator allocates. By bytes, not time, so that a run repeats. */
+    /* Bytes marked per byte allocated. Pacing by bytes, not time, makes runs repeatable. */
     CONCURRENT_BYTES_PER_BYTE = 2,
     REVISIONS_PER_EDEN = 32,
-    /* So many full collections in a row, each with under this share of the heap allocated before
-       it. */
+    /* Give up after this many full collections in a row, each after less than FUTILE_PERCENT of the
+     * heap was allocated. */
     MOST_FUTILE_FULLS = 3,
     FUTILE_PERCENT = 5,
 };
@@ -47,7 +50,7 @@ static void size_young(struct controller *controller)
 {
     policy_size_young(&controller->policy, take_facts(controller), (double)controller->clock_ns);
     controller->humongous_regions = controller->facts.humongous_regions;
-    controller->revise_at_eden_regions = 2; /* when the first is full */
+    controller->revise_at_eden_regions = 2; /* once the first eden region is full */
 }
 
 struct controller *controller_create(struct collector *collector, struct policy_config config,
@@ -92,7 +95,7 @@ void controller_destroy(struct controller *controller)
     free(controller);
 }
 
-/* Marking goes a region's worth at a time, once the mutator has earned it that. */
+/* Refines cards, and advances marking whenever allocation has paid for a region's worth of it. */
 static void work_concurrently(struct controller *controller, size_t allocated_bytes)
 {
     struct heap *heap = controller->heap;
@@ -137,7 +140,7 @@ void controller_mutator_ran(struct controller *controller, uint64_t ns, size_t a
     controller->concurrent_ns += now_ns() - start;
 }
 
-/* For one more eden region and one humongous one. */
+/* True if there is room for one more eden region and one humongous region. */
 static bool mutator_has_room(const struct heap *heap)
 {
     if (!heap_is_split(heap))
@@ -198,7 +201,7 @@ static struct plan plan_pause(struct controller *controller)
     return plan;
 }
 
-/* Once no mixed pause will take them, their remembered sets only cost. */
+/* Stops tracking candidates that no mixed pause will take, to save their remembered sets' cost. */
 static void drop_unwanted_candidates(struct controller *controller)
 {
     struct candidates *candidates = &controller->policy.candidates;
@@ -209,7 +212,7 @@ static void drop_unwanted_candidates(struct controller *controller)
                         &controller->heap->regions[candidates->regions[candidates->next].index]);
 }
 
-/* Brings the record's time and the clock up to now. What no phase has is Other. */
+/* Extends the pause's time, and the clock, to now. Time outside any phase counts as Other. */
 static void count_time(struct controller *controller, uint64_t start_ns, uint64_t clock_at_start)
 {
     uint64_t *values = controller->record.values, elapsed = now_ns() - start_ns;
@@ -254,7 +257,7 @@ static bool evacuate(struct controller *controller, struct evac_error *error)
     return true;
 }
 
-/* Regions that may become candidates get remembered sets, which the scrubbing fills. */
+/* The remark pause. It starts tracking likely candidates; scrubbing fills their remembered sets. */
 static bool remark(struct controller *controller)
 {
     struct heap *heap = controller->heap;
@@ -269,6 +272,7 @@ static bool remark(struct controller *controller)
     return true;
 }
 
+/* The cleanup pause: frees dead regions, and lists the candidates for mixed pauses. */
 static bool clean_up(struct controller *controller)
 {
     struct heap *heap = controller->heap;
@@ -295,6 +299,7 @@ static bool collect_fully(struct controller *controller)
     return compact_heap(&controller->marking);
 }
 
+/* Runs a pause that is not an evacuation: remark, cleanup or a full collection. */
 static bool pause_in_place(struct controller *controller, enum pause_kind kind,
                            struct evac_error *error)
 {

@@ -1,3 +1,4 @@
+/* Incremental SATB marking, and scrubbing the dead objects that it finds. */
 #include "cycle/marking.h"
 
 #include "heap/cards.h"
@@ -12,7 +13,7 @@ static void mark(struct marking *marking, struct object *object)
     set_marked(heap, object);
     struct region *region = region_of(heap, object);
     region->marked_bytes += min_size(object_bytes(&heap->view, object), heap->region_bytes);
-    /* A pause may reclaim a humongous primitive array, so none must wait on the stack. */
+    /* Never push a primitive array: if it is humongous, a pause may reclaim it meanwhile. */
     if (object_slots(&heap->view, object) > 0)
         pointer_list_push(&marking->stack, object);
 }
@@ -45,7 +46,10 @@ void marking_start(struct marking *marking, enum marking_scope scope)
     }
 }
 
-/* A young reference holds its referent like any other field: it will have moved by the remark. */
+/*
+ * Root region scanning. A weak reference here is traced as strong, because it will have moved by
+ * remark, and so cannot be listed for clearing.
+ */
 static size_t scan_next_survivor_region(struct marking *marking)
 {
     const struct heap_view *view = &marking->heap->view;
@@ -133,7 +137,7 @@ bool marking_scrub(struct marking *marking, size_t bytes)
     struct heap *heap = marking->heap;
     for (size_t done = 0; done < bytes && marking->next_to_scrub < heap->region_count;) {
         struct region *region = &heap->regions[marking->next_to_scrub++];
-        /* Cleanup frees a dead region whole, unless a pause promotes into it first. */
+        /* Skip a dead region, which cleanup frees whole, unless a pause may yet promote into it. */
         if ((region->kind != REGION_OLD && !region->humongous) ||
             (is_all_dead(heap, region) && region != heap->old))
             continue;
@@ -145,7 +149,7 @@ bool marking_scrub(struct marking *marking, size_t bytes)
     return marking->next_to_scrub == heap->region_count;
 }
 
-/* From the top down, as a humongous object's later regions ask its first whether it is dead. */
+/* Goes downwards, because a humongous object's mark is in its first region, which must go last. */
 uint32_t marking_free_dead_regions(struct marking *marking)
 {
     struct heap *heap = marking->heap;

@@ -1,12 +1,13 @@
 /*
- * Finding the live old objects (heap/marks.h has the invariant). It runs in increments between the
- * mutator's steps, where G1 has threads of its own, and young pauses may come between any two.
+ * Marking finds the live old objects; heap/marks.h states its invariant. G1 marks on concurrent
+ * threads. Here marking runs in increments between the mutator's steps, and young pauses may come
+ * between any two increments.
  *
- *     marking_start()    in a pause: takes the snapshot, and marks from the roots
+ *     marking_start()    in a pause: sets TAMS, and marks from the roots
  *     marking_trace()    increments, until it returns true
  *     marking_finish()   the remark pause
  *     marking_scrub()    increments, until it returns true
- *     marking_end()      after the cleanup pause, or to give up at any time
+ *     marking_end()      after the cleanup pause, or to abandon the cycle at any time
  */
 #pragma once
 
@@ -14,9 +15,10 @@
 
 struct marking {
     struct heap *heap;
-    struct pointer_list stack;      /* marked, and not yet scanned */
-    struct pointer_list references; /* weak ones, marked without their referents */
-    size_t survivors_left;          /* the first so many young regions are roots, not yet scanned */
+    struct pointer_list stack; /* marked, and not yet scanned */
+    /* discovered weak references, whose referents were not traced */
+    struct pointer_list references;
+    size_t survivors_left; /* root regions still to scan, at the start of the young list */
     size_t next_to_scrub;
 };
 
@@ -27,18 +29,22 @@ enum marking_scope {
 
 void marking_start(struct marking *marking, enum marking_scope scope);
 
-/* The next evacuation pause moves the survivors, so it must wait for this. */
+/* Finishes root region scanning. Call it before an evacuation pause, which moves the survivors. */
 void marking_scan_survivors(struct marking *marking);
 
-/* Scans objects of about so many bytes. */
+/* Scans about `bytes` of objects. True when nothing is left to trace. */
 bool marking_trace(struct marking *marking, size_t bytes);
 
-/* Clears what refers weakly to the dead. False if memory ran out at any time since the start. */
+/*
+ * Completes the trace, and clears weak references and weak roots to dead objects. False if memory
+ * ran out at any time in the cycle.
+ */
 bool marking_finish(struct marking *marking);
 
 /*
- * Turns the dead objects in about so many bytes of regions into fillers, so that no card scan meets
- * a stale pointer, and files the references of the live ones in the tracked regions' sets.
+ * Scrubs about `bytes` of old regions. Dead objects become fillers, so that no card scan meets a
+ * dangling reference, and live objects' references are added to the remembered sets of tracked
+ * regions. True when all regions are done.
  */
 bool marking_scrub(struct marking *marking, size_t bytes);
 

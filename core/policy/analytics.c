@@ -1,3 +1,4 @@
+/* Learning each cost from pause records, starting from G1's seed values. */
 #include "policy/analytics.h"
 
 #include "platform/clock.h"
@@ -6,13 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Fewer cards take too little time to divide. */
+/* With no more cards than this, the time per card is mostly noise. */
 enum { LEAST_CARDS = 10 };
 
-/* Until a cost has been seen during marking, it is taken to be this much higher. */
+/* Until there are enough samples from during marking, copying then is assumed this much slower. */
 #define MARKING_SURCHARGE 1.1
 
-/* In nanoseconds, for 1, 2-3, 4-5, 6-7, and 8 or more workers. */
+/* G1's seed costs in nanoseconds, for 1, 2-3, 4-5, 6-7, and 8 or more workers. */
 static const struct seeds {
     double per_byte;
     double per_card;
@@ -28,7 +29,7 @@ static const struct seeds *seeds_for(const struct policy_config *config)
     return &seed_table[min_size(config->workers / 2, COUNT_OF(seed_table) - 1)];
 }
 
-/* In JDK 14 a seed is an ordinary first sample: doubled at first, and slow to fade. */
+/* JDK 14 adds a seed as an ordinary first sample, so it is predicted double and fades slowly. */
 static void add_seed_samples(struct analytics *analytics)
 {
     const struct policy_config *config = analytics->config;
@@ -81,7 +82,7 @@ static double value(const struct pause_record *record, enum metric_id metric)
     return (double)record_or_zero(record, metric);
 }
 
-/* Over the initial increment and the optional ones. */
+/* A metric's sum over the initial increment and the optional ones. */
 #define BOTH(record, name) (value(record, METRIC_##name) + value(record, METRIC_OPTIONAL_##name))
 
 static void add_split(struct split_sequence *sequence, const struct pause_record *record,
@@ -107,7 +108,7 @@ static void learn_cards(struct analytics *analytics, const struct heap_facts *be
         add_split(&analytics->scanned_share, record,
                   BOTH(record, REMEMBERED_CARDS) / (before->young_cards + old_cards));
 
-    /* These size the young generation, and a mixed pause's is the smallest whatever they say. */
+    /* The rest only sizes the young generation, and mixed pauses always use the minimum size. */
     if (record->kind == PAUSE_MIXED)
         return;
     sequence_add(&analytics->young_cards_excess,
@@ -117,8 +118,9 @@ static void learn_cards(struct analytics *analytics, const struct heap_facts *be
 }
 
 /*
- * A forecast cannot know the objects that will survive, only a region's objects and the share of
- * its bytes that will. The model learns from the same reckoning, so that its costs absorb the bias.
+ * Estimates the objects and slots that the pause copied, as a forecast must: from each eden
+ * region's contents and the share of its bytes that survived. Training the model on this estimate,
+ * not on the true counts, lets its costs absorb the estimate's bias.
  */
 static struct copy_work estimate_work(const struct analytics *analytics,
                                       const struct heap_facts *before,
@@ -143,7 +145,10 @@ static void learn_copying(struct analytics *analytics, const struct heap_facts *
     analytics->per_copied_byte = work_plus((struct copy_work){0}, 1 / work.bytes, work);
 }
 
-/* Termination and the external roots are in no term: the whole parallel phase is taken out. */
+/*
+ * Learns the costs per region, and the constant: the pause less the phases that have terms. The
+ * whole parallel phase is subtracted, so termination and external roots are in no term.
+ */
 static void learn_other_costs(struct analytics *analytics, const struct heap_facts *before,
                               const struct pause_record *record)
 {

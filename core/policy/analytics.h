@@ -1,4 +1,7 @@
-/* What past pauses cost, as rates. It decides nothing; forecast.h multiplies the rates out. */
+/*
+ * The costs and rates learnt from past pauses, like G1's G1Analytics. It makes no decision:
+ * forecast.h turns these into a predicted pause time.
+ */
 #pragma once
 
 #include "policy/survival.h"
@@ -17,9 +20,9 @@ struct analytics {
     struct sequence allocation_rate; /* eden regions per nanosecond */
     struct sequence pending_cards;
     struct sequence young_cards;
-    struct sequence young_cards_excess; /* over their prediction */
+    struct sequence young_cards_excess; /* by how much they exceeded their prediction */
     struct split_sequence
-        scanned_share; /* of the remembered sets' cards: the rest were duplicates */
+        scanned_share; /* the share of remembered cards that were not duplicates */
     struct split_sequence merge_ns_per_card;
     struct split_sequence scan_ns_per_card;
     struct sequence ns_per_young_region;
@@ -35,27 +38,27 @@ struct analytics {
     uint64_t copy_samples;
     uint64_t marking_copy_samples;
     bool has_card_cost;
-    struct copy_work per_copied_byte; /* in the last pause, as far as the policy can tell */
-    struct copy_work newest_region;   /* the last full one of eden before it */
+    struct copy_work per_copied_byte; /* estimated objects and slots per byte, in the last pause */
+    struct copy_work newest_region;   /* the contents of that pause's last full eden region */
 
     struct pause_time {
         double end_ns;
         double length_ns;
-    } recent[RATIO_WINDOW + 1]; /* the latest first; the last one only ends the window */
+    } recent[RATIO_WINDOW + 1]; /* newest first; the extra one gives the window's start */
     size_t recent_count;
 };
 
-/* With G1's seeds for the number of workers. False when out of memory. */
+/* Starts from G1's seed values for this number of workers. False when out of memory. */
 bool analytics_init(struct analytics *analytics, const struct policy_config *config);
 void analytics_release(struct analytics *analytics);
 
-/* One evacuation pause: the heap as it found it, but with `survived_bytes` filled in. */
+/* Learns from one evacuation. `before` is the heap at its start, with `survived_bytes` added. */
 void analytics_learn(struct analytics *analytics, const struct heap_facts *before, double old_cards,
                      const struct pause_record *record, double mutator_ns);
 
 void analytics_add_pause_time(struct analytics *analytics, double end_ns, double length_ns);
 
-/* The share of time in pauses: over the last ten, and as if all ten had been like the last. */
+/* The share of time spent in pauses: over the last ten, and if all ten had been like the last. */
 double analytics_long_pause_ratio(const struct analytics *analytics);
 double analytics_short_pause_ratio(const struct analytics *analytics);
 

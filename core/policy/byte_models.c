@@ -1,6 +1,6 @@
 /*
- * Models in which every byte costs the same. All multiply that cost by the bytes that really
- * survive; they differ in how they learn it.
+ * Cost models with one cost per byte. All multiply it by the bytes that survive; they differ in how
+ * they learn it.
  */
 #include "policy/cost_model.h"
 #include "policy/sequence.h"
@@ -11,9 +11,10 @@ static double predict_per_byte(const void *ns_per_byte, struct copy_work work, d
 }
 
 /*
- * The old code took the copied bytes from the change in the heap's usage. That counts buffer waste,
- * which makes bytes look cheap, and subtracts reclaimed humongous objects, which makes them look
- * dear: without bound as the two near each other, until the difference wraps and they look free.
+ * Before JDK-8228609, G1 took the copied bytes from the change in the heap's used bytes. That
+ * includes PLAB waste, so the cost per byte comes out too low. It also subtracts eagerly reclaimed
+ * humongous objects, so the cost comes out too high, without limit as the difference nears zero.
+ * Below zero the unsigned difference wraps, and the cost is almost nothing.
  */
 static void learn_from_used(void *ns_per_byte, struct copy_work work,
                             const struct pause_record *record)

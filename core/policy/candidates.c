@@ -1,3 +1,6 @@
+/*
+ * Ranking old regions by efficiency, and choosing the initial and optional ones of a mixed pause.
+ */
 #include "policy/candidates.h"
 
 #include <stdlib.h>
@@ -9,9 +12,9 @@ enum {
 #define LIVE_SHARE 0.85  /* G1MixedGCLiveThresholdPercent */
 #define WASTE_SHARE 0.05 /* G1HeapWastePercent */
 
-/* The last fifth of the time goes to regions that can be left out, should the forecast be wrong. */
+/* The last fifth of the time goes to optional regions, in case the forecast is too low. */
 #define OPTIONAL_SHARE 0.2
-#define INCREMENT_SHARE 0.75 /* of the time that is left */
+#define INCREMENT_SHARE 0.75 /* an optional increment may use this share of the time left */
 
 bool is_worth_collecting(const struct policy_config *config, double live_bytes)
 {

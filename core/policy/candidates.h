@@ -1,10 +1,10 @@
-/* The old regions that marking found worth collecting, and how many each mixed pause takes. */
+/* Collection set candidates: the old regions worth collecting, and how many a mixed pause takes. */
 #pragma once
 
 #include "policy/forecast.h"
 
 struct candidates {
-    struct old_region *regions; /* the best first; those before `next` are collected */
+    struct old_region *regions; /* most efficient first; those before `next` have been collected */
     size_t next;
     size_t count;
     size_t least_per_pause;
@@ -12,21 +12,21 @@ struct candidates {
 
 bool is_worth_collecting(const struct policy_config *config, double live_bytes);
 
-/* Once `regions` and `count` are filled in. */
+/* Sorts the candidates by efficiency. Fill in `regions` and `count` first. */
 void candidates_rank(struct candidates *candidates, const struct forecast *forecast);
 
 double candidates_reclaimable_bytes(const struct candidates *candidates,
                                     const struct policy_config *config);
 
-/* False once what is left is no more than the heap may waste. */
+/* True while the remaining candidates would free more than G1HeapWastePercent of the heap. */
 bool candidates_repay_a_pause(const struct candidates *candidates,
                               const struct policy_config *config, uint32_t capacity_regions);
 
 struct old_choice {
     size_t initial;
-    size_t optional; /* after those */
+    size_t optional; /* the candidates that follow the initial ones */
     double initial_ns;
-    const char *reason; /* for taking no more */
+    const char *reason; /* why no more were taken */
 };
 
 struct old_choice candidates_choose(const struct candidates *candidates,

@@ -1,3 +1,4 @@
+/* The table of cost models. */
 #include "policy/cost_model.h"
 
 #include <string.h>

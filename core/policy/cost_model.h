@@ -1,27 +1,27 @@
-/* A cost model learns from pauses how long copying takes, and predicts the next pause's. */
+/* A cost model learns from past pauses how long copying takes, and predicts it for the next. */
 #pragma once
 
 #include "platform/basics.h"
 #include "record/record.h"
 
-/* What a pause copies: known afterwards, or forecast before. */
+/* What a pause copies: measured after it, or forecast before it. */
 struct copy_work {
     double bytes;
     double objects;
     double slots;
-    bool is_addition; /* to other work of the same pause, so without what is paid once a pause */
+    bool is_addition; /* extra work in a pause, so the cost per pause is not charged again */
     bool is_mixed;
 };
 
 struct cost_model {
     const char *name;
     const char *summary;
-    size_t state_bytes;       /* all zeros is a model that has seen nothing */
-    enum metric_id inputs[3]; /* beside copied_bytes; the rest are METRIC_PAUSE_NS */
-    bool counts_objects; /* so it needs no seed per byte, and each new eden region tells it more */
-    bool sets_marking_apart; /* the policy keeps a second one, for pauses during marking */
+    size_t state_bytes;       /* a zeroed state is an untrained model */
+    enum metric_id inputs[3]; /* metrics needed besides copied_bytes; unused entries are 0 */
+    bool counts_objects; /* if so it has no seed, and each new eden region revises the young size */
+    bool sets_marking_apart; /* the policy trains a second state, for pauses during marking */
 
-    /* `sigma` is the safety margin, in deviations. */
+    /* `sigma` is the safety margin, in standard deviations. */
     double (*predict_ns)(const void *state, struct copy_work work, double sigma);
     void (*learn)(void *state, struct copy_work work, const struct pause_record *record);
 };
@@ -32,7 +32,7 @@ extern const struct cost_model used_model, copied_model, copied_split_model, rat
 const struct cost_model *cost_model_at(size_t index);
 const struct cost_model *cost_model_named(const char *name);
 
-/* The metric that it needs and the record lacks, or METRIC_COUNT. */
+/* A metric that the model needs and the record lacks, or METRIC_COUNT if there is none. */
 enum metric_id cost_model_missing_input(const struct cost_model *model,
                                         const struct pause_record *record);
 
@@ -53,7 +53,7 @@ static inline struct copy_work record_copy_work(const struct pause_record *recor
     };
 }
 
-/* `total` and `share` times `part`. */
+/* Returns total + share * part. */
 static inline struct copy_work work_plus(struct copy_work total, double share,
                                          struct copy_work part)
 {

@@ -1,13 +1,17 @@
-/* All that the policy knows of the heap. Its caller counts; the policy only does arithmetic. */
+/*
+ * The policy's inputs: its configuration, and counts that describe the heap. The policy never reads
+ * the heap itself.
+ */
 #pragma once
 
 #include "policy/cost_model.h"
 
-/* Whose arithmetic to follow, where G1's releases differ. The cost model is chosen apart. */
+/* Which release's policy to follow, where they differ. The cost model is a separate choice. */
 enum policy_rules {
     RULES_JDK_14,
-    /* Seeds give way to the first sample (JDK-8343189), eden is not priced one region too large
-     * (JDK-8318713), and cards are charged once for merging and once for scanning. */
+    /* The first sample replaces the seed cost per byte or per card (JDK-8343189), eden's forecast
+     * has no extra region (JDK-8318713), and every card is charged for both merging and
+     * scanning. */
     RULES_JDK_25,
 };
 
@@ -23,17 +27,17 @@ struct policy_config {
     unsigned max_tenuring;
     bool static_ihop;
     bool all_regions_initial; /* as before JEP 344 */
-    size_t mixed_pauses;      /* the most that a cycle takes; 0: G1's default */
+    size_t mixed_pauses;      /* G1MixedGCCountTarget; 0 for its default */
     double region_bytes;
     uint32_t max_regions;
     uint32_t initial_regions;
-    uint32_t fixed_eden_regions; /* 0: sized for the goal */
-    uint32_t fast_regions;       /* with split memory, all that young regions can be; or 0 */
+    uint32_t fixed_eden_regions; /* 0 to size eden for the pause goal */
+    uint32_t fast_regions;       /* with split memory, the regions of the young partition; else 0 */
     policy_tracer *tracer;       /* may be NULL */
     void *tracer_context;
 };
 
-/* Explains one decision, in one line. */
+/* Passes one line that explains a decision to the tracer, if there is one. */
 void policy_trace(const struct policy_config *config, const char *format, ...) PRINTF_LIKE(2, 3);
 
 struct young_region {
@@ -42,8 +46,8 @@ struct young_region {
 };
 
 struct heap_facts {
-    uint32_t capacity_regions; /* those with pages */
-    uint32_t free_regions;     /* of those */
+    uint32_t capacity_regions; /* committed regions */
+    uint32_t free_regions;     /* committed and free */
     uint32_t old_regions;
     uint32_t humongous_regions;
     uint32_t survivor_regions;

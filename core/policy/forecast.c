@@ -1,3 +1,4 @@
+/* Predicting a pause's time from its cards, survivors, eden and old regions. */
 #include "policy/forecast.h"
 
 #include <math.h>

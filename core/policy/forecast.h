@@ -1,4 +1,4 @@
-/* How long the next pause will take, from the rates and from what is known before it. */
+/* The predicted time of the next pause, from the learnt costs and the heap's present state. */
 #pragma once
 
 #include "policy/analytics.h"
@@ -12,10 +12,13 @@ struct forecast {
     double young_cards;
 };
 
-/* Cards, the constant, and the survivor regions: all that does not depend on eden's size. */
+/* The base time, which does not depend on eden's size: cards, the constant and survivor regions. */
 double forecast_base_ns(const struct forecast *forecast);
 
-/* Regions that are not yet allocated are taken to be like the newest full one. */
+/*
+ * What would survive from an eden of this size. Regions not yet allocated are assumed to be like
+ * the newest full one.
+ */
 struct copy_work forecast_eden_work(const struct forecast *forecast, uint32_t eden_regions);
 double forecast_eden_ns(const struct forecast *forecast, uint32_t eden_regions);
 

@@ -1,3 +1,4 @@
+/* G1's heap expansion: when the pause time ratio calls for it, and by how much. */
 #include "policy/heap_sizing.h"
 
 #include <math.h>

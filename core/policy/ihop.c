@@ -1,3 +1,4 @@
+/* The static and the adaptive IHOP threshold. */
 #include "policy/ihop.h"
 
 #include <math.h>
@@ -28,7 +29,7 @@ bool ihop_is_adaptive(const struct ihop *ihop, const struct policy_config *confi
 double ihop_threshold_bytes(const struct ihop *ihop, const struct policy_config *config,
                             uint32_t capacity_regions)
 {
-    /* With split memory only the slow partition takes old regions, and it takes no young ones. */
+    /* With split memory, only the old partition counts, and it needs no room for young regions. */
     double most = config->max_regions - config->fast_regions,
            capacity = most * capacity_regions / config->max_regions;
     if (!ihop_is_adaptive(ihop, config))

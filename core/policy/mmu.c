@@ -1,3 +1,4 @@
+/* G1's MMU tracker: recent pauses, and how long the next one must wait. */
 #include "policy/mmu.h"
 
 #include <math.h>
@@ -9,7 +10,7 @@ void mmu_add_pause(struct mmu_tracker *tracker, double start_ns, double end_ns)
     tracker->ring[cell].end_ns = end_ns;
 }
 
-/* Going back in time, finds where the budget runs out. The window must not reach back further. */
+/* Walks back through past pauses until they use up the budget. The window must start after that. */
 double mmu_delay_ns(const struct mmu_tracker *tracker, const struct policy_config *config,
                     double now_ns, double pause_ns)
 {

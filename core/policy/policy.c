@@ -1,3 +1,4 @@
+/* The policy's state machine, which calls on the rest of this folder for each decision. */
 #include "policy/policy.h"
 
 #include "platform/clock.h"
@@ -8,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Remembered sets that have outgrown their forecast are taken to grow this much more. */
+/* When remembered sets exceed their forecast, the new forecast is their size times this. */
 #define CARD_GROWTH 1.1
 
 #define MS(ns) ((ns) / (double)NS_PER_MS)
@@ -42,7 +43,7 @@ void policy_release(struct policy *policy)
     free(policy->candidates.regions);
 }
 
-/* With the cards that the heap has now. */
+/* A forecast that uses the heap's present card counts. */
 static struct forecast forecast_for(const struct policy *policy, const struct heap_facts *heap)
 {
     return (struct forecast){&policy->analytics,           heap,
@@ -165,7 +166,7 @@ size_t policy_grant(const struct policy *policy, const struct heap_facts *heap,
     return granted;
 }
 
-/* `if_worth` is the phase that follows if they are. */
+/* Enters the phase `if_worth` if the candidates are worth a mixed pause, and PHASE_YOUNG if not. */
 static void decide_on_mixed_pauses(struct policy *policy, uint32_t capacity_regions,
                                    enum policy_phase if_worth)
 {
@@ -229,7 +230,7 @@ void policy_learn(struct policy *policy, const struct heap_facts *before,
          i < policy->choice.old.initial + record_or_zero(record, METRIC_OPTIONAL_REGIONS); i++)
         old_cards += policy->candidates.regions[policy->candidates.next + i].cards;
     analytics_learn(&policy->analytics, before, old_cards, record, policy->mutator_ns_since_pause);
-    if (record->kind != PAUSE_MIXED) /* what that promotes is mostly old already */
+    if (record->kind != PAUSE_MIXED) /* most of what a mixed pause promotes was old already */
         learn_old_allocation(policy, before, record);
     memcpy(policy->age_bytes, age_bytes, sizeof policy->age_bytes);
 

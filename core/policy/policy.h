@@ -1,11 +1,12 @@
 /*
- * G1's policy: the decisions of this folder, in the order of a collector's life.
+ * G1's policy. It sizes the young generation, starts marking and chooses each collection set, in
+ * this cycle:
  *
  *     young pauses -> concurrent start -> young pauses while marking -> remark -> cleanup
  *          ^                                                                        |
  *          +------------------ mixed pauses <- one last young pause <---------------+
  *
- * Times are on the caller's clock, which runs in the mutator and in pauses.
+ * Times are on the caller's clock, which counts mutator time and pause time.
  */
 #pragma once
 
@@ -36,9 +37,9 @@ struct policy {
     enum policy_phase phase;
 
     struct young_target young;
-    double young_cards; /* that it was chosen for */
-    uint32_t free_after_pause;
-    double mmu_delay_ns; /* likewise */
+    double young_cards;        /* the remembered cards that `young` assumed */
+    uint32_t free_after_pause; /* free regions after the last pause */
+    double mmu_delay_ns;       /* the MMU delay at that time */
     struct mmu_tracker mmu;
     uint64_t age_bytes[MAX_AGE + 1];
     double refinement_target;
@@ -47,17 +48,20 @@ struct policy {
     struct ihop ihop;
     uint32_t humongous_after_pause;
     double mutator_ns_since_pause;
-    double mutator_ns_since_start; /* of the marking cycle; NaN after its first mixed pause */
+    double mutator_ns_since_start; /* since concurrent start; NaN after the first mixed pause */
     struct candidates candidates;
 
     struct pause_choice choice; /* for the running pause */
 };
 
-/* The policy must not move afterwards. False when out of memory; release it either way. */
+/* The struct must not move afterwards. False when out of memory; release it either way. */
 bool policy_init(struct policy *policy, const struct policy_config *config);
 void policy_release(struct policy *policy);
 
-/* At first, and after each evacuation or full pause once the heap has expanded. */
+/*
+ * Sizes the young generation. Call at start-up, and after each evacuation or full collection once
+ * the heap has been expanded.
+ */
 void policy_size_young(struct policy *policy, const struct heap_facts *heap, double now_ns);
 
 /* Between pauses. */
@@ -66,10 +70,10 @@ void policy_revise_young(struct policy *policy, const struct heap_facts *heap);
 /* Asks for a concurrent start if the old generation has passed the threshold. True if it did. */
 bool policy_consider_marking(struct policy *policy, const struct heap_facts *heap,
                              const char *occasion);
-/* Remark and cleanup wait for the MMU. */
+/* How long a remark or cleanup pause must wait for the MMU. */
 double policy_delay_ns(const struct policy *policy, enum pause_kind kind, double now_ns);
 
-/* An evacuation pause. The candidates' `cards` must be up to date. */
+/* These four are called in order, for each evacuation. The candidates' `cards` must be current. */
 const struct pause_choice *policy_choose_pause(struct policy *policy,
                                                const struct heap_facts *heap);
 size_t policy_grant(const struct policy *policy, const struct heap_facts *heap,
@@ -80,6 +84,6 @@ void policy_learn(struct policy *policy, const struct heap_facts *before,
 /* How many regions to add. */
 uint32_t policy_choose_expansion(struct policy *policy, uint32_t capacity_regions);
 
-/* After a remark, cleanup or full pause. Before a cleanup's, fill in the candidates. */
+/* Call after a remark, cleanup or full pause. For a cleanup, fill in the candidates first. */
 void policy_note_pause(struct policy *policy, const struct heap_facts *after,
                        const struct pause_record *record, double end_ns);

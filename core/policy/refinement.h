@@ -12,7 +12,10 @@ static inline double first_refinement_target(const struct policy_config *config)
     return (double)config->workers * REFINEMENT_BUFFER_CARDS;
 }
 
-/* They may take a tenth of the goal (G1RSetUpdatingPauseTimePercent). */
+/*
+ * Adjusts the target so that unrefined cards take a tenth of the pause goal
+ * (G1RSetUpdatingPauseTimePercent).
+ */
 static inline double next_refinement_target(const struct policy_config *config, double target,
                                             const struct pause_record *record)
 {

@@ -1,10 +1,11 @@
+/* Decaying averages, and G1's prediction from them. */
 #include "policy/sequence.h"
 
 #include <math.h>
 
 #define SAMPLE_WEIGHT 0.3
 
-/* Below this many samples the variance means little, and a share of the mean stands in for it. */
+/* With fewer samples the variance is unreliable, so a multiple of the mean bounds it below. */
 enum { TRUSTED_SAMPLES = 5 };
 
 void sequence_add_weighted(struct sequence *sequence, double sample, double weight)

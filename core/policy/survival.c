@@ -1,3 +1,4 @@
+/* Learning and predicting survival rates by region age. */
 #include "policy/survival.h"
 
 #include <stdlib.h>

@@ -1,12 +1,13 @@
 /*
- * Time follows objects and slots as much as bytes:
+ * The `work` cost model. Copy time depends on objects and slots as much as on bytes:
  *
  *     time = a * objects + b * slots + c * bytes + d
  *
- * Two things move those costs. The machine's speed changes often, and scales all four alike. Their
- * proportions change seldom, and can be learnt only when the mix of work changes. A Kalman filter
- * over their logarithms keeps the two apart, and keeps every cost positive: a surprise on familiar
- * work moves them together, and one on unfamiliar work moves the cost that was least known.
+ * The four costs change for two reasons. The machine's speed changes often, and scales them all
+ * alike. Their proportions change seldom, and can be learnt only when the mix of work changes. An
+ * extended Kalman filter over their logarithms separates the two, and keeps every cost positive. A
+ * prediction error on a familiar mix of work scales all the costs; one on a new mix mostly changes
+ * the cost that was least certain.
  */
 #include "policy/cost_model.h"
 
@@ -14,32 +15,32 @@
 
 enum term { PER_OBJECT, PER_SLOT, PER_BYTE, PER_PAUSE, TERMS };
 
-/* Only their proportions count: the first pause sets the scale. */
+/* The prior costs. Only their proportions matter, as the first pause sets the scale. */
 static const double first_costs_ns[TERMS] = {12, 2, 0.25, 40000};
 
 /* Variances of a logarithm: 0.01 is an error of about 10%. */
 #define FIRST_VARIANCE_OF_SCALE 100.0
 #define FIRST_VARIANCE_OF_TERM 0.5
-#define DRIFT_OF_SCALE 0.006 /* from one pause to the next */
+#define DRIFT_OF_SCALE 0.006 /* process noise, from one pause to the next */
 #define DRIFT_OF_TERM 0.0002
-#define NOISE 0.01 /* of one pause's time */
+#define NOISE 0.01 /* measurement noise of one pause's time */
 
-/* A larger surprise, in deviations, is believed only so far: the pause may have been preempted. */
+/* Errors are clamped to this many standard deviations, in case a worker was preempted. */
 #define CREDIBLE_DEVIATIONS 2.0
 #define ERROR_WEIGHT 0.15
 
 struct fit {
-    double log_costs[TERMS];         /* over the first ones */
-    double covariance[TERMS][TERMS]; /* their covariance */
-    double error_variance;           /* of recent predictions */
+    double log_costs[TERMS];         /* the logarithm of each cost over its prior */
+    double covariance[TERMS][TERMS]; /* of `log_costs` */
+    double error_variance;           /* a decaying average of the squared errors */
     uint64_t pauses;
 };
 
 struct estimate {
     double ns;
-    double shares[TERMS];      /* of that time: also the gradient of its logarithm */
-    double covariances[TERMS]; /* of that logarithm with each log cost */
-    double variance;           /* and its own variance */
+    double shares[TERMS];      /* each term's share of `ns`; also the gradient of log(ns) */
+    double covariances[TERMS]; /* of log(ns) with each log cost */
+    double variance;           /* of log(ns) */
 };
 
 static struct estimate estimate(const struct fit *fit, struct copy_work work)
@@ -75,7 +76,7 @@ static void add_variance(struct fit *fit, double of_scale, double of_term)
             fit->covariance[row][column] += of_scale + (row == column ? of_term : 0);
 }
 
-/* A cost that no pause shows must not grow ever more doubtful. */
+/* Caps each cost's variance, which would grow without limit if no pause exercised that cost. */
 static void limit_variance(struct fit *fit)
 {
     for (enum term term = 0; term < TERMS; term++) {

@@ -1,3 +1,4 @@
+/* Sizing the young generation for the pause goal, and choosing the tenuring threshold. */
 #include "policy/young_sizing.h"
 
 #include <math.h>
@@ -11,9 +12,9 @@ enum {
 };
 
 /*
- * G1's (100 / G1ConfidencePercent) * (1 + TargetPLABWastePct / 100), at its defaults. There a
- * larger margin in time shrinks this one in space; here it stays, so that --confidence changes one
- * thing.
+ * The safety factor on the space that survivors need: G1's (100 / G1ConfidencePercent) * (1 +
+ * TargetPLABWastePct / 100), at its defaults. In G1 a higher confidence lowers this factor. Here it
+ * is constant, so that --confidence changes only the margin on time.
  */
 #define SPACE_MARGIN 2.2
 
@@ -37,7 +38,7 @@ static uint32_t percent_of(uint32_t regions, unsigned percent)
     return (uint32_t)max_size((size_t)regions * percent / 100, 1);
 }
 
-/* Eden must last until the MMU allows another pause. */
+/* The minimum young size. Eden must last until the MMU allows another pause. */
 static uint32_t least_young(const struct forecast *forecast, double mmu_delay_ns)
 {
     const struct analytics *analytics = forecast->analytics;
@@ -50,6 +51,7 @@ static uint32_t least_young(const struct forecast *forecast, double mmu_delay_ns
                           heap->survivor_regions + fmin(eden, analytics->config->max_regions));
 }
 
+/* Binary search for the largest eden that fits the pause goal and the free space. */
 static void search_for_goal(struct young_target *target, const struct forecast *forecast,
                             uint32_t free_regions)
 {
@@ -71,7 +73,7 @@ static void search_for_goal(struct young_target *target, const struct forecast *
     target->regions = survivors + fits;
 }
 
-/* The fast node must hold the young regions and, during the pause, their survivors too. */
+/* With split memory, the young partition must hold the young regions and their survivors too. */
 static void keep_to_fast_memory(struct young_target *target, const struct forecast *forecast)
 {
     size_t fast = forecast->analytics->config->fast_regions;

@@ -1,4 +1,4 @@
-/* How many regions the young generation may have before the next pause, and who stays in it. */
+/* The young generation's target size, and the tenuring threshold. */
 #pragma once
 
 #include "heap/object.h"
@@ -6,7 +6,7 @@
 
 struct young_target {
     uint32_t regions;      /* survivors and eden */
-    uint32_t unrestrained; /* before the reserve, for IHOP */
+    uint32_t unrestrained; /* the target before the reserve limits it, for IHOP */
     uint32_t least;
     uint32_t most;
     const char *reason;
@@ -15,10 +15,13 @@ struct young_target {
 /* Regions that are kept free against a pause that copies more than was forecast. */
 uint32_t reserve_regions(uint32_t capacity_regions);
 
-/* In time, and with room left for its survivors. `free_regions` is without the reserve. */
+/*
+ * True if such an eden meets the pause goal and leaves room for its survivors. `free_regions`
+ * excludes the reserve.
+ */
 bool eden_will_fit(const struct forecast *forecast, uint32_t eden_regions, uint32_t free_regions);
 
-/* `free_regions` is as the last pause left it, and `mmu_delay_ns` is from then. */
+/* `free_regions` and `mmu_delay_ns` are the values at the end of the last pause. */
 struct young_target choose_young_target(const struct forecast *forecast, uint32_t free_regions,
                                         double mmu_delay_ns);
 
@@ -27,6 +30,6 @@ struct tenuring {
     uint32_t max_survivor_regions;
 };
 
-/* `age_bytes` is what the last pause copied into survivor regions. */
+/* `age_bytes` is the last pause's age table. */
 struct tenuring choose_tenuring(const struct policy_config *config, uint32_t young_target,
                                 uint32_t available_regions, const uint64_t age_bytes[MAX_AGE + 1]);

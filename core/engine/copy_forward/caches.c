@@ -1,9 +1,9 @@
-/* Cache descriptors: where they come from, and the lists on which workers share them. */
+/* Copy/scan cache descriptors: allocating them, and the scan lists on which workers share them. */
 #include "engine/copy_forward/parts.h"
 
 #define CARVED_BYTES (8 * KIB)
 
-/* Keeps the first, and frees the others. */
+/* Returns the first of some new descriptors, and puts the others on the free list. */
 static struct cache *add_descriptors(struct worker *worker, struct cache *caches, size_t count,
                                      bool are_carved)
 {
@@ -23,7 +23,7 @@ static struct cache *more_descriptors(struct worker *worker)
     if (caches)
         return add_descriptors(worker, caches, count, false);
 
-    /* Scan cache overflow: they live inside a filler, until the pause ends. */
+    /* Scan cache overflow: carve descriptors from a heap filler. They last until the pause ends. */
     worker->statistics.values[STAT_SCAN_CACHE_OVERFLOW] = 1;
     struct extent piece = reserve_for_descriptors(worker, CARVED_BYTES);
     if (!piece.start)
@@ -64,7 +64,7 @@ static struct cache *take_from(struct worker *worker, unsigned index)
     return cache;
 }
 
-/* From its own node, then the old regions, then the other nodes in turn. */
+/* Takes a cache to scan: from its own node's list, then the old list, then the other nodes'. */
 struct cache *take_shared_cache(struct worker *worker)
 {
     unsigned partition = worker->state->partition, partitions = worker->engine->list_count - 1;
@@ -80,6 +80,7 @@ struct cache *take_shared_cache(struct worker *worker)
     return cache;
 }
 
+/* After a pause: drops the descriptors that were carved from the heap from the free list. */
 void forget_carved_caches(struct copy_forward *engine)
 {
     struct link *kept = NULL;

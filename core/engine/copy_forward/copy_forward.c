@@ -1,11 +1,12 @@
 /*
- * OpenJ9's copy-forward, the evacuation of its Balanced collector.
+ * The copy-forward engine: the evacuation of OpenJ9's Balanced collector.
  *
- * There is no task for an object and no stealing. Copies are their own queue: a cache describes a
- * run of them, and whole caches are shared through locked lists (caches.c, groups.c, scan.c).
+ * It has no task per object, and no stealing. As in Cheney's algorithm, the unscanned copies are
+ * the work queue. A copy/scan cache describes a run of them, and workers share whole caches through
+ * locked lists (caches.c, groups.c, scan.c).
  *
- * When a copy finds no room, the pause aborts. Workers go on copying what still fits, and only
- * after a barrier do they all switch to marking the rest in place (in_place.c, packets.c).
+ * If a copy finds no room, the evacuation aborts. Workers go on copying what still fits. After a
+ * barrier they all switch to marking the remaining objects in place (in_place.c, packets.c).
  */
 #include "engine/copy_forward/parts.h"
 
@@ -25,7 +26,9 @@ enum {
     SETTING_PACKET_LIMIT
 };
 
-/* Up to `*count` items, as far as `*items_left` allows. They last as long as the engine. */
+/*
+ * Allocates up to `*count` items, as far as `*items_left` allows. They are freed with the engine.
+ */
 void *allocate_shared(struct copy_forward *engine, size_t *items_left, size_t *count,
                       size_t item_bytes)
 {
@@ -49,7 +52,9 @@ static struct worker *worker_of(struct engine *engine, const struct thread_state
     return ((struct copy_forward *)engine)->workers[state->worker];
 }
 
-/* `count` names the kind of stall. */
+/*
+ * Waits at the barrier, and records the wait as a stall. `count` is that kind of stall's counter.
+ */
 static void stall_at_barrier(struct worker *worker, enum statistic count,
                              void (*decide)(void *engine))
 {
@@ -75,7 +80,7 @@ static bool is_in_collection_set(const void *heap, uint32_t card)
            ROLE_EVACUATED;
 }
 
-/* Entries that originate in the collection set are about to be stale. */
+/* Removes remembered cards that lie in the collection set, as they are about to become stale. */
 static void prune_remembered_sets(struct worker *worker)
 {
     struct heap *heap = worker->state->heap;
@@ -149,7 +154,7 @@ static struct cache *next_own_cache(struct worker *worker)
     return cache;
 }
 
-/* Private work first, and caches before packets. Returns when no worker has any left. */
+/* Scans until no worker has work left. Prefers its own work to shared, and caches to packets. */
 static void drain(struct worker *worker)
 {
     for (;;) {
@@ -164,10 +169,11 @@ static void drain(struct worker *worker)
     }
 }
 
+/* Run by the last worker to reach the barrier after drain(). */
 static void decide_next_step(void *context)
 {
     struct copy_forward *engine = context;
-    /* Relaxed: every worker is at the barrier. */
+    /* Relaxed, with reserve_or_abort(): every worker is at the barrier, whose lock orders this. */
     bool switches =
         !engine->is_marking && atomic_load_explicit(&engine->aborted, memory_order_relaxed);
     engine->is_marking |= switches;
@@ -176,7 +182,10 @@ static void decide_next_step(void *context)
                                                                : STEP_DONE;
 }
 
-/* OpenJ9 scans its roots again. Ours come only once, so the slots left are kept instead. */
+/*
+ * After an abort: revisits the slots whose targets found no room, and marks those in place. OpenJ9
+ * scans its roots again instead, but our pause supplies each root only once.
+ */
 static void resolve_by_marking(struct worker *worker)
 {
     worker->may_mark_in_place = true;
@@ -185,6 +194,7 @@ static void resolve_by_marking(struct worker *worker)
         visit_root(worker, pointer_list_pop(&worker->unresolved));
 }
 
+/* Scans the objects that one region's mark bits recorded when the work packets ran out. */
 static void handle_overflow(struct worker *worker)
 {
     struct pointer_list objects = {0};
@@ -197,11 +207,14 @@ static void handle_overflow(struct worker *worker)
     pointer_list_release(&objects);
 }
 
-/* No increment follows one that has kept a region, so no region is planned twice. */
+/*
+ * Chooses new addresses in the regions that keep objects, then updates the slots that point there.
+ * No increment follows one that keeps a region, so this happens once for each region.
+ */
 static void compact_kept_regions(struct worker *worker)
 {
     struct heap *heap = worker->state->heap;
-    /* Relaxed: the flags were set before the last barrier. */
+    /* Relaxed, with count_failed_object(): the flags were set before the last barrier. */
     for (struct range range = share_of_regions(worker); range.first < range.end; range.first++)
         if (atomic_load_explicit(&heap->regions[range.first].evacuation_failed,
                                  memory_order_relaxed))
@@ -234,7 +247,7 @@ static void prepare(struct engine *base)
 {
     struct copy_forward *engine = (struct copy_forward *)base;
     if (engine->pause_is_open)
-        return; /* an abort holds for the later increments too */
+        return; /* a later increment of the same pause: keep its abort state */
     engine->pause_is_open = true;
     engine->is_marking = false;
     atomic_init(&engine->aborted, false);

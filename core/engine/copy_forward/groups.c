@@ -1,11 +1,13 @@
-/* Room for copies. A worker has one open cache and one saved remainder in each of its groups. */
+/*
+ * Allocating space for copies. In each compact group, a worker has one open cache that it copies
+ * into, and at most one remainder: the unused tail of an earlier cache, saved for reuse.
+ */
 #include "engine/copy_forward/parts.h"
 
 #include "heap/cards.h"
 
 enum {
-    SMALL_TAIL_BYTES =
-        768, /* a smaller tail is discarded, and a larger object gets its own piece */
+    SMALL_TAIL_BYTES = 768, /* a smaller tail is discarded; a larger object is allocated directly */
     LEAST_CACHE_BYTES = 11 * SMALL_TAIL_BYTES, /* 8 KiB and 128 KiB, rounded up to a multiple */
     MOST_CACHE_BYTES = 171 * SMALL_TAIL_BYTES,
     CACHES_PER_GROUP = 10,      /* so that the last one, half full, wastes 5% */
@@ -36,6 +38,7 @@ static void discard(struct worker *worker, size_t group, struct extent tail)
     tally(worker, by_origin(STAT_COPY_DISCARD_BYTES_EDEN, has_age_zero(group)), tail.bytes);
 }
 
+/* Closes a group's cache: saves or discards its tail, and publishes it if it needs scanning. */
 static void retire_open_cache(struct worker *worker, size_t index)
 {
     struct group *group = &worker->groups[index];
@@ -65,7 +68,7 @@ static void retire_open_cache(struct worker *worker, size_t index)
     }
 }
 
-/* In hierarchical order a cache is also the unit of locality, so it stays small. */
+/* The size of the next cache. In hierarchical order it is the unit of locality, so stays small. */
 static size_t cache_bytes(const struct worker *worker, const struct group *group)
 {
     const struct copy_forward *engine = worker->engine;
@@ -78,6 +81,7 @@ static size_t cache_bytes(const struct worker *worker, const struct group *group
     return max_size(bytes / WORD_BYTES * WORD_BYTES, LEAST_CACHE_BYTES);
 }
 
+/* Adds a group to the worker's sorted list of the groups in use. */
 static void list_group(struct worker *worker, size_t index)
 {
     if (worker->groups[index].is_listed)
@@ -124,7 +128,7 @@ static struct extent take_room(struct worker *worker, size_t index, size_t bytes
     return piece;
 }
 
-/* The group's open cache, with room for the object; NULL if there is no room or no descriptor. */
+/* Returns an open cache with room for the object, or NULL if there is no space or no descriptor. */
 struct cache *reserve_cache(struct worker *worker, size_t index, size_t bytes)
 {
     struct group *group = &worker->groups[index];
@@ -148,7 +152,7 @@ struct cache *reserve_cache(struct worker *worker, size_t index, size_t bytes)
     return group->open = cache;
 }
 
-/* It comes as a filler, and counts as waste. */
+/* Heap space to carve descriptors from. It is formatted as a filler, and counts as waste. */
 struct extent reserve_for_descriptors(struct worker *worker, size_t bytes)
 {
     size_t index = worker->state->labs.tenuring_threshold > 0
@@ -173,7 +177,10 @@ struct cache *own_unscanned_cache(struct worker *worker)
     return NULL;
 }
 
-/* Our regions have no free lists, so a remainder that OpenJ9 would give back counts as unused. */
+/*
+ * Retires the worker's caches at the end of an increment. OpenJ9 would return a large remainder to
+ * its region's free list; our regions have none, so it counts as unused.
+ */
 void close_groups(struct worker *worker)
 {
     for (size_t i = 0; i < worker->listed_count; i++) {

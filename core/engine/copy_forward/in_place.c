@@ -1,7 +1,7 @@
 /*
- * Objects that stay: after an abort, or in a region that was chosen not to be evacuated. They get a
- * bit in the heap's mark bitmap. Nothing is forwarded to itself, and no header is touched, unless
- * the region is then compacted.
+ * Marking in place: for objects that are not copied, either after an abort or because their region
+ * was chosen to stay. They get a bit in the mark bitmap. Unlike G1, the engine does not
+ * self-forward, and changes no header unless the region is then compacted.
  */
 #include "engine/copy_forward/parts.h"
 
@@ -10,7 +10,10 @@
 
 #include <string.h>
 
-/* No worker copies out of such a region any more, so a mark never races with a forwarding. */
+/*
+ * Marks an object and queues its scan. No worker copies from its region now, so there is no race
+ * with forwarding.
+ */
 void mark_in_place(struct worker *worker, struct slot *slot, struct object *object)
 {
     if (worker->engine->compacts) {
@@ -23,7 +26,7 @@ void mark_in_place(struct worker *worker, struct slot *slot, struct object *obje
     push_object(worker, object);
 }
 
-/* Gives each marked object its place at the bottom of its own region. sweep_or_slide() moves it. */
+/* Forwards each marked object to its compacted address in its region. sweep_or_slide() moves it. */
 void plan_compaction(struct worker *worker, struct region *region)
 {
     struct thread_state *state = worker->state;
@@ -52,6 +55,7 @@ struct object *copied_or_marked_survivor(const struct heap *heap, struct object 
     return copy || !is_marked(heap, object) ? copy : object;
 }
 
+/* The engine's recover(): slides objects that have a new address, or else fills the dead gaps. */
 void sweep_or_slide(struct thread_state *state, struct region *region)
 {
     struct heap *heap = state->heap;

@@ -1,9 +1,11 @@
 /*
- * Work packets hold the objects that no cache covers. There are only so many. When none is free, a
- * packet is emptied into the mark bitmap, and its objects are found again region by region.
+ * Work packets: the mark stack, for objects to scan that are in no cache. The number of packets is
+ * limited. When none is free, a worker empties its packet into the mark bitmap (overflow), and the
+ * objects are later found again, region by region.
  *
- * An overflowed object has the bits of both its header words set, so each is scanned only once. A
- * partly scanned one could not be noted that way: it travels alone, or not at all.
+ * An overflowed object has the mark bits of both its header words set. That tells it from other
+ * marked objects, so each is scanned only once. The bitmap cannot record a partly scanned object,
+ * so that is published in a packet of its own, or stays with its worker if none is free.
  */
 #include "engine/copy_forward/parts.h"
 
@@ -38,7 +40,8 @@ static void overflow(struct worker *worker, struct object *object)
     struct region *region = region_of(heap, object);
     set_marked_shared(heap, object);
     set_marked_shared(heap, (char *)object + WORD_BYTES);
-    /* Relaxed, with itself: it picks who lists the region. The next barrier publishes the bits. */
+    /* Relaxed, with other workers' exchanges: it only picks who lists the region. The next barrier
+     * publishes the mark bits. */
     if (atomic_exchange_explicit(&region->is_flagged, true, memory_order_relaxed))
         return;
     pthread_mutex_lock(&worker->engine->lock);
@@ -67,7 +70,7 @@ void push_object(struct worker *worker, struct object *object)
         overflow(worker, object);
 }
 
-/* False if no packet is free. */
+/* Shares one entry in a packet of its own. False if no packet is free. */
 bool publish_entry(struct worker *worker, struct entry entry)
 {
     struct packet *packet = empty_packet(worker);
@@ -102,7 +105,7 @@ bool pop_own_entry(struct worker *worker, struct entry *entry)
     return true;
 }
 
-/* For a worker whose own is empty, and goes back to the pool either way. */
+/* Frees the worker's own packet, which must be empty, and takes a full one if there is any. */
 bool take_shared_packet(struct worker *worker)
 {
     struct copy_forward *engine = worker->engine;
@@ -115,7 +118,7 @@ bool take_shared_packet(struct worker *worker)
     return worker->packet != NULL;
 }
 
-/* Of one region, between two barriers: nobody scans or marks meanwhile. */
+/* Lists one region's overflowed objects. Runs between two barriers, while nobody scans or marks. */
 void collect_overflowed(struct worker *worker, struct pointer_list *objects)
 {
     struct copy_forward *engine = worker->engine;

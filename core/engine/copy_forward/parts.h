@@ -1,4 +1,7 @@
-/* The parts of the copy-forward engine, file by file. copy_forward.c tells the whole story. */
+/*
+ * The types and functions that the copy-forward engine's files share. copy_forward.c has the
+ * overview.
+ */
 #pragma once
 
 #include "engine/copy_forward/shared_list.h"
@@ -9,15 +12,16 @@
 enum scan_order { ORDER_HOT_FIELDS, ORDER_BREADTH_FIRST, ORDER_HIERARCHICAL, ORDER_DEPTH_FIRST };
 
 enum {
-    ARRAY_PIECE = 4096,              /* slots */
-    PACKET_ENTRIES = 256,            /* of two words */
-    OLD_GROUP = MAX_NODES * MAX_AGE, /* after those of survivors, by partition and then age */
-    OLD_LIST = 0,                    /* a partition's scan list is one past its number */
+    ARRAY_PIECE = 4096,              /* slots of a long array that are scanned at a time */
+    PACKET_ENTRIES = 256,            /* entries in a work packet, of two words each */
+    OLD_GROUP = MAX_NODES * MAX_AGE, /* survivor groups come first, by partition and then age */
+    OLD_LIST = 0,                    /* the scan list of old copies; partition p has list p + 1 */
 };
 
 /*
- * A copy/scan cache describes a piece of a destination region: scanned copies, then unscanned ones
- * from `scan`, then free space from `top`. Or it stands for the rest of one long array.
+ * A copy/scan cache describes part of a destination region: scanned copies up to `scan`, unscanned
+ * copies up to `top`, and free space up to `limit`. If `array` is set, it instead stands for the
+ * unscanned part of that long array.
  */
 struct cache {
     struct link link;
@@ -25,19 +29,19 @@ struct cache {
     char *top;
     char *limit;
     struct object *array;
-    uint32_t slot; /* the next of the object at `scan`; or how many of the array's are left */
-    uint8_t list;
-    bool is_open; /* its worker copies into it */
-    bool is_carved;
+    uint32_t slot;  /* the next slot of the object at `scan`, or the array's slots left */
+    uint8_t list;   /* the scan list to publish it on */
+    bool is_open;   /* a worker is still copying into it */
+    bool is_carved; /* this descriptor lies in the heap */
 };
 
-/* A worker's part of a compact group: the objects of one age, bound for one node. */
+/* One worker's state for an OpenJ9 compact group: the copies of one age, on one node. */
 struct group {
     struct cache *open;
     struct extent remainder;
     size_t copied_bytes;
-    size_t expected_bytes;
-    size_t failed_bytes; /* a request this large has failed; 0 if none */
+    size_t expected_bytes; /* a decaying average of past `copied_bytes` */
+    size_t failed_bytes;   /* a request this large has failed; 0 if none */
     bool is_listed;
 };
 
@@ -69,17 +73,17 @@ struct copy_forward {
     struct shared_list free_caches;
     struct shared_list full_packets;
     struct shared_list free_packets;
-    unsigned list_count; /* of scan lists */
+    unsigned list_count; /* scan lists in use */
     CACHE_ALIGNED atomic_bool aborted;
 
-    /* Decided at a barrier. */
+    /* Written only at a barrier, by the last worker to arrive. */
     CACHE_ALIGNED bool is_marking;
     enum next_step next_step;
 
-    pthread_mutex_t lock; /* for all that follows */
+    pthread_mutex_t lock; /* guards the six fields below */
     struct pointer_list allocations;
     size_t allocated_bytes;
-    size_t caches_left; /* that may still be allocated */
+    size_t caches_left; /* descriptors that may still be allocated */
     size_t packets_left;
     struct pointer_list overflowed_regions;
     struct statistics statistics;
@@ -91,18 +95,18 @@ struct copy_forward {
 struct worker {
     struct copy_forward *engine;
     struct thread_state *state;
-    bool may_mark_in_place; /* in place: after an abort, or in the regions chosen for it */
+    bool may_mark_in_place; /* after an abort, or if some regions were chosen to stay */
 
     struct cache *scanning;
-    struct cache *deferred; /* hierarchical: paused in favour of a copy cache */
+    struct cache *deferred; /* hierarchical order: a cache whose scan was interrupted */
     struct cache *last_copied_into;
-    struct cache *spare; /* a descriptor, to save two trips to the free list */
+    struct cache *spare; /* a free descriptor, which saves two trips to the free list */
     struct packet *packet;
     struct pointer_list unresolved; /* slots whose target found no room */
-    struct pointer_list staying;    /* slot, target, ...: to be updated if regions are compacted */
+    struct pointer_list staying;    /* pairs of slot and target, to update after compaction */
 
     struct statistics statistics;
-    uint64_t regions_opened[2]; /* these three are not merged, but gathered after the pause */
+    uint64_t regions_opened[2]; /* this and the next two are summed after the pause */
     uint64_t regions_kept;
     uint64_t compacted_bytes;
 
@@ -116,19 +120,22 @@ static inline void tally(struct worker *worker, enum statistic statistic, uint64
     worker->statistics.values[statistic] += amount;
 }
 
-/* Each eden statistic has its non-eden twin at this distance. */
+/* The eden or the non-eden form of a statistic. All such pairs are the same distance apart. */
 static inline enum statistic by_origin(enum statistic of_eden, bool is_eden)
 {
     return is_eden ? of_eden : of_eden + (STAT_COPY_OBJECTS_NON_EDEN - STAT_COPY_OBJECTS_EDEN);
 }
 
-/* A tail is nothing, or enough for a filler. */
+/* An object fits if it leaves either no tail, or one large enough for a filler. */
 static inline bool fits(size_t room, size_t bytes)
 {
     return room >= bytes + HEADER_BYTES || room == bytes;
 }
 
-/* Young regions are numbered from 1 in each partition, so this takes evenly spaced ones. */
+/*
+ * True for the share `marked_share` of young regions, evenly spaced by their survivor counters'
+ * indexes, which count up from 1.
+ */
 static inline bool is_chosen_to_stay(const struct copy_forward *engine,
                                      struct region_summary region)
 {
@@ -136,7 +143,7 @@ static inline bool is_chosen_to_stay(const struct copy_forward *engine,
                                (uint64_t)((region.index - 1) * engine->marked_share);
 }
 
-/* Some worker waits, and has not been given a packet yet. */
+/* True if a worker is waiting and there is no full packet for it. */
 static inline bool wants_packets(const struct copy_forward *engine)
 {
     return monitor_waiting(&engine->monitor) > 0 && !shared_list_has_items(&engine->full_packets);

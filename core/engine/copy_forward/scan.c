@@ -1,4 +1,4 @@
-/* Copying one object, and the four orders in which copies are scanned. */
+/* Copy-forward's copy loop: copying one object, and the four orders in which copies are scanned. */
 #include "engine/copy_forward/parts.h"
 
 #include "engine/references.h"
@@ -18,15 +18,17 @@ static NOINLINE struct cache *reserve_or_abort(struct worker *worker, size_t *gr
     if (!take_injected_failure(worker->state) && !(cache = reserve_cache(worker, *group, bytes)) &&
         *group != OLD_GROUP)
         cache = reserve_cache(worker, *group = OLD_GROUP, bytes);
-    /* Relaxed, with itself: it picks the first to fail, and is read behind the next barrier. */
+    /* Relaxed, with other workers' exchanges and decide_next_step(): it picks the first worker to
+     * fail, and is read only after the next barrier. */
     if (!cache && !atomic_exchange_explicit(&worker->engine->aborted, true, memory_order_relaxed))
         worker->statistics.values[STAT_ABORTED] = 1;
     return cache;
 }
 
 /*
- * Find room, race to forward, and only then take the room: a loser has nothing to undo. Returns the
- * copy if it is ours. `*mark` is still not a forwarding if there was no room.
+ * Copies one object: find room, race to forward, and only then take the room, so that a loser has
+ * nothing to undo. Returns the copy if this worker made it. Afterwards `*mark` is the forwarding
+ * pointer, or is unchanged if there was no room.
  */
 static ALWAYS_INLINE struct object *copy_object(struct worker *worker, struct object *object,
                                                 uint64_t *mark, struct region_summary source,
@@ -48,7 +50,8 @@ static ALWAYS_INLINE struct object *copy_object(struct worker *worker, struct ob
     if (!try_forward(object, mark, forwarding_to(copy.object, copy.space)))
         return NULL;
     *mark = forwarding_to(copy.object, copy.space);
-    /* An object without slots needs no scan, and a cache of nothing else is never published. */
+    /* Step `scan` over an object without slots, so that a cache of only those is never
+     * published. */
     if (cache->scan == cache->top && object_slots(&state->view, object) == 0)
         cache->scan += bytes;
     cache->top += bytes;
@@ -70,10 +73,11 @@ static ALWAYS_INLINE bool stays(const struct worker *worker, struct region_summa
            (worker->engine->is_marking || is_chosen_to_stay(worker->engine, region));
 }
 
-/* What the slots of one object have in common. A copy goes to its referrer's node. */
+/* The object that holds the slots being scanned. Its children are copied to its NUMA node. */
 struct referrer {
     unsigned
-        partition; /* MAX_PARTITIONS if it has no node for young objects: each then keeps its own */
+        /* MAX_PARTITIONS for a root or the old partition: children keep their own node */
+        partition;
     bool needs_cards;
 };
 
@@ -88,7 +92,7 @@ static ALWAYS_INLINE struct referrer referrer_at(const struct worker *worker, co
                              !region->young};
 }
 
-/* Returns the target's copy if this call made it. */
+/* Evacuates or marks a slot's target, and updates the slot. Returns the copy if it made one. */
 static ALWAYS_INLINE struct object *forward_slot(struct worker *worker, struct slot *slot,
                                                  struct referrer referrer)
 {
@@ -119,9 +123,9 @@ static ALWAYS_INLINE struct object *forward_slot(struct worker *worker, struct s
 }
 
 /*
- * Copies a new copy's hot child right behind it, and leaves the slot to its scan. With no JIT to
- * say which field is hot, the first stands in. It reads the
- * original, as the cache that holds the copy may be published meanwhile.
+ * OpenJ9's hot fields: copies an object's hot child right after it, to a depth of HOT_DEPTH. The
+ * slot itself is updated later, when its object is scanned. With no JIT to name the hot field, we
+ * take the first. It is read from the original, as the copy's cache may be published meanwhile.
  */
 static ALWAYS_INLINE void copy_hot_fields(struct worker *worker, const struct object *original,
                                           unsigned partition)
@@ -155,7 +159,7 @@ static ALWAYS_INLINE struct object *scan_slot(struct worker *worker, struct slot
     return copy;
 }
 
-/* The last piece, after one descriptor for all the others has been published. */
+/* Scans the last piece of an array's first `left` slots, after publishing the rest as a cache. */
 static NOINLINE void scan_array_piece(struct worker *worker, struct object *array, uint32_t left,
                                       uint8_t list)
 {
@@ -187,8 +191,9 @@ static void publish_deferred(struct worker *worker)
 }
 
 /*
- * Siegwart and Hirzel: scanning the cache that is being copied into puts a subtree in one block. It
- * also keeps work private, so it stops while over a fifth of the workers wait.
+ * Hierarchical order (Siegwart and Hirzel): true if the scan should switch to the cache being
+ * copied into, which keeps a subtree in one block. That also keeps work private, so it is not done
+ * while over a fifth of the workers wait.
  */
 static bool should_alias(struct worker *worker, const struct cache *scanning)
 {
@@ -209,7 +214,7 @@ static void defer(struct worker *worker, struct cache *paused)
     worker->deferred = paused;
 }
 
-/* Cheney's scan. False if it was paused in favour of another cache. */
+/* A Cheney scan of one cache. False if it was interrupted to switch to another cache. */
 static ALWAYS_INLINE bool scan_copies(struct worker *worker, struct cache *cache,
                                       enum scan_order order)
 {
@@ -262,7 +267,7 @@ void scan_cache(struct worker *worker, struct cache *cache)
     }
 }
 
-/* Counts an object whose scan begins, and gives away all but one piece of a long array. */
+/* Starts scanning an entry: counts its object, and publishes all but one piece of a long array. */
 static ALWAYS_INLINE struct entry begin_entry(struct worker *worker, struct entry entry)
 {
     struct thread_state *state = worker->state;
@@ -288,10 +293,11 @@ static ALWAYS_INLINE struct entry begin_entry(struct worker *worker, struct entr
 }
 
 /*
- * Scans an object that no cache covers: one marked in place or, in depth-first order, any.
+ * Scans an object that is in no cache: one marked in place or, in depth-first order, any copy.
  *
- * Depth-first descends into each new copy at once, and keeps the parent on a bounded stack. A child
- * that finds it full goes to a work packet. So does the oldest frame, for a worker that waits.
+ * Depth-first order descends into each new copy at once, and keeps the parent on a bounded stack.
+ * If the stack is full, the child goes to a work packet. If a worker is waiting, the oldest frame
+ * does.
  */
 void scan_entry(struct worker *worker, struct entry entry)
 {
@@ -326,7 +332,7 @@ void scan_entry(struct worker *worker, struct entry entry)
     }
 }
 
-/* The cache orders only pile copies up meanwhile, as OpenJ9 does. */
+/* Evacuates a root's target. As in OpenJ9, only depth-first order scans copies at this point. */
 void visit_root(struct worker *worker, struct slot *slot)
 {
     enum scan_order order = worker->engine->order;

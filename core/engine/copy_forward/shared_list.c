@@ -1,3 +1,4 @@
+/* The lock-striped list that holds caches and work packets. */
 #include "engine/copy_forward/shared_list.h"
 
 #include "platform/memory.h"
@@ -6,7 +7,10 @@
 
 enum { WORKERS_PER_STACK = 8 };
 
-/* Both relaxed, with no partner: under the lock they are exact, and outside it a peek. */
+/*
+ * This load and the store below are relaxed, with each other as partners: under the lock the value
+ * is exact, and outside it only a hint.
+ */
 static struct link *first_of(const struct locked_stack *stack)
 {
     return atomic_load_explicit(&stack->first, memory_order_relaxed);

@@ -1,6 +1,7 @@
 /*
- * A LIFO list that all workers share, split into one locked stack for every eight of them. A worker
- * pushes to its own stack and pops from there on. The locks hand over all that an item describes.
+ * A LIFO list that all workers share, striped into one locked stack for every eight workers. A
+ * worker pushes to its own stack, and pops from that first and then from the others. The locks
+ * publish an item, and the objects that it describes.
  */
 #pragma once
 

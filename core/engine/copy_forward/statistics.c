@@ -1,3 +1,4 @@
+/* Clearing and merging the copy-forward statistics. */
 #include "engine/copy_forward/statistics.h"
 
 #include <string.h>

@@ -80,8 +80,8 @@ struct statistics {
     uint64_t values[STATISTIC_COUNT];
 };
 
-/* All but the pause's number and its two times. */
+/* Zeroes all but the pause's number and its start and end times. */
 void statistics_clear(struct statistics *statistics);
 
-/* Forms the worker's totals, then takes the lock. */
+/* Computes the worker's derived totals, then adds its statistics to the pause's under `lock`. */
 void statistics_merge(struct statistics *pause, pthread_mutex_t *lock, struct statistics *worker);
