@@ -29,6 +29,7 @@ static void mark_targets(struct marking *marking, const struct slot *slots, size
 void marking_start(struct marking *marking, enum marking_scope scope)
 {
     struct heap *heap = marking->heap;
+    GUARANTEE(heap->marking_phase == MARKING_IDLE);
     for (size_t i = 0; i < heap->region_count; i++) {
         struct region *region = &heap->regions[i];
         bool is_traced = scope == MARK_ALL || !heap->view.summaries[i].young;
@@ -100,6 +101,7 @@ static bool clear_if_dead(const struct heap *heap, struct slot *slot)
 bool marking_finish(struct marking *marking)
 {
     struct heap *heap = marking->heap;
+    GUARANTEE(heap->marking_phase == MARKING_TRACES);
     marking_trace(marking, SIZE_MAX);
     heap->marking_phase = MARKING_SCRUBS;
     while (marking->references.count > 0) {
@@ -135,6 +137,7 @@ static void fill_between_marks(struct heap *heap, const struct region *region)
 bool marking_scrub(struct marking *marking, size_t bytes)
 {
     struct heap *heap = marking->heap;
+    GUARANTEE(heap->marking_phase == MARKING_SCRUBS);
     for (size_t done = 0; done < bytes && marking->next_to_scrub < heap->region_count;) {
         struct region *region = &heap->regions[marking->next_to_scrub++];
         /* Skip a dead region, which cleanup frees whole, unless a pause may yet promote into it. */
@@ -153,6 +156,7 @@ bool marking_scrub(struct marking *marking, size_t bytes)
 uint32_t marking_free_dead_regions(struct marking *marking)
 {
     struct heap *heap = marking->heap;
+    GUARANTEE(heap->marking_phase == MARKING_SCRUBS);
     uint32_t freed = 0;
     for (size_t i = heap->region_count; i-- > 0;) {
         struct region *region = &heap->regions[i];

@@ -107,6 +107,7 @@ static struct extent allocate_locked(struct destinations *destinations, struct d
 struct extent destinations_allocate(struct destinations *destinations, enum space space,
                                     unsigned partition, size_t minimum, size_t desired)
 {
+    GUARANTEE(minimum >= HEADER_BYTES && minimum <= desired && desired % WORD_BYTES == 0);
     struct destination *where =
         space == SPACE_OLD ? &destinations->old : &destinations->survivor[partition];
     /* Acquire: pairs with the release in allocate_locked(). */

@@ -32,6 +32,7 @@ static inline struct object *forwardee(uint64_t forwarding)
 /* Races to install a forwarding pointer. True if we won; if not, `*mark` becomes the winner's. */
 static inline bool try_forward(struct object *object, uint64_t *mark, uint64_t forwarding)
 {
+    ASSERT(!mark_is_forwarded(*mark) && mark_is_forwarded(forwarding));
     /* Relaxed, with the other workers' CAS and object_mark(): see above. */
     return atomic_compare_exchange_strong_explicit(&object->mark, mark, forwarding,
                                                    memory_order_relaxed, memory_order_relaxed);
@@ -71,11 +72,15 @@ static ALWAYS_INLINE void copy_body(struct object *copy, const struct object *or
 static ALWAYS_INLINE uint64_t count_copy(struct thread_state *state, struct allocation copy,
                                          size_t bytes, uint64_t mark, uint32_t source_index)
 {
+    ASSERT(!mark_is_forwarded(mark) && source_index < state->counter_capacity);
+    ASSERT(view_summary(&state->view, copy.object)->role == ROLE_NONE);
+    ASSERT(view_summary(&state->view, copy.object)->young == (copy.space == SPACE_SURVIVOR));
     state->surviving_bytes[source_index] += bytes;
     if (copy.space == SPACE_OLD) {
         record_block(state->heap, copy.object, bytes);
         return mark;
     }
+    ASSERT(mark_age(mark) < MAX_AGE);
     state->age_bytes[mark_age(mark) + 1] += bytes;
     return mark + MARK_AGE_ONE; /* no overflow: the age was below a threshold of at most MAX_AGE */
 }

@@ -14,6 +14,7 @@ static size_t retire(struct labs *labs, struct lab *lab)
 {
     if (!lab->top)
         return 0;
+    GUARANTEE(lab->top <= lab->end);
     size_t tail = (size_t)(lab->end - lab->top) + HEADER_BYTES;
     heap_fill(labs->destinations->heap, lab->top, tail);
     *lab = (struct lab){0};

@@ -58,6 +58,7 @@ static inline bool lab_has_room(const struct lab *lab, size_t bytes)
 
 static inline struct object *lab_take(struct lab *lab, size_t bytes)
 {
+    ASSERT(lab->top && lab_has_room(lab, bytes));
     void *memory = lab->top;
     lab->top += bytes;
     return memory;

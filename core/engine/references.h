@@ -30,6 +30,7 @@ static inline void log_card(struct thread_state *state, const struct slot *slot)
 static ALWAYS_INLINE void redirect(struct thread_state *state, struct slot *slot, bool needs_cards,
                                    uint64_t forwarding)
 {
+    ASSERT(mark_is_forwarded(forwarding));
     slot_store(slot, forwardee(forwarding));
     if (needs_cards && (forwarding & MARK_COPY_IS_YOUNG))
         log_card(state, slot);

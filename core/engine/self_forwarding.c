@@ -34,6 +34,7 @@ bool take_injected_failure(struct thread_state *state)
 
 void count_failed_object(struct thread_state *state, const struct object *object)
 {
+    ASSERT(view_summary(&state->view, object)->role == ROLE_EVACUATED);
     /* Relaxed, with recover_failed_regions(), which reads it after the phase. Loading first avoids
      * needless writes to a shared cache line. */
     atomic_bool *failed = &region_of(state->heap, object)->evacuation_failed;

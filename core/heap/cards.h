@@ -96,6 +96,8 @@ static inline struct object *object_covering_card(const struct heap *heap, size_
 /* Makes a gap of at least HEADER_BYTES a filler object, so that the region stays walkable. */
 static inline void heap_fill(struct heap *heap, void *start, size_t bytes)
 {
+    ASSERT(bytes >= HEADER_BYTES && bytes % WORD_BYTES == 0);
+    ASSERT(view_same_region(&heap->view, start, (char *)start + bytes - 1));
     object_init(start, CLASS_FILLER, (uint32_t)((bytes - HEADER_BYTES) / WORD_BYTES));
     if (!view_summary(&heap->view, start)->young)
         record_block(heap, start, bytes);
@@ -124,6 +126,7 @@ static ALWAYS_INLINE struct visited visit_card_slots(const struct heap *heap, si
              slot < last && (char *)slot < end; slot++)
             visit(context, slot);
         size_t bytes = object_bytes(&heap->view, object);
+        ASSERT(bytes >= HEADER_BYTES);
         if (object->class_index != CLASS_FILLER) {
             visited.objects++;
             visited.bytes += min_size((uintptr_t)at + bytes, (uintptr_t)end) -

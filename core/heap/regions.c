@@ -51,6 +51,7 @@ static struct region *occupy(struct heap *heap, size_t index, enum region_kind k
     struct region *region = &heap->regions[index];
     struct region_summary *summary = &heap->view.summaries[index];
     struct partition *partition = &heap->partitions[summary->partition];
+    GUARANTEE(region->kind == REGION_FREE && region_used_bytes(region) == 0);
     if (index >= partition->committed_end)
         expand_to(heap, partition, index);
 

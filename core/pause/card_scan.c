@@ -201,6 +201,12 @@ static void clear_share(void *context, unsigned worker)
     times_end_phase(worker_times(collector, worker), METRIC_CLEAR_CARD_TABLE_NS, start);
 }
 
+static bool all_cards_are_clean(const struct heap *heap)
+{
+    size_t count = heap->view.bytes >> CARD_SHIFT;
+    return heap->cards[0] == CARD_CLEAN && memcmp(heap->cards, heap->cards + 1, count - 1) == 0;
+}
+
 void clear_card_table(struct collector *collector)
 {
     struct card_chunks *chunks = &collector->chunks;
@@ -210,4 +216,5 @@ void clear_card_table(struct collector *collector)
     /* one item of work is a cache line of 64 cards */
     run_sized(collector, clear_share, cards / 64);
     atomic_init(&chunks->clear_count, 0);
+    ASSERT(all_cards_are_clean(collector->heap));
 }

@@ -44,6 +44,7 @@ static void need_remembered_set(struct collector *collector, struct region *regi
 static void add_region(struct collector *collector, struct region *region, size_t counter)
 {
     struct region_summary *summary = summary_of(collector->heap, region);
+    GUARANTEE(summary->tracked && summary->role != ROLE_EVACUATED && !region->humongous);
     summary->role = ROLE_EVACUATED;
     summary->index = (uint32_t)counter;
     region->scan_limit = region->bottom; /* scan no card: live objects are scanned as copies */

@@ -146,5 +146,5 @@ bool collector_pause(struct collector *collector, const struct plan *plan, struc
     post_evacuate(collector);
 
     finish_statistics(collector);
-    return lists_are_intact(collector, error);
+    return lists_are_intact(collector, error) && check_invariants(collector, error);
 }

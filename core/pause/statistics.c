@@ -116,6 +116,7 @@ void finish_statistics(struct collector *collector)
     for (enum metric_id metric = 0; metric < METRIC_COUNT; metric++)
         if (metric_infos[metric].depth == 1 && times->values[metric] != NOT_MEASURED)
             in_phases += times->values[metric];
+    GUARANTEE(in_phases <= totals[METRIC_PAUSE_NS]);
     times_add(times, METRIC_OTHER_NS, totals[METRIC_PAUSE_NS] - in_phases);
     phase_times_to_record(&collector->times, &collector->record);
 

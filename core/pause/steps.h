@@ -42,6 +42,9 @@ void recover_failed_regions(struct collector *collector);
 void recalculate_used(struct collector *collector);
 void restore_preserved_marks(struct collector *collector);
 
+/* invariants.c */
+bool check_invariants(const struct collector *collector, struct evac_error *error);
+
 /* statistics.c */
 bool begin_statistics(struct collector *collector, const struct plan *plan, uint64_t start_ns,
                       struct evac_error *error);

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "platform/basics.h"
+#include "platform/assertions.h"
 
 struct pointer_list {
     void **items;
@@ -26,5 +26,6 @@ static inline void pointer_list_push(struct pointer_list *list, void *item)
 
 static inline void *pointer_list_pop(struct pointer_list *list)
 {
+    ASSERT(list->count > 0);
     return list->items[--list->count];
 }

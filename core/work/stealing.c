@@ -116,4 +116,6 @@ void steal_until_terminated(struct queue_set *set, struct terminator *terminator
         stats->termination_attempts++;
         stats->termination_ns += now_ns() - start;
     }
+    GUARANTEE(deque_size_hint(set->queues[worker]->deque) == 0 &&
+              set->queues[worker]->overflow.count == 0);
 }

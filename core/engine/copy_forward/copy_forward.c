@@ -234,6 +234,7 @@ static void drain_and_terminate(struct engine *base, struct thread_state *state)
             break;
         (engine->next_step == STEP_MARK_IN_PLACE ? resolve_by_marking : handle_overflow)(worker);
     }
+    GUARANTEE(!worker->scanning && !worker->deferred && worker->unresolved.count == 0);
     if (engine->compacts)
         compact_kept_regions(worker);
     close_groups(worker);

@@ -45,6 +45,7 @@ static void retire_open_cache(struct worker *worker, size_t index)
     struct cache *cache = group->open;
     if (!cache)
         return;
+    GUARANTEE(cache->is_open && cache->scan <= cache->top && cache->top <= cache->limit);
     group->open = NULL;
     cache->is_open = false;
 

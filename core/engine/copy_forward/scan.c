@@ -241,6 +241,7 @@ static ALWAYS_INLINE bool scan_copies(struct worker *worker, struct cache *cache
             }
         cache->slot = 0;
         cache->scan += class_bytes(class, object->length);
+        ASSERT(cache->scan <= cache->top);
     }
     return true;
 }

@@ -112,6 +112,7 @@ static void claim_chunk(const struct worker *worker, struct object *original, st
 {
     /* Relaxed, with the other claims: popping or stealing the task already acquired the copy. */
     uint32_t start = __atomic_fetch_add(&copy->length, ARRAY_CHUNK, __ATOMIC_RELAXED);
+    ASSERT(start + ARRAY_CHUNK <= original->length);
     push_array_tasks(worker, original,
                      fan_out_tasks(worker->fan_out, start / ARRAY_CHUNK,
                                    (original->length - start) / ARRAY_CHUNK));
@@ -190,6 +191,7 @@ static ALWAYS_INLINE void evacuate_slot(const struct worker *worker, struct slot
     const struct heap_view *view = &worker->state->view;
     struct object *target = slot_load(slot);
     struct region_summary source = *view_summary(view, target);
+    ASSERT(source.role == ROLE_EVACUATED);
     uint64_t mark = object_mark(target);
     if (!mark_is_forwarded(mark))
         mark = evacuate(worker, target, mark, source);

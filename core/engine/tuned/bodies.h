@@ -5,7 +5,7 @@
 #pragma once
 
 #include "heap/object.h"
-#include "platform/basics.h"
+#include "platform/assertions.h"
 
 #include <string.h>
 
@@ -68,6 +68,7 @@ static inline bool batch_is_full(const struct deferred_bodies *bodies)
 
 static inline void add_to_batch(struct deferred_bodies *bodies, struct body body)
 {
+    ASSERT(bodies->count < COUNT_OF(bodies->items));
     bodies->items[bodies->count++] = body;
     bodies->bytes += body.bytes;
 }

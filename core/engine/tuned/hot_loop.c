@@ -166,6 +166,10 @@ static ALWAYS_INLINE enum outcome copy_object(struct loop *loop, struct task *ta
 static ALWAYS_INLINE enum outcome evacuate(struct loop *loop, struct task *task, bool alone)
 {
     struct object *object = target_of(*task);
+    ASSERT(summary_at(loop, object)->role == ROLE_EVACUATED);
+    ASSERT(object == slot_load(slot_of(task->first)));
+    ASSERT(loop->top < loop->worker->stack.end);
+    ASSERT(loop->worker->log_count < COUNT_OF(loop->worker->slots_to_log));
     uint64_t mark = object_mark(object);
     if (mark_is_forwarded(mark))
         return follow(loop, *task, mark);

@@ -147,6 +147,7 @@ static void drain_and_terminate(struct engine *engine, struct thread_state *stat
     do
         drain(worker);
     while (donation_await(worker->donation, state->worker, &worker->stack, &state->work));
+    GUARANTEE(fifo_size(&worker->fifo) == 0 && worker->bodies.count == 0 && worker->log_count == 0);
     state->lost_tasks |= worker->stack.lost_tasks;
     state->engine_counters[COUNT_PREFETCHED_TASKS] = worker->fifo.tail;
 }
