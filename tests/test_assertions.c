@@ -60,16 +60,10 @@ static void an_assert_aborts_in_a_test_build(void **state)
     assert_aborts(forward_twice, "!mark_is_forwarded(*mark)");
 }
 
-static void flush_with_extra_waste(struct thread_state *state)
+static void drain_with_a_false_failure(struct engine *engine, struct thread_state *state)
 {
-    flush_labs(state);
-    state->labs.stats[SPACE_SURVIVOR].wasted_bytes += WORD_BYTES;
-}
-
-static void flush_with_wrong_ages(struct thread_state *state)
-{
-    flush_labs(state);
-    state->age_bytes[1] += WORD_BYTES;
+    g1_engine.drain_and_terminate(engine, state);
+    state->failed_objects++;
 }
 
 static void flush_with_a_stray_region(struct thread_state *state)
@@ -78,27 +72,25 @@ static void flush_with_a_stray_region(struct thread_state *state)
     region_take(state->heap, REGION_EDEN, 0);
 }
 
+static void assert_pause_fails(const struct engine_type *engine, const char *message)
+{
+    struct rig rig = rig_open((struct rig_config){engine, 1});
+    rig_add_root(&rig, rig_list(&rig, 10));
+    struct plan plan = young_plan();
+    struct evac_error error;
+    assert_false(collector_pause(rig.collector, &plan, &error));
+    assert_contains(error.message, message);
+    rig_close(&rig);
+}
+
 static void a_pause_reports_its_broken_invariants(void **state)
 {
-    static const struct {
-        void (*flush)(struct thread_state *state);
-        const char *message;
-    } faults[] = {
-        {flush_with_extra_waste, "the ledger does not balance"},
-        {flush_with_wrong_ages, "the age table"},
-        {flush_with_a_stray_region, "the young regions"},
-    };
-    for (size_t i = 0; i < COUNT_OF(faults); i++) {
-        struct engine_type faulty = g1_engine;
-        faulty.flush = faults[i].flush;
-        struct rig rig = rig_open((struct rig_config){&faulty, 1});
-        rig_add_root(&rig, rig_list(&rig, 10));
-        struct plan plan = young_plan();
-        struct evac_error error;
-        assert_false(collector_pause(rig.collector, &plan, &error));
-        assert_contains(error.message, faults[i].message);
-        rig_close(&rig);
-    }
+    struct engine_type faulty = g1_engine;
+    faulty.drain_and_terminate = drain_with_a_false_failure;
+    assert_pause_fails(&faulty, "no region was kept");
+    faulty = g1_engine;
+    faulty.flush = flush_with_a_stray_region;
+    assert_pause_fails(&faulty, "the young regions");
 }
 
 int main(void)

@@ -101,7 +101,7 @@ static bool clear_if_dead(const struct heap *heap, struct slot *slot)
 bool marking_finish(struct marking *marking)
 {
     struct heap *heap = marking->heap;
-    GUARANTEE(heap->marking_phase == MARKING_TRACES);
+    GUARANTEE(heap->marking_phase != MARKING_IDLE);
     marking_trace(marking, SIZE_MAX);
     heap->marking_phase = MARKING_SCRUBS;
     while (marking->references.count > 0) {

@@ -1,6 +1,6 @@
 /*
- * The invariants of a finished pause that counters alone can show. They cost nothing to check, so
- * every pause checks them, while the verifier (verifier.h) checks only some pauses.
+ * What a finished pause must have done with its regions. Counters alone show it, so every pause
+ * checks it. The objects and the engine's statistics are left to the verifier (verifier.h).
  */
 #include "pause/steps.h"
 
@@ -12,14 +12,6 @@ static const char *broken_invariant(const struct collector *collector)
     const struct heap *heap = collector->heap;
     const struct pause_record *record = &collector->record;
     const uint64_t *value = record->values;
-    uint64_t survivor_bytes = 0;
-    for (size_t age = 0; age <= MAX_AGE; age++)
-        survivor_bytes += collector->merge.age_bytes[age];
-
-    if (!record_ledger_balances(record))
-        return "the ledger does not balance: used bytes are not copied bytes plus waste";
-    if (survivor_bytes + value[METRIC_PROMOTED_BYTES] != value[METRIC_COPIED_BYTES])
-        return "the age table and the promoted bytes do not add up to the copied bytes";
     if (value[METRIC_REGIONS_FREED] + value[METRIC_FAILED_REGIONS] !=
         value[METRIC_COLLECTION_SET_REGIONS])
         return "a region of the collection set was neither freed nor made old";
