@@ -22,8 +22,7 @@ static enum child_outcome run_quietly(const char *program, const char *const *ar
                           .output = output,
                           .errors = open_scratch_file()};
     enum child_outcome outcome = run_child(&child, error);
-    char said[700] = {0};
-    fread(said, 1, sizeof said - 1, child.errors);
+    const char *said = read_excerpt(child.errors, 700);
     fclose(child.errors);
     if (outcome != CHILD_SUCCEEDED)
         error_format(error, "%s: %s\n%s", program, error->message,
@@ -36,8 +35,7 @@ bool check_ab_program(const char *path, struct evac_error *error)
     FILE *output = open_scratch_file();
     const char *arguments[] = {path, "--version", NULL};
     bool ran = run_quietly(program_at(path), arguments, output, error) == CHILD_SUCCEEDED;
-    char version[16] = {0};
-    fread(version, 1, strlen("evacbench "), output);
+    const char *version = read_excerpt(output, strlen("evacbench "));
     fclose(output);
     return ran && (same_text(version, "evacbench ") ||
                    FAIL(error, "%s is not a build of evacbench", path));

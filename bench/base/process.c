@@ -91,6 +91,12 @@ void close_file_at(FILE **file)
         fclose(*file);
 }
 
+const char *read_excerpt(FILE *file, size_t limit)
+{
+    AUTO_FREE char *text = allocate(limit, 1);
+    return format_text("%.*s", (int)fread(text, 1, limit, file), text);
+}
+
 bool flush_scratch_file(FILE *file, struct evac_error *error)
 {
     return (fflush(file) == 0 && !ferror(file)) ||

@@ -43,6 +43,9 @@ void close_file_at(FILE **file);
 /* False if anything that was written to it is lost. */
 bool flush_scratch_file(FILE *file, struct evac_error *error);
 
+/* The file's next bytes, `limit` at most, as for a message about a child. */
+const char *read_excerpt(FILE *file, size_t limit);
+
 /* A private folder under $TMPDIR, or NULL. Removing it takes its contents too. */
 const char *make_scratch_folder(struct evac_error *error);
 void remove_scratch_folder(const char *path);

@@ -44,10 +44,28 @@ static enum exit_status dispatch(int argc, char **argv, struct evac_error *error
     return EXIT_DONE;
 }
 
+/* An engine from outside the tree may have chosen the name of a command's own option. */
+static bool engine_options_are_distinct(void)
+{
+    const struct parameter *parameter;
+    for (size_t i = 0; (parameter = option_parameter_at(i)); i++) {
+        for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+            if (same_text(command_options[id].name, option_name(parameter))) {
+                fprintf(stderr, "evacbench: an engine's option may not be named '%s'\n",
+                        parameter->key);
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 int main(int argc, char **argv)
 {
     reset_inherited_state();
     register_builtins();
+    if (!engine_options_are_distinct())
+        return EXIT_FAILED;
     if (argc < 2) {
         print_overview(stderr);
         return EXIT_USAGE;

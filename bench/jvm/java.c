@@ -51,11 +51,10 @@ static FILE *run_java(const char *const *arguments, struct evac_error *error)
         .program = arguments[0], .arguments = arguments, .output = output, .errors = output};
     if (run_child(&child, error) == CHILD_SUCCEEDED)
         return output;
-    char said[500] = {0};
-    fseek(output, -(long)sizeof said + 1, SEEK_END); /* fails if it said less: read all, then */
-    fread(said, 1, sizeof said - 1, output);
+    enum { QUOTED_BYTES = 500 };
+    fseek(output, -QUOTED_BYTES, SEEK_END); /* fails if it said less, and then all is quoted */
     error_format(error, "%s, which must be a HotSpot JDK 11 or later: %s\n%s", arguments[0],
-                 error->message, said);
+                 error->message, read_excerpt(output, QUOTED_BYTES));
     fclose(output);
     return NULL;
 }

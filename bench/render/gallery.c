@@ -82,10 +82,8 @@ static bool run_gnuplot(struct gallery *gallery, const char *name, enum image_fo
                    "Install gnuplot 5.4 or later (Debian and Ubuntu: apt install gnuplot-nox), "
                    "then run the report again");
     } else if (outcome != CHILD_SUCCEEDED) {
-        char said[600] = {0};
-        fread(said, 1, sizeof said - 1, gnuplot.errors);
         error_format(error, "gnuplot failed on %s/%s: %s\n%s", gallery->directory, script,
-                     error->message, said);
+                     error->message, read_excerpt(gnuplot.errors, 600));
     }
     fclose(gnuplot.input);
     fclose(gnuplot.errors);

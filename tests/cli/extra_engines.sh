@@ -36,6 +36,10 @@ test_extra_engines_are_built_in_and_dropped_again() {
         --engine example,other -o both.json
     holds both.json '[.cases[] | select(.verified) | .params.engine] == ["example", "other"]'
     holds both.json '.cases[0].samples[0].example.scanned_blocks > 0'
+    expect 0 build/evacbench run copy --shape tree --live 1M --forks 1 --samples 1 --workers 1 \
+        --engine example,g1 --scan-block 1024,8192 -o option.json
+    holds option.json '[.cases[].params.scan_block] == [1024, 8192, null]'
+    holds option.json '[.cases[0, 1].samples[0].example.scanned_blocks] | .[0] > .[1]'
     contains build/libevac.a other_engine
     contains build/libevac.so "Cheney"
     (($(cat "$ROOT"/examples/engine/* | wc -l) < 200)) || fail "the example has outgrown a tutorial"
@@ -81,4 +85,14 @@ test_a_bad_folder_or_row_stops_the_build_and_names_the_cause() {
     refuses "the engine name 'a,b'" "$PWD/bad"
     variant bad '/\.flush =/d'
     refuses "'example' has no .flush" "$PWD/bad"
+}
+
+test_an_engine_option_cannot_take_the_name_of_another_option() {
+    start_from_this_build
+    for key in workers dry_run; do
+        variant "$key" "s/\"scan_block\"/\"$key\"/"
+        expect 0 build "$PWD/$key"
+        expect 3 build/evacbench list
+        contains err "'$key'"
+    done
 }
