@@ -15,23 +15,23 @@ static size_t read_chunk(void *buffer, size_t bytes, void *file)
     return (size_t)gzread(file, buffer, (unsigned)bytes);
 }
 
-static json_t *load_json(const char *path, size_t flags)
+static json_t *load_json(const char *path)
 {
     gzFile file = gzopen(path, "r");
-    json_t *json = json_load_callback(read_chunk, file, flags, NULL);
+    json_t *json = json_load_callback(read_chunk, file, 0, NULL);
     gzclose(file);
     assert_non_null(json);
     return json;
 }
 
 /* The result's JSON, once it has been saved. */
-static json_t *saved(const struct result *result, size_t flags)
+static json_t *saved(const struct result *result)
 {
     char path[] = "/tmp/evacbench-test-XXXXXX";
     struct evac_error error;
     close(mkstemp(path));
     assert_succeeds(result_save(result, path, &error), error);
-    json_t *json = load_json(path, flags);
+    json_t *json = load_json(path);
     unlink(path);
     return json;
 }
@@ -60,6 +60,7 @@ static void assert_same_member(const json_t *a, const json_t *b, const char *key
         fail_msg("'%s' has changed", key);
 }
 
+/* Types count too: the first release tells 1 from 1.0 when it matches hosts and cases. */
 static void released_files_survive_loading_and_saving(void **state)
 {
     glob_t found;
@@ -68,17 +69,9 @@ static void released_files_survive_loading_and_saving(void **state)
         struct evac_error error;
         const struct result *result = result_load(*path, &error);
         assert_succeeds(result, error);
-        json_auto_t *before = load_json(*path, JSON_DECODE_INT_AS_REAL);
-        json_auto_t *after = saved(result, JSON_DECODE_INT_AS_REAL);
+        json_auto_t *before = load_json(*path), *after = saved(result);
         if (!json_equal(before, after))
             fail_msg("%s has changed", *path);
-
-        /* The first release tells 1 from 1.0 when it matches hosts and cases. */
-        json_auto_t *typed_before = load_json(*path, 0), *typed_after = saved(result, 0);
-        assert_same_member(typed_before, typed_after, "host");
-        for (size_t i = 0; i < result->cases.count; i++)
-            assert_same_member(json_array_get(json_object_get(typed_before, "cases"), i),
-                               json_array_get(json_object_get(typed_after, "cases"), i), "params");
     }
     globfree(&found);
 }
@@ -91,7 +84,7 @@ static void unknown_benchmarks_parameters_and_metrics_are_kept(void **state)
     struct evac_error error;
     const struct result *result = read_case(members, &error);
     assert_succeeds(result, error);
-    json_auto_t *after = saved(result, 0);
+    json_auto_t *after = saved(result);
     json_auto_t *before =
         json_loads(replace_character(format_text("{%s}", members), '\'', '"'), 0, NULL);
     assert_same_member(before, first_case(after), "benchmark");
@@ -131,7 +124,7 @@ static void text_that_is_not_utf8_is_saved_with_question_marks(void **state)
     struct result *result = result_create(&(struct texts){0}, NULL);
     result->label = "Gr\xf6sse";
     record_warning(result, NULL, (struct warning){"k\xff", "Gr\u00f6sse"});
-    json_auto_t *json = saved(result, 0);
+    json_auto_t *json = saved(result);
     assert_string_equal(json_string_value(json_object_get(json, "label")), "Gr?sse");
     assert_string_equal(json_string_value(json_object_get(json_object_get(json, "warnings"), "k?")),
                         "Gr\u00f6sse");

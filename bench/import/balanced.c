@@ -69,7 +69,7 @@ static void close_operation(struct log_reader *reader)
     reader->progress = PAUSE_CLOSED;
 }
 
-/* The elements after the operation know its whole pause. */
+/* The elements after the operation give the times of the whole pause. */
 static void amend_sample(struct log_reader *reader, enum metric_id metric, double ms)
 {
     const struct samples *samples = reader->run ? &reader->run->samples : NULL;

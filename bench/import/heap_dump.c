@@ -1,5 +1,5 @@
-/* HPROF, in one pass. Memory grows only with what has really been read, never with a declared
- * length. */
+/* Reads HPROF in one pass. Memory grows with what has been read, never with a length that the
+ * file declares. */
 #include "import/heap_dump.h"
 
 #include "import/hprof_stream.h"
@@ -279,7 +279,7 @@ static int by_address(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* Most references are short, so the search widens from their holder. */
+/* Most objects lie near the one that refers to them, so the search widens from there. */
 static uint64_t resolve(struct heap_dump *dump, uint64_t address, size_t near)
 {
     const struct dump_object *objects = dump->objects.items;

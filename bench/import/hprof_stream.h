@@ -15,7 +15,7 @@ struct hprof_stream {
     struct evac_error *error;
 };
 
-/* Names the file and the offset. Only the first counts. */
+/* Sets the error, with the file's name and offset, unless there was a fault before. */
 void hprof_fail(struct hprof_stream *stream, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Fails unless the record has so many bytes left. */

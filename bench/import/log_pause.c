@@ -14,7 +14,7 @@ struct phase_label {
     const struct phase_label *next; /* with the same first letter */
 };
 
-/* Labels are those of the metric table, which are JDK 17's, and these of other releases. */
+/* The metric table has JDK 17's labels. These are those of other releases. */
 static const struct phase_label other_labels[] = {
     {"Choose CSet", .metric = METRIC_CHOOSE_COLLECTION_SET_NS},
     {"Clear CT", .metric = METRIC_CLEAR_CARD_TABLE_NS},
@@ -119,7 +119,7 @@ static const struct phase_label *phases_starting_with(unsigned char letter)
     return first[letter];
 }
 
-/* Items such as "Scanned Cards" recur, and mean what their phase says. */
+/* An item such as "Scanned Cards" appears under several phases, which decide its metric. */
 static enum metric_id find_metric(const char *line, enum metric_id parent)
 {
     for (enum metric_id item = parent + 1;
@@ -204,7 +204,7 @@ static void estimate(struct log_pause *pause, enum metric_id metric, uint64_t va
     pause->estimated[metric] = true;
 }
 
-/* No line has the used bytes, but all that the destinations gave out is on the PLAB lines. */
+/* No line gives used_bytes, so it is summed from the gc+plab lines, which cover all allocation. */
 static void derive_ledger(struct log_pause *pause)
 {
     const uint64_t *plab = pause->plab;

@@ -19,10 +19,10 @@ enum plab_field {
 struct log_pause {
     struct pause_record record;
     enum metric_id parents[MAX_LOG_DEPTH]; /* the latest row at each indentation */
-    enum metric_id last_row; /* and its value before that row, should its statistics follow */
-    uint64_t before_last_row;
+    enum metric_id last_row;
+    uint64_t before_last_row; /* that metric's earlier value, in case the row continues */
     uint64_t plab[PLAB_FIELDS];
-    unsigned plab_lines; /* a bit for each of the four */
+    unsigned plab_lines; /* a bit for each of the four gc+plab lines that has been read */
     uint64_t humongous_regions_freed;
     uint64_t time_step_ns; /* the resolution at which Object Copy was printed */
     bool estimated[METRIC_COUNT];
@@ -39,7 +39,7 @@ bool continues_row(const char *line);
 /* A phase or an item, from its label on. False if the label is unknown. */
 bool log_pause_read_row(struct log_pause *pause, const char *line, size_t depth);
 
-/* Takes what it can from a line. */
+/* Reads any line but the closing one, and ignores one that it does not know. */
 void log_pause_read(struct log_pause *pause, const char *line);
 
 /* Reads the closing line, and derives what no line gives. `region_bytes` may be 0, for unknown. */

@@ -5,7 +5,8 @@
 
 #include <time.h>
 
-/* Ids only of evacuation pauses: the lines of a marking cycle keep the id with which it began. */
+/* Takes ids only from evacuation pauses, as a marking cycle's lines keep the id that it began with.
+ */
 static struct log_moment moment_of(const char *line)
 {
     const char *at, *end;

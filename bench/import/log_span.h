@@ -1,4 +1,5 @@
-/* Where a file of a log begins and ends in its JVM's life, by a glance at its lines. */
+/* The GC ids, uptimes and date that one file of a log covers, for putting rotated files in order.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -15,8 +16,8 @@ struct log_span {
     bool starts_a_run;
 };
 
-/* Both give NaN for a file that cannot be read, which is reported when its turn comes. */
+/* Both give NaN for a file that cannot be read, which the log reader reports later. */
 struct log_span read_log_span(const char *path);
 
-/* The first wall-clock stamp, in seconds; 0 for an empty file, which fits anywhere. */
+/* The first wall-clock stamp, in seconds; 0 for an empty file, whose place does not matter. */
 double read_log_date(const char *path);

@@ -19,9 +19,10 @@ struct piece {
 
 static bool cut_suffix(const char **name, const char *suffix)
 {
-    bool has_it = ends_with(*name, suffix) && !same_text(*name, suffix);
+    int stem = (int)strlen(*name) - (int)strlen(suffix);
+    bool has_it = stem > 0 && ends_with(*name, suffix);
     if (has_it)
-        *name = format_text("%.*s", (int)(strlen(*name) - strlen(suffix)), *name);
+        *name = format_text("%.*s", stem, *name);
     return has_it;
 }
 
@@ -67,7 +68,8 @@ static double misfit(const struct log_span *earlier, const struct log_span *late
     return ids > NEAR_IDS ? 2 + lapse : lapse;
 }
 
-/* HotSpot's numbers go up, round a ring, across restarts too. Those of logrotate go down. */
+/* HotSpot numbers its files upwards and wraps around, across restarts too. logrotate's numbers
+ * descend from the oldest file. */
 struct order {
     size_t oldest;
     bool descends;
@@ -81,7 +83,7 @@ static const struct piece *piece_at(const struct piece *pieces, size_t numbered,
     return &pieces[order.descends ? order.oldest - position : (order.oldest + position) % numbered];
 }
 
-/* JDK 8 marks the newest file. Otherwise the order is the one with the best joins. */
+/* JDK 8 marks the newest file. Otherwise takes the order with the least total misfit. */
 static struct order best_order(struct piece *pieces, size_t numbered, size_t count)
 {
     for (size_t i = 0; i < numbered; i++)

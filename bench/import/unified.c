@@ -5,8 +5,9 @@
 
 #include <stdlib.h>
 
-/* A lower id is a restart, or the marking thread, after whose line the pause goes on. */
-static void turn_to(struct log_reader *reader, double id)
+/* Switches to the pause with this id. A lower id means a restart, or a line of the marking thread
+ * in the middle of a pause. So the pause is set aside, in case it continues. */
+static void switch_to(struct log_reader *reader, double id)
 {
     if (id < reader->position) {
         reader->interrupted = reader->pause;
@@ -31,7 +32,7 @@ static void read_gc_line(struct log_reader *reader, double id, const char *text)
                          starts_with(text, "Pause Initial Mark"));
     bool closes = evacuates && strstr(text, "->") && strstr(text, "ms");
     if (id != reader->position)
-        turn_to(reader, id);
+        switch_to(reader, id);
     if (evacuates && !closes)
         log_pause_clear(&reader->pause);
     if (closes) {

@@ -13,6 +13,7 @@ struct metric {
     const char *key; /* "g1.array_chunks" is stored as a member of the sample's object "g1" */
     const char *help;
     enum unit unit; /* needed only where the key's ending lacks it */
+    bool is_real;   /* stored as a real even when whole, as fractions and ratios always are */
 
     /* A derived metric is one stored metric over another, or else has a function. */
     const struct metric *quotient[2];

@@ -27,6 +27,7 @@ struct json_place document_to_write(void);
 void document_release(struct json_place *root);
 #define AUTO_DOCUMENT AUTO_RELEASE(document_release)
 
+/* When writing, these create the object or array. */
 struct json_place member(struct json_place object, const char *key);
 struct json_place optional(struct json_place object, const char *key);
 struct json_place element(struct json_place array, size_t index);
@@ -34,7 +35,7 @@ struct json_place element(struct json_place array, size_t index);
 /* The place, but nothing is written there unless `is_written`. */
 struct json_place only_if(bool is_written, struct json_place at);
 
-/* NULL if there is none. */
+/* The value there, which stays the document's; NULL if there is none. */
 json_t *value_at(struct json_place at);
 
 /* Takes over the value, and drops it when reading. */
@@ -89,6 +90,7 @@ struct json_place map_key(struct json_place entry, const char **key);
     } while (0)
 /* NOLINTEND(bugprone-macro-parentheses,bugprone-sizeof-expression) */
 
+/* For MAP_ITEMS. */
 struct json_place first_item(struct json_place at, json_type type, size_t count);
 struct json_place next_item(struct json_place item);
 size_t count_items(struct json_place item);

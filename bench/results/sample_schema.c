@@ -19,14 +19,28 @@ struct json_place map_metric_key(struct json_place entry, const struct metric **
     return entry;
 }
 
+/* A cost model's, with or without its margin. */
+static bool is_prediction(const struct metric *metric)
+{
+    return starts_with(metric->key, "predicted_");
+}
+
+static bool is_stored_as_real(const struct metric *metric)
+{
+    enum unit unit = metric_unit(metric);
+    return metric->is_real || unit == UNIT_FRACTION || unit == UNIT_RATIO || is_prediction(metric);
+}
+
 static void write_measurement(struct json_place object, struct measurement measurement)
 {
     const char *key = measurement.metric->key, *dot = strchr(key, '.');
     if (dot)
         object = member(object, format_text("%.*s", (int)(dot - key), key));
-    enum unit unit = metric_unit(measurement.metric);
-    bool is_real = unit == UNIT_FRACTION || unit == UNIT_RATIO;
-    (is_real ? map_real : map_number)(member(object, dot ? dot + 1 : key), &measurement.value);
+    struct json_place at = member(object, dot ? dot + 1 : key);
+    if (is_stored_as_real(measurement.metric))
+        map_real(at, &measurement.value);
+    else
+        map_number(at, &measurement.value);
 }
 
 static void read_measurement(const char *family, const char *key, const json_t *value,
@@ -132,11 +146,6 @@ static void map_node_probes(struct json_place at, struct sample *sample)
 static bool is_of_pause_record(const struct metric *metric)
 {
     return pause_metric_id(metric) != METRIC_COUNT;
-}
-
-static bool is_prediction(const struct metric *metric)
-{
-    return starts_with(metric->key, "predicted_ns.");
 }
 
 /* Writes the measurements from `*next` up to the first that `stops`, if that is not NULL. */

@@ -17,7 +17,7 @@ void map_metric(struct json_place at, const struct metric **metric);
 struct json_place map_metric_key(struct json_place entry, const struct metric **metric);
 void map_estimate(struct json_place at, struct estimate *estimate);
 
-/* Of more than MAX_PARAMS, the rest are not read. */
+/* Reading stops at MAX_PARAMS. */
 void map_params(struct json_place at, struct params *params);
 
 /* A case's benchmark and params. False if either is missing. */

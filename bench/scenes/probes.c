@@ -7,10 +7,10 @@ DEFINE_METRIC(bare_copied_bytes, "the bytes of a bare copy, over all workers");
 DEFINE_METRIC(libc_copy_ns, "a bare copy by memcpy");
 DEFINE_METRIC(streamed_copy_ns, "a bare copy by streamed stores");
 DEFINE_METRIC(bare_copy_ns, "the faster of libc_copy_ns and streamed_copy_ns");
-DEFINE_METRIC(load_latency_ns, "a load whose address comes from the last");
-DEFINE_METRIC(overlapped_miss_ns, "a prefetched miss, and a write to its line");
-DEFINE_METRIC(own_atomic_ns, "a CAS on a line of the worker's own");
-DEFINE_METRIC(shared_atomic_ns, "an add to a line that all workers add to");
+DEFINE_METRIC(load_latency_ns, "a load whose address comes from the last", .is_real = true);
+DEFINE_METRIC(overlapped_miss_ns, "a prefetched miss, and a write to its line", .is_real = true);
+DEFINE_METRIC(own_atomic_ns, "a CAS on a line of the worker's own", .is_real = true);
+DEFINE_METRIC(shared_atomic_ns, "an add to a line that all workers add to", .is_real = true);
 
 enum {
     LOADS = 1 << 17,

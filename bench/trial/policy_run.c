@@ -71,7 +71,7 @@ DEFINE_PARAMETER(mixed_pauses,
 DEFINE_PARAMETER(verify, "which pauses of the policy are verified",
                  .choices = {.names = verify_names});
 
-DEFINE_METRIC(forecast_pause_ns, "what the policy expected the pause to take");
+DEFINE_METRIC(forecast_pause_ns, "what the policy expected the pause to take", .is_real = true);
 DEFINE_METRIC(tenuring_threshold, "the age at which the pause promoted objects");
 DEFINE_METRIC(initial_old_regions, "old regions in the initial collection set");
 DEFINE_METRIC(optional_old_regions, "old regions that the policy chose as optional");
