@@ -71,7 +71,7 @@ $(BUILD)/build_info.h: FORCE
 		$(call quote,$(HASH)define BUILD_COMMIT "$(COMMIT)") \
 		$(call quote,$(HASH)define BUILD_FLAGS $(call c_string,$(LAYOUT) $(CPPFLAGS) $(CFLAGS))))
 
-$(BUILD)/bench/host/build_record.o: $(BUILD)/build_info.h
+$(BUILD)/bench/host/build.o: $(BUILD)/build_info.h
 
 $(BUILD)/extra_engines.h: FORCE
 	@header=$$(scripts/list-engines $(foreach folder,$(EXTRA_FOLDERS),$(call quote,$(folder)))) && \

@@ -1,13 +1,13 @@
 /* Writing files so that a failure, or a kill, never leaves a damaged one behind. */
 #pragma once
 
-#include "base/support.h"
+#include "base/text.h"
 
 struct output {
     FILE *file;
-    char *path;
-    char *temporary;      /* NULL for a device or a pipe, which is written directly */
-    struct output *outer; /* the one that was open before: they close in the reverse order */
+    const char *path;
+    const char *temporary; /* NULL for a device or a pipe, which is written directly */
+    struct output *outer;  /* the one that was open before: they close in the reverse order */
 };
 
 /* Whether it is "-", for standard output, or a device or a pipe. */

@@ -1,99 +1,82 @@
 #include "model/benchmark.h"
 
-#include "benchmarks/benchmarks.h"
+static VECTOR_OF(const struct benchmark *) registered, stand_ins;
 
-#include <stdlib.h>
-
-static const struct benchmark *const benchmarks[] = {
-    &copy_benchmark,     &termination_benchmark, &merge_pss_benchmark,  &cost_model_benchmark,
-    &pause_benchmark,    &redirty_benchmark,     &policy_benchmark,     &copy_forward_benchmark,
-    &roofline_benchmark, &jvm_benchmark,         &jvm_policy_benchmark, &replay_benchmark,
-};
-
-const struct benchmark *benchmark_at(size_t index)
+const char *setting_values(const struct setting *settings, const struct parameter *parameter)
 {
-    return index < COUNT_OF(benchmarks) ? benchmarks[index] : NULL;
-}
-
-const struct benchmark *benchmark_named(const char *name)
-{
-    for (size_t i = 0; i < COUNT_OF(benchmarks); i++)
-        if (same_text(benchmarks[i]->name, name))
-            return benchmarks[i];
-    return NULL;
-}
-
-const struct benchmark *benchmark_of(const json_t *one_case)
-{
-    return benchmark_named(get_text(one_case, "benchmark"));
-}
-
-const char *setting_values(const struct setting *settings, const char *key)
-{
-    for (; settings && settings->key; settings++)
-        if (same_text(settings->key, key))
+    for (; settings && settings->parameter; settings++)
+        if (settings->parameter == parameter)
             return settings->values;
     return NULL;
 }
 
-void drop_parameters(json_t *params, const char *const *keys)
+static bool is_companion(const struct parameter *owner, const struct parameter *parameter)
 {
-    for (; *keys; keys++)
-        json_object_del(params, *keys);
+    for (size_t i = 0; owner->companions(i); i++)
+        if (owner->companions(i) == parameter)
+            return true;
+    return false;
 }
 
-json_t *cases_of(const json_t *cases, const struct benchmark *benchmark)
+/* The last setting, from the owner's on, that is of the owner or of one of its companions. */
+static const struct setting *last_related(const struct setting *owner)
 {
-    json_t *chosen = json_array(), *one_case;
-    size_t i;
-    json_array_foreach (cases, i, one_case)
-        if (benchmark_of(one_case) == benchmark)
-            json_array_append(chosen, one_case);
-    return chosen;
+    const struct setting *last = owner;
+    for (const struct setting *setting = owner; setting->parameter; setting++)
+        if (is_companion(owner->parameter, setting->parameter))
+            last = setting;
+    return last;
 }
 
-json_t *varying_parameters(const json_t *cases)
+static void add_unlisted_companions(struct settings *settings, const struct parameter *owner,
+                                    const struct setting *defaults)
 {
-    json_t *all = json_object(), *varying = json_object(), *one_case, *value;
-    const char *key;
-    size_t i;
-    json_array_foreach (cases, i, one_case)
-        json_object_update_missing(all, params_of(one_case));
-    json_object_foreach (all, key, value)
-        json_array_foreach (cases, i, one_case)
-            if (!json_equal(json_object_get(params_of(one_case), key), value))
-                json_object_set(varying, key, json_true());
-    json_decref(all);
-    return varying;
+    for (size_t i = 0; owner->companions(i); i++)
+        if (!setting_values(defaults, owner->companions(i)))
+            APPEND(*settings, {owner->companions(i), "auto"});
 }
 
-char *case_identity(const json_t *one_case, const char *ignored)
+struct settings benchmark_settings(const struct benchmark *benchmark)
 {
-    json_t *params = json_copy(params_of(one_case));
-    if (ignored)
-        json_object_del(params, ignored);
-    json_t *identity = json_pack("[Oo]", json_object_get(one_case, "benchmark"), params);
-    char *text = canonical_text(identity);
-    json_decref(identity);
-    return text;
-}
-
-json_t *index_cases(const json_t *cases, const char *ignored)
-{
-    json_t *index = json_object(), *one_case;
-    size_t i;
-    json_array_foreach (cases, i, one_case) {
-        char *identity = case_identity(one_case, ignored);
-        json_object_set(index, identity, one_case);
-        free(identity);
+    struct settings settings = {0};
+    for (const struct setting *setting = benchmark->defaults; setting->parameter; setting++) {
+        APPEND(settings, *setting);
+        for (const struct setting *owner = benchmark->defaults; owner <= setting; owner++)
+            if (owner->parameter->companions && last_related(owner) == setting)
+                add_unlisted_companions(&settings, owner->parameter, benchmark->defaults);
     }
-    return index;
+    return settings;
 }
 
-json_t *find_case(const json_t *index, const json_t *like, const char *ignored)
+void register_benchmarks(const struct benchmark *const *benchmarks)
 {
-    char *identity = case_identity(like, ignored);
-    json_t *found = json_object_get(index, identity);
-    free(identity);
-    return found;
+    for (; *benchmarks; benchmarks++)
+        APPEND(registered, *benchmarks);
+}
+
+const struct benchmark *benchmark_at(size_t index)
+{
+    return index < registered.count ? registered.items[index] : NULL;
+}
+
+static DEFINE_NAMES(benchmark_name_at, benchmark_at);
+const struct choices benchmark_choices = {.name_at = benchmark_name_at};
+
+const struct benchmark *benchmark_named(const char *name)
+{
+    return benchmark_at(choice_index(benchmark_choices, name));
+}
+
+const struct benchmark *stored_benchmark(const char *name)
+{
+    static const struct column only_the_pause[] = {{PAUSE_METRIC(PAUSE_NS), "pause"}, {0}};
+    if (benchmark_named(name))
+        return benchmark_named(name);
+    FOR_EACH_VALUE (stand_in, stand_ins)
+        if (same_text(stand_in->name, name))
+            return stand_in;
+    struct benchmark *stand_in = allocate_lasting(sizeof *stand_in);
+    *stand_in = (struct benchmark){.name = keep_text(name), .columns = only_the_pause};
+    APPEND(stand_ins, stand_in);
+    return stand_in;
 }
