@@ -29,13 +29,23 @@ static inline struct object *forwardee(uint64_t forwarding)
     return (struct object *)(uintptr_t)(forwarding & ~(MARK_FORWARDED | MARK_COPY_IS_YOUNG));
 }
 
+/* The forwarding pointer that a forwarded mark stands for, which a self-forwarded one lacks. */
+static ALWAYS_INLINE uint64_t forwarding_in(const struct object *object, uint64_t mark)
+{
+    bool is_pointer = mark & (MARK_FORWARDED & ~MARK_UNLOCKED);
+    return likely(is_pointer) ? mark : forwarding_to(object, SPACE_OLD);
+}
+
 /* Races to install a forwarding pointer. True if we won; if not, `*mark` becomes the winner's. */
 static inline bool try_forward(struct object *object, uint64_t *mark, uint64_t forwarding)
 {
     ASSERT(!mark_is_forwarded(*mark) && mark_is_forwarded(forwarding));
     /* Relaxed, with the other workers' CAS and object_mark(): see above. */
-    return atomic_compare_exchange_strong_explicit(&object->mark, mark, forwarding,
-                                                   memory_order_relaxed, memory_order_relaxed);
+    if (likely(atomic_compare_exchange_strong_explicit(&object->mark, mark, forwarding,
+                                                       memory_order_relaxed, memory_order_relaxed)))
+        return true;
+    *mark = forwarding_in(object, *mark);
+    return false;
 }
 
 /* Tenuring: a young object below the threshold stays young, and all others go to old regions. */
@@ -89,5 +99,5 @@ static ALWAYS_INLINE uint64_t count_copy(struct thread_state *state, struct allo
 static inline struct object *forwarded_survivor(const struct object *object)
 {
     uint64_t mark = object_mark(object);
-    return mark_is_forwarded(mark) ? forwardee(mark) : NULL;
+    return mark_is_forwarded(mark) ? forwardee(forwarding_in(object, mark)) : NULL;
 }

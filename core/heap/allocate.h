@@ -1,6 +1,7 @@
 /*
  * The mutator's allocation. Objects are zeroed. NULL means that the heap is full: nothing here
- * starts a pause. `length` is an array's length, or the value of an instance's int field.
+ * starts a pause. `length` is an array's length. An instance keeps it in its first four bytes that
+ * are neither header nor slot, if it has any: that lets the verifier tell equal objects apart.
  */
 #pragma once
 

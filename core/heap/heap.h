@@ -79,6 +79,7 @@ struct partition {
 
 /* A growable array of root slots, outside the heap. A root is identified by its index. */
 struct root_set {
+    struct layout layout; /* roots are encoded like the heap's slots, so engines need one kind */
     struct slot *slots;
     size_t count;
     size_t capacity;
@@ -89,6 +90,7 @@ struct heap_view {
     char *base;
     size_t bytes;
     unsigned region_shift;
+    struct layout layout;
     struct region_summary *summaries;
     struct object_class *classes;
 };
@@ -153,6 +155,7 @@ struct heap_config {
     size_t bytes;
     size_t initial_bytes; /* committed at first, the rest on demand; 0 commits all */
     size_t region_bytes;
+    enum layout_kind layout;
     bool huge_pages;
     enum heap_memory memory;
     int node;
@@ -172,8 +175,8 @@ void heap_reset(struct heap *heap);
 /* Ends a marking cycle at any stage: clears the bitmap and resets every region's TAMS. */
 void heap_forget_marks(struct heap *heap);
 
-/* Returns the class's index, or 0 when out of memory. */
-uint32_t heap_define_class(struct heap *heap, uint32_t slots, uint32_t payload_bytes);
+/* A class of instances, sized as instance_bytes(). Returns its index, or 0 if there is no room. */
+uint32_t heap_define_instance_class(struct heap *heap, uint32_t slots, uint32_t primitive_bytes);
 
 static inline bool view_contains(const struct heap_view *view, const void *address)
 {
@@ -195,25 +198,41 @@ static inline bool view_same_region(const struct heap_view *view, const void *a,
     return ((uintptr_t)a ^ (uintptr_t)b) >> view->region_shift == 0;
 }
 
+/* These six read the header, so no worker may be forwarding the object: see class_index_with(). */
 static inline const struct object_class *class_of(const struct heap_view *view,
                                                   const struct object *object)
 {
-    return &view->classes[object->class_index];
+    return &view->classes[object_class_index(view->layout, object)];
 }
 
 static inline size_t object_bytes(const struct heap_view *view, const struct object *object)
 {
-    return class_bytes(class_of(view, object), object->length);
+    const struct object_class *class = class_of(view, object);
+    return class_bytes(class, object_length(view->layout, class, object));
 }
 
 static inline size_t object_slots(const struct heap_view *view, const struct object *object)
 {
-    return class_slots(class_of(view, object), object->length);
+    const struct object_class *class = class_of(view, object);
+    return class_slots(class, object_length(view->layout, class, object));
 }
 
+static inline struct slot *slot_of_object(const struct heap_view *view, const struct object *object,
+                                          size_t index)
+{
+    return object_slot(view->layout, class_of(view, object), object, index);
+}
+
+static inline struct object *load_reference(const struct heap_view *view,
+                                            const struct object *holder, size_t index)
+{
+    return slot_load(view->layout, slot_of_object(view, holder, index));
+}
+
+/* What follows the slots. With 4-byte references it need not be aligned to a word. */
 static inline void *object_payload(const struct heap_view *view, struct object *object)
 {
-    return &object->slots[object_slots(view, object)];
+    return slot_of_object(view, object, object_slots(view, object));
 }
 
 static inline struct region *region_of(const struct heap *heap, const void *address)

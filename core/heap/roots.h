@@ -12,8 +12,29 @@
 struct code_blob {
     atomic_bool claimed; /* in a pause: some worker has scanned it */
     uint32_t slot_count;
-    struct slot slots[];
+    uint64_t storage[]; /* the slots */
 };
+
+static inline struct slot *code_slot(struct layout layout, const struct code_blob *blob,
+                                     size_t index)
+{
+    return slot_at(layout, (const struct slot *)blob->storage, index);
+}
+
+static inline struct slot *root_slot(const struct root_set *set, size_t index)
+{
+    return slot_at(set->layout, set->slots, index);
+}
+
+static inline struct object *root_load(const struct root_set *set, size_t index)
+{
+    return slot_load(set->layout, root_slot(set, index));
+}
+
+static inline void root_store(struct root_set *set, size_t index, struct object *target)
+{
+    slot_store(set->layout, root_slot(set, index), target);
+}
 
 /* Adds a root at index `count`. False when out of memory. */
 bool root_set_add(struct root_set *set, struct object *target);
