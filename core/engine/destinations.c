@@ -54,13 +54,17 @@ static struct extent take_piece(const struct heap *heap, struct region *region, 
     }
 }
 
-/*
- * Fills up to `most` free bytes, and counts them as waste. One word is too small, and stays free.
- */
+static size_t min_filler_bytes(const struct destinations *destinations)
+{
+    return min_object_bytes(destinations->heap->view.layout);
+}
+
+/* Fills up to `most` free bytes, and counts them as waste. A gap too small to fill stays free. */
 static void fill_region_end(struct destinations *destinations, enum space space,
                             struct region *region, size_t most)
 {
-    struct extent gap = take_piece(destinations->heap, region, HEADER_BYTES, most);
+    struct extent gap =
+        take_piece(destinations->heap, region, min_filler_bytes(destinations), most);
     if (gap.start)
         heap_fill(destinations->heap, gap.start, gap.bytes);
     destinations->end_waste_bytes[space] += gap.bytes;
@@ -107,7 +111,8 @@ static struct extent allocate_locked(struct destinations *destinations, struct d
 struct extent destinations_allocate(struct destinations *destinations, enum space space,
                                     unsigned partition, size_t minimum, size_t desired)
 {
-    GUARANTEE(minimum >= HEADER_BYTES && minimum <= desired && desired % WORD_BYTES == 0);
+    GUARANTEE(minimum >= min_filler_bytes(destinations) && minimum <= desired &&
+              desired % WORD_BYTES == 0);
     struct destination *where =
         space == SPACE_OLD ? &destinations->old : &destinations->survivor[partition];
     /* Acquire: pairs with the release in allocate_locked(). */
@@ -135,7 +140,7 @@ size_t destinations_close(struct destinations *destinations)
     size_t used = old ? region_used_bytes(old) : 0;
     if (used % CARD_BYTES != 0)
         fill_region_end(destinations, SPACE_OLD, old,
-                        round_up(used + HEADER_BYTES, CARD_BYTES) - used);
+                        round_up(used + min_filler_bytes(destinations), CARD_BYTES) - used);
 
     size_t used_after = 0;
     for (size_t i = 0; i < destinations->regions.count; i++)

@@ -9,14 +9,20 @@
  */
 enum { BUFFER_WASTE_PERCENT = 10 };
 
+static size_t reserve_bytes(const struct labs *labs)
+{
+    return lab_reserve_bytes(labs->destinations->heap->view.layout);
+}
+
 /* Turns the PLAB's free tail into a filler, and returns the tail's size. */
 static size_t retire(struct labs *labs, struct lab *lab)
 {
     if (!lab->top)
         return 0;
     GUARANTEE(lab->top <= lab->end);
-    size_t tail = (size_t)(lab->end - lab->top) + HEADER_BYTES;
-    heap_fill(labs->destinations->heap, lab->top, tail);
+    size_t tail = (size_t)(lab->end - lab->top) + reserve_bytes(labs);
+    if (tail > 0)
+        heap_fill(labs->destinations->heap, lab->top, tail);
     *lab = (struct lab){0};
     return tail;
 }
@@ -26,11 +32,12 @@ static bool refill(struct labs *labs, enum space space, unsigned partition, size
     struct lab *lab = lab_for(labs, space, partition);
     struct lab_stats *stats = &labs->stats[space];
     stats->wasted_bytes += retire(labs, lab);
-    struct extent piece = destinations_allocate(labs->destinations, space, partition,
-                                                bytes + HEADER_BYTES, labs->desired_bytes[space]);
+    struct extent piece =
+        destinations_allocate(labs->destinations, space, partition, bytes + reserve_bytes(labs),
+                              labs->desired_bytes[space]);
     if (!piece.start)
         return false;
-    *lab = (struct lab){piece.start, piece.start + piece.bytes - HEADER_BYTES};
+    *lab = (struct lab){piece.start, piece.start + piece.bytes - reserve_bytes(labs)};
     stats->allocated_bytes += piece.bytes;
     stats->refills++;
     return true;
@@ -44,7 +51,7 @@ static struct object *allocate_in(struct labs *labs, enum space space, unsigned 
         return lab_take(lab, bytes);
 
     bool wants_buffer =
-        (bytes + HEADER_BYTES) * 100 < labs->desired_bytes[space] * BUFFER_WASTE_PERCENT;
+        (bytes + reserve_bytes(labs)) * 100 < labs->desired_bytes[space] * BUFFER_WASTE_PERCENT;
     bool refilled = wants_buffer && refill(labs, space, partition, bytes);
     /* Growth on every miss includes direct allocations, or a run of medium-sized objects would
      * never get a PLAB large enough. */

@@ -13,8 +13,14 @@
 /* A zeroed struct is an empty buffer. */
 struct lab {
     char *top;
-    char *end; /* HEADER_BYTES short of the real end, so that a filler always fits */
+    char *end; /* lab_reserve_bytes() short of the real end */
 };
+
+/* What a PLAB holds back, so that a filler always fits. With compact headers any gap takes one. */
+static ALWAYS_INLINE size_t lab_reserve_bytes(struct layout layout)
+{
+    return min_object_bytes(layout) > WORD_BYTES ? min_object_bytes(layout) : 0;
+}
 
 struct lab_stats {
     uint64_t allocated_bytes;  /* of all buffers */
@@ -44,7 +50,8 @@ struct labs {
     struct lab_stats stats[SPACE_COUNT];
 };
 
-#define MIN_LAB_BYTES (2 * KIB + HEADER_BYTES)
+/* MinTLABSize, and the largest reserve. */
+#define MIN_LAB_BYTES (2 * KIB + 2 * (size_t)WORD_BYTES)
 
 static inline struct lab *lab_for(struct labs *labs, enum space space, unsigned partition)
 {

@@ -23,7 +23,10 @@ void note_tracked_reference(struct thread_state *state, struct slot *slot, struc
 
 size_t discover_weak_reference(struct thread_state *state, struct object *reference)
 {
-    struct object *referent = slot_load(&reference->slots[0]);
+    /* The header is not read, as the reference may be forwarded to itself. */
+    struct layout layout = state->view.layout;
+    struct object *referent =
+        slot_load(layout, (void *)((char *)reference + first_slot_offset(layout, false)));
     if (!referent || view_summary(&state->view, referent)->role != ROLE_EVACUATED)
         return 0;
     pointer_list_push(&state->discovered, reference);

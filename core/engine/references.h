@@ -26,12 +26,13 @@ static inline void log_card(struct thread_state *state, const struct slot *slot)
 /*
  * Updates a slot to its target's forwardee, and logs its card if it is now an old-to-young
  * reference. A reference to an old copy needs no card, because old destinations are untracked.
+ * `forwarding` is a forwarding pointer: pass a loaded mark through forwarding_in() first.
  */
-static ALWAYS_INLINE void redirect(struct thread_state *state, struct slot *slot, bool needs_cards,
-                                   uint64_t forwarding)
+static ALWAYS_INLINE void redirect(struct layout layout, struct thread_state *state,
+                                   struct slot *slot, bool needs_cards, uint64_t forwarding)
 {
-    ASSERT(mark_is_forwarded(forwarding));
-    slot_store(slot, forwardee(forwarding));
+    ASSERT((forwarding & MARK_STATE_MASK) == MARK_FORWARDED);
+    slot_store(layout, slot, forwardee(forwarding));
     if (needs_cards && (forwarding & MARK_COPY_IS_YOUNG))
         log_card(state, slot);
 }
