@@ -36,11 +36,12 @@ static void a_fanned_out_array_is_scanned_once_and_keeps_its_length(void **state
         struct rig rig = g1_with("array_tasks", 5);
         struct object *array = rig_new(&rig, CLASS_REFERENCE_ARRAY, lengths[i]);
         for (uint32_t slot = 0; slot < lengths[i]; slot++)
-            heap_store(rig.heap, &array->slots[slot], rig_node(&rig, NULL, NULL));
+            heap_store(rig.heap, slot_of_object(&rig.heap->view, array, slot),
+                       rig_node(&rig, NULL, NULL));
         rig_add_root(&rig, array);
         assert_int_equal(rig_young_pause(&rig)[METRIC_SCANNED_SLOTS], 3 * lengths[i]);
         assert_int_equal(rig.collector->engine_counters[0], 1 + lengths[i] / 50);
-        assert_int_equal(rig_root(&rig, 0)->length, lengths[i]);
+        assert_int_equal(*array_length_field(rig.heap->view.layout, rig_root(&rig, 0)), lengths[i]);
         rig_close(&rig);
     }
 }

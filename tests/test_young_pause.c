@@ -91,7 +91,7 @@ static void the_ledger_has_each_kind_of_waste(void **state)
         /* Two of these fit a region, so the third leaves the first region's end behind. */
         heap_reset(rig.heap);
         for (int i = 0; i < 3; i++)
-            rig_add_root(&rig, rig_new(&rig, CLASS_BYTE_ARRAY, 24 * KIB - HEADER_BYTES));
+            rig_add_root(&rig, rig_new(&rig, CLASS_BYTE_ARRAY, 24 * KIB - 16));
         values = rig_young_pause(&rig);
         assert_int_equal(values[METRIC_DIRECT_ALLOCATED_BYTES], 72 * KIB);
         assert_int_equal(values[METRIC_REGION_END_WASTE_BYTES], 16 * KIB);
@@ -139,7 +139,7 @@ static void only_unreferenced_primitive_humongous_arrays_are_reclaimed(void **st
 
         heap_refine(rig.heap, 0);
         assert_int_equal(rig_young_pause(&rig)[METRIC_EAGER_RECLAIMED_BYTES], 0);
-        heap_store(rig.heap, &old->slots[0], NULL);
+        heap_store(rig.heap, slot_of_object(&rig.heap->view, old, 0), NULL);
         assert_int_equal(rig_young_pause(&rig)[METRIC_EAGER_RECLAIMED_BYTES], 128 * KIB);
         rig_close(&rig);
     }
@@ -185,7 +185,7 @@ static void g1_scans_long_arrays_in_chunks(void **state)
     struct rig rig = rig_open((struct rig_config){&g1_engine, .options.deque_cells = 8});
     struct object *array = rig_new(&rig, CLASS_REFERENCE_ARRAY, 1000);
     for (size_t i = 0; i < 1000; i++)
-        slot_store(&array->slots[i], rig_node(&rig, NULL, NULL));
+        heap_store(rig.heap, slot_of_object(&rig.heap->view, array, i), rig_node(&rig, NULL, NULL));
     rig_add_root(&rig, array);
     rig_young_pause(&rig);
     assert_int_equal(rig.collector->merge.engine_counters[0], 19);
@@ -198,7 +198,7 @@ static void tuned_buffers_grow_to_take_middling_objects(void **state)
 {
     struct rig rig = rig_open((struct rig_config){&tuned_engine, .heap.region_bytes = MIB});
     for (int i = 0; i < 500; i++)
-        rig_add_root(&rig, rig_new(&rig, CLASS_BYTE_ARRAY, KIB - HEADER_BYTES));
+        rig_add_root(&rig, rig_new(&rig, CLASS_BYTE_ARRAY, KIB - 16));
     assert_int_equal(rig_young_pause(&rig)[METRIC_DIRECT_ALLOCATED_BYTES], KIB);
     rig_close(&rig);
 }

@@ -42,17 +42,19 @@ static void enqueue(struct worker *worker, struct object *object, size_t bytes)
 }
 
 /* Copies an object of the collection set, unless it has been. Returns its forwarding word. */
-static uint64_t evacuate(struct worker *worker, struct object *object, struct region_summary source)
+static ALWAYS_INLINE uint64_t evacuate(struct layout layout, struct worker *worker,
+                                       struct object *object, struct region_summary source)
 {
     struct thread_state *state = worker->state;
     uint64_t mark = object_mark(object);
     if (mark_is_forwarded(mark))
-        return mark;
+        return forwarding_in(object, mark);
 
-    /* Its age decides between the survivor space and the old one. */
-    size_t bytes = object_bytes(&state->view, object);
+    /* The class comes from the mark as we loaded it: forwarding overwrites a compact header. */
+    const struct object_class *class = &state->view.classes[class_index_with(layout, object, mark)];
+    size_t bytes = class_bytes(class, object_length(layout, class, object));
     struct allocation copy = {0};
-    if (!failure_is_due(state))
+    if (!failure_is_due(state)) /* its age decides between the survivor space and the old one */
         copy = labs_allocate(&state->labs, destination_space(state, source, mark), source.partition,
                              bytes);
     if (!copy.object) { /* evacuation failure: it stays where it is, and is scanned there */
@@ -75,32 +77,32 @@ static uint64_t evacuate(struct worker *worker, struct object *object, struct re
 }
 
 /* Both outcomes log the slot's card, if a later increment or pause will need it. */
-static void scan_slot(struct worker *worker, struct slot *slot)
+static ALWAYS_INLINE void scan_slot(struct layout layout, struct worker *worker, struct slot *slot)
 {
     struct thread_state *state = worker->state;
-    struct object *target = slot_load(slot);
+    struct object *target = slot_load(layout, slot);
     if (!target)
         return;
     struct region_summary region = *view_summary(&state->view, target);
     if (region.role != ROLE_EVACUATED)
         note_reference(state, slot, target, region);
     else
-        redirect(state, slot, slot_needs_cards(&state->view, slot),
-                 evacuate(worker, target, region));
+        redirect(layout, state, slot, slot_needs_cards(&state->view, slot),
+                 evacuate(layout, worker, target, region));
 }
 
-static void scan_block(struct worker *worker, struct task block)
+static ALWAYS_INLINE void scan_block(struct layout layout, struct worker *worker, struct task block)
 {
     struct thread_state *state = worker->state;
     for (uintptr_t scan = block.first; scan < block.second;) {
         struct object *object = (struct object *)scan;
-        size_t slots = object_slots(&state->view, object), first = 0;
-        if (class_of(&state->view, object)->is_weak) /* the pause may take over its referent */
-            first = discover_weak_reference(state, object);
-        for (size_t i = first; i < slots; i++)
-            scan_slot(worker, &object->slots[i]);
-        state->scanned_slots += slots;
-        scan += object_bytes(&state->view, object);
+        const struct object_class *class = &state->view.classes[object_class_index(layout, object)];
+        uint32_t length = object_length(layout, class, object);
+        size_t first = class->is_weak ? discover_weak_reference(state, object) : 0;
+        for (size_t i = first; i < class_slots(class, length); i++)
+            scan_slot(layout, worker, object_slot(layout, class, object, i));
+        state->scanned_slots += class_slots(class, length);
+        scan += class_bytes(class, length);
     }
     state->engine_counters[COUNT_BLOCKS]++;
 }
@@ -121,8 +123,9 @@ static void prepare(struct engine *engine)
 static void visit_slots(struct engine *engine, struct thread_state *state,
                         struct slot *const *slots, size_t count)
 {
+    struct worker *worker = &((struct example *)engine)->workers[state->worker];
     for (size_t i = 0; i < count; i++)
-        scan_slot(&((struct example *)engine)->workers[state->worker], slots[i]);
+        SPECIALISE(state->view.layout, scan_slot, worker, slots[i]);
 }
 
 static void drain_and_terminate(struct engine *engine, struct thread_state *state)
@@ -131,7 +134,8 @@ static void drain_and_terminate(struct engine *engine, struct thread_state *stat
     struct worker *worker = &self->workers[state->worker];
     do {
         while (task_stack_size(&worker->blocks) > 0) {
-            scan_block(worker, *worker->blocks.bottom++); /* oldest first: breadth first */
+            struct task oldest = *worker->blocks.bottom++; /* which makes it breadth first */
+            SPECIALISE(state->view.layout, scan_block, worker, oldest);
             donation_give(self->donation, state->worker, &worker->blocks);
         }
     } while (donation_await(self->donation, state->worker, &worker->blocks, &state->work));

@@ -1,0 +1,61 @@
+/* How each JDK release keeps track of a partly scanned array. */
+#include "engine/g1/array_tasks.h"
+
+#include "engine/forwarding.h"
+
+static void push_tasks(const struct array_tasks *tasks, void *subject, unsigned count)
+{
+    while (count-- > 0)
+        queue_push(tasks->queue, (char *)subject + PARTIAL_ARRAY_TAG);
+}
+
+/*
+ * JDK 14: the task is the original. Until the last chunk, the copy's length field holds the next
+ * index. Only the holder of the array's one task uses it.
+ */
+static struct array_chunk next_single(struct layout layout, const struct array_tasks *tasks,
+                                      struct object *original, struct object *copy)
+{
+    uint32_t length = *array_length_field(layout, original);
+    uint32_t start = *array_length_field(layout, copy);
+    bool is_last = length - start <= 2 * ARRAY_CHUNK;
+    uint32_t end = is_last ? length : start + ARRAY_CHUNK;
+    *array_length_field(layout, copy) = end;
+    push_tasks(tasks, original, !is_last);
+    return (struct array_chunk){copy, start, end};
+}
+
+/* The same from JDK 16, where an array has several tasks at once and each must claim a chunk. */
+static struct array_chunk next_fanned_out(struct layout layout, const struct array_tasks *tasks,
+                                          struct object *original, struct object *copy)
+{
+    uint32_t length = *array_length_field(layout, original);
+    /* Relaxed, with the other claims: popping or stealing the task already acquired the copy. */
+    uint32_t start =
+        __atomic_fetch_add(array_length_field(layout, copy), ARRAY_CHUNK, __ATOMIC_RELAXED);
+    ASSERT(start + ARRAY_CHUNK <= length);
+    push_tasks(tasks, original,
+               fan_out_tasks(&tasks->fan_out, start / ARRAY_CHUNK, (length - start) / ARRAY_CHUNK));
+    return (struct array_chunk){copy, start, start + ARRAY_CHUNK};
+}
+
+struct array_chunk array_first_chunk(struct layout layout, struct array_tasks *tasks,
+                                     struct object *original, struct object *copy)
+{
+    if (tasks->scheme == ARRAY_SINGLE) {
+        *array_length_field(layout, copy) = 0;
+        return next_single(layout, tasks, original, copy);
+    }
+    uint32_t odd = *array_length_field(layout, original) % ARRAY_CHUNK;
+    *array_length_field(layout, copy) = odd;
+    push_tasks(tasks, original, 1);
+    return (struct array_chunk){copy, 0, odd};
+}
+
+struct array_chunk array_next_chunk(struct layout layout, struct array_tasks *tasks, void *task)
+{
+    struct object *original = (void *)((char *)task - PARTIAL_ARRAY_TAG);
+    struct object *copy = forwardee(object_mark(original));
+    return tasks->scheme == ARRAY_SINGLE ? next_single(layout, tasks, original, copy)
+                                         : next_fanned_out(layout, tasks, original, copy);
+}
