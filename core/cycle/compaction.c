@@ -3,7 +3,6 @@
  */
 #include "cycle/compaction.h"
 
-#include "engine/forwarding.h"
 #include "heap/cards.h"
 #include "heap/preserved_marks.h"
 #include "heap/regions.h"
@@ -24,6 +23,31 @@ struct compaction {
     size_t filling; /* the entry of `order` that receives the next object */
     struct pointer_list preserved;
 };
+
+/*
+ * Objects are still sized and scanned after they are forwarded, so the mark keeps its class bits,
+ * as in HotSpot's FullGCForwarding. Bits 2-41 take the destination, in words from the heap's start.
+ */
+enum { DESTINATION_SHIFT = 2 };
+_Static_assert(MAX_HEAP_BYTES / WORD_BYTES <= UINT64_C(1) << (MARK_CLASS_SHIFT - DESTINATION_SHIFT),
+               "a destination must fit below the class bits");
+
+static void set_destination(const struct heap *heap, struct object *object, struct object *place)
+{
+    uint64_t words = (uint64_t)((char *)place - heap->view.base) / WORD_BYTES;
+    object_set_mark(object, (object_mark(object) & MARK_CLASS_MASK) | words << DESTINATION_SHIFT |
+                                MARK_FORWARDED);
+}
+
+/* A humongous object is not forwarded, and stays where it is. */
+static struct object *destination_of(const struct heap *heap, struct object *object)
+{
+    uint64_t mark = object_mark(object);
+    if ((mark & MARK_STATE_MASK) != MARK_FORWARDED)
+        return object;
+    return (void *)(heap->view.base +
+                    ((mark & ~MARK_CLASS_MASK) >> DESTINATION_SHIFT) * WORD_BYTES);
+}
 
 typedef void object_visitor(struct compaction *compaction, struct object *object, size_t bytes);
 
@@ -68,33 +92,36 @@ static void choose_place(struct compaction *compaction, struct object *object, s
     ASSERT(*to < compaction->count);
     compaction->order[*to].new_top += bytes;
     preserve_mark(&compaction->preserved, place, object_mark(object));
-    object_set_mark(object, forwarding_to(place, SPACE_OLD));
+    set_destination(compaction->heap, object, place);
 }
 
-static void adjust_slots(struct slot *slots, size_t count)
+static void adjust_slots(const struct heap *heap, struct slot *slots, size_t count)
 {
+    struct layout layout = heap->view.layout;
     for (size_t i = 0; i < count; i++) {
-        struct object *target = slot_load(&slots[i]);
-        if (target && forwarded_survivor(target))
-            slot_store(&slots[i], forwarded_survivor(target));
+        struct slot *slot = slot_at(layout, slots, i);
+        struct object *target = slot_load(layout, slot);
+        if (target)
+            slot_store(layout, slot, destination_of(heap, target));
     }
 }
 
 static void adjust_object(struct compaction *compaction, struct object *object, size_t bytes)
 {
     (void)bytes;
-    adjust_slots(object->slots, object_slots(&compaction->heap->view, object));
+    const struct heap *heap = compaction->heap;
+    adjust_slots(heap, slot_of_object(&heap->view, object, 0), object_slots(&heap->view, object));
 }
 
 static void adjust_references(struct compaction *compaction)
 {
     struct heap *heap = compaction->heap;
-    adjust_slots(heap->roots.slots, heap->roots.count);
-    adjust_slots(heap->weak_roots.slots, heap->weak_roots.count);
-    adjust_slots(heap->cleared_references.slots, heap->cleared_references.count);
+    adjust_slots(heap, heap->roots.slots, heap->roots.count);
+    adjust_slots(heap, heap->weak_roots.slots, heap->weak_roots.count);
+    adjust_slots(heap, heap->cleared_references.slots, heap->cleared_references.count);
     for (size_t i = 0; i < heap->code_blobs.count; i++) {
         struct code_blob *blob = heap->code_blobs.items[i];
-        adjust_slots(blob->slots, blob->slot_count);
+        adjust_slots(heap, code_slot(heap->view.layout, blob, 0), blob->slot_count);
     }
     for (size_t i = 0; i < heap->region_count; i++)
         visit_marked(compaction, &heap->regions[i], adjust_object);
@@ -102,10 +129,10 @@ static void adjust_references(struct compaction *compaction)
 
 static void move_object(struct compaction *compaction, struct object *object, size_t bytes)
 {
-    struct object *place = forwarded_survivor(object);
+    struct object *place = destination_of(compaction->heap, object);
     if (place != object)
         memmove(place, object, bytes);
-    object_set_mark(place, MARK_UNLOCKED);
+    object_set_mark(place, (object_mark(place) & MARK_CLASS_MASK) | MARK_UNLOCKED);
     record_block(compaction->heap, place, bytes);
 }
 

@@ -20,10 +20,11 @@ static void mark(struct marking *marking, struct object *object)
 
 static void mark_targets(struct marking *marking, const struct slot *slots, size_t count)
 {
+    struct layout layout = marking->heap->view.layout;
     for (size_t i = 0; i < count; i++)
-        __builtin_prefetch(slot_load(&slots[i]));
+        __builtin_prefetch(slot_load(layout, slot_at(layout, slots, i)));
     for (size_t i = count; i-- > 0;)
-        mark(marking, slot_load(&slots[i]));
+        mark(marking, slot_load(layout, slot_at(layout, slots, i)));
 }
 
 void marking_start(struct marking *marking, enum marking_scope scope)
@@ -43,7 +44,7 @@ void marking_start(struct marking *marking, enum marking_scope scope)
     mark_targets(marking, heap->cleared_references.slots, heap->cleared_references.count);
     for (size_t i = 0; i < heap->code_blobs.count; i++) {
         const struct code_blob *blob = heap->code_blobs.items[i];
-        mark_targets(marking, blob->slots, blob->slot_count);
+        mark_targets(marking, code_slot(heap->view.layout, blob, 0), blob->slot_count);
     }
 }
 
@@ -56,7 +57,7 @@ static size_t scan_next_survivor_region(struct marking *marking)
     const struct heap_view *view = &marking->heap->view;
     const struct region *region = marking->heap->young_regions.items[--marking->survivors_left];
     for (char *at = region->bottom; at < region_top(region); at += object_bytes(view, (void *)at))
-        mark_targets(marking, ((struct object *)at)->slots, object_slots(view, (void *)at));
+        mark_targets(marking, slot_of_object(view, (void *)at, 0), object_slots(view, (void *)at));
     return region_used_bytes(region);
 }
 
@@ -73,7 +74,7 @@ static size_t scan_next_object(struct marking *marking)
     size_t weak = class_of(view, object)->is_weak;
     if (weak)
         pointer_list_push(&marking->references, object);
-    mark_targets(marking, object->slots + weak, object_slots(view, object) - weak);
+    mark_targets(marking, slot_of_object(view, object, weak), object_slots(view, object) - weak);
     return object_bytes(view, object);
 }
 
@@ -92,9 +93,10 @@ bool marking_trace(struct marking *marking, size_t bytes)
 
 static bool clear_if_dead(const struct heap *heap, struct slot *slot)
 {
-    bool is_dead = slot_load(slot) && lacks_mark(heap, slot_load(slot));
+    const struct object *target = slot_load(heap->view.layout, slot);
+    bool is_dead = target && lacks_mark(heap, target);
     if (is_dead)
-        slot_store(slot, NULL);
+        slot_store(heap->view.layout, slot, NULL);
     return is_dead;
 }
 
@@ -106,11 +108,11 @@ bool marking_finish(struct marking *marking)
     heap->marking_phase = MARKING_SCRUBS;
     while (marking->references.count > 0) {
         struct object *reference = pointer_list_pop(&marking->references);
-        if (clear_if_dead(heap, reference->slots))
+        if (clear_if_dead(heap, slot_of_object(&heap->view, reference, 0)))
             heap->lost_metadata |= !root_set_add(&heap->cleared_references, reference);
     }
     for (size_t i = 0; i < heap->weak_roots.count; i++)
-        clear_if_dead(heap, &heap->weak_roots.slots[i]);
+        clear_if_dead(heap, root_slot(&heap->weak_roots, i));
     heap->lost_metadata |=
         marking->stack.lost_items || marking->references.lost_items || heap->satb_queue.lost_items;
     return heap_is_intact(heap);

@@ -36,30 +36,44 @@ static ALWAYS_INLINE char *allocate_in(struct heap *heap, struct region **curren
     return memory;
 }
 
-static ALWAYS_INLINE struct object *allocate(struct heap *heap, struct region **current,
-                                             enum region_kind kind, uint32_t class_index,
-                                             uint32_t length)
+/* Where an object keeps the `length` that it is allocated with. It may be past an instance's end.
+ */
+static ALWAYS_INLINE size_t length_offset(struct layout layout, const struct object_class *class)
 {
-    size_t bytes = class_bytes(&heap->view.classes[class_index], length);
+    bool follows_slots = layout.kind != LAYOUT_WIDE && !class_is_array(class);
+    return header_bytes(layout) + (follows_slots ? class->fixed_slots * slot_bytes(layout) : 0);
+}
+
+static ALWAYS_INLINE struct object *allocate(struct layout layout, struct heap *heap,
+                                             struct region **current, enum region_kind kind,
+                                             uint32_t class_index, uint32_t length)
+{
+    const struct object_class *class = &heap->view.classes[class_index];
+    size_t bytes = class_bytes(class, length);
     char *memory = is_humongous_size(heap, bytes) ? allocate_humongous(heap, bytes)
                                                   : allocate_in(heap, current, kind, bytes);
     if (!memory)
         return NULL;
     struct region *region = region_of(heap, memory);
     region->allocated_objects++;
-    region->allocated_slots += (uint32_t)class_slots(&heap->view.classes[class_index], length);
-    memset(memory + HEADER_BYTES, 0, bytes - HEADER_BYTES);
-    return object_init(memory, class_index, length);
+    region->allocated_slots += (uint32_t)class_slots(class, length);
+    memset(memory + WORD_BYTES, 0, bytes - WORD_BYTES);
+    size_t offset = length_offset(layout, class);
+    if (offset < bytes)
+        memcpy(memory + offset, &length, sizeof length);
+    return object_init(layout, memory, class_index);
 }
 
 struct object *heap_allocate(struct heap *heap, uint32_t class_index, uint32_t length)
 {
-    return allocate(heap, &heap->eden, REGION_EDEN, class_index, length);
+    return SPECIALISE(heap->view.layout, allocate, heap, &heap->eden, REGION_EDEN, class_index,
+                      length);
 }
 
 struct object *heap_allocate_old(struct heap *heap, uint32_t class_index, uint32_t length)
 {
-    return allocate(heap, &heap->old, REGION_OLD, class_index, length);
+    return SPECIALISE(heap->view.layout, allocate, heap, &heap->old, REGION_OLD, class_index,
+                      length);
 }
 
 size_t heap_eden_bytes(const struct heap *heap)

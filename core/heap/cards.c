@@ -7,7 +7,7 @@
 static void remember_slot(void *context, struct slot *slot)
 {
     struct heap *heap = context;
-    struct object *target = slot_load(slot);
+    struct object *target = slot_load(heap->view.layout, slot);
     if (target && !view_same_region(&heap->view, slot, target) &&
         view_summary(&heap->view, target)->tracked &&
         !remembered_set_add(&region_of(heap, target)->remembered, card_of(heap, slot)))
@@ -21,7 +21,7 @@ static void refine_card(struct heap *heap, uint32_t card)
     heap->cards[card] = CARD_CLEAN;
     const char *end = card_start(heap, (size_t)card + 1);
     const char *top = region_top(region_of(heap, card_start(heap, card)));
-    visit_card_slots(heap, card, end < top ? end : top, remember_slot, heap);
+    visit_card_slots(heap->view.layout, heap, card, end < top ? end : top, remember_slot, heap);
 }
 
 void heap_refine(struct heap *heap, size_t backlog)
@@ -50,7 +50,8 @@ void heap_drop_dirty_cards(struct heap *heap)
 
 void heap_remember_references_from(struct heap *heap, const struct region *region)
 {
-    visit_card_slots(heap, card_of(heap, region->bottom), region_top(region), remember_slot, heap);
+    visit_card_slots(heap->view.layout, heap, card_of(heap, region->bottom), region_top(region),
+                     remember_slot, heap);
 }
 
 void heap_track_regions(struct heap *heap, struct region *const *regions, size_t count)

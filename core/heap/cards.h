@@ -48,8 +48,8 @@ static inline void card_store_shared(struct heap *heap, uint32_t card, enum card
 /* The mutator's reference store, with G1's SATB pre-write barrier and its post-write barrier. */
 static inline void heap_store(struct heap *heap, struct slot *slot, struct object *target)
 {
-    satb_enqueue(heap, slot_load(slot));
-    slot_store(slot, target);
+    satb_enqueue(heap, slot_load(heap->view.layout, slot));
+    slot_store(heap->view.layout, slot, target);
     if (!target || view_same_region(&heap->view, slot, target) ||
         view_summary(&heap->view, slot)->young)
         return;
@@ -93,12 +93,20 @@ static inline struct object *object_covering_card(const struct heap *heap, size_
     return humongous ? humongous : (void *)(start - (size_t)heap->block_offsets[card] * WORD_BYTES);
 }
 
-/* Makes a gap of at least HEADER_BYTES a filler object, so that the region stays walkable. */
+/*
+ * Makes a gap of at least min_object_bytes() a filler, so that the region stays walkable: an array
+ * of ints, or a bare object if the gap is one word.
+ */
 static inline void heap_fill(struct heap *heap, void *start, size_t bytes)
 {
-    ASSERT(bytes >= HEADER_BYTES && bytes % WORD_BYTES == 0);
+    struct layout layout = heap->view.layout;
+    ASSERT(bytes >= min_object_bytes(layout) && bytes % WORD_BYTES == 0);
     ASSERT(view_same_region(&heap->view, start, (char *)start + bytes - 1));
-    object_init(start, CLASS_FILLER, (uint32_t)((bytes - HEADER_BYTES) / WORD_BYTES));
+    if (bytes == WORD_BYTES)
+        object_init(layout, start, CLASS_WORD_FILLER);
+    else
+        *array_length_field(layout, object_init(layout, start, CLASS_FILLER)) =
+            (uint32_t)((bytes - array_header_bytes(layout)) / sizeof(int32_t));
     if (!view_summary(&heap->view, start)->young)
         record_block(heap, start, bytes);
 }
@@ -110,24 +118,32 @@ struct visited {
 
 typedef void slot_visitor(void *context, struct slot *slot);
 
-/* Visits the slots from the start of a card up to `end`, which is at most its region's top. */
-static ALWAYS_INLINE struct visited visit_card_slots(const struct heap *heap, size_t card,
-                                                     const char *end, slot_visitor *visit,
-                                                     void *context)
+/*
+ * Visits the slots from the start of a card up to `end`, which is at most its region's top.
+ * `layout` is the heap's, given apart for SPECIALISE().
+ */
+static ALWAYS_INLINE struct visited visit_card_slots(struct layout layout, const struct heap *heap,
+                                                     size_t card, const char *end,
+                                                     slot_visitor *visit, void *context)
 {
-    struct slot *from = (void *)card_start(heap, card);
+    char *from = card_start(heap, card);
     struct visited visited = {0};
-    if ((char *)from >= end)
+    if (from >= end)
         return visited;
     for (char *at = (char *)object_covering_card(heap, card); at < end;) {
-        struct object *object = (void *)at;
-        const struct slot *last = &object->slots[object_slots(&heap->view, object)];
-        for (struct slot *slot = object->slots < from ? from : object->slots;
-             slot < last && (char *)slot < end; slot++)
-            visit(context, slot);
-        size_t bytes = object_bytes(&heap->view, object);
-        ASSERT(bytes >= HEADER_BYTES);
-        if (object->class_index != CLASS_FILLER) {
+        const struct object *object = (void *)at;
+        uint32_t class_index = object_class_index(layout, object);
+        const struct object_class *class = &heap->view.classes[class_index];
+        uint32_t length = object_length(layout, class, object);
+        size_t bytes = class_bytes(class, length);
+        ASSERT(bytes >= min_object_bytes(layout));
+
+        char *first = (char *)object_slot(layout, class, object, 0);
+        const char *last = first + class_slots(class, length) * slot_bytes(layout);
+        const char *stop = last < end ? last : end;
+        for (char *slot = first < from ? from : first; slot < stop; slot += slot_bytes(layout))
+            visit(context, (struct slot *)slot);
+        if (!is_filler_class(layout, class_index)) {
             visited.objects++;
             visited.bytes += min_size((uintptr_t)at + bytes, (uintptr_t)end) -
                              max_size((uintptr_t)at, (uintptr_t)from);

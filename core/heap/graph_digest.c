@@ -13,9 +13,10 @@ static uint64_t fold(uint64_t hash, uint64_t value)
 
 static uint64_t follow_strong(struct graph_walk *walk, const struct slot *slots, size_t count)
 {
+    struct layout layout = walk->heap->view.layout;
     uint64_t hash = 0;
     for (size_t i = 0; i < count; i++) {
-        const struct object *target = slot_load(&slots[i]);
+        const struct object *target = slot_load(layout, slot_at(layout, slots, i));
         hash = fold(hash, target ? graph_walk_visit(walk, target) : 0);
     }
     return hash;
@@ -27,15 +28,15 @@ static uint64_t follow_roots(struct graph_walk *walk, size_t enqueued)
     uint64_t hash = follow_strong(walk, heap->roots.slots, heap->roots.count);
     for (size_t i = 0; i < heap->code_blobs.count; i++) {
         const struct code_blob *blob = heap->code_blobs.items[i];
-        hash = fold(hash, follow_strong(walk, blob->slots, blob->slot_count));
+        hash = fold(hash,
+                    follow_strong(walk, code_slot(heap->view.layout, blob, 0), blob->slot_count));
     }
     return fold(hash, follow_strong(walk, heap->cleared_references.slots, enqueued));
 }
 
 /* A pause may clear a weak reference to an unreachable object, or keep it: both count as 0. */
-static uint64_t fold_weak(const struct graph_walk *walk, uint64_t hash, const struct slot *slot)
+static uint64_t fold_weak(const struct graph_walk *walk, uint64_t hash, const struct object *target)
 {
-    const struct object *target = slot_load(slot);
     return fold(hash, target ? *graph_walk_cell(walk, target) : 0);
 }
 
@@ -44,20 +45,27 @@ static uint64_t hash_weak_edges(const struct graph_walk *walk, bool has_weak_obj
     const struct heap *heap = walk->heap;
     uint64_t hash = 0;
     for (size_t i = 0; i < heap->weak_roots.count; i++)
-        hash = fold_weak(walk, hash, &heap->weak_roots.slots[i]);
+        hash = fold_weak(walk, hash, root_load(&heap->weak_roots, i));
     for (size_t i = 0; has_weak_objects && i < walk->count; i++)
         if (class_of(&heap->view, walk->objects[i])->is_weak)
-            hash = fold_weak(walk, hash, walk->objects[i]->slots);
+            hash = fold_weak(walk, hash, load_reference(&heap->view, walk->objects[i], 0));
     return hash;
 }
 
 static uint64_t hash_content(const struct heap_view *view, const struct object *object)
 {
-    uint64_t hash = fold((uint64_t)object->class_index << 32 | object->length,
-                         object_mark(object) & ~MARK_AGE_MASK);
+    uint64_t class_index = object_class_index(view->layout, object);
+    uint32_t length = object_length(view->layout, class_of(view, object), object);
+    uint64_t hash = fold(class_index << 32 | length, object_mark(object) & ~MARK_AGE_MASK);
+    const char *at = (const char *)slot_of_object(view, object, object_slots(view, object));
     const char *end = (const char *)object + object_bytes(view, object);
-    for (const char *at = (const char *)&object->slots[object_slots(view, object)]; at < end;
-         at += WORD_BYTES) {
+    if ((uintptr_t)at % WORD_BYTES != 0) {
+        uint32_t half_word;
+        memcpy(&half_word, at, sizeof half_word);
+        hash = fold(hash, half_word);
+        at += sizeof half_word;
+    }
+    for (; at < end; at += WORD_BYTES) {
         uint64_t word;
         memcpy(&word, at, sizeof word);
         hash = fold(hash, word);
@@ -73,9 +81,11 @@ static void prefetch_ahead(const struct graph_walk *walk, size_t position)
     if (position + 16 >= walk->count)
         return;
     const struct object *soon = walk->objects[position + 16];
-    for (size_t i = 0; i < min_size(object_slots(&walk->heap->view, soon), 4); i++)
-        if (slot_load(&soon->slots[i]))
-            __builtin_prefetch(graph_walk_cell(walk, slot_load(&soon->slots[i])));
+    for (size_t i = 0; i < min_size(object_slots(&walk->heap->view, soon), 4); i++) {
+        const struct object *target = load_reference(&walk->heap->view, soon, i);
+        if (target)
+            __builtin_prefetch(graph_walk_cell(walk, target));
+    }
 }
 
 /* The first object of a walk whose digest differs from the earlier one. */
@@ -99,9 +109,9 @@ static struct difference walk_graph(struct graph_walk *walk, struct graph_digest
         struct object_digest is = {
             .content = hash_content(view, object) % (1U << 27),
             .age = mark_age(object_mark(object)) % (MAX_AGE + 1),
-            .edges = (uint32_t)follow_strong(walk, object->slots + weak, strong),
+            .edges = (uint32_t)follow_strong(walk, slot_of_object(view, object, weak), strong),
         };
-        digest->referents += weak && slot_load(&object->slots[0]);
+        digest->referents += weak && load_reference(view, object, 0);
         has_weak_objects |= weak;
         if (!before) {
             digest->objects[i] = is;
@@ -153,8 +163,9 @@ static bool check_enqueued(const struct heap *heap, const struct graph_digest *b
     if (after->referents + queue->count < before->referents + before->enqueued)
         return FAIL(error, "a weak reference was cleared, but not enqueued");
     for (size_t i = before->enqueued; i < queue->count; i++) {
-        const struct object *reference = slot_load(&queue->slots[i]);
-        if (!reference || !class_of(&heap->view, reference)->is_weak || slot_load(reference->slots))
+        const struct object *reference = root_load(queue, i);
+        if (!reference || !class_of(&heap->view, reference)->is_weak ||
+            load_reference(&heap->view, reference, 0))
             return FAIL(error, "what was enqueued is not a cleared weak reference");
     }
     return true;

@@ -15,12 +15,12 @@ void *map_sparse_table(size_t bytes)
 
 static size_t number_table_bytes(const struct heap *heap)
 {
-    return heap->view.bytes / HEADER_BYTES * sizeof(uint32_t);
+    return heap->view.bytes / min_object_bytes(heap->view.layout) * sizeof(uint32_t);
 }
 
 bool graph_walk_open(struct graph_walk *walk, const struct heap *heap, struct evac_error *error)
 {
-    size_t capacity = heap_used_bytes(heap) / HEADER_BYTES;
+    size_t capacity = heap_used_bytes(heap) / min_object_bytes(heap->view.layout);
     *walk = (struct graph_walk){
         .heap = heap,
         .numbers = map_sparse_table(number_table_bytes(heap)),
@@ -49,7 +49,7 @@ static void visit_collected_targets(struct graph_walk *walk, char *const *bounda
 {
     const struct heap *heap = walk->heap;
     for (size_t i = first_slot, count = object_slots(&heap->view, holder); i < count; i++) {
-        const struct object *target = slot_load(&holder->slots[i]);
+        const struct object *target = load_reference(&heap->view, holder, i);
         /* An object that marking found dead may hold stale references: see is_known_dead(). */
         if (view_contains(&heap->view, target) &&
             (const char *)target >= boundaries[view_region_index(&heap->view, target)] &&
@@ -83,7 +83,7 @@ struct object_name graph_walk_name(const struct graph_walk *walk, size_t positio
     for (size_t i = 0; i < position; i++) {
         const struct object *holder = walk->objects[i];
         for (size_t slot = 0; slot < object_slots(&heap->view, holder); slot++) {
-            if (slot_load(&holder->slots[slot]) != object)
+            if (load_reference(&heap->view, holder, slot) != object)
                 continue;
             snprintf(name.text, sizeof name.text,
                      "the object at %#zx (in slot %zu of the object at %#zx)",

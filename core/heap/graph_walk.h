@@ -8,7 +8,7 @@
 
 struct graph_walk {
     const struct heap *heap;
-    uint32_t *numbers; /* by address; no two objects start within HEADER_BYTES of each other */
+    uint32_t *numbers;             /* by address; no two objects start within min_object_bytes() */
     const struct object **objects; /* the queue: object number N is at N - 1 */
     size_t count;
     size_t capacity;
@@ -27,7 +27,8 @@ void *map_sparse_table(size_t bytes);
 /* Holds 0 until the walk meets the object. */
 static inline uint32_t *graph_walk_cell(const struct graph_walk *walk, const struct object *object)
 {
-    return &walk->numbers[((const char *)object - walk->heap->view.base) / HEADER_BYTES];
+    size_t offset = (size_t)((const char *)object - walk->heap->view.base);
+    return &walk->numbers[offset >> __builtin_ctzl(min_object_bytes(walk->heap->view.layout))];
 }
 
 /* Returns the object's number, and queues the object if it had none. */

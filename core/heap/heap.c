@@ -9,27 +9,56 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Far below G1's smallest, so that tests can have many regions in a small heap. */
-#define MIN_REGION_BYTES (64 * KIB)
-#define MAX_REGION_BYTES (32 * MIB)
+enum { INITIAL_CLASS_CAPACITY = 16 };
 
-static const struct object_class builtin_classes[BUILTIN_CLASS_COUNT] = {
-    [CLASS_FILLER] = {.fixed_bytes = HEADER_BYTES, .element_bytes = WORD_BYTES},
-    [CLASS_BYTE_ARRAY] = {.fixed_bytes = HEADER_BYTES, .element_bytes = 1},
-    [CLASS_REFERENCE_ARRAY] = {.fixed_bytes = HEADER_BYTES,
-                               .element_bytes = sizeof(struct slot),
-                               .element_slots = 1},
-    [CLASS_WEAK_REFERENCE] = {.fixed_bytes = HEADER_BYTES + 2 * sizeof(struct slot),
-                              .fixed_slots = 2,
-                              .is_weak = true},
-};
+static struct object_class instance_class(struct layout layout, uint32_t slots,
+                                          uint32_t primitive_bytes)
+{
+    return (struct object_class){.fixed_bytes =
+                                     (uint32_t)instance_bytes(layout, slots, primitive_bytes),
+                                 .fixed_slots = slots};
+}
+
+static struct object_class array_class(struct layout layout, size_t element_bytes)
+{
+    return (struct object_class){.fixed_bytes = (uint32_t)array_header_bytes(layout),
+                                 .element_bytes = (uint16_t)element_bytes};
+}
+
+static void define_builtin_classes(struct heap *heap)
+{
+    struct layout layout = heap->view.layout;
+    struct object_class *classes = heap->view.classes;
+    classes[CLASS_FILLER] = array_class(layout, sizeof(int32_t));
+    classes[CLASS_BYTE_ARRAY] = array_class(layout, 1);
+    classes[CLASS_REFERENCE_ARRAY] = array_class(layout, slot_bytes(layout));
+    classes[CLASS_REFERENCE_ARRAY].element_slots = 1;
+    classes[CLASS_WEAK_REFERENCE] = instance_class(layout, 2, 0);
+    classes[CLASS_WEAK_REFERENCE].is_weak = true;
+    heap->class_count = BUILTIN_CLASS_COUNT;
+    if (layout.kind == LAYOUT_COMPACT)
+        classes[heap->class_count++] = instance_class(layout, 0, 0); /* CLASS_WORD_FILLER */
+}
+
+static void set_layout(struct heap *heap, enum layout_kind kind)
+{
+    heap->view.layout = (struct layout){kind, (uintptr_t)heap->view.base - WORD_BYTES};
+    heap->roots.layout = heap->weak_roots.layout = heap->cleared_references.layout =
+        heap->view.layout;
+    define_builtin_classes(heap);
+}
 
 static bool check_config(const struct heap_config *config, struct evac_error *error)
 {
     if (!is_power_of_two(config->region_bytes) || config->region_bytes < MIN_REGION_BYTES ||
         config->region_bytes > MAX_REGION_BYTES)
-        return FAIL(error, "a region of %zu bytes is not a power of two up to 32 MiB",
+        return FAIL(error, "a region of %zu bytes is not a power of two up to 512 MiB",
                     config->region_bytes);
+    if (config->layout != LAYOUT_WIDE && config->bytes >= NARROW_HEAP_LIMIT_BYTES)
+        return FAIL(error,
+                    "a heap of %zu MiB is too large for 4-byte references: "
+                    "from 32 GiB on, only the wide layout reaches all of it",
+                    config->bytes / MIB);
     if (config->bytes > MAX_HEAP_BYTES)
         return FAIL(error, "a heap of %zu bytes is past the limit, 1 TiB", config->bytes);
     if (config->bytes < round_up(config->old_bytes, config->region_bytes) + config->region_bytes)
@@ -52,7 +81,8 @@ static bool allocate_tables(struct heap *heap)
 {
     heap->view.base = memory_map(heap->view.bytes, max_size(heap->region_bytes, HUGE_PAGE_BYTES));
     heap->view.summaries = calloc(heap->region_count, sizeof *heap->view.summaries);
-    heap->view.classes = malloc(sizeof builtin_classes);
+    heap->class_capacity = INITIAL_CLASS_CAPACITY;
+    heap->view.classes = calloc(heap->class_capacity, sizeof *heap->view.classes);
     heap->regions = memory_allocate_aligned(heap->region_count * sizeof *heap->regions);
     heap->free_bits = calloc(divide_up(heap->region_count, 64), sizeof *heap->free_bits);
     heap->cards = memory_map(card_count(heap), 0);
@@ -164,8 +194,7 @@ struct heap *heap_create(const struct heap_config *config, struct pool *pool,
         heap_destroy(heap);
         return NULL;
     }
-    memcpy(heap->view.classes, builtin_classes, sizeof builtin_classes);
-    heap->class_count = BUILTIN_CLASS_COUNT;
+    set_layout(heap, config->layout);
     heap->card_buffer_capacity = config->card_buffer_capacity ? config->card_buffer_capacity : 256;
 
     divide_into_partitions(heap, config, pool);
@@ -230,17 +259,33 @@ void heap_destroy(struct heap *heap)
     free(heap);
 }
 
-uint32_t heap_define_class(struct heap *heap, uint32_t slots, uint32_t payload_bytes)
+static size_t class_room(const struct heap *heap)
 {
-    size_t bytes = round_up(HEADER_BYTES + slots * sizeof(struct slot) + payload_bytes, WORD_BYTES);
-    if (bytes > UINT32_MAX)
+    uint32_t limit = heap->view.layout.kind == LAYOUT_COMPACT ? COMPACT_CLASS_LIMIT : INT32_MAX;
+    return limit - heap->class_count;
+}
+
+bool heap_check_class_room(const struct heap *heap, size_t classes, struct evac_error *error)
+{
+    return classes <= class_room(heap) ||
+           FAIL(error, "too many classes: %s header has room for %zu more, not %zu",
+                heap->view.layout.kind == LAYOUT_COMPACT ? "a compact" : "the", class_room(heap),
+                classes);
+}
+
+uint32_t heap_define_instance_class(struct heap *heap, uint32_t slots, uint32_t primitive_bytes)
+{
+    struct layout layout = heap->view.layout;
+    if (class_room(heap) == 0 || instance_bytes(layout, slots, primitive_bytes) > UINT32_MAX)
         return 0;
-    struct object_class *classes =
-        reallocarray(heap->view.classes, heap->class_count + 1, sizeof *classes);
-    if (!classes)
-        return 0;
-    heap->view.classes = classes;
-    classes[heap->class_count] =
-        (struct object_class){.fixed_bytes = (uint32_t)bytes, .fixed_slots = slots};
+    if (heap->class_count == heap->class_capacity) {
+        struct object_class *classes =
+            reallocarray(heap->view.classes, 2 * (size_t)heap->class_capacity, sizeof *classes);
+        if (!classes)
+            return 0;
+        heap->view.classes = classes;
+        heap->class_capacity *= 2;
+    }
+    heap->view.classes[heap->class_count] = instance_class(layout, slots, primitive_bytes);
     return heap->class_count++;
 }

@@ -17,6 +17,9 @@
 #include "platform/pointer_list.h"
 #include "platform/pool.h"
 
+/* The least is far below G1's, so that tests can have many regions in a small heap. */
+#define MIN_REGION_BYTES (64 * KIB)
+#define MAX_REGION_BYTES (512 * MIB)
 #define MAX_HEAP_BYTES (1024 * GIB) /* keeps a card number within 32 bits */
 
 enum { MAX_PARTITIONS = MAX_NODES + 1 };
@@ -106,6 +109,7 @@ struct heap {
     size_t region_bytes;
     uint32_t region_count;
     uint32_t class_count;
+    uint32_t class_capacity;
     struct region *regions;
 
     struct partition partitions[MAX_PARTITIONS];
@@ -175,7 +179,13 @@ void heap_reset(struct heap *heap);
 /* Ends a marking cycle at any stage: clears the bitmap and resets every region's TAMS. */
 void heap_forget_marks(struct heap *heap);
 
-/* A class of instances, sized as instance_bytes(). Returns its index, or 0 if there is no room. */
+/* False, with the reason, if the headers cannot tell so many further classes apart. */
+bool heap_check_class_room(const struct heap *heap, size_t classes, struct evac_error *error);
+
+/*
+ * A class of instances, sized as instance_bytes(). Returns its index, or 0 if an instance would
+ * take 4 GiB, memory has run out or heap_check_class_room() refuses.
+ */
 uint32_t heap_define_instance_class(struct heap *heap, uint32_t slots, uint32_t primitive_bytes);
 
 static inline bool view_contains(const struct heap_view *view, const void *address)
@@ -198,11 +208,17 @@ static inline bool view_same_region(const struct heap_view *view, const void *a,
     return ((uintptr_t)a ^ (uintptr_t)b) >> view->region_shift == 0;
 }
 
-/* These six read the header, so no worker may be forwarding the object: see class_index_with(). */
+/* These seven read the header, so no worker may be forwarding the object: see class_index_with().
+ */
 static inline const struct object_class *class_of(const struct heap_view *view,
                                                   const struct object *object)
 {
     return &view->classes[object_class_index(view->layout, object)];
+}
+
+static inline bool is_filler(const struct heap_view *view, const struct object *object)
+{
+    return is_filler_class(view->layout, object_class_index(view->layout, object));
 }
 
 static inline size_t object_bytes(const struct heap_view *view, const struct object *object)

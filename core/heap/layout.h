@@ -4,10 +4,10 @@
  *                   0          8         12         16
  *     wide          | mark     | class   | length*  | 8-byte references ...
  *     compressed    | mark     | class   | length*, then 4-byte references ...
- *     compact       | mark     | length*, then 4-byte references ...      (the class is in the
- * mark)
+ *     compact       | mark     | length*, then 4-byte references ...
  *
  *     * Only an array has a length. A wide instance keeps an int field there.
+ *       A compact header has the class in the mark.
  *
  * Code that is not hot passes the heap's layout around and branches on it. A copy loop is written
  * once as an ALWAYS_INLINE function of the layout, and SPECIALISE() compiles it for each.

@@ -24,7 +24,7 @@ struct object {
  *     bit  2      beside 01: the object is forwarded to itself, and keeps its other bits
  *     bits 3-6    the age
  *     bits 8-38   the identity hash
- *     bits 42-63  with compact headers, the class
+ *     bits 42-63  with compact headers, the class; in `compressed`, MARK_COMPRESSED; in `wide`, 0
  */
 #define MARK_STATE_MASK UINT64_C(3)
 #define MARK_UNLOCKED UINT64_C(1)
@@ -36,6 +36,8 @@ struct object {
 #define MARK_HASH_MASK ((uint64_t)INT32_MAX << MARK_HASH_SHIFT)
 #define MARK_CLASS_SHIFT 42
 #define MARK_CLASS_MASK (UINT64_MAX << MARK_CLASS_SHIFT)
+#define MARK_COMPRESSED (UINT64_C(1) << 63) /* for evac_load(), which has no heap to ask */
+#define COMPACT_CLASS_LIMIT (UINT32_C(1) << (64 - MARK_CLASS_SHIFT))
 
 /*
  * This load and the store below are relaxed, with the CAS in try_forward() as partner: a mark word
@@ -65,8 +67,9 @@ static inline bool mark_is_forwarded(uint64_t mark)
 /* The mark of a new object. */
 static ALWAYS_INLINE uint64_t initial_mark(struct layout layout, uint32_t class_index)
 {
-    return MARK_UNLOCKED |
-           (layout.kind == LAYOUT_COMPACT ? (uint64_t)class_index << MARK_CLASS_SHIFT : 0);
+    if (layout.kind == LAYOUT_COMPACT)
+        return MARK_UNLOCKED | (uint64_t)class_index << MARK_CLASS_SHIFT;
+    return layout.kind == LAYOUT_COMPRESSED ? MARK_UNLOCKED | MARK_COMPRESSED : MARK_UNLOCKED;
 }
 
 static inline void object_set_hash(struct object *object, uint32_t hash)
@@ -96,6 +99,12 @@ enum builtin_class {
     /* Only a compact heap has gaps of one word, and this class for them. */
     CLASS_WORD_FILLER = BUILTIN_CLASS_COUNT,
 };
+
+static ALWAYS_INLINE bool is_filler_class(struct layout layout, uint32_t class_index)
+{
+    return class_index == CLASS_FILLER ||
+           (layout.kind == LAYOUT_COMPACT && class_index == CLASS_WORD_FILLER);
+}
 
 static inline bool class_is_array(const struct object_class *class)
 {

@@ -9,12 +9,12 @@
 
 /*
  * Saves a mark word if it has a hash. `place` is the object's final address. An age alone is not
- * worth saving, because the object becomes old.
+ * worth saving, because the object becomes old. Other objects get their initial_mark() again.
  */
 static inline void preserve_mark(struct pointer_list *preserved, struct object *place,
                                  uint64_t mark)
 {
-    if ((mark & ~MARK_AGE_MASK) != MARK_UNLOCKED) {
+    if ((mark & ~(MARK_AGE_MASK | MARK_CLASS_MASK)) != MARK_UNLOCKED) {
         pointer_list_push(preserved, place);
         pointer_list_push(preserved, (void *)(uintptr_t)mark);
     }

@@ -7,13 +7,13 @@ bool root_set_add(struct root_set *set, struct object *target)
 {
     if (set->count == set->capacity) {
         size_t capacity = max_size(2 * set->capacity, 16);
-        struct slot *slots = reallocarray(set->slots, capacity, sizeof *slots);
+        struct slot *slots = reallocarray(set->slots, capacity, slot_bytes(set->layout));
         if (!slots)
             return false;
         set->slots = slots;
         set->capacity = capacity;
     }
-    slot_store(&set->slots[set->count++], target);
+    root_store(set, set->count++, target);
     return true;
 }
 
@@ -27,9 +27,12 @@ void heap_register_code_root(struct heap *heap, struct code_blob *blob, const st
 
 void heap_register_code(struct heap *heap, struct code_blob *blob)
 {
-    for (uint32_t i = 0; i < blob->slot_count; i++)
-        if (slot_load(&blob->slots[i]))
-            heap_register_code_root(heap, blob, slot_load(&blob->slots[i]));
+    struct layout layout = heap->view.layout;
+    for (uint32_t i = 0; i < blob->slot_count; i++) {
+        const struct object *target = slot_load(layout, code_slot(layout, blob, i));
+        if (target)
+            heap_register_code_root(heap, blob, target);
+    }
 }
 
 bool heap_add_code(struct heap *heap, struct object *const *targets, uint32_t count)
@@ -37,13 +40,14 @@ bool heap_add_code(struct heap *heap, struct object *const *targets, uint32_t co
     struct pointer_list *blobs = &heap->code_blobs;
     if (blobs->count == blobs->capacity && !pointer_list_grow(blobs))
         return false;
-    struct code_blob *blob = calloc(1, sizeof *blob + count * sizeof blob->slots[0]);
+    struct layout layout = heap->view.layout;
+    struct code_blob *blob = calloc(1, sizeof *blob + count * slot_bytes(layout));
     if (!blob)
         return false;
     blobs->items[blobs->count++] = blob;
     blob->slot_count = count;
     for (uint32_t i = 0; i < count; i++)
-        slot_store(&blob->slots[i], targets[i]);
+        slot_store(layout, code_slot(layout, blob, i), targets[i]);
     heap_register_code(heap, blob);
     return !heap->lost_metadata;
 }
@@ -51,7 +55,7 @@ bool heap_add_code(struct heap *heap, struct object *const *targets, uint32_t co
 static void root_set_release(struct root_set *set)
 {
     free(set->slots);
-    *set = (struct root_set){0};
+    *set = (struct root_set){.layout = set->layout};
 }
 
 void roots_release(struct heap *heap)

@@ -44,6 +44,25 @@ static bool check_block_offsets(const struct checker *checker, const char *start
     return true;
 }
 
+/* Reads nothing beyond `room`. */
+static bool is_whole_object(const struct heap *heap, const struct object *object, size_t room)
+{
+    struct layout layout = heap->view.layout;
+    if (room < min_object_bytes(layout))
+        return false;
+    uint32_t class_index = object_class_index(layout, object);
+    return class_index != 0 && class_index < heap->class_count &&
+           heap->view.classes[class_index].fixed_bytes <= room &&
+           object_bytes(&heap->view, object) <= room;
+}
+
+/* Only the age and the hash may differ from a new object's. */
+static bool has_sound_mark(struct layout layout, const struct object *object)
+{
+    return (object_mark(object) & ~(MARK_AGE_MASK | MARK_HASH_MASK)) ==
+           initial_mark(layout, object_class_index(layout, object));
+}
+
 static bool check_walkable(const struct checker *checker, const struct region *region)
 {
     const struct heap *heap = checker->heap;
@@ -52,18 +71,20 @@ static bool check_walkable(const struct checker *checker, const struct region *r
     for (const char *at = region->bottom; at < top;) {
         const struct object *object = (const void *)at;
         size_t offset = heap_offset(checker->heap, at), room = (size_t)(limit - at);
-        if (room < HEADER_BYTES || object->class_index == 0 ||
-            object->class_index >= heap->class_count || object_bytes(&heap->view, object) > room)
+        /* A forwarding pointer leaves no class in a compact header, so name it as the cause. */
+        bool has_lost_class = heap->view.layout.kind == LAYOUT_COMPACT &&
+                              (object_mark(object) & MARK_STATE_MASK) == MARK_FORWARDED;
+        if (!has_lost_class && !is_whole_object(heap, object, room))
             return FAIL(checker->error, "region %td is not walkable: no whole object at %#zx",
                         region - heap->regions, offset);
-        if ((object_mark(object) & MARK_STATE_MASK) != MARK_UNLOCKED)
+        if (!has_sound_mark(heap->view.layout, object))
             return FAIL(checker->error, "the object at %#zx has a forwarded or broken mark",
                         offset);
 
         size_t bytes = object_bytes(&heap->view, object);
         if (!is_young(region) && !check_block_offsets(checker, at, bytes))
             return false;
-        if (object->class_index != CLASS_FILLER && !is_known_dead(heap, object))
+        if (!is_filler(&heap->view, object) && !is_known_dead(heap, object))
             set_bit(checker->object_starts, offset / WORD_BYTES);
         at += bytes;
     }
@@ -125,7 +146,7 @@ static bool is_remembered(const struct heap *heap, const struct slot *slot,
 
 static bool fail_reference(const struct checker *checker, const struct object *object, size_t slot)
 {
-    const struct object *target = slot_load(&object->slots[slot]);
+    const struct object *target = load_reference(&checker->heap->view, object, slot);
     char holder[48];
     snprintf(holder, sizeof holder, "the object at %#zx", heap_offset(checker->heap, object));
     if (!is_object(checker, target))
@@ -142,10 +163,10 @@ static bool check_references(const struct checker *checker, const struct region 
         const struct object *object = (const void *)at;
         size_t count = is_known_dead(checker->heap, object) ? 0 : object_slots(view, object);
         for (size_t i = 0; i < count; i++) {
-            const struct object *target = slot_load(&object->slots[i]);
-            if (target &&
-                !(is_object(checker, target) &&
-                  (is_young(region) || is_remembered(checker->heap, &object->slots[i], target))))
+            const struct slot *slot = slot_of_object(view, object, i);
+            const struct object *target = slot_load(view->layout, slot);
+            if (target && !(is_object(checker, target) &&
+                            (is_young(region) || is_remembered(checker->heap, slot, target))))
                 return fail_reference(checker, object, i);
         }
         at += object_bytes(view, object);
@@ -156,9 +177,12 @@ static bool check_references(const struct checker *checker, const struct region 
 static bool check_roots(const struct checker *checker, const char *name, const struct slot *slots,
                         size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        if (slot_load(&slots[i]) && !is_object(checker, slot_load(&slots[i])))
-            return fail_stale(checker, name, i, slot_load(&slots[i]));
+    struct layout layout = checker->heap->view.layout;
+    for (size_t i = 0; i < count; i++) {
+        const struct object *target = slot_load(layout, slot_at(layout, slots, i));
+        if (target && !is_object(checker, target))
+            return fail_stale(checker, name, i, target);
+    }
     return true;
 }
 
@@ -168,10 +192,11 @@ static bool check_code_blob(const struct checker *checker, const struct code_blo
     if (atomic_load_explicit(&blob->claimed, memory_order_relaxed))
         return FAIL(checker->error,
                     "a code blob is still claimed, so the next pause would skip it");
-    if (!check_roots(checker, "a code blob", blob->slots, blob->slot_count))
+    struct layout layout = checker->heap->view.layout;
+    if (!check_roots(checker, "a code blob", code_slot(layout, blob, 0), blob->slot_count))
         return false;
     for (size_t i = 0; i < blob->slot_count; i++) {
-        const struct object *target = slot_load(&blob->slots[i]);
+        const struct object *target = slot_load(layout, code_slot(layout, blob, i));
         if (!target)
             continue;
         const struct pointer_list *filed = &region_of(checker->heap, target)->code_roots;

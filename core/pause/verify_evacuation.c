@@ -95,7 +95,8 @@ static bool survivor_space_ran_out(const struct evacuation *evacuation)
     unsigned with_room = 0;
     for (size_t i = 0; i < heap->young_regions.count; i++)
         with_room +=
-            region_used_bytes(heap->young_regions.items[i]) + HEADER_BYTES < heap->region_bytes / 2;
+            region_used_bytes(heap->young_regions.items[i]) + min_object_bytes(heap->view.layout) <
+            heap->region_bytes / 2;
     return with_room < heap->young_partition_count;
 }
 
@@ -172,7 +173,7 @@ static const struct object *skip_fillers(const struct heap *heap, size_t region,
 {
     for (; at < region_top(&heap->regions[region]);
          at += object_bytes(&heap->view, (const void *)at))
-        if (((const struct object *)at)->class_index != CLASS_FILLER)
+        if (!is_filler(&heap->view, (const void *)at))
             return (const void *)at;
     return NULL;
 }

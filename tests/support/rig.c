@@ -23,7 +23,7 @@ struct rig rig_open(struct rig_config config)
     rig.collector = collector_create(rig.heap, rig.pool, config.engine ? config.engine : &g1_engine,
                                      &config.options, &error);
     assert_succeeds(rig.collector, error);
-    rig.node_class = heap_define_class(rig.heap, 2, 0);
+    rig.node_class = heap_define_instance_class(rig.heap, 2, 0);
     assert_has_memory(rig.node_class);
     return rig;
 }
@@ -43,12 +43,32 @@ struct object *rig_new(struct rig *rig, uint32_t class_index, uint32_t length)
     return object;
 }
 
+struct slot *rig_slot(const struct rig *rig, const struct object *holder, size_t index)
+{
+    return slot_of_object(&rig->heap->view, holder, index);
+}
+
+struct object *rig_load(const struct rig *rig, const struct object *holder, size_t index)
+{
+    return load_reference(&rig->heap->view, holder, index);
+}
+
+void rig_store(struct rig *rig, struct object *holder, size_t index, struct object *target)
+{
+    heap_store(rig->heap, rig_slot(rig, holder, index), target);
+}
+
+size_t rig_node_bytes(const struct rig *rig)
+{
+    return class_bytes(&rig->heap->view.classes[rig->node_class], 0);
+}
+
 static struct object *with_children(struct rig *rig, struct object *node, struct object *left,
                                     struct object *right)
 {
     assert_non_null(node);
-    heap_store(rig->heap, &node->slots[0], left);
-    heap_store(rig->heap, &node->slots[1], right);
+    rig_store(rig, node, 0, left);
+    rig_store(rig, node, 1, right);
     return node;
 }
 
@@ -86,7 +106,7 @@ size_t rig_add_root(struct rig *rig, struct object *target)
 
 struct object *rig_root(const struct rig *rig, size_t index)
 {
-    return slot_load(&rig->heap->roots.slots[index]);
+    return root_load(&rig->heap->roots, index);
 }
 
 const uint64_t *rig_pause(struct rig *rig, const struct plan *plan)

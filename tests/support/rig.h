@@ -8,7 +8,7 @@
 #include "heap/verify.h"
 #include "pause/verifier.h"
 
-/* Zeros give g1 on one worker, and 4 MiB in regions of 64 KiB. */
+/* Zeros give g1 on one worker, and 4 MiB in regions of 64 KiB, laid out wide. */
 struct rig_config {
     const struct engine_type *engine;
     unsigned workers;
@@ -23,7 +23,7 @@ struct rig {
     struct pool *pool;
     struct heap *heap;
     struct collector *collector;
-    uint32_t node_class; /* two references, 32 bytes */
+    uint32_t node_class; /* two references: 32, 24 or 16 bytes, by layout */
 };
 
 struct rig rig_open(struct rig_config config);
@@ -34,6 +34,10 @@ struct object *rig_node(struct rig *rig, struct object *left, struct object *rig
 struct object *rig_old_node(struct rig *rig, struct object *left, struct object *right);
 struct object *rig_list(struct rig *rig, size_t nodes);
 struct object *rig_tree(struct rig *rig, unsigned depth);
+struct slot *rig_slot(const struct rig *rig, const struct object *holder, size_t index);
+struct object *rig_load(const struct rig *rig, const struct object *holder, size_t index);
+void rig_store(struct rig *rig, struct object *holder, size_t index, struct object *target);
+size_t rig_node_bytes(const struct rig *rig);
 size_t rig_add_root(struct rig *rig, struct object *target);
 struct object *rig_root(const struct rig *rig, size_t index);
 
@@ -44,7 +48,9 @@ const uint64_t *rig_young_pause(struct rig *rig);
 #define for_each_engine(engine) \
     for (size_t engine##_index = 0; ((engine) = engine_at(engine##_index)); engine##_index++)
 
-/* In a buffer of 1024 bytes. A PLAB holds room for a filler back, and a copy cache does not. */
+#define for_each_layout(kind) for (enum layout_kind kind = 0; kind < LAYOUT_KINDS; kind++)
+
+/* Wide, in 1024 bytes. A PLAB holds room for a filler back, and a copy cache does not. */
 static inline size_t nodes_per_buffer(const struct engine_type *engine)
 {
     return engine == &copy_forward_engine ? 32 : 31;
