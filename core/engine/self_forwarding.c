@@ -44,14 +44,22 @@ void count_failed_object(struct thread_state *state, const struct object *object
     state->failed_bytes += object_bytes(&state->view, object);
 }
 
+/* A pointer would overwrite a compact header's class, and no copy would hold it. */
+static bool forwards_by_bit(const struct thread_state *state)
+{
+    return state->view.layout.kind == LAYOUT_COMPACT;
+}
+
 bool self_forward(struct thread_state *state, struct object *object, uint64_t *mark)
 {
     take_injected_failure(state);
-    uint64_t original = *mark;
-    if (!try_forward(object, mark, forwarding_to(object, SPACE_OLD)))
+    uint64_t original = *mark, to_itself = forwarding_to(object, SPACE_OLD);
+    bool by_bit = forwards_by_bit(state);
+    if (!try_forward(object, mark, by_bit ? original | MARK_SELF_FORWARDED : to_itself))
         return false;
-    *mark = forwarding_to(object, SPACE_OLD);
-    preserve_mark(&state->preserved_marks, object, original);
+    *mark = to_itself;
+    if (!by_bit)
+        preserve_mark(&state->preserved_marks, object, original);
     count_failed_object(state, object);
     return true;
 }
@@ -61,23 +69,34 @@ void keep_in_place(struct thread_state *state, struct object *object, size_t byt
     const struct heap_view *view = &state->view;
     object_set_mark(object, mark);
     record_block(state->heap, object, bytes);
+    const struct slot *first = slot_of_object(view, object, 0);
     for (size_t i = 0, count = object_slots(view, object); i < count; i++) {
-        struct object *target = slot_load(&object->slots[i]);
+        struct slot *slot = slot_at(view->layout, first, i);
+        struct object *target = slot_load(view->layout, slot);
         if (target && view_summary(view, target)->tracked)
-            log_card(state, &object->slots[i]);
+            log_card(state, slot);
     }
+}
+
+/* The mark word that a self-forwarded object gets back. */
+static uint64_t mark_after_failure(const struct thread_state *state, const struct object *object)
+{
+    return forwards_by_bit(state) ? object_mark(object) & ~MARK_SELF_FORWARDED : MARK_UNLOCKED;
 }
 
 void remove_self_forwards(struct thread_state *state, struct region *region)
 {
+    const struct heap_view *view = &state->view;
     char *gap = region->bottom, *top = region_top(region);
     for (char *at = gap; at < top;) {
-        struct object *object = (void *)at;
-        size_t bytes = object_bytes(&state->view, object);
-        if (forwarded_survivor(object) == object) {
+        struct object *object = (void *)at, *survivor = forwarded_survivor(object);
+        /* Of an object with a compact header that was evacuated, only the copy has the class. */
+        bool lost_class = survivor && view->layout.kind == LAYOUT_COMPACT;
+        size_t bytes = object_bytes(view, lost_class ? survivor : object);
+        if (survivor == object) {
             if (gap < at)
                 heap_fill(state->heap, gap, (size_t)(at - gap));
-            keep_in_place(state, object, bytes, MARK_UNLOCKED);
+            keep_in_place(state, object, bytes, mark_after_failure(state, object));
             gap = at + bytes;
         }
         at += bytes;

@@ -1,6 +1,9 @@
 /*
  * Evacuation failure, as G1 handles it. An object that cannot be copied is forwarded to itself and
  * scanned in place. Its region becomes old, and is made walkable again after the evacuation.
+ *
+ * It is forwarded either by a pointer, which overwrites its mark word, or by one bit of the mark
+ * (JDK-8305898), which keeps its hash, its age and a compact header's class.
  */
 #pragma once
 
@@ -30,12 +33,12 @@ void keep_in_place(struct thread_state *state, struct object *object, size_t byt
 
 /*
  * Races to forward an object to itself. True if we won, and so must scan it. Either way, `*mark`
- * becomes the forwarding pointer that is installed.
+ * becomes a forwarding pointer to the survivor, even if a bit stands for it in the object.
  */
 bool self_forward(struct thread_state *state, struct object *object, uint64_t *mark);
 
 /*
- * A recover() for engines that self-forward. Objects that stayed get a fresh mark word and cards,
- * and the gaps between them become fillers. The pause then restores mark words that held a hash.
+ * A recover() for engines that self-forward. Objects that stayed get a plain mark word and cards,
+ * and the gaps between them become fillers. The pause then restores hashes that pointers overwrote.
  */
 void remove_self_forwards(struct thread_state *state, struct region *region);
