@@ -15,7 +15,7 @@ static struct object **old_nodes(struct rig *rig, size_t regions)
 
 static void link_old(struct rig *rig, struct object *holder, struct object *target)
 {
-    heap_store(rig->heap, &holder->slots[0], target);
+    rig_store(rig, holder, 0, target);
 }
 
 static void logged_and_refined_cards_are_scanned_once_and_redirtied(void **state)
@@ -64,7 +64,7 @@ static void without_redirtying_the_verifier_fails(void **state)
         assert_succeeds(heap_verify_structure(rig.heap, &error), error);
         assert_int_equal(rig.collector->record.values[METRIC_REDIRTIED_CARDS], 1);
         /* Undo that phase: clean the card, and leave it in the log. */
-        rig.heap->cards[card_of(rig.heap, rig_root(&rig, 0)->slots)] = CARD_CLEAN;
+        rig.heap->cards[card_of(rig.heap, rig_slot(&rig, rig_root(&rig, 0), 0))] = CARD_CLEAN;
         assert_false(heap_verify_structure(rig.heap, &error));
         assert_contains(error.message, "has no card and no remembered-set entry");
         rig_close(&rig);
@@ -147,29 +147,32 @@ static void weak_references_follow_the_living_and_lose_the_dead(void **state)
 {
     const struct engine_type *engine;
     for_each_engine (engine) {
-        struct rig rig = rig_open((struct rig_config){engine, 2});
-        struct object *referents[] = {rig_list(&rig, 2), rig_list(&rig, 5),
-                                      rig_old_node(&rig, NULL, NULL)};
-        for (size_t i = 0; i < COUNT_OF(referents); i++) {
-            struct object *reference = rig_new(&rig, CLASS_WEAK_REFERENCE, 0);
-            slot_store(&reference->slots[0], referents[i]);
-            rig_add_root(&rig, reference);
-            assert_true(root_set_add(&rig.heap->weak_roots, referents[i]));
-        }
-        size_t strong = rig_add_root(&rig, referents[0]);
+        for_each_layout(kind)
+        {
+            struct rig rig = rig_open((struct rig_config){engine, 2, .heap.layout = kind});
+            struct object *referents[] = {rig_list(&rig, 2), rig_list(&rig, 5),
+                                          rig_old_node(&rig, NULL, NULL)};
+            for (size_t i = 0; i < COUNT_OF(referents); i++) {
+                struct object *reference = rig_new(&rig, CLASS_WEAK_REFERENCE, 0);
+                rig_store(&rig, reference, 0, referents[i]);
+                rig_add_root(&rig, reference);
+                assert_true(root_set_add(&rig.heap->weak_roots, referents[i]));
+            }
+            size_t strong = rig_add_root(&rig, referents[0]);
 
-        const uint64_t *values = rig_young_pause(&rig);
-        assert_int_equal(values[METRIC_COPIED_OBJECTS], 3 + 2);
-        assert_int_equal(values[METRIC_DISCOVERED_REFERENCES], 2);
-        assert_int_equal(values[METRIC_DEAD_WEAK_ROOTS], 1);
-        struct object *expected[] = {rig_root(&rig, strong), NULL, referents[2]};
-        for (size_t i = 0; i < COUNT_OF(expected); i++) {
-            assert_ptr_equal(slot_load(&rig_root(&rig, i)->slots[0]), expected[i]);
-            assert_ptr_equal(slot_load(&rig.heap->weak_roots.slots[i]), expected[i]);
+            const uint64_t *values = rig_young_pause(&rig);
+            assert_int_equal(values[METRIC_COPIED_OBJECTS], 3 + 2);
+            assert_int_equal(values[METRIC_DISCOVERED_REFERENCES], 2);
+            assert_int_equal(values[METRIC_DEAD_WEAK_ROOTS], 1);
+            struct object *expected[] = {rig_root(&rig, strong), NULL, referents[2]};
+            for (size_t i = 0; i < COUNT_OF(expected); i++) {
+                assert_ptr_equal(rig_load(&rig, rig_root(&rig, i), 0), expected[i]);
+                assert_ptr_equal(root_load(&rig.heap->weak_roots, i), expected[i]);
+            }
+            assert_int_equal(rig.heap->cleared_references.count, 1);
+            assert_ptr_equal(root_load(&rig.heap->cleared_references, 0), rig_root(&rig, 1));
+            rig_close(&rig);
         }
-        assert_int_equal(rig.heap->cleared_references.count, 1);
-        assert_ptr_equal(slot_load(&rig.heap->cleared_references.slots[0]), rig_root(&rig, 1));
-        rig_close(&rig);
     }
 }
 
@@ -177,17 +180,22 @@ static void code_roots_move_with_their_targets(void **state)
 {
     const struct engine_type *engine;
     for_each_engine (engine) {
-        struct rig rig = rig_open((struct rig_config){engine, 2});
-        struct object *targets[] = {rig_list(&rig, 4), rig_old_node(&rig, NULL, NULL),
-                                    rig_list(&rig, 3)};
-        assert_true(heap_add_code(rig.heap, targets, COUNT_OF(targets)));
-        const struct code_blob *blob = rig.heap->code_blobs.items[0];
-        for (int pause = 0; pause < 3; pause++) {
-            assert_int_equal(rig_young_pause(&rig)[METRIC_COPIED_OBJECTS], 7);
-            assert_int_equal(region_of(rig.heap, slot_load(&blob->slots[0]))->code_roots.count, 1);
-            assert_int_equal(region_of(rig.heap, targets[1])->code_roots.count, 1);
+        for_each_layout(kind)
+        {
+            struct rig rig = rig_open((struct rig_config){engine, 2, .heap.layout = kind});
+            struct object *targets[] = {rig_list(&rig, 4), rig_old_node(&rig, NULL, NULL),
+                                        rig_list(&rig, 3)};
+            assert_true(heap_add_code(rig.heap, targets, COUNT_OF(targets)));
+            const struct code_blob *blob = rig.heap->code_blobs.items[0];
+            struct layout layout = rig.heap->view.layout;
+            for (int pause = 0; pause < 3; pause++) {
+                assert_int_equal(rig_young_pause(&rig)[METRIC_COPIED_OBJECTS], 7);
+                struct object *moved = slot_load(layout, code_slot(layout, blob, 0));
+                assert_int_equal(region_of(rig.heap, moved)->code_roots.count, 1);
+                assert_int_equal(region_of(rig.heap, targets[1])->code_roots.count, 1);
+            }
+            rig_close(&rig);
         }
-        rig_close(&rig);
     }
 }
 
@@ -198,8 +206,8 @@ static void a_heap_that_is_really_full_keeps_its_objects_in_place(void **state)
         struct rig rig = rig_open(
             (struct rig_config){engine, .heap.bytes = 4 * 64 * KIB, .options.lab_bytes = 1024});
         struct object *head = rig_list(&rig, 3 * NODES_PER_REGION), *tail = head;
-        while (slot_load(&tail->slots[0]))
-            tail = slot_load(&tail->slots[0]);
+        while (rig_load(&rig, tail, 0))
+            tail = rig_load(&rig, tail, 0);
         object_set_hash(tail, 77);
         rig_add_root(&rig, head);
 

@@ -138,9 +138,22 @@ struct scan_counts {
     uint64_t object_bytes;
 };
 
+/* Inlined with its visitor, so that the layout stays a compile-time constant. */
+struct card_visit {
+    struct layout layout;
+    struct slot_batch *batch;
+};
+
+static ALWAYS_INLINE void add_card_slot(void *context, struct slot *slot)
+{
+    const struct card_visit *visit = context;
+    batch_add(visit->layout, visit->batch, slot);
+}
+
 /* Scans each run of dirty cards in a chunk. The worker has claimed it, so it needs no atomics. */
-static void scan_chunk(struct heap *heap, size_t first_card, size_t cards, struct slot_batch *batch,
-                       struct scan_counts *counts)
+static ALWAYS_INLINE void scan_chunk(struct layout layout, struct heap *heap, size_t first_card,
+                                     size_t cards, struct slot_batch *batch,
+                                     struct scan_counts *counts)
 {
     const char *limit = region_of(heap, card_start(heap, first_card))->scan_limit;
     uint8_t *at = &heap->cards[first_card], *end = at + cards;
@@ -152,7 +165,8 @@ static void scan_chunk(struct heap *heap, size_t first_card, size_t cards, struc
 
         const char *stop = card_start(heap, run_end);
         struct visited visited =
-            visit_card_slots(heap, run_start, stop < limit ? stop : limit, batch_add, batch);
+            visit_card_slots(layout, heap, run_start, stop < limit ? stop : limit, add_card_slot,
+                             &(struct card_visit){layout, batch});
         batch_flush(batch);
         counts->cards += run_end - run_start;
         counts->blocks++;
@@ -171,7 +185,8 @@ void scan_heap_roots(struct collector *collector, struct slot_batch *batch)
     for (size_t i; claim_next(&collector->chunk_claim, listed, &i); claimed++) {
         uint32_t chunk = chunks->to_scan[i];
         atomic_store_explicit(&chunks->flags[chunk], CHUNK_TO_CLEAR, memory_order_relaxed);
-        scan_chunk(collector->heap, chunk * chunk_cards, chunk_cards, batch, &counts);
+        SPECIALISE(collector->heap->view.layout, scan_chunk, collector->heap, chunk * chunk_cards,
+                   chunk_cards, batch, &counts);
     }
 
     struct thread_times *times = worker_times(collector, batch->state->worker);

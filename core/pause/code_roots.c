@@ -11,8 +11,9 @@ static void scan_blob(struct slot_batch *batch, struct code_blob *blob)
     if (atomic_exchange_explicit(&blob->claimed, true, memory_order_relaxed))
         return;
     pointer_list_push(&batch->state->scanned_code, blob);
+    struct layout layout = batch->state->view.layout;
     for (uint32_t i = 0; i < blob->slot_count; i++)
-        batch_add(batch, &blob->slots[i]);
+        batch_add(layout, batch, code_slot(layout, blob, i));
 }
 
 void scan_code_roots(struct collector *collector, struct slot_batch *batch)
@@ -36,14 +37,17 @@ static bool is_new_copy(const struct heap *heap, const struct object *object)
 
 void fix_up_code_roots(struct collector *collector)
 {
+    struct layout layout = collector->heap->view.layout;
     for (unsigned worker = 0; worker < collector->pool->size; worker++) {
         struct pointer_list *scanned = &collector->states[worker]->scanned_code;
         while (scanned->count > 0) {
             struct code_blob *blob = pointer_list_pop(scanned);
             atomic_init(&blob->claimed, false);
-            for (uint32_t i = 0; i < blob->slot_count; i++)
-                if (is_new_copy(collector->heap, slot_load(&blob->slots[i])))
-                    heap_register_code_root(collector->heap, blob, slot_load(&blob->slots[i]));
+            for (uint32_t i = 0; i < blob->slot_count; i++) {
+                const struct object *target = slot_load(layout, code_slot(layout, blob, i));
+                if (is_new_copy(collector->heap, target))
+                    heap_register_code_root(collector->heap, blob, target);
+            }
         }
     }
 }

@@ -20,15 +20,22 @@ static void begin_pause(struct collector *collector, struct thread_state *state)
 }
 
 /* The strong roots, and the list of cleared weak references, which keeps those alive. */
-static void scan_external_roots(struct collector *collector, struct slot_batch *batch)
+static ALWAYS_INLINE void scan_root_sets(struct layout layout, struct collector *collector,
+                                         struct slot_batch *batch)
 {
     struct root_set *strong = &collector->heap->roots;
     struct root_set *cleared = &collector->heap->cleared_references;
     size_t count = strong->count + cleared->count;
     for (struct range range; claim_range(&collector->root_claim, count, 64, &range);)
         for (size_t i = range.first; i < range.end; i++)
-            batch_add(batch,
-                      i < strong->count ? &strong->slots[i] : &cleared->slots[i - strong->count]);
+            batch_add(layout, batch,
+                      i < strong->count ? slot_at(layout, strong->slots, i)
+                                        : slot_at(layout, cleared->slots, i - strong->count));
+}
+
+static void scan_external_roots(struct collector *collector, struct slot_batch *batch)
+{
+    SPECIALISE(collector->heap->view.layout, scan_root_sets, collector, batch);
 }
 
 /*
@@ -50,7 +57,7 @@ static void scan_optional_roots(struct collector *collector, struct slot_batch *
             /* Skip a slot whose own region is now being evacuated: it is scanned in the copy. */
             if (!view_contains(&state->view, slot) ||
                 view_summary(&state->view, slot)->role != ROLE_EVACUATED)
-                batch_add(batch, slot);
+                batch_add(state->view.layout, batch, slot);
         }
         times_add(times, METRIC_OPTIONAL_SCANNED_REFS, slots->count);
         times_add(times, METRIC_OPTIONAL_USED_MEMORY_BYTES, slots->capacity * sizeof(void *));

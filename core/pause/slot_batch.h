@@ -19,13 +19,13 @@ static inline void batch_flush(struct slot_batch *batch)
 }
 
 /*
- * A slot_visitor. Adds the slot if its target is in the collection set, and otherwise only notes
+ * Adds the slot if its target is in the collection set, and otherwise only notes
  * the reference. No slot may be added twice in one increment.
  */
-static ALWAYS_INLINE void batch_add(void *context, struct slot *slot)
+static ALWAYS_INLINE void batch_add(struct layout layout, struct slot_batch *batch,
+                                    struct slot *slot)
 {
-    struct slot_batch *batch = context;
-    struct object *target = slot_load(slot);
+    struct object *target = slot_load(layout, slot);
     if (!target)
         return;
     struct region_summary region = *view_summary(&batch->state->view, target);

@@ -11,10 +11,10 @@
 static bool follow_or_clear(struct collector *collector, struct thread_state *state,
                             struct slot *slot)
 {
-    struct object *target = slot_load(slot);
+    struct object *target = slot_load(state->view.layout, slot);
     if (view_summary(&state->view, target)->role == ROLE_EVACUATED) {
         target = collector->engine->type->survivor_of(state->heap, target);
-        slot_store(slot, target);
+        slot_store(state->view.layout, slot, target);
     }
     /* As in G1, a weak root keeps a humongous object from being reclaimed eagerly. */
     if (target && view_summary(&state->view, target)->role != ROLE_OPTIONAL)
@@ -28,10 +28,11 @@ static void process_discovered(void *context, unsigned worker)
     struct collector *collector = context;
     struct thread_state *state = collector->states[worker];
     struct pointer_list *references = &state->discovered;
+    const struct object_class *weak = &state->view.classes[CLASS_WEAK_REFERENCE];
     size_t cleared = 0;
     for (size_t i = 0; i < references->count; i++) {
         struct object *reference = references->items[i];
-        if (follow_or_clear(collector, state, &reference->slots[0]))
+        if (follow_or_clear(collector, state, object_slot(state->view.layout, weak, reference, 0)))
             continue;
         /* A reference that was not copied may still move, if its region is compacted. */
         if (view_summary(&state->view, reference)->role == ROLE_EVACUATED)
@@ -66,8 +67,8 @@ static void process_weak_root_share(void *context, unsigned worker)
     uint64_t start = now_ns(), dead = 0, total = 0;
     for (struct range range; claim_range(&collector->root_claim, roots->count, 1024, &range);) {
         for (size_t i = range.first; i < range.end; i++)
-            if (slot_load(&roots->slots[i]))
-                dead += !follow_or_clear(collector, collector->states[worker], &roots->slots[i]);
+            if (root_load(roots, i))
+                dead += !follow_or_clear(collector, collector->states[worker], root_slot(roots, i));
         total += range.end - range.first;
     }
     struct thread_times *times = worker_times(collector, worker);
