@@ -4,6 +4,8 @@
 
 #include "engine/copy_forward/parts.h"
 
+static struct layout layout; /* main() runs every test in each */
+
 struct settings {
     enum scan_order order;
     double marked_share, compacts, cache_limit, packet_limit;
@@ -16,7 +18,7 @@ static struct rig open_with(struct settings settings)
     return rig_open((struct rig_config){
         .engine = &copy_forward_engine,
         .workers = settings.workers,
-        .heap = {.bytes = 16 * MIB, .region_bytes = MIB},
+        .heap = {.bytes = 16 * MIB, .region_bytes = MIB, .layout = layout.kind},
         .options = {.lab_bytes = settings.cache_bytes,
                     .settings = {settings.order, settings.marked_share, settings.compacts,
                                  settings.cache_limit, settings.packet_limit}},
@@ -32,13 +34,15 @@ static void assert_layout(enum scan_order order, const char *expected)
     struct object *nodes[16] = {0};
     for (uint32_t i = 7; i > 0; i--) {
         nodes[i] = rig_node(&rig, nodes[2 * i], nodes[2 * i + 1]);
-        nodes[i]->length = i;
+        object_set_hash(nodes[i], i);
     }
     rig_add_root(&rig, nodes[1]);
     rig_young_pause(&rig);
     char found[8] = {0};
-    for (size_t i = 0; i < 7; i++)
-        found[i] = (char)('0' + ((struct object *)((char *)rig_root(&rig, 0) + 32 * i))->length);
+    for (size_t i = 0; i < 7; i++) {
+        uint64_t mark = object_mark((void *)((char *)rig_root(&rig, 0) + rig_node_bytes(&rig) * i));
+        found[i] = (char)('0' + ((mark & MARK_HASH_MASK) >> MARK_HASH_SHIFT));
+    }
     assert_string_equal(found, expected);
     rig_close(&rig);
 }
@@ -50,12 +54,12 @@ static void each_order_lays_a_tree_out_in_its_own_way(void **state)
     assert_layout(ORDER_HOT_FIELDS, "1243657");
 }
 
-static size_t edges_within(const struct object *node, uintptr_t bytes)
+static size_t edges_within(const struct rig *rig, const struct object *node, uintptr_t bytes)
 {
     size_t count = 0;
-    for (size_t i = 0; i < 2 && slot_load(&node->slots[i]); i++) {
-        const struct object *child = slot_load(&node->slots[i]);
-        count += (((uintptr_t)node ^ (uintptr_t)child) < bytes) + edges_within(child, bytes);
+    for (size_t i = 0; i < 2 && rig_load(rig, node, i); i++) {
+        const struct object *child = rig_load(rig, node, i);
+        count += (((uintptr_t)node ^ (uintptr_t)child) < bytes) + edges_within(rig, child, bytes);
     }
     return count;
 }
@@ -66,7 +70,7 @@ static void hierarchical_order_keeps_subtrees_in_one_cache(void **state)
         struct rig rig = open_with((struct settings){order, .cache_bytes = 4096});
         rig_add_root(&rig, rig_tree(&rig, 14));
         rig_young_pause(&rig);
-        double share = (double)edges_within(rig_root(&rig, 0), 4096) / 16382;
+        double share = (double)edges_within(&rig, rig_root(&rig, 0), 4096) / 16382;
         if (order == ORDER_HIERARCHICAL ? share < 0.4 : share > 0.2)
             fail_msg("%.3f of the edges stay in their cache", share);
         rig_close(&rig);
@@ -79,7 +83,7 @@ static void a_tail_is_saved_or_discarded_by_its_size(void **state)
     struct rig rig = open_with((struct settings){.cache_bytes = 4096});
     static const uint32_t sizes[] = {400, 400, 5000, 3000, 400};
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
-        rig_add_root(&rig, rig_new(&rig, CLASS_BYTE_ARRAY, sizes[i] - HEADER_BYTES));
+        rig_add_root(&rig, rig_new(&rig, CLASS_BYTE_ARRAY, sizes[i] - array_header_bytes(layout)));
     const uint64_t *values = rig_young_pause(&rig);
     assert_int_equal(values[METRIC_USED_BYTES], 4096 + 5000 + 4096);
     assert_int_equal(STAT(rig, TLH_REMAINDER_COUNT), 2);
@@ -99,7 +103,7 @@ static void add_array_of_lists(struct rig *rig, uint32_t length)
 {
     struct object *array = rig_new(rig, CLASS_REFERENCE_ARRAY, length);
     for (size_t i = 0; i < length; i++)
-        heap_store(rig->heap, &array->slots[i], rig_list(rig, 2));
+        rig_store(rig, array, i, rig_list(rig, 2));
     rig_add_root(rig, array);
 }
 
@@ -145,7 +149,28 @@ static void after_either_overflow_each_object_is_still_scanned_once(void **state
     }
 }
 
-/* Four regions, each a quarter alive, of which every second one is kept. */
+/* Overflow uses an object's second mark bit, which after a one-word object is its neighbour's. */
+static void the_smallest_objects_survive_overflow_and_compaction(void **state)
+{
+    enum { NODES = 3000 };
+    for (int compacts = 0; compacts <= 1; compacts++) {
+        struct rig rig = open_with(
+            (struct settings){.marked_share = 1, .compacts = compacts, .packet_limit = 1});
+        uint32_t smallest = heap_define_instance_class(rig.heap, 0, 0);
+        for (size_t i = 0; i < NODES; i++) {
+            rig_new(&rig, smallest, 0);
+            rig_add_root(&rig, rig_new(&rig, smallest, 0));
+            rig_add_root(&rig, rig_node(&rig, rig_node(&rig, NULL, NULL), NULL));
+            rig_add_root(&rig, rig_new(&rig, smallest, 0));
+            rig_add_root(&rig, rig_node(&rig, rig_node(&rig, NULL, NULL), NULL));
+        }
+        assert_int_equal(rig_young_pause(&rig)[METRIC_SCANNED_SLOTS], 8 * NODES);
+        assert_true(STAT(rig, OBJECTS_SCANNED_FROM_OVERFLOWED_REGION) > NODES);
+        rig_close(&rig);
+    }
+}
+
+/* Four regions, each with a live node in every 128 bytes, of which every second one is kept. */
 static void kept_regions_are_swept_or_compacted(void **state)
 {
     for (int compacts = 0; compacts <= 1; compacts++) {
@@ -153,16 +178,18 @@ static void kept_regions_are_swept_or_compacted(void **state)
             open_with((struct settings){.marked_share = 0.5, .compacts = compacts, .workers = 2});
         struct object *chain = NULL;
         for (uint32_t i = 0; i < 32768; i++) {
-            rig_list(&rig, 3);
+            rig_new(&rig, CLASS_BYTE_ARRAY,
+                    128 - rig_node_bytes(&rig) - array_header_bytes(layout));
             object_set_hash(chain = rig_node(&rig, chain, NULL), i % 3 ? 0 : i);
         }
         rig_add_root(&rig, chain);
         const uint64_t *values = rig_young_pause(&rig);
+        size_t kept_bytes = 16384 * rig_node_bytes(&rig);
         assert_int_equal(STAT(rig, NON_EVACUATE_REGION_COUNT), 2);
-        assert_int_equal(STAT(rig, SCAN_BYTES_TOTAL), MIB / 2);
-        assert_int_equal(STAT(rig, EXTERNAL_COMPACT_BYTES), compacts ? MIB / 2 : 0);
+        assert_int_equal(STAT(rig, SCAN_BYTES_TOTAL), kept_bytes);
+        assert_int_equal(STAT(rig, EXTERNAL_COMPACT_BYTES), compacts ? kept_bytes : 0);
         assert_int_equal(values[METRIC_COLLECTION_SET_USED_AFTER_BYTES],
-                         compacts ? MIB / 2 : 2 * MIB);
+                         compacts ? kept_bytes : 2 * MIB);
         rig_close(&rig);
     }
 }
@@ -196,8 +223,12 @@ int main(void)
         cmocka_unit_test(arrays_are_split_whether_copied_or_marked),
         cmocka_unit_test(one_failure_aborts_and_the_rest_is_marked),
         cmocka_unit_test(after_either_overflow_each_object_is_still_scanned_once),
+        cmocka_unit_test(the_smallest_objects_survive_overflow_and_compaction),
         cmocka_unit_test(kept_regions_are_swept_or_compacted),
         cmocka_unit_test(statistics_are_summed_ored_or_left_alone),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    int failures = 0;
+    for (layout.kind = 0; layout.kind < LAYOUT_KINDS; layout.kind++)
+        failures += cmocka_run_group_tests(tests, NULL, NULL);
+    return failures;
 }

@@ -4,6 +4,8 @@
 
 #include "platform/random.h"
 
+static struct layout layout; /* main() runs every test in each */
+
 static uint64_t counter(const struct rig *rig, const char *name)
 {
     size_t i = 0;
@@ -17,7 +19,7 @@ static struct rig open_tuned(unsigned workers, const char *without)
     return rig_open((struct rig_config){
         .engine = &tuned_engine,
         .workers = workers,
-        .heap = {.bytes = 40 * MIB, .region_bytes = MIB},
+        .heap = {.bytes = 40 * MIB, .region_bytes = MIB, .layout = layout.kind},
         .options.tactics_off = engine_tactic_bit(&tuned_engine, without),
     });
 }
@@ -25,8 +27,9 @@ static struct rig open_tuned(unsigned workers, const char *without)
 static struct object *noise(struct rig *rig, struct random *random, size_t length)
 {
     struct object *array = rig_new(rig, CLASS_BYTE_ARRAY, length);
-    for (size_t at = 0; at < length; at += WORD_BYTES)
-        *(uint64_t *)((char *)array->slots + at) = random_next(random);
+    uint32_t *elements = object_payload(&rig->heap->view, array);
+    for (size_t i = 0; i * sizeof *elements < length; i++)
+        elements[i] = (uint32_t)random_next(random);
     object_set_hash(array, (uint32_t)random_next(random));
     return array;
 }
@@ -43,8 +46,8 @@ static void streamed_arrays_of_any_size_and_alignment_arrive_whole(void **state)
         for (size_t i = 0; i < ARRAYS; i++) {
             struct object *array =
                 noise(&rig, &random, i % 200 ? 400 + random_below(&random, 2000) : 300000);
-            heap_store(rig.heap, &table->slots[i], i % 5 ? array : rig_node(&rig, array, NULL));
-            heap_store(rig.heap, &table->slots[2 * ARRAYS - 1 - i], array);
+            rig_store(&rig, table, i, i % 5 ? array : rig_node(&rig, array, NULL));
+            rig_store(&rig, table, 2 * ARRAYS - 1 - i, array);
         }
         rig_young_pause(&rig);
         struct plan promoting = young_plan();
@@ -61,7 +64,7 @@ static uint64_t prefetches_for_a_chain(const char *without)
     rig_add_root(&rig, last);
     for (size_t i = 1; i < 5000; i++) {
         struct object *next = rig_node(&rig, NULL, NULL);
-        heap_store(rig.heap, &last->slots[0], next);
+        rig_store(&rig, last, 0, next);
         last = next;
     }
     rig_young_pause(&rig);
@@ -85,7 +88,7 @@ static uint64_t prefetches_for_clusters(const char *without)
     for (size_t i = 0; i < 5000; i++) {
         rig_new(&rig, CLASS_BYTE_ARRAY, 1000);
         struct object *left = rig_node(&rig, NULL, NULL), *right = rig_node(&rig, NULL, NULL);
-        heap_store(rig.heap, &table->slots[i], rig_node(&rig, left, right));
+        rig_store(&rig, table, i, rig_node(&rig, left, right));
     }
     rig_young_pause(&rig);
     uint64_t prefetched = counter(&rig, "prefetched_tasks");
@@ -99,16 +102,16 @@ static void a_cluster_is_fetched_once(void **state)
     assert_in_range(prefetches_for_clusters("clusters"), 14500, 15001);
 }
 
-/* 6 MiB take some 1600 polls, at each of which idle workers are waiting. */
+/* These nodes take 800 to 1600 polls, at each of which idle workers are waiting. */
 static void a_chain_with_payloads_is_not_passed_around(void **state)
 {
     struct rig rig = open_tuned(3, "");
     struct object *last = rig_node(&rig, NULL, NULL);
     rig_add_root(&rig, last);
     for (size_t i = 0; i < 100000; i++) {
-        heap_store(rig.heap, &last->slots[0], rig_node(&rig, NULL, NULL));
-        heap_store(rig.heap, &last->slots[1], rig_node(&rig, NULL, NULL));
-        last = slot_load(&last->slots[1]);
+        rig_store(&rig, last, 0, rig_node(&rig, NULL, NULL));
+        rig_store(&rig, last, 1, rig_node(&rig, NULL, NULL));
+        last = rig_load(&rig, last, 1);
     }
     assert_in_range(rig_young_pause(&rig)[METRIC_STEALS], 0, 30);
     rig_close(&rig);
@@ -118,15 +121,43 @@ static void a_chain_with_payloads_is_not_passed_around(void **state)
 static void injected_failures_come_at_their_rate(void **state)
 {
     struct rig rig = open_tuned(1, "");
+    uint32_t smallest = heap_define_instance_class(rig.heap, 0, 0);
     for (size_t i = 0; i < 10; i++) {
         struct object *table = rig_new(&rig, CLASS_REFERENCE_ARRAY, 10000);
         rig_add_root(&rig, table);
         for (size_t slot = 0; slot < 10000; slot++)
-            heap_store(rig.heap, &table->slots[slot], rig_new(&rig, CLASS_BYTE_ARRAY, 0));
+            rig_store(&rig, table, slot, rig_new(&rig, smallest, 0));
     }
     struct plan plan = young_plan();
     plan.fail_rate = 0.01;
     assert_in_range(rig_pause(&rig, &plan)[METRIC_FAILED_OBJECTS], 870, 1130); /* four deviations */
+    rig_close(&rig);
+}
+
+/*
+ * Arrays that are all slots, and small enough for the hot loop, push the most tasks between two
+ * polls, and as old copies that point to survivors they leave the most cards to log.
+ */
+static void the_densest_objects_fit_the_stack_and_the_card_buffer(void **state)
+{
+    enum { ARRAYS = 2000 };
+    size_t length = (256 - array_header_bytes(layout)) / slot_bytes(layout);
+    struct rig rig = open_tuned(1, "");
+    struct object *chain = NULL;
+    for (size_t i = 0; i < ARRAYS; i++) {
+        struct object *array = rig_new(&rig, CLASS_REFERENCE_ARRAY, length);
+        rig_store(&rig, array, 0, chain);
+        chain = array;
+    }
+    rig_add_root(&rig, chain);
+    rig_young_pause(&rig);
+    struct object *young = rig_node(&rig, NULL, NULL);
+    for (chain = rig_root(&rig, 0); chain; chain = rig_load(&rig, chain, 0))
+        for (size_t i = 1; i < length; i++)
+            rig_store(&rig, chain, i, young);
+    struct plan plan = young_plan();
+    plan.tenuring_threshold = 1;
+    assert_int_equal(rig_pause(&rig, &plan)[METRIC_PROMOTED_BYTES], ARRAYS * 256);
     rig_close(&rig);
 }
 
@@ -138,6 +169,10 @@ int main(void)
         cmocka_unit_test(a_cluster_is_fetched_once),
         cmocka_unit_test(a_chain_with_payloads_is_not_passed_around),
         cmocka_unit_test(injected_failures_come_at_their_rate),
+        cmocka_unit_test(the_densest_objects_fit_the_stack_and_the_card_buffer),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    int failures = 0;
+    for (layout.kind = 0; layout.kind < LAYOUT_KINDS; layout.kind++)
+        failures += cmocka_run_group_tests(tests, NULL, NULL);
+    return failures;
 }

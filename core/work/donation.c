@@ -10,6 +10,9 @@
 /* An idle worker spins for this long before it sleeps: about the cost of sleeping and waking. */
 #define SPIN_BEFORE_SLEEP_NS 50000
 
+enum { FIRST_STACK_TASKS = 8192 };
+_Static_assert(FIRST_STACK_TASKS - TASK_STACK_ROOM >= DONATION_BATCH, "a new stack has room");
+
 enum mailbox_state { MAILBOX_EMPTY, MAILBOX_SLEEPING, MAILBOX_FULL, MAILBOX_CLOSED };
 
 struct mailbox {
@@ -21,7 +24,7 @@ struct mailbox {
 
 bool task_stack_init(struct task_stack *stack)
 {
-    size_t capacity = 4 * (size_t)TASK_STACK_ROOM;
+    size_t capacity = FIRST_STACK_TASKS;
     struct task *memory = malloc(capacity * sizeof *memory);
     if (memory)
         *stack = (struct task_stack){memory, memory, memory + capacity, memory, false};

@@ -33,7 +33,7 @@ struct task_stack {
 };
 
 /* The free room that task_stack_make_room() guarantees. An empty stack has it too. */
-enum { TASK_STACK_ROOM = 2048 };
+enum { TASK_STACK_ROOM = 2304 };
 
 bool task_stack_init(struct task_stack *stack);
 void task_stack_release(struct task_stack *stack);

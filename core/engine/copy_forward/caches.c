@@ -28,8 +28,9 @@ static struct cache *more_descriptors(struct worker *worker)
     struct extent piece = reserve_for_descriptors(worker, CARVED_BYTES);
     if (!piece.start)
         return NULL;
-    return add_descriptors(worker, (void *)(piece.start + HEADER_BYTES),
-                           (piece.bytes - HEADER_BYTES) / sizeof *caches, true);
+    size_t filler_header = array_bytes(worker->state->view.layout, 0, WORD_BYTES);
+    return add_descriptors(worker, (void *)(piece.start + filler_header),
+                           (piece.bytes - filler_header) / sizeof *caches, true);
 }
 
 struct cache *acquire_cache(struct worker *worker)

@@ -113,16 +113,17 @@ static struct extent take_room(struct worker *worker, size_t index, size_t bytes
 {
     struct group *group = &worker->groups[index];
     struct lab_stats *stats = lab_stats_of(worker, index);
+    struct layout layout = worker->state->view.layout;
     struct extent piece = group->remainder;
-    if (fits(piece.bytes, bytes)) {
+    if (fits(layout, piece.bytes, bytes)) {
         group->remainder = (struct extent){0};
     } else if (bytes > SMALL_TAIL_BYTES) {
         piece = take_fresh(worker, index, bytes, bytes);
         stats->direct_bytes += piece.bytes;
         stats->direct_allocations += piece.start != NULL;
     } else {
-        piece = take_fresh(worker, index, bytes + HEADER_BYTES,
-                           max_size(cache_bytes(worker, group), bytes + HEADER_BYTES));
+        size_t least = bytes + min_object_bytes(layout);
+        piece = take_fresh(worker, index, least, max_size(cache_bytes(worker, group), least));
         stats->allocated_bytes += piece.bytes;
         stats->refills += piece.start != NULL;
     }
@@ -133,7 +134,8 @@ static struct extent take_room(struct worker *worker, size_t index, size_t bytes
 struct cache *reserve_cache(struct worker *worker, size_t index, size_t bytes)
 {
     struct group *group = &worker->groups[index];
-    if (group->open && fits((size_t)(group->open->limit - group->open->top), bytes))
+    if (group->open &&
+        fits(worker->state->view.layout, (size_t)(group->open->limit - group->open->top), bytes))
         return group->open;
     struct extent piece = take_room(worker, index, bytes);
     if (!piece.start)

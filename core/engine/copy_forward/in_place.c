@@ -26,15 +26,34 @@ void mark_in_place(struct worker *worker, struct slot *slot, struct object *obje
     push_object(worker, object);
 }
 
+/*
+ * The mark word of an object that will slide to `offset` in its region. As in HotSpot's full
+ * collection, an offset leaves room for a compact header's class, which has no copy to go to.
+ */
+static uint64_t sliding_to(size_t offset, uint64_t mark)
+{
+    return (mark & MARK_CLASS_MASK) | offset | MARK_FORWARDED;
+}
+
+/* Where a marked object will be after the pause. */
+static struct object *final_place(const struct heap *heap, struct object *object)
+{
+    uint64_t mark = object_mark(object);
+    if (!mark_is_forwarded(mark))
+        return object;
+    return (void *)(region_of(heap, object)->bottom + (mark & ~(MARK_CLASS_MASK | MARK_FORWARDED)));
+}
+
 /* Forwards each marked object to its compacted address in its region. sweep_or_slide() moves it. */
 void plan_compaction(struct worker *worker, struct region *region)
 {
     struct thread_state *state = worker->state;
     char *place = region->bottom, *top = region_top(region);
-    for (char *at = place; (at = next_marked(state->heap, at, top)) < top; at += HEADER_BYTES) {
+    for (char *at = place; (at = next_marked(state->heap, at, top)) < top; at += WORD_BYTES) {
         struct object *object = (void *)at;
-        preserve_mark(&state->preserved_marks, (void *)place, object_mark(object));
-        object_set_mark(object, forwarding_to((void *)place, SPACE_OLD));
+        uint64_t mark = object_mark(object);
+        preserve_mark(&state->preserved_marks, (void *)place, mark);
+        object_set_mark(object, sliding_to((size_t)(place - region->bottom), mark));
         place += object_bytes(&state->view, object);
     }
     worker->compacted_bytes += (size_t)(place - region->bottom);
@@ -42,17 +61,17 @@ void plan_compaction(struct worker *worker, struct region *region)
 
 void update_staying_slots(struct worker *worker)
 {
+    const struct heap *heap = worker->state->heap;
     worker->state->lost_tasks |= worker->staying.lost_items;
     while (worker->staying.count >= 2 && !worker->staying.lost_items) {
-        struct object *place = forwarded_survivor(pointer_list_pop(&worker->staying));
-        slot_store(pointer_list_pop(&worker->staying), place);
+        struct object *place = final_place(heap, pointer_list_pop(&worker->staying));
+        slot_store(heap->view.layout, pointer_list_pop(&worker->staying), place);
     }
 }
 
 struct object *copied_or_marked_survivor(const struct heap *heap, struct object *object)
 {
-    struct object *copy = forwarded_survivor(object);
-    return copy || !is_marked(heap, object) ? copy : object;
+    return is_marked(heap, object) ? final_place(heap, object) : forwarded_survivor(object);
 }
 
 /* The engine's recover(): slides objects that have a new address, or else fills the dead gaps. */
@@ -61,7 +80,7 @@ void sweep_or_slide(struct thread_state *state, struct region *region)
     struct heap *heap = state->heap;
     char *end = region->bottom, *top = region_top(region);
     bool slides = false;
-    for (char *at = end; (at = next_marked(heap, at, top)) < top; at += HEADER_BYTES) {
+    for (char *at = end; (at = next_marked(heap, at, top)) < top; at += WORD_BYTES) {
         struct object *object = (void *)at;
         size_t bytes = object_bytes(&state->view, object);
         uint64_t mark = object_mark(object);
@@ -70,7 +89,8 @@ void sweep_or_slide(struct thread_state *state, struct region *region)
             object = memmove(end, object, bytes);
         else if (end < at)
             heap_fill(heap, end, (size_t)(at - end));
-        keep_in_place(state, object, bytes, slides ? MARK_UNLOCKED : mark);
+        keep_in_place(state, object, bytes,
+                      slides ? (mark & MARK_CLASS_MASK) | MARK_UNLOCKED : mark);
         end = (char *)object + bytes;
     }
     if (slides)

@@ -3,9 +3,10 @@
  * limited. When none is free, a worker empties its packet into the mark bitmap (overflow), and the
  * objects are later found again, region by region.
  *
- * An overflowed object has the mark bits of both its header words set. That tells it from other
- * marked objects, so each is scanned only once. The bitmap cannot record a partly scanned object,
- * so that is published in a packet of its own, or stays with its worker if none is free.
+ * An overflowed object has a slot, and so at least two words. Both their mark bits are set, which
+ * tells it from other marked objects, so each is scanned only once. The bitmap cannot record a
+ * partly scanned object, so that is published in a packet of its own, or stays with its worker if
+ * none is free.
  */
 #include "engine/copy_forward/parts.h"
 
@@ -133,12 +134,15 @@ void collect_overflowed(struct worker *worker, struct pointer_list *objects)
 
     bool holds_copies = summary_of(heap, region)->role != ROLE_EVACUATED;
     char *top = region_top(region);
-    for (char *at = region->scan_limit; (at = next_marked(heap, at, top)) < top;
-         at += HEADER_BYTES) {
-        if (is_marked(heap, at + WORD_BYTES))
+    for (char *at = region->scan_limit; (at = next_marked(heap, at, top)) < top;) {
+        size_t bytes = object_bytes(&heap->view, (void *)at);
+        /* After an object of one word, the next bit is its neighbour's. */
+        if (bytes > WORD_BYTES && is_marked(heap, at + WORD_BYTES)) {
             pointer_list_push(objects, at);
-        clear_marked(heap, at + WORD_BYTES);
+            clear_marked(heap, at + WORD_BYTES);
+        }
         if (holds_copies)
             clear_marked(heap, at);
+        at += bytes;
     }
 }

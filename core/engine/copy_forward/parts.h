@@ -127,9 +127,9 @@ static inline enum statistic by_origin(enum statistic of_eden, bool is_eden)
 }
 
 /* An object fits if it leaves either no tail, or one large enough for a filler. */
-static inline bool fits(size_t room, size_t bytes)
+static ALWAYS_INLINE bool fits(struct layout layout, size_t room, size_t bytes)
 {
-    return room >= bytes + HEADER_BYTES || room == bytes;
+    return room >= bytes + min_object_bytes(layout) || room == bytes;
 }
 
 /*

@@ -30,17 +30,20 @@ static NOINLINE struct cache *reserve_or_abort(struct worker *worker, size_t *gr
  * nothing to undo. Returns the copy if this worker made it. Afterwards `*mark` is the forwarding
  * pointer, or is unchanged if there was no room.
  */
-static ALWAYS_INLINE struct object *copy_object(struct worker *worker, struct object *object,
-                                                uint64_t *mark, struct region_summary source,
-                                                unsigned partition)
+static ALWAYS_INLINE struct object *copy_object(struct layout layout, struct worker *worker,
+                                                struct object *object, uint64_t *mark,
+                                                struct region_summary source, unsigned partition)
 {
     struct thread_state *state = worker->state;
-    size_t bytes = object_bytes(&state->view, object);
+    const struct object_class *class =
+        &state->view.classes[class_index_with(layout, object, *mark)];
+    uint32_t length = object_length(layout, class, object);
+    size_t bytes = class_bytes(class, length);
     size_t group = destination_space(state, source, *mark) == SPACE_OLD
                        ? OLD_GROUP
                        : partition * (size_t)MAX_AGE + mark_age(*mark);
     struct cache *cache = worker->groups[group].open;
-    if ((unlikely(!cache || !fits((size_t)(cache->limit - cache->top), bytes)) ||
+    if ((unlikely(!cache || !fits(layout, (size_t)(cache->limit - cache->top), bytes)) ||
          failure_is_due(state)) &&
         !(cache = reserve_or_abort(worker, &group, bytes)))
         return NULL;
@@ -52,7 +55,7 @@ static ALWAYS_INLINE struct object *copy_object(struct worker *worker, struct ob
     *mark = forwarding_to(copy.object, copy.space);
     /* Step `scan` over an object without slots, so that a cache of only those is never
      * published. */
-    if (cache->scan == cache->top && object_slots(&state->view, object) == 0)
+    if (cache->scan == cache->top && class_slots(class, length) == 0)
         cache->scan += bytes;
     cache->top += bytes;
     copy_body(copy.object, object, bytes);
@@ -65,6 +68,13 @@ static ALWAYS_INLINE struct object *copy_object(struct worker *worker, struct ob
     worker->groups[group].copied_bytes += bytes;
     worker->last_copied_into = cache;
     return copy.object;
+}
+
+/* For a copy, or an object that is marked in place: no worker forwards those. */
+static ALWAYS_INLINE const struct object_class *
+class_of_survivor(struct layout layout, const struct worker *worker, const struct object *survivor)
+{
+    return &worker->state->view.classes[object_class_index(layout, survivor)];
 }
 
 static ALWAYS_INLINE bool stays(const struct worker *worker, struct region_summary region)
@@ -93,10 +103,10 @@ static ALWAYS_INLINE struct referrer referrer_at(const struct worker *worker, co
 }
 
 /* Evacuates or marks a slot's target, and updates the slot. Returns the copy if it made one. */
-static ALWAYS_INLINE struct object *forward_slot(struct worker *worker, struct slot *slot,
-                                                 struct referrer referrer)
+static ALWAYS_INLINE struct object *forward_slot(struct layout layout, struct worker *worker,
+                                                 struct slot *slot, struct referrer referrer)
 {
-    struct object *target = slot_load(slot), *copy = NULL;
+    struct object *target = slot_load(layout, slot), *copy = NULL;
     if (!target)
         return NULL;
     struct region_summary source = *view_summary(&worker->state->view, target);
@@ -105,12 +115,14 @@ static ALWAYS_INLINE struct object *forward_slot(struct worker *worker, struct s
         return NULL;
     }
     uint64_t mark = object_mark(target);
-    if (!mark_is_forwarded(mark)) {
+    if (mark_is_forwarded(mark)) {
+        mark = forwarding_in(target, mark);
+    } else {
         if (stays(worker, source)) {
             mark_in_place(worker, slot, target);
             return NULL;
         }
-        copy = copy_object(worker, target, &mark, source,
+        copy = copy_object(layout, worker, target, &mark, source,
                            referrer.partition < MAX_PARTITIONS ? referrer.partition
                                                                : source.partition);
         if (unlikely(!mark_is_forwarded(mark))) {
@@ -118,7 +130,7 @@ static ALWAYS_INLINE struct object *forward_slot(struct worker *worker, struct s
             return NULL;
         }
     }
-    redirect(worker->state, slot, referrer.needs_cards, mark);
+    redirect(layout, worker->state, slot, referrer.needs_cards, mark);
     return copy;
 }
 
@@ -126,15 +138,18 @@ static ALWAYS_INLINE struct object *forward_slot(struct worker *worker, struct s
  * OpenJ9's hot fields: copies an object's hot child right after it, to a depth of HOT_DEPTH. The
  * slot itself is updated later, when its object is scanned. With no JIT to name the hot field, we
  * take the first. It is read from the original, as the copy's cache may be published meanwhile.
+ * The class is read from the copy before that, as forwarding has overwritten a compact header.
  */
-static ALWAYS_INLINE void copy_hot_fields(struct worker *worker, const struct object *original,
+static ALWAYS_INLINE void copy_hot_fields(struct layout layout, struct worker *worker,
+                                          const struct object *original, const struct object *copy,
                                           unsigned partition)
 {
     const struct heap_view *view = &worker->state->view;
     for (unsigned depth = 0; depth < HOT_DEPTH; depth++) {
-        const struct object_class *class = class_of(view, original);
-        struct object *child =
-            class->fixed_slots > 0 && !class->is_weak ? slot_load(original->slots) : NULL;
+        const struct object_class *class = class_of_survivor(layout, worker, copy);
+        struct object *child = class->fixed_slots > 0 && !class->is_weak
+                                   ? slot_load(layout, object_slot(layout, class, original, 0))
+                                   : NULL;
         if (!child)
             return;
         struct region_summary source = *view_summary(view, child);
@@ -142,21 +157,31 @@ static ALWAYS_INLINE void copy_hot_fields(struct worker *worker, const struct ob
             return;
         uint64_t mark = object_mark(child);
         if (mark_is_forwarded(mark) ||
-            !copy_object(worker, child, &mark, source,
-                         partition < MAX_PARTITIONS ? partition : source.partition))
+            !(copy = copy_object(layout, worker, child, &mark, source,
+                                 partition < MAX_PARTITIONS ? partition : source.partition)))
             return;
         original = child;
     }
 }
 
-static ALWAYS_INLINE struct object *scan_slot(struct worker *worker, struct slot *slot,
-                                              struct referrer referrer, enum scan_order order)
+static ALWAYS_INLINE struct object *scan_slot(struct layout layout, struct worker *worker,
+                                              struct slot *slot, struct referrer referrer,
+                                              enum scan_order order)
 {
-    const struct object *original = slot_load(slot);
-    struct object *copy = forward_slot(worker, slot, referrer);
+    const struct object *original = slot_load(layout, slot);
+    struct object *copy = forward_slot(layout, worker, slot, referrer);
     if (copy && order == ORDER_HOT_FIELDS)
-        copy_hot_fields(worker, original, referrer.partition);
+        copy_hot_fields(layout, worker, original, copy, referrer.partition);
     return copy;
+}
+
+static ALWAYS_INLINE void scan_elements(struct layout layout, struct worker *worker,
+                                        struct object *array, uint32_t first, uint32_t end)
+{
+    struct referrer referrer = referrer_at(worker, array);
+    struct slot *slots = object_slot(layout, class_of_survivor(layout, worker, array), array, 0);
+    for (uint32_t i = first; i < end; i++)
+        scan_slot(layout, worker, slot_at(layout, slots, i), referrer, worker->engine->order);
 }
 
 /* Scans the last piece of an array's first `left` slots, after publishing the rest as a cache. */
@@ -171,9 +196,7 @@ static NOINLINE void scan_array_piece(struct worker *worker, struct object *arra
         tally(worker, STAT_COPIED_ARRAYS_SPLIT, 1);
         publish_cache(worker, rest);
     }
-    struct referrer referrer = referrer_at(worker, array);
-    for (uint32_t i = first; i < left; i++)
-        scan_slot(worker, &array->slots[i], referrer, worker->engine->order);
+    SPECIALISE(worker->state->view.layout, scan_elements, worker, array, first, left);
 }
 
 static size_t unscanned_bytes(const struct cache *cache)
@@ -215,15 +238,17 @@ static void defer(struct worker *worker, struct cache *paused)
 }
 
 /* A Cheney scan of one cache. False if it was interrupted to switch to another cache. */
-static ALWAYS_INLINE bool scan_copies(struct worker *worker, struct cache *cache,
-                                      enum scan_order order)
+static ALWAYS_INLINE bool scan_copies(struct layout layout, struct worker *worker,
+                                      struct cache *cache, enum scan_order order)
 {
     struct thread_state *state = worker->state;
     struct referrer referrer = referrer_at(worker, cache->scan);
     while (cache->scan < cache->top) {
         struct object *object = (void *)cache->scan;
-        const struct object_class *class = class_of(&state->view, object);
-        size_t count = class_slots(class, object->length),
+        const struct object_class *class = class_of_survivor(layout, worker, object);
+        uint32_t length = object_length(layout, class, object);
+        struct slot *slots = object_slot(layout, class, object, 0);
+        size_t count = class_slots(class, length),
                next = order == ORDER_HIERARCHICAL ? cache->slot : 0;
         if (next == 0) {
             state->scanned_slots += count;
@@ -233,14 +258,14 @@ static ALWAYS_INLINE bool scan_copies(struct worker *worker, struct cache *cache
             scan_array_piece(worker, object, (uint32_t)count, cache->list);
         else
             while (next < count) {
-                if (scan_slot(worker, &object->slots[next++], referrer, order) &&
+                if (scan_slot(layout, worker, slot_at(layout, slots, next++), referrer, order) &&
                     order == ORDER_HIERARCHICAL && should_alias(worker, cache)) {
                     cache->slot = (uint32_t)next;
                     return false;
                 }
             }
         cache->slot = 0;
-        cache->scan += class_bytes(class, object->length);
+        cache->scan += class_bytes(class, length);
         ASSERT(cache->scan <= cache->top);
     }
     return true;
@@ -248,15 +273,16 @@ static ALWAYS_INLINE bool scan_copies(struct worker *worker, struct cache *cache
 
 void scan_cache(struct worker *worker, struct cache *cache)
 {
+    struct layout layout = worker->state->view.layout;
     worker->scanning = cache;
     if (cache->array) {
         scan_array_piece(worker, cache->array, cache->slot, cache->list);
     } else if (worker->engine->order == ORDER_HOT_FIELDS) {
-        scan_copies(worker, cache, ORDER_HOT_FIELDS);
+        SPECIALISE(layout, scan_copies, worker, cache, ORDER_HOT_FIELDS);
     } else if (worker->engine->order == ORDER_BREADTH_FIRST) {
-        scan_copies(worker, cache, ORDER_BREADTH_FIRST);
+        SPECIALISE(layout, scan_copies, worker, cache, ORDER_BREADTH_FIRST);
     } else {
-        while (!scan_copies(worker, cache, ORDER_HIERARCHICAL)) {
+        while (!SPECIALISE(layout, scan_copies, worker, cache, ORDER_HIERARCHICAL)) {
             defer(worker, cache);
             worker->scanning = cache = worker->last_copied_into;
         }
@@ -269,14 +295,15 @@ void scan_cache(struct worker *worker, struct cache *cache)
 }
 
 /* Starts scanning an entry: counts its object, and publishes all but one piece of a long array. */
-static ALWAYS_INLINE struct entry begin_entry(struct worker *worker, struct entry entry)
+static ALWAYS_INLINE struct entry begin_entry(struct layout layout, struct worker *worker,
+                                              struct entry entry)
 {
     struct thread_state *state = worker->state;
     const struct region_summary *region = view_summary(&state->view, entry.object);
     bool is_in_place = region->role == ROLE_EVACUATED;
     if (entry.next == 0) {
         state->scanned_slots += entry.end;
-        if (unlikely(class_of(&state->view, entry.object)->is_weak))
+        if (unlikely(class_of_survivor(layout, worker, entry.object)->is_weak))
             entry.next = (uint32_t)discover_weak_reference(state, entry.object);
         if (is_in_place) {
             bool is_eden = region_of(state->heap, entry.object)->kind == REGION_EDEN;
@@ -300,12 +327,13 @@ static ALWAYS_INLINE struct entry begin_entry(struct worker *worker, struct entr
  * If the stack is full, the child goes to a work packet. If a worker is waiting, the oldest frame
  * does.
  */
-void scan_entry(struct worker *worker, struct entry entry)
+static ALWAYS_INLINE void scan_from_entry(struct layout layout, struct worker *worker,
+                                          struct entry entry)
 {
     struct entry stack[DEPTH_STACK_FRAMES];
     size_t bottom = 0, top = 0;
     enum scan_order order = worker->engine->order;
-    entry = begin_entry(worker, entry);
+    entry = begin_entry(layout, worker, entry);
     for (;;) {
         if (entry.next == entry.end) {
             if (top == bottom)
@@ -313,8 +341,10 @@ void scan_entry(struct worker *worker, struct entry entry)
             entry = stack[--top % DEPTH_STACK_FRAMES];
             tally(worker, STAT_OBJECTS_SCANNED_FROM_DEPTH_STACK, 1);
         }
-        struct object *copy = scan_slot(worker, &entry.object->slots[entry.next++],
-                                        referrer_at(worker, entry.object), order);
+        struct slot *slot = object_slot(layout, class_of_survivor(layout, worker, entry.object),
+                                        entry.object, entry.next++);
+        struct object *copy =
+            scan_slot(layout, worker, slot, referrer_at(worker, entry.object), order);
         struct entry child =
             copy && order == ORDER_DEPTH_FIRST ? whole_object(worker, copy) : (struct entry){0};
         if (child.end == 0)
@@ -325,7 +355,7 @@ void scan_entry(struct worker *worker, struct entry entry)
         }
         if (entry.next < entry.end)
             stack[top++ % DEPTH_STACK_FRAMES] = entry;
-        entry = begin_entry(worker, child);
+        entry = begin_entry(layout, worker, child);
         tally(worker, STAT_OBJECTS_SCANNED_FROM_NEXT_IN_CHAIN, 1);
         if (top - bottom > 4 && wants_packets(worker->engine) &&
             publish_entry(worker, stack[bottom % DEPTH_STACK_FRAMES]))
@@ -333,11 +363,17 @@ void scan_entry(struct worker *worker, struct entry entry)
     }
 }
 
+void scan_entry(struct worker *worker, struct entry entry)
+{
+    SPECIALISE(worker->state->view.layout, scan_from_entry, worker, entry);
+}
+
 /* Evacuates a root's target. As in OpenJ9, only depth-first order scans copies at this point. */
 void visit_root(struct worker *worker, struct slot *slot)
 {
     enum scan_order order = worker->engine->order;
-    struct object *copy = scan_slot(worker, slot, referrer_at(worker, slot), order);
+    struct object *copy = SPECIALISE(worker->state->view.layout, scan_slot, worker, slot,
+                                     referrer_at(worker, slot), order);
     if (!copy || order != ORDER_DEPTH_FIRST)
         return;
     if (view_contains(&worker->state->view, slot)) {

@@ -23,8 +23,9 @@ static ALWAYS_INLINE void copy_small_body(struct object *copy, const struct obje
 {
     char *to = (char *)copy;
     const char *from = (const char *)original;
-    if (unlikely(bytes == HEADER_BYTES)) {
-        memcpy(to + WORD_BYTES, from + WORD_BYTES, WORD_BYTES);
+    if (bytes < WORD_BYTES + MOVE_BYTES) {
+        if (bytes > WORD_BYTES)
+            memcpy(to + WORD_BYTES, from + WORD_BYTES, WORD_BYTES);
         return;
     }
     memcpy(to + WORD_BYTES, from + WORD_BYTES, MOVE_BYTES);

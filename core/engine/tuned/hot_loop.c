@@ -14,6 +14,7 @@ enum {
 
 /* The loop's state, copied out of the worker so that the compiler can keep it in registers. */
 struct loop {
+    struct layout layout;
     struct worker *worker;
     struct thread_state *state;
     const struct object_class *classes;
@@ -44,49 +45,49 @@ static ALWAYS_INLINE const struct region_summary *summary_at(const struct loop *
  * tracked region is pushed as a range of one, for the slow path. `slots` is the tagged address of
  * the copy's first slot.
  */
-static ALWAYS_INLINE bool scan_slot(struct loop *loop, const struct object *original,
+static ALWAYS_INLINE bool scan_slot(struct loop *loop, const struct slot *originals,
                                     uintptr_t slots, size_t index, struct task *task)
 {
     /* Read the original, because the stores to the copy may still be in flight. */
-    struct object *target = slot_load(&original->slots[index]);
+    struct object *target = slot_load(loop->layout, slot_at(loop->layout, originals, index));
     if (!target)
         return false;
     const struct region_summary *region = summary_at(loop, target);
-    uintptr_t slot = slots + index * sizeof(struct slot);
+    uintptr_t slot = slots + index * slot_bytes(loop->layout);
     if (likely(region->role == ROLE_EVACUATED)) {
         *task = (struct task){slot, (uintptr_t)target};
         return true;
     }
     if (unlikely(region->tracked))
-        *loop->top++ = range_task(slot, 1);
+        *loop->top++ = range_task(loop->layout, slot, 1);
     return false;
 }
 
-static ALWAYS_INLINE void push_slot(struct loop *loop, const struct object *original,
+static ALWAYS_INLINE void push_slot(struct loop *loop, const struct slot *originals,
                                     uintptr_t slots, size_t index)
 {
     struct task task;
-    if (scan_slot(loop, original, slots, index, &task))
+    if (scan_slot(loop, originals, slots, index, &task))
         *loop->top++ = task;
 }
 
 /* Scans a copy's slots, last to first. The first one's task is returned instead of pushed. */
-static ALWAYS_INLINE enum outcome scan_slots(struct loop *loop, const struct object *original,
+static ALWAYS_INLINE enum outcome scan_slots(struct loop *loop, const struct slot *originals,
                                              uintptr_t slots, size_t count, struct task *first)
 {
     if (count > 1) {
         for (size_t index = count - 1; unlikely(index > 1); index--)
-            push_slot(loop, original, slots, index);
-        push_slot(loop, original, slots, 1);
+            push_slot(loop, originals, slots, index);
+        push_slot(loop, originals, slots, 1);
     }
-    return count > 0 && scan_slot(loop, original, slots, 0, first) ? GO_ON : DONE;
+    return count > 0 && scan_slot(loop, originals, slots, 0, first) ? GO_ON : DONE;
 }
 
 /* Updates a slot. Logging a card needs a call, so old-to-young slots are saved until the poll. */
 static ALWAYS_INLINE void point_slot(struct loop *loop, struct task task, struct object *copy,
                                      bool is_young)
 {
-    slot_store(slot_of(task.first), copy);
+    slot_store(loop->layout, slot_of(task.first), copy);
     if (is_young && unlikely(task.first & TAG_NEEDS_CARDS))
         loop->worker->slots_to_log[loop->worker->log_count++] = slot_of(task.first);
 }
@@ -103,6 +104,7 @@ struct source {
     uint64_t mark;
     size_t bytes;
     size_t slots;
+    size_t slots_offset;
     bool is_streamed;
 };
 
@@ -115,8 +117,8 @@ static ALWAYS_INLINE bool has_room(struct loop *loop, struct source source, enum
     struct lab *lab = &loop->labs[space];
     if (source.is_streamed) {
         char *end = lab_for(&loop->state->labs, space, loop->state->partition)->end;
-        lab->end =
-            (char *)min_size((uintptr_t)lab->end + source.bytes - HEADER_BYTES, (uintptr_t)end);
+        lab->end = (char *)min_size(
+            (uintptr_t)lab->end + source.bytes - min_object_bytes(loop->layout), (uintptr_t)end);
     }
     return (uintptr_t)lab->top + source.bytes <= (uintptr_t)lab->end;
 }
@@ -150,8 +152,10 @@ static ALWAYS_INLINE enum outcome copy_to(struct loop *loop, struct task *task,
 
     object_set_mark(copy, mark);
     copy_small_body(copy, source.object, source.bytes);
-    uintptr_t slots = (uintptr_t)copy->slots + (space == SPACE_OLD ? TAG_NEEDS_CARDS : 0);
-    return scan_slots(loop, source.object, slots, source.slots, task);
+    uintptr_t slots =
+        (uintptr_t)copy + source.slots_offset + (space == SPACE_OLD ? TAG_NEEDS_CARDS : 0);
+    return scan_slots(loop, (void *)((char *)source.object + source.slots_offset), slots,
+                      source.slots, task);
 }
 
 static ALWAYS_INLINE enum outcome copy_object(struct loop *loop, struct task *task,
@@ -167,21 +171,28 @@ static ALWAYS_INLINE enum outcome evacuate(struct loop *loop, struct task *task,
 {
     struct object *object = target_of(*task);
     ASSERT(summary_at(loop, object)->role == ROLE_EVACUATED);
-    ASSERT(object == slot_load(slot_of(task->first)));
+    ASSERT(object == slot_load(loop->layout, slot_of(task->first)));
     ASSERT(loop->top < loop->worker->stack.end);
     ASSERT(loop->worker->log_count < COUNT_OF(loop->worker->slots_to_log));
     uint64_t mark = object_mark(object);
     if (mark_is_forwarded(mark))
-        return follow(loop, *task, mark);
-    const struct object_class *class = &loop->classes[object->class_index];
+        return follow(loop, *task, forwarding_in(object, mark));
+    const struct object_class *class = &loop->classes[class_index_with(loop->layout, object, mark)];
     if (unlikely(class->is_weak))
         return STOP;
     /* Only instances have a fixed part of 24 to 40 bytes, so those need not read the length. */
-    struct source source = {object, mark, class->fixed_bytes, class->fixed_slots, false};
+    struct source source = {object,
+                            mark,
+                            class->fixed_bytes,
+                            class->fixed_slots,
+                            first_slot_offset(loop->layout, false),
+                            false};
     if (likely(takes_two_moves(source.bytes)))
         return copy_object(loop, task, source, alone);
-    source.bytes = class_bytes(class, object->length);
-    source.slots = class_slots(class, object->length);
+    uint32_t length = object_length(loop->layout, class, object);
+    source.bytes = class_bytes(class, length);
+    source.slots = class_slots(class, length);
+    source.slots_offset = first_slot_offset(loop->layout, class_is_array(class));
     if (source.bytes <= SMALL_OBJECT_BYTES)
         return copy_object(loop, task, source, alone);
     source.is_streamed = is_streamed(loop->worker, source.bytes, source.slots) &&
@@ -260,11 +271,11 @@ static ALWAYS_INLINE struct task run_tasks(struct loop *loop, bool alone)
  * Returns the PLAB with a lower limit, so that its bounds check also triggers polls and injected
  * failures. With the hot loop switched off, the limit leaves no room at all.
  */
-static ALWAYS_INLINE struct lab with_lowered_limit(const struct worker *worker,
-                                                   const struct lab *lab)
+static ALWAYS_INLINE struct lab
+with_lowered_limit(struct layout layout, const struct worker *worker, const struct lab *lab)
 {
-    /* An object takes at least HEADER_BYTES, and each space's PLAB gets an equal allowance. */
-    const size_t per_object = HEADER_BYTES / SPACE_COUNT;
+    /* Allow for the smallest objects, and give each space's PLAB an equal share. */
+    const size_t per_object = min_object_bytes(layout) / SPACE_COUNT;
     size_t objects = worker->state->fail_at_object - worker->state->copied_objects;
     size_t bytes =
         uses(worker, OPT_HOT_LOOP) ? min_size(objects, POLL_BYTES / per_object) * per_object : 0;
@@ -272,13 +283,15 @@ static ALWAYS_INLINE struct lab with_lowered_limit(const struct worker *worker,
                         (char *)min_size((uintptr_t)lab->end, (uintptr_t)lab->top + bytes)};
 }
 
-static ALWAYS_INLINE struct task run_in_registers(struct worker *worker, bool alone)
+static ALWAYS_INLINE struct task run_in_registers(struct layout layout, struct worker *worker,
+                                                  bool alone)
 {
     struct thread_state *state = worker->state;
     const struct heap_view *view = &state->view;
     struct lab *survivor = lab_for(&state->labs, SPACE_SURVIVOR, state->partition);
     size_t regions_below = (uintptr_t)view->base >> view->region_shift;
     struct loop loop = {
+        .layout = layout,
         .worker = worker,
         .state = state,
         .classes = view->classes,
@@ -286,8 +299,8 @@ static ALWAYS_INLINE struct task run_in_registers(struct worker *worker, bool al
         .region_shift = view->region_shift,
         .top = worker->stack.top,
         .floor = worker->stack.top - min_size(task_stack_size(&worker->stack), POLL_TASKS),
-        .labs = {with_lowered_limit(worker, survivor),
-                 with_lowered_limit(worker, &state->labs.old)},
+        .labs = {with_lowered_limit(layout, worker, survivor),
+                 with_lowered_limit(layout, worker, &state->labs.old)},
         .previous_end = worker->locality.previous_end,
     };
     struct task stopped_at = run_tasks(&loop, alone);
@@ -305,5 +318,7 @@ static ALWAYS_INLINE struct task run_in_registers(struct worker *worker, bool al
 
 struct task run_hot_loop(struct worker *worker)
 {
-    return worker->is_alone ? run_in_registers(worker, true) : run_in_registers(worker, false);
+    struct layout layout = worker->state->view.layout;
+    return worker->is_alone ? SPECIALISE(layout, run_in_registers, worker, true)
+                            : SPECIALISE(layout, run_in_registers, worker, false);
 }

@@ -11,21 +11,22 @@
  * Pushes a task for each slot that points into the collection set, with the first slot's on top.
  * The null test is branch-free, because hash tables would mispredict it.
  */
-static void push_slots(struct worker *worker, uintptr_t slots, size_t count)
+static ALWAYS_INLINE void push_slots(struct layout layout, struct worker *worker, uintptr_t slots,
+                                     size_t count)
 {
     const struct heap_view view = worker->state->view;
     struct task *top = worker->stack.top;
     for (size_t i = count; i-- > 0;) {
-        struct object *target = slot_load(slot_of(slots) + i);
-
+        struct slot *slot = slot_at(layout, slot_of(slots), i);
+        struct object *target = slot_load(layout, slot);
         bool is_set = target != NULL;
         const struct region_summary *region =
             view_summary(&view, is_set ? (void *)target : view.base);
         bool is_task = is_set & (region->role == ROLE_EVACUATED);
-        *top = (struct task){slots + i * sizeof(struct slot), (uintptr_t)target};
+        *top = (struct task){slots + i * slot_bytes(layout), (uintptr_t)target};
         top += is_task;
         if (unlikely(is_set != is_task))
-            note_reference(worker->state, slot_of(slots) + i, target, *region);
+            note_reference(worker->state, slot, target, *region);
     }
     worker->stack.top = top;
 }
@@ -36,19 +37,22 @@ static void push_slots(struct worker *worker, uintptr_t slots, size_t count)
  */
 static void scan_range(struct worker *worker, uintptr_t slots, size_t count)
 {
+    struct layout layout = worker->state->view.layout;
     for (; count > SCAN_CHUNK; count /= 2)
         *worker->stack.top++ =
-            range_task(slots + count / 2 * sizeof(struct slot), count - count / 2);
-    push_slots(worker, slots, count);
+            range_task(layout, slots + count / 2 * slot_bytes(layout), count - count / 2);
+    SPECIALISE(layout, push_slots, worker, slots, count);
 }
 
-static void scan_object(struct worker *worker, struct object *survivor, uintptr_t tags)
+static void scan_object(struct worker *worker, const struct object_class *class,
+                        struct object *survivor, uintptr_t tags)
 {
-    const struct object_class *class = class_of(&worker->state->view, survivor);
-    size_t count = class_slots(class, survivor->length);
+    struct layout layout = worker->state->view.layout;
+    size_t count = class_slots(class, object_length(layout, class, survivor));
     size_t first = class->is_weak ? discover_weak_reference(worker->state, survivor) : 0;
     worker->state->scanned_slots += count;
-    scan_range(worker, (uintptr_t)&survivor->slots[first] | tags, count - first);
+    scan_range(worker, (uintptr_t)object_slot(layout, class, survivor, first) | tags,
+               count - first);
 }
 
 /*
@@ -59,7 +63,10 @@ static uint64_t evacuate(struct worker *worker, struct object *object, uint64_t 
 {
     struct thread_state *state = worker->state;
     struct region_summary source = *view_summary(&state->view, object);
-    size_t bytes = object_bytes(&state->view, object);
+    struct layout layout = state->view.layout;
+    const struct object_class *class = &state->view.classes[class_index_with(layout, object, mark)];
+    uint32_t length = object_length(layout, class, object);
+    size_t bytes = class_bytes(class, length);
 
     struct allocation copy = {0};
     if (!failure_is_due(state))
@@ -68,7 +75,7 @@ static uint64_t evacuate(struct worker *worker, struct object *object, uint64_t 
     if (!copy.object) {
         /* Log no cards now: the region's recovery does that. */
         if (self_forward(state, object, &mark))
-            scan_object(worker, object, 0);
+            scan_object(worker, class, object, 0);
         return mark;
     }
 
@@ -82,26 +89,28 @@ static uint64_t evacuate(struct worker *worker, struct object *object, uint64_t 
     mark = count_copy(state, copy, bytes, mark, source.index);
     state->copied_objects++;
     worker->locality.previous_end = (uintptr_t)object + bytes;
-    if (is_streamed(worker, bytes, object_slots(&state->view, object))) {
+    if (is_streamed(worker, bytes, class_slots(class, length))) {
         defer_body(&worker->bodies,
                    (struct body){(char *)copy.object, (char *)object, bytes, mark});
     } else {
         object_set_mark(copy.object, mark);
         memcpy((char *)copy.object + WORD_BYTES, (char *)object + WORD_BYTES, bytes - WORD_BYTES);
-        scan_object(worker, copy.object, copy.space == SPACE_OLD ? TAG_NEEDS_CARDS : 0);
+        scan_object(worker, class, copy.object, copy.space == SPACE_OLD ? TAG_NEEDS_CARDS : 0);
     }
     return forwarding;
 }
 
 void run_slow_path(struct worker *worker, struct task task)
 {
+    struct layout layout = worker->state->view.layout;
     if (task.first & TAG_RANGE) {
         scan_range(worker, task.first & ~(uintptr_t)TAG_RANGE,
-                   (size_t)(slot_of(task.second) - slot_of(task.first)));
+                   slots_between(layout, slot_of(task.first), slot_of(task.second)));
         return;
     }
-    uint64_t mark = object_mark(target_of(task));
-    if (!mark_is_forwarded(mark))
-        mark = evacuate(worker, target_of(task), mark);
-    redirect(worker->state, slot_of(task.first), task.first & TAG_NEEDS_CARDS, mark);
+    struct object *target = target_of(task);
+    uint64_t mark = object_mark(target);
+    uint64_t forwarding =
+        mark_is_forwarded(mark) ? forwarding_in(target, mark) : evacuate(worker, target, mark);
+    redirect(layout, worker->state, slot_of(task.first), task.first & TAG_NEEDS_CARDS, forwarding);
 }

@@ -130,7 +130,8 @@ static void visit_slots(struct engine *engine, struct thread_state *state,
         if (stack->top == stack->end)
             task_stack_make_room(stack);
         uintptr_t tags = slot_needs_cards(&state->view, slots[i]) ? TAG_NEEDS_CARDS : 0;
-        *stack->top++ = (struct task){(uintptr_t)slots[i] | tags, (uintptr_t)slot_load(slots[i])};
+        *stack->top++ = (struct task){(uintptr_t)slots[i] | tags,
+                                      (uintptr_t)slot_load(state->view.layout, slots[i])};
     }
     if (task_stack_size(stack) > ROOT_BACKLOG) {
         uint64_t start = now_ns();

@@ -21,19 +21,21 @@ enum {
     POLL_BYTES = 4096, /* poll after copying this much into one space, */
     POLL_TASKS = 256,  /* or after the stack has shrunk by this many tasks */
     SCAN_CHUNK = 128,  /* an object with more slots is scanned in pieces of this many */
+    POLL_SLOTS = POLL_BYTES / sizeof(uint32_t), /* the most that POLL_BYTES hold, in any layout */
 };
 
 /*
  * Every slot pushed was also copied, so POLL_BYTES bounds the pushes between two polls, and the hot
- * loop needs no check for stack overflow.
+ * loop needs no check for stack overflow. The slow path then adds a chunk, and a range for each
+ * halving.
  */
-_Static_assert(SPACE_COUNT *(POLL_BYTES / sizeof(struct slot)) + SCAN_CHUNK + 64 <= TASK_STACK_ROOM,
+_Static_assert(POLL_SLOTS *SPACE_COUNT + SCAN_CHUNK + 64 <= TASK_STACK_ROOM,
                "the stack has room for all that is pushed between two polls");
 
 /*
  * A task's first word is a slot's address, with these tags, and its second is the slot's target.
  * With TAG_RANGE, the two words are instead the start and end of a range of slots to scan.
- * TAG_NEEDS_CARDS says that the slot is in an old region.
+ * TAG_NEEDS_CARDS says that the slot is in an old region. Even a 4-byte slot has two bits free.
  */
 enum { TAG_NEEDS_CARDS = 1, TAG_RANGE = 2, TAGS = 3 };
 
@@ -47,9 +49,11 @@ static inline struct object *target_of(struct task task)
     return (struct object *)task.second;
 }
 
-static inline struct task range_task(uintptr_t first_slot, size_t count)
+static ALWAYS_INLINE struct task range_task(struct layout layout, uintptr_t first_slot,
+                                            size_t count)
 {
-    return (struct task){first_slot | TAG_RANGE, (uintptr_t)(slot_of(first_slot) + count)};
+    return (struct task){first_slot | TAG_RANGE,
+                         (uintptr_t)slot_at(layout, slot_of(first_slot), count)};
 }
 
 /* The prefetch FIFO: the tasks in [head, tail) wait while their targets are fetched. */
@@ -93,7 +97,7 @@ struct worker {
     struct deferred_bodies bodies;
     size_t log_count;
     /* Old-to-young slots whose cards the next poll logs. Sized for one run of the hot loop. */
-    struct slot *slots_to_log[POLL_TASKS + FIFO_CELLS + POLL_BYTES / sizeof(struct slot)];
+    struct slot *slots_to_log[POLL_TASKS + FIFO_CELLS + POLL_SLOTS];
 };
 
 static inline bool uses(const struct worker *worker, enum optimisation optimisation)
