@@ -87,7 +87,7 @@ static void undo_is_free_only_inside_the_buffer(void **state)
     labs_undo(&labs, direct, 0, 88);
     assert_int_equal(labs.stats[SPACE_OLD].direct_bytes, 88);
     assert_int_equal(labs.stats[SPACE_OLD].undo_waste_bytes, 88);
-    assert_int_equal(direct.object->class_index, CLASS_FILLER);
+    assert_int_equal(object_class_index(rig.heap->view.layout, direct.object), CLASS_FILLER);
     rig_close(&rig);
 }
 
