@@ -37,16 +37,29 @@ static size_t region_bytes_for(size_t heap_bytes)
     return bytes;
 }
 
-static bool assemble(struct evac_heap *self, const char *engine_name, size_t heap_bytes,
-                     unsigned workers, struct evac_error *error)
+_Static_assert((int)EVAC_LAYOUT_WIDE == LAYOUT_WIDE &&
+                   (int)EVAC_LAYOUT_COMPRESSED == LAYOUT_COMPRESSED &&
+                   (int)EVAC_LAYOUT_COMPACT == LAYOUT_COMPACT,
+               "the public layouts are the heap's");
+
+static bool assemble(struct evac_heap *self, const char *engine_name, enum evac_layout layout,
+                     size_t heap_bytes, unsigned workers, struct evac_error *error)
 {
     if (!engine_name)
         return FAIL(error, "the engine's name is NULL");
     const struct engine_type *engine = engine_named(engine_name);
     if (!engine)
         return FAIL(error, "there is no engine named '%s'", engine_name);
+    if ((unsigned)layout >= LAYOUT_KINDS)
+        return FAIL(error, "there is no layout number %d", (int)layout);
+    struct heap_config config = {.bytes = heap_bytes,
+                                 .region_bytes = region_bytes_for(heap_bytes),
+                                 .layout = (enum layout_kind)layout,
+                                 .huge_pages = true};
+    if (!heap_check_config(&config, error))
+        return false;
     size_t memory_bytes = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    if (heap_bytes > memory_bytes && heap_bytes <= MAX_HEAP_BYTES) /* heap_create() has the rest */
+    if (heap_bytes > memory_bytes)
         return FAIL(error, "a heap of %zu MiB does not fit in this machine's %zu MiB",
                     heap_bytes / MIB, memory_bytes / MIB);
     if (!(self->topology = topology_load(error)))
@@ -56,8 +69,6 @@ static bool assemble(struct evac_heap *self, const char *engine_name, size_t hea
     if (!(self->pool = pool_create(self->topology, PLACEMENT_COMPACT, workers, error)))
         return false;
     self->owner = getpid();
-    struct heap_config config = {
-        .bytes = heap_bytes, .region_bytes = region_bytes_for(heap_bytes), .huge_pages = true};
     if (!(self->heap = heap_create(&config, self->pool, error)))
         return false;
     self->free_after_pause = self->heap->region_count;
@@ -67,16 +78,24 @@ static bool assemble(struct evac_heap *self, const char *engine_name, size_t hea
     return self->collector != NULL;
 }
 
-struct evac_heap *evac_create(const char *engine, size_t heap_bytes, unsigned workers,
-                              struct evac_error *error)
+struct evac_heap *evac_create_with_layout(const char *engine, enum evac_layout layout,
+                                          size_t heap_bytes, unsigned workers,
+                                          struct evac_error *error)
 {
     struct evac_error unwanted;
     error = error ? error : &unwanted;
     struct evac_heap *self = calloc(1, sizeof *self);
-    if (self ? assemble(self, engine, heap_bytes, workers, error) : FAIL(error, "out of memory"))
+    if (self ? assemble(self, engine, layout, heap_bytes, workers, error)
+             : FAIL(error, "out of memory"))
         return self;
     evac_destroy(self);
     return NULL;
+}
+
+struct evac_heap *evac_create(const char *engine, size_t heap_bytes, unsigned workers,
+                              struct evac_error *error)
+{
+    return evac_create_with_layout(engine, EVAC_LAYOUT_WIDE, heap_bytes, workers, error);
 }
 
 void evac_destroy(struct evac_heap *heap)
@@ -106,15 +125,22 @@ static bool is_usable(const struct evac_heap *heap)
     return heap && !heap->is_broken;
 }
 
+static bool is_ordinary_class(const struct heap *heap, uint32_t class_index)
+{
+    return class_index > 0 && class_index < heap->class_count &&
+           !is_filler_class(heap->view.layout, class_index);
+}
+
 /* Catches NULL, another heap's objects and most stale pointers. It does not walk the region. */
 static bool is_object_of(const struct evac_heap *heap, struct evac_object *object)
 {
     if (!is_usable(heap) || !view_contains(&heap->heap->view, object) ||
-        (uintptr_t)object % WORD_BYTES != 0 ||
-        (char *)object + HEADER_BYTES > region_top(region_of(heap->heap, object)))
+        (uintptr_t)object % WORD_BYTES != 0)
         return false;
-    uint32_t class_index = inside(object)->class_index;
-    return class_index > CLASS_FILLER && class_index < heap->heap->class_count;
+    struct layout layout = heap->heap->view.layout;
+    if ((char *)object + min_object_bytes(layout) > region_top(region_of(heap->heap, object)))
+        return false;
+    return is_ordinary_class(heap->heap, object_class_index(layout, inside(object)));
 }
 
 static bool is_target_of(const struct evac_heap *heap, struct evac_object *target)
@@ -127,16 +153,32 @@ static bool has_root(const struct evac_heap *heap, long root)
     return is_usable(heap) && root >= 0 && (size_t)root < heap->heap->roots.count;
 }
 
-/* evac_load() gets no heap, and so no class table. An instance therefore keeps its number of
- * references in the header's length field, as a reference array does. */
-static bool has_slot(const struct object *holder, uint32_t index)
+/* NULL if `holder` is none of this heap's objects, or has no such slot. */
+static struct slot *find_slot(const struct evac_heap *heap, struct evac_object *holder,
+                              uint32_t index)
 {
-    return holder && holder->class_index != CLASS_BYTE_ARRAY && index < holder->length;
+    if (!is_object_of(heap, holder) || index >= object_slots(&heap->heap->view, inside(holder)))
+        return NULL;
+    return slot_of_object(&heap->heap->view, inside(holder), index);
+}
+
+/* A payload that may hold an 8-byte value starts on a word. A wide instance's always does. */
+static size_t payload_offset(struct layout layout, size_t references, size_t payload_bytes)
+{
+    size_t offset = first_slot_offset(layout, false) + references * slot_bytes(layout);
+    return payload_bytes > sizeof(uint32_t) ? round_up(offset, WORD_BYTES) : offset;
 }
 
 int evac_define_class(struct evac_heap *heap, uint32_t references, uint32_t payload_bytes)
 {
-    uint32_t index = is_usable(heap) ? heap_define_class(heap->heap, references, payload_bytes) : 0;
+    if (!is_usable(heap))
+        return -1;
+    struct layout layout = heap->heap->view.layout;
+    size_t primitive_bytes = payload_offset(layout, references, payload_bytes) + payload_bytes -
+                             header_bytes(layout) - references * slot_bytes(layout);
+    if (primitive_bytes > UINT32_MAX)
+        return -1;
+    uint32_t index = heap_define_instance_class(heap->heap, references, (uint32_t)primitive_bytes);
     return index > 0 ? (int)index : -1;
 }
 
@@ -154,9 +196,11 @@ static struct evac_object *allocate(struct evac_heap *heap, uint32_t class_index
 struct evac_object *evac_new(struct evac_heap *heap, int class_index)
 {
     if (!is_usable(heap) || class_index < BUILTIN_CLASS_COUNT ||
-        (uint32_t)class_index >= heap->heap->class_count)
+        !is_ordinary_class(heap->heap, (uint32_t)class_index))
         return NULL;
-    return allocate(heap, (uint32_t)class_index, heap->heap->view.classes[class_index].fixed_slots);
+    const struct heap_view *view = &heap->heap->view;
+    uint32_t length = view->layout.kind == LAYOUT_WIDE ? view->classes[class_index].fixed_slots : 0;
+    return allocate(heap, (uint32_t)class_index, length); /* for evac_load() */
 }
 
 struct evac_object *evac_new_reference_array(struct evac_heap *heap, uint32_t length)
@@ -169,23 +213,49 @@ struct evac_object *evac_new_byte_array(struct evac_heap *heap, uint32_t length)
     return allocate(heap, CLASS_BYTE_ARRAY, length);
 }
 
+/*
+ * This gets no heap, and so has neither a class table nor the base of 4-byte references. It knows a
+ * wide object by the empty class bits of its mark, and a wide instance keeps its number of
+ * references where an array has its length.
+ */
 struct evac_object *evac_load(struct evac_object *holder, uint32_t index)
 {
-    if (!has_slot(inside(holder), index))
+    const struct layout wide = {.kind = LAYOUT_WIDE};
+    const struct object *object = inside(holder);
+    if (!object || (object_mark(object) & MARK_CLASS_MASK) != 0 ||
+        object_class_index(wide, object) == CLASS_BYTE_ARRAY ||
+        index >= *array_length_field(wide, object))
         return NULL;
-    return outside(slot_load(&inside(holder)->slots[index]));
+    const void *first = (const char *)object + array_header_bytes(wide);
+    return outside(slot_load(wide, slot_at(wide, first, index)));
+}
+
+struct evac_object *evac_heap_load(const struct evac_heap *heap, struct evac_object *holder,
+                                   uint32_t index)
+{
+    const struct slot *slot = find_slot(heap, holder, index);
+    return slot ? outside(slot_load(heap->heap->view.layout, slot)) : NULL;
 }
 
 void evac_store(struct evac_heap *heap, struct evac_object *holder, uint32_t index,
                 struct evac_object *target)
 {
-    if (is_object_of(heap, holder) && has_slot(inside(holder), index) && is_target_of(heap, target))
-        heap_store(heap->heap, &inside(holder)->slots[index], inside(target));
+    struct slot *slot = find_slot(heap, holder, index);
+    if (slot && is_target_of(heap, target))
+        heap_store(heap->heap, slot, inside(target));
 }
 
 void *evac_payload(const struct evac_heap *heap, struct evac_object *object)
 {
-    return is_object_of(heap, object) ? object_payload(&heap->heap->view, inside(object)) : NULL;
+    if (!is_object_of(heap, object))
+        return NULL;
+    const struct heap_view *view = &heap->heap->view;
+    const struct object_class *class = class_of(view, inside(object));
+    char *start = (char *)object, *after_slots = object_payload(view, inside(object));
+    if (class_is_array(class))
+        return after_slots;
+    size_t room = (size_t)(start + class->fixed_bytes - after_slots);
+    return start + payload_offset(view->layout, class->fixed_slots, room);
 }
 
 long evac_add_root(struct evac_heap *heap, struct evac_object *target)
@@ -197,13 +267,13 @@ long evac_add_root(struct evac_heap *heap, struct evac_object *target)
 
 struct evac_object *evac_root(const struct evac_heap *heap, long root)
 {
-    return has_root(heap, root) ? outside(slot_load(&heap->heap->roots.slots[root])) : NULL;
+    return has_root(heap, root) ? outside(root_load(&heap->heap->roots, (size_t)root)) : NULL;
 }
 
 void evac_set_root(struct evac_heap *heap, long root, struct evac_object *target)
 {
     if (has_root(heap, root) && is_target_of(heap, target))
-        slot_store(&heap->heap->roots.slots[root], inside(target));
+        root_store(&heap->heap->roots, (size_t)root, inside(target));
 }
 
 static size_t tenured_regions(const struct heap *heap)

@@ -13,20 +13,20 @@ static void finish_cycle(struct marking *marking)
 }
 
 /* The mutator moves a reference from an object that is not yet scanned into one that is. */
-static bool survives_being_moved(bool with_barrier)
+static bool survives_being_moved(void **state, bool with_barrier)
 {
-    struct rig rig = rig_open((struct rig_config){0});
+    struct rig rig = rig_open((struct rig_config){.heap.layout = layout_of_test(state)});
     struct object *moved = rig_old_node(&rig, NULL, NULL), *later = rig_old_node(&rig, moved, NULL);
     struct object *first = rig_old_node(&rig, later, NULL);
     rig_add_root(&rig, first);
     struct marking marking = {rig.heap};
     marking_start(&marking, MARK_OLD);
     assert_false(marking_trace(&marking, 1));
-    heap_store(rig.heap, &first->slots[1], moved);
+    rig_store(&rig, first, 1, moved);
     if (with_barrier)
-        heap_store(rig.heap, &later->slots[0], NULL);
+        rig_store(&rig, later, 0, NULL);
     else
-        slot_store(&later->slots[0], NULL);
+        rig_store_raw(&rig, later, 0, NULL);
     assert_true(marking_finish(&marking));
 
     struct evac_error error;
@@ -40,28 +40,29 @@ static bool survives_being_moved(bool with_barrier)
 
 static void the_snapshot_barrier_is_needed_and_enough(void **state)
 {
-    assert_true(survives_being_moved(true));
-    assert_false(survives_being_moved(false));
+    assert_true(survives_being_moved(state, true));
+    assert_false(survives_being_moved(state, false));
 }
 
-/* A region holds 2048 nodes. */
 static void marking_counts_the_live_bytes_and_frees_what_has_none(void **state)
 {
-    struct rig rig = rig_open((struct rig_config){0});
+    struct rig rig = rig_open((struct rig_config){.heap.layout = layout_of_test(state)});
+    size_t per_region = rig.heap->region_bytes / rig_node_bytes(&rig);
     struct object *chain = NULL, *dead = NULL;
-    for (size_t i = 0; i < 3 * 2048; i++) {
+    for (size_t i = 0; i < 3 * per_region; i++) {
         dead = rig_old_node(&rig, i % 4 == 0 ? chain : dead, NULL);
-        chain = i < 2048 && i % 4 == 0 ? dead : chain;
+        chain = i < per_region && i % 4 == 0 ? dead : chain;
     }
     struct region *partly_live = region_of(rig.heap, chain);
-    heap_store(rig.heap, &dead->slots[1], rig_new(&rig, CLASS_REFERENCE_ARRAY, 10000));
+    rig_store(&rig, dead, 1, rig_new(&rig, CLASS_REFERENCE_ARRAY, 10000));
     rig_add_root(&rig, rig_node(&rig, chain, NULL));
     rig_young_pause(&rig); /* so the chain hangs from a survivor */
 
     struct marking marking = {rig.heap};
     marking_start(&marking, MARK_OLD);
     assert_true(marking_finish(&marking));
-    assert_int_equal(region_live_bytes(partly_live), 512 * 32);
+    assert_int_equal(region_live_bytes(partly_live),
+                     ((size_t[]){512 * 32, 683 * 24, 1024 * 16}[layout_of_test(state)]));
     finish_cycle(&marking);
     assert_int_equal(heap_count_regions(rig.heap, REGION_OLD), 1);
     assert_int_equal(heap_count_regions(rig.heap, REGION_HUMONGOUS), 0);
@@ -71,12 +72,12 @@ static void marking_counts_the_live_bytes_and_frees_what_has_none(void **state)
 
 static void remark_clears_weak_references_to_the_dead(void **state)
 {
-    struct rig rig = rig_open((struct rig_config){0});
+    struct rig rig = rig_open((struct rig_config){.heap.layout = layout_of_test(state)});
     struct object *referents[3], *references[3];
     for (size_t i = 0; i < 3; i++) {
         referents[i] = rig_old_node(&rig, NULL, NULL);
         references[i] = heap_allocate_old(rig.heap, CLASS_WEAK_REFERENCE, 0);
-        heap_store(rig.heap, references[i]->slots, referents[i]);
+        rig_store(&rig, references[i], 0, referents[i]);
         rig_add_root(&rig, references[i]);
         assert_true(root_set_add(&rig.heap->weak_roots, referents[i]));
     }
@@ -86,8 +87,8 @@ static void remark_clears_weak_references_to_the_dead(void **state)
     satb_enqueue(rig.heap, referents[1]); /* the mutator has read this one */
     finish_cycle(&marking);
     for (size_t i = 0; i < 3; i++) {
-        assert_ptr_equal(slot_load(references[i]->slots), i < 2 ? referents[i] : NULL);
-        assert_ptr_equal(slot_load(&rig.heap->weak_roots.slots[i]), i < 2 ? referents[i] : NULL);
+        assert_ptr_equal(rig_load(&rig, references[i], 0), i < 2 ? referents[i] : NULL);
+        assert_ptr_equal(root_load(&rig.heap->weak_roots, i), i < 2 ? referents[i] : NULL);
     }
     assert_int_equal(rig.heap->cleared_references.count, 1);
     rig_close(&rig);
@@ -95,13 +96,14 @@ static void remark_clears_weak_references_to_the_dead(void **state)
 
 static void a_full_heap_is_compacted_in_place(void **state)
 {
-    struct rig rig = rig_open((struct rig_config){0});
+    struct rig rig = rig_open((struct rig_config){.heap.layout = layout_of_test(state)});
     rig_add_root(&rig, rig_new(&rig, CLASS_BYTE_ARRAY, 100000));
     rig_new(&rig, CLASS_BYTE_ARRAY, 100000);
+    size_t per_region = rig.heap->region_bytes / rig_node_bytes(&rig);
     struct object *chain = NULL;
-    for (uint32_t i = 0; i < 60 * 2048; i++) {
-        struct object *node =
-            i % 4096 < 2048 ? rig_node(&rig, chain, NULL) : rig_old_node(&rig, chain, NULL);
+    for (uint32_t i = 0; i < 60 * per_region; i++) {
+        struct object *node = i % (2 * per_region) < per_region ? rig_node(&rig, chain, NULL)
+                                                                : rig_old_node(&rig, chain, NULL);
         object_set_hash(node, i % 5 ? 0 : i);
         chain = i % 3 == 0 ? node : chain;
     }
@@ -128,5 +130,5 @@ int main(void)
         cmocka_unit_test(remark_clears_weak_references_to_the_dead),
         cmocka_unit_test(a_full_heap_is_compacted_in_place),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_tests_in_each_layout(tests);
 }

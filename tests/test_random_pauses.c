@@ -35,6 +35,8 @@ static void random_pauses_verify(void **state)
                 &(struct run_recipe){engine, running_seed, PAUSES_PER_RUN, .most_steps = 1500},
                 &totals);
         running_seed = 0;
+        for_each_layout(layout) if (runs >= 40 && totals.runs_by_layout[layout] < 5)
+            fail_msg("%s met layout %d in under 5 runs", engine->name, layout);
         /* These regions are too small for an array that copy-forward would split. */
         for (size_t i = 0; runs >= 40 && engine->counters[i].name; i++)
             if (totals.counters[i] == 0 && !strstr(engine->counters[i].name, "arrays_split"))

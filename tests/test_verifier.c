@@ -8,6 +8,7 @@ struct scene {
     struct plan plan;
     struct object *root, *left, *right, *shared, *bytes;
     struct object *moved_from; /* where `shared` was before the pause */
+    size_t node_size, live_bytes;
 };
 
 static bool verifies(const struct scene *scene, struct evac_error *error)
@@ -27,10 +28,13 @@ static void run_pause(struct scene *scene)
 /* root -> left, right -> shared -> bytes, once through a pause. */
 static int set_up(void **state)
 {
+    enum layout_kind layout = layout_of_test(state);
     struct scene *scene = *state = calloc(1, sizeof *scene);
     struct rig *rig = &scene->rig;
-    *rig = rig_open((struct rig_config){0});
+    *rig = rig_open((struct rig_config){.heap.layout = layout});
     scene->plan = young_plan();
+    scene->node_size = (size_t[]){32, 24, 16}[layout];
+    scene->live_bytes = 4 * scene->node_size + (size_t[]){120, 120, 112}[layout];
     struct object *shared = rig_node(rig, rig_new(rig, CLASS_BYTE_ARRAY, 100), NULL);
     object_set_hash(shared, 1234);
     rig_add_root(rig, rig_node(rig, rig_node(rig, shared, NULL), rig_node(rig, NULL, shared)));
@@ -38,10 +42,10 @@ static int set_up(void **state)
 
     scene->moved_from = shared;
     scene->root = rig_root(rig, 0);
-    scene->left = slot_load(&scene->root->slots[0]);
-    scene->right = slot_load(&scene->root->slots[1]);
-    scene->shared = slot_load(&scene->left->slots[0]);
-    scene->bytes = slot_load(&scene->shared->slots[0]);
+    scene->left = rig_load(&scene->rig, scene->root, 0);
+    scene->right = rig_load(&scene->rig, scene->root, 1);
+    scene->shared = rig_load(&scene->rig, scene->left, 0);
+    scene->bytes = rig_load(&scene->rig, scene->shared, 0);
     return 0;
 }
 
@@ -70,7 +74,7 @@ static void the_digest_counts_what_is_reachable(void **state)
 static void catches_a_lost_object(void **state)
 {
     struct scene *scene = *state;
-    slot_store(&scene->shared->slots[0], NULL);
+    rig_store_raw(&scene->rig, scene->shared, 0, NULL);
     assert_caught(scene, "lost object");
 }
 
@@ -79,14 +83,14 @@ static void catches_a_duplicated_object(void **state)
     struct scene *scene = *state;
     struct object *twin = rig_node(&scene->rig, scene->bytes, NULL);
     object_set_hash(twin, 1234);
-    slot_store(&scene->right->slots[1], twin);
+    rig_store_raw(&scene->rig, scene->right, 1, twin);
     assert_caught(scene, "duplicated object");
 }
 
 static void catches_a_stale_pointer(void **state)
 {
     struct scene *scene = *state;
-    slot_store(&scene->right->slots[1], scene->moved_from);
+    rig_store_raw(&scene->rig, scene->right, 1, scene->moved_from);
     assert_caught(scene, "in a freed region");
 
     const struct heap *heap = scene->rig.heap;
@@ -99,8 +103,8 @@ static void catches_a_stale_pointer(void **state)
 static void catches_a_stale_pointer_in_a_dead_object(void **state)
 {
     struct scene *scene = *state;
-    struct object *inside = (struct object *)&scene->shared->slots[0];
-    slot_store(&rig_old_node(&scene->rig, NULL, NULL)->slots[0], inside);
+    struct object *inside = scene->shared + 1;
+    rig_store_raw(&scene->rig, rig_old_node(&scene->rig, NULL, NULL), 0, inside);
     assert_caught(scene, "not the start of an object");
 }
 
@@ -114,8 +118,13 @@ static void catches_a_stale_root(void **state)
 static void catches_a_changed_payload(void **state)
 {
     struct scene *scene = *state;
-    ((char *)scene->bytes->slots)[99] ^= 1;
-    assert_caught(scene, "changed payload");
+    char *payload = object_payload(&scene->rig.heap->view, scene->bytes);
+    for (size_t i = 0; i < 100; i++) {
+        payload[i] ^= 1;
+        assert_caught(scene, "changed payload");
+        payload[i] ^= 1;
+    }
+    payload[99] ^= 1;
 
     const struct heap *heap = scene->rig.heap;
     char names[100];
@@ -127,35 +136,46 @@ static void catches_a_changed_payload(void **state)
 static void catches_a_lost_hash(void **state)
 {
     struct scene *scene = *state;
-    object_set_mark(scene->shared, MARK_UNLOCKED);
+    object_set_hash(scene->shared, 0);
     assert_caught(scene, "changed payload or header");
 }
 
 static void catches_a_rewired_graph(void **state)
 {
     struct scene *scene = *state;
-    slot_store(&scene->right->slots[1], scene->left);
+    rig_store_raw(&scene->rig, scene->right, 1, scene->left);
     assert_caught(scene, "changed structure");
 }
 
 static void catches_a_forwarded_mark(void **state)
 {
     struct scene *scene = *state;
+    uint64_t mark = object_mark(scene->left);
+    object_set_mark(scene->left, mark | MARK_SELF_FORWARDED);
+    assert_caught(scene, "forwarded");
     object_set_mark(scene->left, (uintptr_t)scene->left | MARK_FORWARDED);
     assert_caught(scene, "forwarded");
+}
+
+static void catches_changed_class_bits(void **state)
+{
+    struct scene *scene = *state;
+    object_set_mark(scene->left, object_mark(scene->left) ^ UINT64_C(1) << 63);
+    bool is_compact = scene->rig.heap->view.layout.kind == LAYOUT_COMPACT;
+    assert_caught(scene, is_compact ? "not walkable" : "broken mark");
 }
 
 static void catches_an_unwalkable_region(void **state)
 {
     struct scene *scene = *state;
-    scene->bytes->length = 1 << 20;
+    *array_length_field(scene->rig.heap->view.layout, scene->bytes) = 1 << 20;
     assert_caught(scene, "not walkable");
 }
 
 static void catches_a_reference_without_a_card(void **state)
 {
     struct scene *scene = *state;
-    slot_store(&rig_old_node(&scene->rig, NULL, NULL)->slots[0], scene->shared);
+    rig_store_raw(&scene->rig, rig_old_node(&scene->rig, NULL, NULL), 0, scene->shared);
     assert_caught(scene, "no card and no remembered-set entry");
 }
 
@@ -219,7 +239,7 @@ static void catches_a_cleared_reference_that_is_not_enqueued(void **state)
     struct scene *scene = *state;
     struct rig *rig = &scene->rig;
     struct object *reference = rig_new(rig, CLASS_WEAK_REFERENCE, 0);
-    slot_store(&reference->slots[0], rig_node(rig, NULL, NULL));
+    rig_store_raw(&scene->rig, reference, 0, rig_node(rig, NULL, NULL));
     rig_add_root(rig, reference);
     run_pause(scene);
     rig->heap->cleared_references.count = 0;
@@ -244,7 +264,7 @@ static void allows_early_promotion_only_when_survivor_space_runs_out(void **stat
     scene->plan.max_survivor_regions = 0;
     assert_caught(scene, "the plan allows 0");
 
-    rig_add_root(&scene->rig, rig_list(&scene->rig, 3000)); /* a region and a half */
+    rig_add_root(&scene->rig, rig_list(&scene->rig, 96000 / scene->node_size)); /* 1.5 regions */
     scene->plan.max_survivor_regions = 1;
     run_pause(scene);
     assert_true(scene->rig.collector->record.values[METRIC_PROMOTED_BYTES] > 0);
@@ -280,9 +300,12 @@ static void catches_each_wrong_total(void **state)
 static void catches_a_wrong_age_table(void **state)
 {
     struct scene *scene = *state;
-    scene->rig.collector->merge.age_bytes[1] -= 32;
-    scene->rig.collector->merge.age_bytes[2] += 32;
-    assert_caught(scene, "the age table has 216 bytes of age 1, but the heap has 248");
+    scene->rig.collector->merge.age_bytes[1] -= scene->node_size;
+    scene->rig.collector->merge.age_bytes[2] += scene->node_size;
+    char message[100];
+    snprintf(message, sizeof message, "the age table has %zu bytes of age 1, but the heap has %zu",
+             scene->live_bytes - scene->node_size, scene->live_bytes);
+    assert_caught(scene, message);
 }
 
 /* A dead old object keeps two young ones alive. They lie in eden, and the live in a survivor
@@ -294,20 +317,23 @@ static void counts_floating_garbage_exactly(void **state)
     struct object *holder = rig_old_node(rig, rig_list(rig, 2), NULL);
     run_pause(scene);
     struct region_survival *survival = rig->collector->survival;
-    assert_int_equal(survival[0].bytes, 4 * 32 + 120);
-    assert_int_equal(survival[1].bytes, 2 * 32);
+    assert_int_equal(survival[0].bytes, scene->live_bytes);
+    assert_int_equal(survival[1].bytes, 2 * scene->node_size);
 
-    survival[1].bytes -= 32;
-    assert_caught(scene, "are 32 in the record, but 64 in the heap");
-    survival[1].bytes += 32;
+    survival[1].bytes -= scene->node_size;
+    char message[100];
+    snprintf(message, sizeof message, "are %zu in the record, but %zu in the heap",
+             scene->node_size, 2 * scene->node_size);
+    assert_caught(scene, message);
+    survival[1].bytes += scene->node_size;
 
-    struct object *floating = slot_load(&holder->slots[0]);
+    struct object *floating = rig_load(&scene->rig, holder, 0);
     object_set_mark(floating, object_mark(floating) + MARK_AGE_ONE);
-    rig->collector->merge.age_bytes[1] -= 32;
-    rig->collector->merge.age_bytes[2] += 32;
+    rig->collector->merge.age_bytes[1] -= scene->node_size;
+    rig->collector->merge.age_bytes[2] += scene->node_size;
     assert_caught(scene, "wrong tenuring of floating garbage");
 
-    slot_store(&holder->slots[0], NULL);
+    rig_store_raw(&scene->rig, holder, 0, NULL);
     assert_caught(scene, "nothing keeps it alive");
 }
 
@@ -322,10 +348,12 @@ static void catches_old_bytes_counted_as_young_in_a_mixed_pause(void **state)
     scene->plan.old_regions = &old;
     scene->plan.initial_count = 1;
     run_pause(scene);
-    rig->collector->survival[1].bytes += 32;
+    rig->collector->survival[1].bytes += scene->node_size;
     assert_caught(scene, "include old objects");
-    rig->collector->survival[1].bytes += 64;
-    assert_caught(scene, "at most 64");
+    rig->collector->survival[1].bytes += 2 * scene->node_size;
+    char message[100];
+    snprintf(message, sizeof message, "at most %zu", 2 * scene->node_size);
+    assert_caught(scene, message);
 }
 
 static void poisons_what_earlier_pauses_left(void **state)
@@ -333,11 +361,13 @@ static void poisons_what_earlier_pauses_left(void **state)
     struct scene *scene = *state;
     struct heap *heap = scene->rig.heap;
     struct evac_error error;
-    assert_int_equal(scene->moved_from->class_index, scene->rig.node_class);
+    const struct slot *slot = object_slot(
+        heap->view.layout, &heap->view.classes[scene->rig.node_class], scene->moved_from, 0);
+    assert_true(view_contains(&heap->view, slot_load(heap->view.layout, slot)));
     heap->block_offsets[card_of(heap, scene->moved_from)] = 0;
     assert_succeeds(verifier_before_pause(&scene->verifier, heap, &error), error);
-    assert_true(scene->moved_from->class_index >= heap->class_count);
-    assert_false(view_contains(&heap->view, slot_load(&scene->moved_from->slots[0])));
+    assert_true(object_class_index(heap->view.layout, scene->moved_from) >= heap->class_count);
+    assert_false(view_contains(&heap->view, slot_load(heap->view.layout, slot)));
     assert_true(heap->block_offsets[card_of(heap, scene->moved_from)] > heap->region_bytes);
 }
 
@@ -356,6 +386,7 @@ int main(void)
         TEST(catches_a_lost_hash),
         TEST(catches_a_rewired_graph),
         TEST(catches_a_forwarded_mark),
+        TEST(catches_changed_class_bits),
         TEST(catches_an_unwalkable_region),
         TEST(catches_a_reference_without_a_card),
         TEST(catches_a_lost_remembered_set),
@@ -373,5 +404,5 @@ int main(void)
         TEST(catches_old_bytes_counted_as_young_in_a_mixed_pause),
         TEST(poisons_what_earlier_pauses_left),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_tests_in_each_layout(tests);
 }

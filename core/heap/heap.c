@@ -48,7 +48,7 @@ static void set_layout(struct heap *heap, enum layout_kind kind)
     define_builtin_classes(heap);
 }
 
-static bool check_config(const struct heap_config *config, struct evac_error *error)
+bool heap_check_config(const struct heap_config *config, struct evac_error *error)
 {
     if (!is_power_of_two(config->region_bytes) || config->region_bytes < MIN_REGION_BYTES ||
         config->region_bytes > MAX_REGION_BYTES)
@@ -179,7 +179,7 @@ static void touch_share(void *context, unsigned worker)
 struct heap *heap_create(const struct heap_config *config, struct pool *pool,
                          struct evac_error *error)
 {
-    if (!check_config(config, error))
+    if (!heap_check_config(config, error))
         return NULL;
     struct heap *heap = calloc(1, sizeof *heap);
     if (heap) {

@@ -168,6 +168,9 @@ struct heap_config {
     uint32_t card_buffer_capacity; /* G1UpdateBufferSize; 0 for its default, 256 */
 };
 
+/* Checks the sizes against the limits, as heap_create() does first. */
+bool heap_check_config(const struct heap_config *config, struct evac_error *error);
+
 /* The pool's nodes decide the partitions, and its workers pre-touch the pages. */
 struct heap *heap_create(const struct heap_config *config, struct pool *pool,
                          struct evac_error *error);

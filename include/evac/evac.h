@@ -37,9 +37,23 @@ struct evac_error {
  * The heap is from 1 MiB to 1 TiB, and all of it becomes resident, so it must fit in memory. */
 EVAC_API struct evac_heap *evac_create(const char *engine, size_t heap_bytes, unsigned workers,
                                        struct evac_error *error);
+
+/* The object layouts of 64-bit HotSpot. */
+enum evac_layout {
+    EVAC_LAYOUT_WIDE,       /* 8-byte references and 12-byte headers, as evac_create() has */
+    EVAC_LAYOUT_COMPRESSED, /* 4-byte references and 12-byte headers */
+    EVAC_LAYOUT_COMPACT     /* 4-byte references and 8-byte headers */
+};
+
+/* As evac_create(). A heap with 4-byte references must be smaller than 32 GiB, and its references
+ * are read with evac_heap_load(). */
+EVAC_API struct evac_heap *evac_create_with_layout(const char *engine, enum evac_layout layout,
+                                                   size_t heap_bytes, unsigned workers,
+                                                   struct evac_error *error);
 EVAC_API void evac_destroy(struct evac_heap *heap);
 
-/* An instance holds its references, then its payload. Returns the class, or -1. */
+/* An instance holds its references, then its payload. Returns the class, or -1. A compact
+ * header has room for 4194298 of these classes. */
 EVAC_API int evac_define_class(struct evac_heap *heap, uint32_t references, uint32_t payload_bytes);
 
 /* New objects are zeroed. These never pause: if the heap is full they return NULL. Call
@@ -49,9 +63,16 @@ EVAC_API struct evac_object *evac_new_reference_array(struct evac_heap *heap, ui
 EVAC_API struct evac_object *evac_new_byte_array(struct evac_heap *heap, uint32_t length);
 
 /* `index` counts an instance's references or an array's elements, from 0. `target` may be NULL. */
-EVAC_API struct evac_object *evac_load(struct evac_object *holder, uint32_t index);
+EVAC_API struct evac_object *evac_heap_load(const struct evac_heap *heap,
+                                            struct evac_object *holder, uint32_t index);
 EVAC_API void evac_store(struct evac_heap *heap, struct evac_object *holder, uint32_t index,
                          struct evac_object *target);
+
+/* The same load, for the wide layout only. An object of another layout is a bad argument. */
+EVAC_API struct evac_object *evac_load(struct evac_object *holder, uint32_t index);
+
+/* Aligned to 8 bytes. With 4-byte references, an instance's payload of up to 4 bytes and a compact
+ * byte array's elements are only sure to be aligned to 4. */
 EVAC_API void *evac_payload(const struct evac_heap *heap, struct evac_object *object);
 
 /* Returns the root's number, or -1. `target` may be NULL. */

@@ -63,6 +63,7 @@ static void open_run(struct run *run, const struct run_recipe *recipe)
     if (recipe->workers)
         config.workers = recipe->workers;
     config.heap.bytes = (24 + below(run, 80)) * 64 * KIB;
+    config.heap.layout = below(run, LAYOUT_KINDS);
     config.heap.initial_bytes = one_in(run, 3) ? 512 * KIB : 0;
     config.heap.card_buffer_capacity = one_in(run, 2) ? 1 + below(run, 4) : 0;
     config.options.lab_bytes = labs[below(run, COUNT_OF(labs))];
@@ -82,8 +83,10 @@ static void open_run(struct run *run, const struct run_recipe *recipe)
         run->rig.collector->parallel_threshold = 0;
     run->marking.heap = run->rig.heap;
     for (size_t i = 0; i < CLASSES; i++) {
-        uint32_t slots = i == 0 ? 200 : below(run, 6);
-        run->classes[i] = heap_define_class(run->rig.heap, slots, below(run, 60));
+        /* Class 1 is a bare header, the smallest object. Others often have few primitives too. */
+        uint32_t slots = i == 0 ? 200 : i == 1 ? 0 : below(run, 6);
+        uint32_t primitive_bytes = i == 1 ? 0 : below(run, one_in(run, 2) ? 6 : 64);
+        run->classes[i] = heap_define_instance_class(run->rig.heap, slots, primitive_bytes);
         assert_has_memory(run->classes[i]);
     }
     for (size_t i = 0; i < ROOTS; i++)
@@ -107,7 +110,7 @@ static struct object *any_known(struct run *run)
 static struct slot *any_slot(struct run *run, struct object *object)
 {
     size_t slots = object ? object_slots(&run->rig.heap->view, object) : 0;
-    return slots ? &object->slots[below(run, slots)] : NULL;
+    return slots ? rig_slot(&run->rig, object, below(run, slots)) : NULL;
 }
 
 static struct object *allocate_any(struct run *run)
@@ -116,10 +119,11 @@ static struct object *allocate_any(struct run *run)
     uint64_t kind = below(run, 1000);
     if (kind < 100) {
         class = CLASS_BYTE_ARRAY;
-        length = below(run, kind < 3 ? 150000 : kind < 12 ? 8000 : 100);
+        length = below(run, kind < 3 ? 150000 : kind < 12 ? 8000 : kind < 40 ? 6 : 100);
     } else if (kind < 160) {
         class = CLASS_REFERENCE_ARRAY;
-        length = below(run, kind < 101 ? 12000 : kind < 110 ? 700 : 12);
+        size_t humongous = 96000 / slot_bytes(run->rig.heap->view.layout);
+        length = below(run, kind < 101 ? humongous : kind < 110 ? 700 : 12);
     } else if (kind < 220) {
         class = CLASS_WEAK_REFERENCE;
     }
@@ -132,10 +136,10 @@ static void fill(struct run *run, struct object *object)
     struct heap *heap = run->rig.heap;
     for (size_t i = 0; i < object_slots(&heap->view, object); i++)
         if (!one_in(run, 4))
-            heap_store(heap, &object->slots[i], any_known(run));
-    uint64_t *end = (uint64_t *)((char *)object + object_bytes(&heap->view, object));
-    for (uint64_t *word = object_payload(&heap->view, object); word < end; word++)
-        *word = random_next(&run->random);
+            rig_store(&run->rig, object, i, any_known(run));
+    uint32_t *end = (uint32_t *)((char *)object + object_bytes(&heap->view, object));
+    for (uint32_t *field = object_payload(&heap->view, object); field < end; field++)
+        *field = (uint32_t)random_next(&run->random);
     if (one_in(run, 5))
         object_set_hash(object, (uint32_t)random_next(&run->random));
 }
@@ -154,11 +158,11 @@ static void mutate_once(struct run *run)
     } else if (action < 780 && slot) {
         heap_store(heap, slot, one_in(run, 5) ? NULL : any_known(run));
     } else if (action < 970 && slot) {
-        if (holder->class_index == CLASS_WEAK_REFERENCE && slot == holder->slots)
-            satb_enqueue(heap, slot_load(slot));
-        know(run, slot_load(slot));
+        if (class_of(&heap->view, holder)->is_weak && slot == rig_slot(&run->rig, holder, 0))
+            satb_enqueue(heap, slot_load(heap->view.layout, slot));
+        know(run, slot_load(heap->view.layout, slot));
     } else if (action < 990) {
-        slot_store(&heap->roots.slots[below(run, ROOTS)], any_known(run));
+        root_store(&heap->roots, below(run, ROOTS), any_known(run));
     } else if (action < 996) {
         assert_has_memory(root_set_add(&heap->weak_roots, any_known(run)));
     } else if (action < 997) {
@@ -270,6 +274,7 @@ void random_run(const struct run_recipe *recipe, struct run_totals *totals)
 {
     struct run *run = &(struct run){.random = {mix_bits(recipe->seed)}};
     open_run(run, recipe);
+    totals->runs_by_layout[run->rig.heap->view.layout.kind]++;
     struct region **chosen = calloc(run->rig.heap->region_count, sizeof(struct region *));
     assert_has_memory(chosen);
     for (unsigned pause = 0; pause < recipe->pauses; pause++) {

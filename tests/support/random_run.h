@@ -1,6 +1,6 @@
 /*
- * Random programs, heaps, plans and marking cycles, with queues and buffers so small that the rare
- * paths are common. Every pause is verified.
+ * Random programs, layouts, heaps, plans and marking cycles, with queues and buffers so small that
+ * the rare paths are common. Every pause is verified.
  */
 #pragma once
 
@@ -20,6 +20,7 @@ struct run_totals {
     uint64_t pauses[PAUSE_KIND_COUNT];
     uint64_t failed_pauses;
     uint64_t optional_pauses;
+    uint64_t runs_by_layout[LAYOUT_KINDS];
     size_t most_workers;
     uint64_t metrics[METRIC_COUNT];
     uint64_t counters[MAX_ENGINE_COUNTERS]; /* not 0 if they ever were not */

@@ -58,6 +58,11 @@ void rig_store(struct rig *rig, struct object *holder, size_t index, struct obje
     heap_store(rig->heap, rig_slot(rig, holder, index), target);
 }
 
+void rig_store_raw(struct rig *rig, struct object *holder, size_t index, struct object *target)
+{
+    slot_store(rig->heap->view.layout, rig_slot(rig, holder, index), target);
+}
+
 size_t rig_node_bytes(const struct rig *rig)
 {
     return class_bytes(&rig->heap->view.classes[rig->node_class], 0);
@@ -126,4 +131,20 @@ const uint64_t *rig_young_pause(struct rig *rig)
 {
     struct plan plan = young_plan();
     return rig_pause(rig, &plan);
+}
+
+int rig_run_tests(const struct CMUnitTest *tests, size_t count)
+{
+    static const char *const names[LAYOUT_KINDS] = {"wide", "compressed", "compact"};
+    int failed = 0;
+    for_each_layout (layout) {
+        struct CMUnitTest in_layout[count];
+        for (size_t i = 0; i < count; i++) {
+            in_layout[i] = tests[i];
+            in_layout[i].initial_state = &layout;
+        }
+        print_message("In the %s layout:\n", names[layout]);
+        failed += cmocka_run_group_tests_name(names[layout], in_layout, NULL, NULL);
+    }
+    return failed;
 }

@@ -37,6 +37,8 @@ struct object *rig_tree(struct rig *rig, unsigned depth);
 struct slot *rig_slot(const struct rig *rig, const struct object *holder, size_t index);
 struct object *rig_load(const struct rig *rig, const struct object *holder, size_t index);
 void rig_store(struct rig *rig, struct object *holder, size_t index, struct object *target);
+/* Without the barriers. */
+void rig_store_raw(struct rig *rig, struct object *holder, size_t index, struct object *target);
 size_t rig_node_bytes(const struct rig *rig);
 size_t rig_add_root(struct rig *rig, struct object *target);
 struct object *rig_root(const struct rig *rig, size_t index);
@@ -49,6 +51,16 @@ const uint64_t *rig_young_pause(struct rig *rig);
     for (size_t engine##_index = 0; ((engine) = engine_at(engine##_index)); engine##_index++)
 
 #define for_each_layout(kind) for (enum layout_kind kind = 0; kind < LAYOUT_KINDS; kind++)
+
+/* Runs a list of cmocka tests once for each layout. Each test's state starts as the layout. */
+#define run_tests_in_each_layout(tests) rig_run_tests(tests, COUNT_OF(tests))
+struct CMUnitTest;
+int rig_run_tests(const struct CMUnitTest *tests, size_t count);
+
+static inline enum layout_kind layout_of_test(void **state)
+{
+    return *(const enum layout_kind *)*state;
+}
 
 /* Wide, in 1024 bytes. A PLAB holds room for a filler back, and a copy cache does not. */
 static inline size_t nodes_per_buffer(const struct engine_type *engine)
