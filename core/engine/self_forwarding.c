@@ -81,7 +81,9 @@ void keep_in_place(struct thread_state *state, struct object *object, size_t byt
 /* The mark word that a self-forwarded object gets back. */
 static uint64_t mark_after_failure(const struct thread_state *state, const struct object *object)
 {
-    return forwards_by_bit(state) ? object_mark(object) & ~MARK_SELF_FORWARDED : MARK_UNLOCKED;
+    return forwards_by_bit(state)
+               ? object_mark(object) & ~MARK_SELF_FORWARDED
+               : initial_mark(state->view.layout, object_class_index(state->view.layout, object));
 }
 
 void remove_self_forwards(struct thread_state *state, struct region *region)
