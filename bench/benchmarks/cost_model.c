@@ -27,8 +27,10 @@ static struct heap_demand demand_of(const struct params *params)
                                     .survivor_bytes =
                                         live + param_count(params, &buffered_parameter),
                                     .old_bytes = has_param(params, &heap_parameter) ? 0 : 3 * eden};
-    /* The shortest gaps between humongous arrays are half the mean. */
-    double ratio = fmax(param_number(params, &reclaim_ratio_parameter), 0);
+    /* The shortest gaps between humongous arrays are half the mean. With smaller nodes, which are a
+     * third of what is allocated, an eden lasts for more gaps. */
+    double stretch = 3 / (2 + (double)node_bytes(layout_of(params)) / NODE_BYTES);
+    double ratio = fmax(param_number(params, &reclaim_ratio_parameter), 0) * stretch;
     uint64_t humongous = (uint64_t)(2 * ratio * (double)eden / DEFAULT_EDEN_PER_LIVE) + region;
     /* Nothing collects the old regions here. A chain is promoted if it outlives --tenuring. */
     bool chains_get_old =

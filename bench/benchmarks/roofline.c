@@ -27,7 +27,7 @@ static bool resolve(struct params *params, const struct machine *machine, struct
 {
     if (is_about_machine(params)) {
         drop_engine(params);
-        DROP_PARAMS(params, &shape_parameter, &seed_parameter);
+        DROP_PARAMS(params, &shape_parameter, &layout_parameter, &seed_parameter);
     }
     return resolve_heap(params, shape_pause_demand(params, 0), machine, error);
 }

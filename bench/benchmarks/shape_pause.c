@@ -23,11 +23,17 @@ const struct shape *shape_to_build(const struct params *params)
     return has_param(params, &heap_dump_parameter) ? &heap_dump_shape : shape_of(params);
 }
 
+/* --live, in the case's layout. */
+static uint64_t live_bytes(const struct params *params)
+{
+    return shape_bytes(shape_of(params), layout_of(params), param_count(params, &live_parameter));
+}
+
 struct heap_demand shape_demand(const struct params *params)
 {
     const char *path = param_text(params, &heap_dump_parameter);
     const struct dump_shape *dump = path ? load_dump_shape(path, &(struct evac_error){0}) : NULL;
-    uint64_t live = param_count(params, &live_parameter) + (dump ? dump->room_bytes : 0);
+    uint64_t live = live_bytes(params) + (dump ? dump->room_bytes[layout_of(params).kind] : 0);
     /* An array is a fifth of its group's bytes, and can waste as much again at a region's end. */
     if (has_param(params, &array_length_parameter))
         live += live / 4;
@@ -73,14 +79,15 @@ static bool build(struct fixture *fixture, struct plan *plan, void *context)
     struct trial *trial = fixture->trial;
     uint64_t live = param_count(trial->params, &live_parameter);
     if (scene->options.probes_bandwidth)
-        scene->probe_was_wrong = !probe_bandwidth(fixture->heap, trial->pool, live, &scene->limits);
+        scene->probe_was_wrong =
+            !probe_bandwidth(fixture->heap, trial->pool, live_bytes(trial->params), &scene->limits);
 
     struct builder builder = fixture_builder(fixture);
     struct object *root = shape_to_build(trial->params)->build(&builder, live);
     scene->movable_bytes = builder.allocated_bytes - builder.humongous_bytes;
     while (!builder.is_full &&
            heap_eden_bytes(fixture->heap) + GARBAGE_BYTES <= scene->options.eden_bytes)
-        new_object(&builder, CLASS_BYTE_ARRAY, GARBAGE_BYTES - HEADER_BYTES);
+        new_object(&builder, CLASS_BYTE_ARRAY, GARBAGE_BYTES - WIDE_HEADER_BYTES);
     if (builder.is_full)
         return false;
     add_root(&fixture->heap->roots, root);

@@ -127,7 +127,7 @@ static bool check(const struct fixture *fixture, void *context, struct evac_erro
     const struct scene *scene = context;
     struct sample *sample = latest_sample(fixture->trial);
     if (sample && scene->walks_shape)
-        measure_locality(fixture->heap, slot_load(&fixture->heap->roots.slots[SHAPE_ROOT]), sample);
+        measure_locality(fixture->heap, root_load(&fixture->heap->roots, SHAPE_ROOT), sample);
     return check_weak(fixture, context, error);
 }
 

@@ -152,7 +152,7 @@ static size_t read_fields(struct reader *reader, size_t class, const struct dump
         if (field.is_referent && field.bytes == 0)
             *referent = object->first_reference + layout->references;
         layout->references += field.bytes == 0;
-        *(field.bytes == 8 ? &layout->wide_bytes : &layout->narrow_bytes) += field.bytes;
+        layout->primitive_bytes += field.bytes;
         read_value(reader, field.bytes);
     }
     if (declaration->superclass_id != 0 && declaration->superclass == 0 &&

@@ -22,8 +22,7 @@ struct dump_object {
 struct dump_class {
     uint64_t instances;
     uint32_t references; /* with the inherited ones */
-    uint32_t wide_bytes; /* of 8-byte primitives */
-    uint32_t narrow_bytes;
+    uint32_t primitive_bytes;
     bool is_weak; /* its first reference is the referent */
 };
 

@@ -68,7 +68,7 @@ static int by_key(const void *left, const void *right)
 /* Each value follows its length, so that no text can pass for two parameters. */
 const char *case_identity(const struct bench_case *one_case, parameter_list ignored)
 {
-    struct params sorted = one_case->params;
+    struct params sorted = ignored ? without_implied(&one_case->params) : one_case->params;
     drop_params(&sorted, ignored);
     qsort(sorted.items, sorted.count, sizeof *sorted.items, by_key);
     AUTO_FREE struct texts words = {0};
@@ -114,16 +114,26 @@ void case_index_release(struct case_index *index)
     text_numbering_release(&index->identities);
 }
 
+bool varies(const struct cases *cases, const struct parameter *parameter)
+{
+    FOR_EACH_VALUE (one_case, *cases)
+        if (!same_value(param_value(&one_case->params, parameter),
+                        param_value(&cases->items[0]->params, parameter)))
+            return true;
+    return false;
+}
+
 struct params varying_parameters(const struct cases *cases)
 {
     struct params all = {0}, varying = {0};
-    FOR_EACH_VALUE (one_case, *cases)
-        FOR_EACH (param, one_case->params)
+    FOR_EACH_VALUE (one_case, *cases) {
+        struct params chosen = without_implied(&one_case->params);
+        FOR_EACH (param, chosen)
             set_param(&all, param->parameter, param->value);
+    }
     FOR_EACH (param, all)
-        FOR_EACH_VALUE (one_case, *cases)
-            if (!same_value(param_value(&one_case->params, param->parameter), param->value))
-                set_param(&varying, param->parameter, AUTO_VALUE);
+        if (varies(cases, param->parameter))
+            set_param(&varying, param->parameter, AUTO_VALUE);
     return varying;
 }
 

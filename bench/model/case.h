@@ -77,7 +77,11 @@ struct samples fork_samples(const struct bench_case *one_case, uint64_t fork);
 /* Moves the samples of `measured` to the case, as its next fork, and takes over the facts. */
 void case_add_fork(struct bench_case *one_case, struct bench_case *measured);
 
-/* The benchmark and the parameters that are not `ignored`. Equal text means the same case. */
+/*
+ * The benchmark and its parameters. Equal text means the same case. With an `ignored` list, it
+ * lacks those and what `jdk` implies, so that a case finds its counterpart in another engine or
+ * release.
+ */
 const char *case_identity(const struct bench_case *one_case, parameter_list ignored);
 
 struct cases cases_of(const struct cases *cases, const struct benchmark *benchmark);
@@ -95,7 +99,10 @@ struct bench_case *find_case(const struct case_index *index, const struct bench_
 void case_index_release(struct case_index *index);
 #define AUTO_INDEX AUTO_RELEASE(case_index_release)
 
-/* The parameters that are not the same in all the cases, each with the value `auto`. */
+bool varies(const struct cases *cases, const struct parameter *parameter);
+
+/* The parameters that vary, each with the value `auto`. Those that only follow `jdk` are left out.
+ */
 struct params varying_parameters(const struct cases *cases);
 
 /*

@@ -140,6 +140,30 @@ bool wants_huge_pages(const struct params *params)
 
 DEFINE_PARAMETER(region_size, "region size, a power of two", .unit = UNIT_BYTES, .min = MIB,
                  .max = 32 * MIB);
+
+static const struct name layout_names[] = {
+    [LAYOUT_WIDE] = {"wide", "8-byte references and 12-byte headers, as in heaps over 32 GiB"},
+    [LAYOUT_COMPRESSED] = {"compressed", "4-byte references (UseCompressedOops)"},
+    [LAYOUT_COMPACT] = {"compact", "those, and 8-byte headers (UseCompactObjectHeaders)"},
+    {0},
+};
+
+/* Every shape and workload has a seed. */
+static bool has_objects(const struct params *params)
+{
+    return has_param(params, &seed_parameter);
+}
+
+DEFINE_PARAMETER(layout, "how objects are laid out (auto: wide, or as in --jdk)",
+                 .choices = {.names = layout_names}, .has_auto = true, .absent_means = "wide",
+                 .applies = has_objects);
+
+struct layout layout_of(const struct params *params)
+{
+    size_t choice = param_choice(params, &layout_parameter);
+    return (struct layout){.kind = choice < LAYOUT_KINDS ? (enum layout_kind)choice : LAYOUT_WIDE};
+}
+
 DEFINE_PARAMETER(seed, "seeds shapes and workloads", .max = 0x1p53 - 1);
 DEFINE_PARAMETER(samples, "measured runs in each process, after one to warm up", .min = 1,
                  .max = 1e6, .is_effort = true);

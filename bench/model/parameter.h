@@ -42,6 +42,8 @@ static inline bool same_value(struct value a, struct value b)
     return same_text(a.text, b.text) || a.number == b.number || (is_auto(a) && is_auto(b));
 }
 
+struct params;
+
 struct parameter {
     const char *key;
     const char *summary;
@@ -53,6 +55,17 @@ struct parameter {
     double min;
     double max;
     bool has_auto;
+
+    /*
+     * The choice that cases made before the parameter existed. It is left out of a case's `params`,
+     * so that stored cases still match, and param_value() supplies it wherever `applies` says that
+     * the parameter has a meaning. Both are NULL, or neither.
+     */
+    const char *absent_means;
+    bool (*applies)(const struct params *params);
+
+    /* For a parameter that sets others' defaults: what it gives `other` in this case, or NULL. */
+    const char *(*implies)(const struct params *params, const struct parameter *other);
 
     /* Reads any further spellings, such as "grid": appends their values. Appending none leaves the
      * text to be read as usual. False on an error. */

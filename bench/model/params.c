@@ -16,7 +16,10 @@ bool has_param(const struct params *params, const struct parameter *parameter)
 struct value param_value(const struct params *params, const struct parameter *parameter)
 {
     size_t i = position_of(params, parameter);
-    return i < params->count ? params->items[i].value : AUTO_VALUE;
+    if (i < params->count)
+        return params->items[i].value;
+    bool has_meaning = parameter && parameter->absent_means && parameter->applies(params);
+    return has_meaning ? text_value(parameter->absent_means) : AUTO_VALUE;
 }
 
 const char *param_text(const struct params *params, const struct parameter *parameter)
@@ -38,6 +41,33 @@ uint64_t param_count(const struct params *params, const struct parameter *parame
 size_t param_choice(const struct params *params, const struct parameter *parameter)
 {
     return choice_index(parameter->choices, param_text(params, parameter));
+}
+
+const char *implied_text(const struct params *params, const struct parameter *parameter)
+{
+    FOR_EACH (param, *params)
+        if (param->parameter->implies)
+            return param->parameter->implies(params, parameter);
+    return NULL;
+}
+
+struct params without_implied(const struct params *params)
+{
+    struct params kept = {0};
+    FOR_EACH (param, *params)
+        if (!same_text(param->value.text, implied_text(params, param->parameter)))
+            kept.items[kept.count++] = *param;
+    return kept;
+}
+
+struct params without_absent_values(const struct params *params)
+{
+    struct params kept = {0};
+    FOR_EACH (param, *params)
+        if (!same_text(param->value.text, param->parameter->absent_means) ||
+            implied_text(params, param->parameter))
+            kept.items[kept.count++] = *param;
+    return kept;
 }
 
 bool set_param(struct params *params, const struct parameter *parameter, struct value value)

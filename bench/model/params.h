@@ -19,15 +19,27 @@ struct params {
     struct param items[MAX_PARAMS];
 };
 
-/* The functions take NULL for a parameter that is absent. An absent one reads as `auto`. */
+/*
+ * The functions take NULL for a parameter that is absent. An absent one reads as its
+ * `absent_means`, or else as `auto`.
+ */
 bool has_param(const struct params *params, const struct parameter *parameter);
 struct value param_value(const struct params *params, const struct parameter *parameter);
 
-/* NULL, NaN, 0 and SIZE_MAX if it is absent. A choice is an index into the parameter's. */
+/* NULL, NaN, 0 and SIZE_MAX for `auto`. A choice is an index into the parameter's. */
 const char *param_text(const struct params *params, const struct parameter *parameter);
 double param_number(const struct params *params, const struct parameter *parameter);
 uint64_t param_count(const struct params *params, const struct parameter *parameter);
 size_t param_choice(const struct params *params, const struct parameter *parameter);
+
+/* The default that another of the parameters, such as `jdk`, gives this one; or NULL. */
+const char *implied_text(const struct params *params, const struct parameter *parameter);
+
+/* Without the parameters that only have the value which another implies. */
+struct params without_implied(const struct params *params);
+
+/* Without those whose value is their `absent_means`, unless another implies a value for them. */
+struct params without_absent_values(const struct params *params);
 
 /* False if there is no room for one more, which only a damaged file can bring about. */
 bool set_param(struct params *params, const struct parameter *parameter, struct value value);

@@ -78,7 +78,7 @@ void summarise_speed_up(const struct cases *cases, const struct metric *time,
     AUTO_INDEX struct case_index index = index_cases(&baselines, PARAMETERS(baseline.parameter));
     FOR_EACH_VALUE (one_case, *cases) {
         const struct bench_case *base = find_case(&index, one_case);
-        if (base && has_param(&one_case->params, baseline.parameter))
+        if (base && !is_auto(param_value(&one_case->params, baseline.parameter)))
             set_summary(one_case, speed_up, paired_ratio(base, one_case, time));
     }
 }

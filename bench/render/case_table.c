@@ -6,9 +6,9 @@ struct params table_set_shared_parameters(struct table *table, const struct case
 {
     struct params varying = varying_parameters(cases), shared = {0};
     if (cases->count > 0)
-        shared = cases->items[0]->params;
-    FOR_EACH (param, varying)
-        DROP_PARAMS(&shared, param->parameter);
+        FOR_EACH (param, cases->items[0]->params)
+            if (!varies(cases, param->parameter))
+                set_param(&shared, param->parameter, param->value);
     table->subtitle = spell_params(&shared);
     return varying;
 }

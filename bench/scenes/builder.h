@@ -7,17 +7,30 @@
 #include "heap/roots.h"
 #include "platform/random.h"
 
-enum { NODE_BYTES = 32 };
+/*
+ * Sizes in the wide layout. Shapes and workloads are planned in these whatever the heap's layout,
+ * so that every layout gets the same objects.
+ */
+enum { NODE_BYTES = 32, WIDE_SLOT_BYTES = 8, WIDE_HEADER_BYTES = 16 /* of an array */ };
 
-/* At the sizes that a JVM gives such objects without compressed references. */
+/* The size of the records that fill the cards of an old generation, in every layout. */
+enum { OLD_RECORD_BYTES = 64 };
+
+/* The first five have the fields of their twins in jvm/Shapes.java. */
 struct classes {
     uint32_t node; /* two references */
     uint32_t map;
     uint32_t map_entry;
     uint32_t string;
     uint32_t boxed_long;
-    uint32_t record; /* four references in 64 bytes */
+    uint32_t record;     /* four references, and 64 bytes when wide */
+    uint32_t old_record; /* a record, filled up to OLD_RECORD_BYTES */
+    uint32_t end;        /* the index that follows all these */
 };
+
+size_t node_bytes(struct layout layout);
+/* An entry, its string and its boxed value. */
+size_t entry_instances_bytes(struct layout layout);
 
 bool define_classes(struct heap *heap, struct classes *classes);
 
@@ -25,11 +38,11 @@ struct builder {
     struct heap *heap;
     struct classes classes;
     struct random random;
-    size_t chains;       /* of the list shape; 0 for one */
-    size_t array_length; /* in the ref-array shape; 0 for the usual */
-    uint64_t allocated_bytes;
+    size_t chains;            /* of the list shape; 0 for one */
+    size_t array_length;      /* in the ref-array shape; 0 for the usual */
+    uint64_t allocated_bytes; /* in the heap's own layout */
     uint64_t humongous_bytes; /* the part of that which no pause copies */
-    uint32_t serial;          /* goes into each node, so that no two look alike to the verifier */
+    uint32_t serial;          /* goes into each node with room for it, so that no two look alike */
     bool allocates_old;
     bool is_full;
 };
@@ -64,7 +77,7 @@ static inline struct object *new_references(struct builder *builder, size_t leng
 static inline void new_garbage(struct builder *builder, size_t kibibytes)
 {
     for (size_t i = 0; i < kibibytes; i++)
-        new_object(builder, CLASS_BYTE_ARRAY, KIB - HEADER_BYTES);
+        new_object(builder, CLASS_BYTE_ARRAY, KIB - WIDE_HEADER_BYTES);
 }
 
 /* Filled with seeded noise. */
@@ -74,5 +87,16 @@ static inline void link_to(struct builder *builder, struct object *holder, size_
                            struct object *target)
 {
     if (holder)
-        heap_store(builder->heap, &holder->slots[index], target);
+        heap_store(builder->heap, slot_of_object(&builder->heap->view, holder, index), target);
+}
+
+static inline struct object *linked_from(const struct builder *builder, const struct object *holder,
+                                         size_t index)
+{
+    return load_reference(&builder->heap->view, holder, index);
+}
+
+static inline size_t count_slots(const struct builder *builder, const struct object *holder)
+{
+    return object_slots(&builder->heap->view, holder);
 }

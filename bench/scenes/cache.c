@@ -21,14 +21,14 @@ static struct object *new_entry(struct builder *builder)
     link_to(builder, entry, 0, new_node(builder));
     struct object *value = new_node(builder);
     link_to(builder, entry, 1, value);
-    link_to(builder, value, 0, new_bytes(builder, ENTRY_BYTES / 2 - HEADER_BYTES));
+    link_to(builder, value, 0, new_bytes(builder, ENTRY_BYTES / 2 - WIDE_HEADER_BYTES));
     return entry;
 }
 
 static struct object *build_table(struct mutator *mutator)
 {
     struct builder *builder = &mutator->builder;
-    size_t page_bytes = HEADER_BYTES + PAGE_ENTRIES * (sizeof(struct slot) + ENTRY_BYTES);
+    size_t page_bytes = WIDE_HEADER_BYTES + PAGE_ENTRIES * (WIDE_SLOT_BYTES + ENTRY_BYTES);
     size_t pages = max_size(
         (size_t)(mutator->cache_share * (double)builder->heap->view.bytes) / page_bytes, 1);
     builder->allocates_old = true;
@@ -50,18 +50,18 @@ static struct object *build_table(struct mutator *mutator)
 static void replace_entries(struct mutator *mutator, struct object *kept)
 {
     struct builder *builder = &mutator->builder;
-    struct object *directory = slot_load(&kept->slots[KEPT_DIRECTORY]);
-    struct object *buffers = slot_load(&kept->slots[KEPT_BUFFERS]);
+    struct object *directory = linked_from(builder, kept, KEPT_DIRECTORY);
+    struct object *buffers = linked_from(builder, kept, KEPT_BUFFERS);
+    size_t pages = count_slots(builder, directory), buffered = count_slots(builder, buffers);
     for (size_t i = 0; i < ENTRIES_PER_STEP; i++) {
-        size_t entry = random_below(&builder->random, (uint64_t)directory->length * PAGE_ENTRIES);
-        link_to(builder, slot_load(&directory->slots[entry / PAGE_ENTRIES]), entry % PAGE_ENTRIES,
-                new_entry(builder));
+        size_t entry = random_below(&builder->random, pages * PAGE_ENTRIES);
+        link_to(builder, linked_from(builder, directory, entry / PAGE_ENTRIES),
+                entry % PAGE_ENTRIES, new_entry(builder));
     }
     for (size_t i = 0; i < ARRAYS_PER_STEP; i++) {
-        struct object *array = new_object(builder, CLASS_BYTE_ARRAY, KIB - HEADER_BYTES);
-        if (buffers->length > 0)
-            link_to(builder, buffers, (mutator->steps * ARRAYS_PER_STEP + i) % buffers->length,
-                    array);
+        struct object *array = new_object(builder, CLASS_BYTE_ARRAY, KIB - WIDE_HEADER_BYTES);
+        if (buffered > 0)
+            link_to(builder, buffers, (mutator->steps * ARRAYS_PER_STEP + i) % buffered, array);
     }
 }
 
@@ -70,5 +70,6 @@ const struct workload cache_workload = {
     .summary = "an old table whose entries are replaced at random: cards, marking, mixed pauses",
     .build = build_table,
     .step = replace_entries,
+    .step_bytes = (size_t)ENTRIES_PER_STEP * ENTRY_BYTES + ARRAYS_PER_STEP * KIB,
     .has_old_table = true,
 };

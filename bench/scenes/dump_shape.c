@@ -13,26 +13,15 @@ DEFINE_PARAMETER(heap_dump, "an HPROF file, plain or gzipped, to copy in place o
 static struct dump_shape loaded;
 static const char *loaded_path;
 
-/* As HotSpot lays it out: four bytes of narrow fields go beside the class index. */
-static uint32_t payload_bytes(const struct dump_class *class)
+static uint64_t size_in(enum layout_kind kind, const struct heap_dump *dump,
+                        const struct dump_object *object)
 {
-    return class->wide_bytes + class->narrow_bytes - (uint32_t)min_size(class->narrow_bytes, 4);
-}
-
-static uint64_t size_with(const struct heap_dump *dump, const struct dump_object *object,
-                          size_t reference_bytes)
-{
-    if (object->kind >= DUMP_CLASS_OBJECT)
-        return round_up(HEADER_BYTES +
-                            object->length *
-                                (object->kind == DUMP_PRIMITIVE_ARRAY ? 1 : reference_bytes),
-                        WORD_BYTES);
-    const struct dump_class *class = &dump->classes.items[object->kind];
-    size_t fields = object->length * reference_bytes;
-    if (reference_bytes == sizeof(struct slot))
-        return round_up(HEADER_BYTES + fields + payload_bytes(class), WORD_BYTES);
-    return round_up(HEADER_BYTES - 4 + fields + class->narrow_bytes, WORD_BYTES) +
-           class->wide_bytes;
+    struct layout layout = {.kind = kind};
+    if (object->kind < DUMP_CLASS_OBJECT)
+        return instance_bytes(layout, object->length,
+                              dump->classes.items[object->kind].primitive_bytes);
+    return array_bytes(layout, object->length,
+                       object->kind == DUMP_PRIMITIVE_ARRAY ? 1 : slot_bytes(layout));
 }
 
 static bool read_file(const char *path, struct heap_dump *dump, struct evac_error *error)
@@ -60,10 +49,11 @@ const struct dump_shape *load_dump_shape(const char *path, struct evac_error *er
     if (read_file(path, &loaded.dump, error))
         loaded_path = keep_text(path);
     for (size_t i = 0; loaded_path && i < loaded.dump.objects.count; i++) {
-        uint64_t bytes =
-            size_with(&loaded.dump, &loaded.dump.objects.items[i], sizeof(struct slot));
-        loaded.bytes += bytes;
-        loaded.room_bytes += bytes < LARGE_OBJECT_BYTES ? bytes : 2 * bytes;
+        for (enum layout_kind kind = 0; kind < LAYOUT_KINDS; kind++) {
+            uint64_t bytes = size_in(kind, &loaded.dump, &loaded.dump.objects.items[i]);
+            loaded.bytes[kind] += bytes;
+            loaded.room_bytes[kind] += bytes < LARGE_OBJECT_BYTES ? bytes : 2 * bytes;
+        }
     }
     loaded.table_bytes =
         loaded.dump.objects.count * (sizeof(struct dump_object) + sizeof(struct object *)) +
@@ -75,10 +65,11 @@ const struct dump_shape *load_dump_shape(const char *path, struct evac_error *er
  */
 static uint32_t define_dump_classes(struct heap *heap, const struct builder *builder)
 {
-    uint32_t first = builder->classes.record + 1;
+    uint32_t first = builder->classes.end;
     for (size_t i = heap->class_count - first; i < loaded.dump.classes.count; i++) {
         const struct dump_class *class = &loaded.dump.classes.items[i];
-        uint32_t index = heap_define_class(heap, class->references, payload_bytes(class));
+        uint32_t index =
+            heap_define_instance_class(heap, class->references, class->primitive_bytes);
         require_memory(index != 0);
         heap->view.classes[index].is_weak = class->is_weak;
     }
@@ -115,7 +106,7 @@ static struct object *build_dump(struct builder *builder, size_t live)
     return NULL;
 }
 
-const struct shape heap_dump_shape = {"heap-dump", "the objects of --heap-dump", build_dump};
+const struct shape heap_dump_shape = {"heap-dump", "the objects of --heap-dump", build_dump, NULL};
 
 enum { BINS = 66, COMMONEST_CLASSES = 20 };
 
@@ -159,7 +150,7 @@ struct dump_profile *describe_dump(const struct dump_shape *shape)
         size_t fan_out = 0;
         for (size_t slot = 0; object->kind != DUMP_PRIMITIVE_ARRAY && slot < object->length; slot++)
             fan_out += dump->references.items[object->first_reference + slot] != 0;
-        by_size[bin_of(size_with(dump, object, sizeof(struct slot)))]++;
+        by_size[bin_of(size_in(LAYOUT_WIDE, dump, object))]++;
         by_fan_out[bin_of(fan_out)]++;
         bool is_instance = object->kind < DUMP_CLASS_OBJECT;
         profile->instances += is_instance;
@@ -167,12 +158,12 @@ struct dump_profile *describe_dump(const struct dump_shape *shape)
         profile->reference_arrays += object->kind == DUMP_REFERENCE_ARRAY;
         profile->primitive_arrays += object->kind == DUMP_PRIMITIVE_ARRAY;
         profile->weak_references += is_instance && dump->classes.items[object->kind].is_weak;
-        profile->compressed_bytes += size_with(dump, object, 4);
     }
     profile->objects = dump->objects.count;
     profile->roots = dump->roots.count;
     profile->dangling_references = dump->dangling_references;
-    profile->bytes = shape->bytes;
+    profile->bytes = shape->bytes[LAYOUT_WIDE];
+    profile->compressed_bytes = shape->bytes[LAYOUT_COMPRESSED];
     profile->instances_of_commonest_classes = commonest_classes(dump);
     profile->objects_by_size = histogram_of(by_size);
     profile->objects_by_fan_out = histogram_of(by_fan_out);

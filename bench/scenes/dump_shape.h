@@ -9,9 +9,9 @@ extern const struct parameter heap_dump_parameter;
 
 struct dump_shape {
     struct heap_dump dump;
-    uint64_t bytes;       /* in our layout */
-    uint64_t room_bytes;  /* with what large objects may waste of their regions */
-    uint64_t table_bytes; /* of the dump as read, and of what building it takes */
+    uint64_t bytes[LAYOUT_KINDS];
+    uint64_t room_bytes[LAYOUT_KINDS]; /* with what large objects may waste of their regions */
+    uint64_t table_bytes;              /* of the dump as read, and of what building it takes */
 };
 
 /* NULL if it cannot be read. It stays in memory until another path is asked for. */

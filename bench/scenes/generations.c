@@ -3,7 +3,7 @@
 #include "heap/roots.h"
 
 /* A card's cluster: a chain of four live records, each followed by a dead one. */
-enum { RECORD_BYTES = 64, LIVE_RECORDS = CARD_BYTES / RECORD_BYTES / 2 };
+enum { LIVE_RECORDS = CARD_BYTES / OLD_RECORD_BYTES / 2 };
 enum { SLOT_NEXT, SLOT_LEFT, SLOT_RIGHT, SLOT_YOUNG };
 
 static size_t old_cards(const struct generations *generations)
@@ -23,7 +23,7 @@ size_t generations_holders(const struct generations *generations)
 
 size_t generations_weak_bytes(const struct generations *generations)
 {
-    return HEADER_BYTES + generations->weak_references * (sizeof(struct slot) + 2 * NODE_BYTES);
+    return WIDE_HEADER_BYTES + generations->weak_references * (WIDE_SLOT_BYTES + 2 * NODE_BYTES);
 }
 
 static struct object *new_cluster(struct builder *builder)
@@ -31,7 +31,7 @@ static struct object *new_cluster(struct builder *builder)
     struct object *head = NULL, *last = NULL;
     for (size_t i = 0; i < 2 * LIVE_RECORDS; i++) {
         struct object *record =
-            heap_allocate_old(builder->heap, builder->classes.record, builder->serial++);
+            heap_allocate_old(builder->heap, builder->classes.old_record, builder->serial++);
         builder->is_full |= !record;
         if (i % 2 == 1)
             continue;

@@ -4,6 +4,7 @@
  * The old generation is half dead. Its live half is a tree of clusters, one on each card, in
  * shuffled order, so every region has references from all over the heap. Half of the young
  * survivors are one shape under a root; the others are small trees under old cards and code roots.
+ * Old objects have one size in every layout, so each layout has the same cards and old regions.
  */
 #pragma once
 
@@ -24,7 +25,7 @@ struct generations {
     struct region **tracked; /* and are listed here */
 };
 
-/* The weak references and their referents, live or dead. */
+/* The weak references and their referents, live or dead, as laid out wide. */
 size_t generations_weak_bytes(const struct generations *generations);
 
 /* Cards and code roots: each needs a node of its own. */

@@ -5,7 +5,7 @@ enum { MOST_IDEAL_WORKERS = 256 };
 /* A breadth-first walk. Its order is the same for any number of workers, so one walk serves all. */
 struct walk {
     const struct heap_view *view;
-    uint8_t *seen; /* a bit for each HEADER_BYTES of the heap */
+    uint8_t *seen; /* a bit for each word of the heap */
     size_t count;
     union {
         const struct object *object; /* until it is scanned */
@@ -15,9 +15,10 @@ struct walk {
 
 static void enqueue_targets(struct walk *walk, const struct slot *slots, size_t count)
 {
+    struct layout layout = walk->view->layout;
     for (size_t i = 0; i < count; i++) {
-        const struct object *target = slot_load(&slots[i]);
-        size_t bit = ((uintptr_t)target - (uintptr_t)walk->view->base) / HEADER_BYTES;
+        const struct object *target = slot_load(layout, slot_at(layout, slots, i));
+        size_t bit = ((uintptr_t)target - (uintptr_t)walk->view->base) / WORD_BYTES;
         if (!target || walk->seen[bit / 8] >> (bit % 8) & 1)
             continue;
         walk->seen[bit / 8] |= (uint8_t)(1U << (bit % 8));
@@ -38,15 +39,17 @@ static size_t count_ticks(const struct walk *walk, size_t roots, size_t workers)
 struct graph_profile *profile_graph(const struct heap *heap)
 {
     struct walk walk = {.view = &heap->view,
-                        .seen = allocate(heap->view.bytes / HEADER_BYTES / 8, 1)};
-    walk.queue = allocate(heap->view.bytes / HEADER_BYTES, sizeof *walk.queue);
+                        .seen = allocate(heap->view.bytes / WORD_BYTES / 8, 1)};
+    walk.queue =
+        allocate(heap->view.bytes / min_object_bytes(heap->view.layout), sizeof *walk.queue);
     enqueue_targets(&walk, heap->roots.slots, heap->roots.count);
     size_t roots = walk.count;
     for (size_t i = 0; i < walk.count; i++) {
         __builtin_prefetch(walk.queue[min_size(i + 16, walk.count - 1)].object);
         const struct object *object = walk.queue[i].object;
         size_t weak = class_of(walk.view, object)->is_weak;
-        enqueue_targets(&walk, object->slots + weak, object_slots(walk.view, object) - weak);
+        enqueue_targets(&walk, slot_of_object(walk.view, object, weak),
+                        object_slots(walk.view, object) - weak);
         walk.queue[i].count_after = walk.count;
     }
 

@@ -43,7 +43,7 @@ static struct object *chain_of_arrays(struct mutator *mutator)
     for (size_t i = 0; i < CHAIN_BYTES / KIB; i++) {
         struct object *node = new_node(builder);
         link_to(builder, node, 0, head);
-        link_to(builder, node, 1, new_bytes(builder, KIB - NODE_BYTES - HEADER_BYTES));
+        link_to(builder, node, 1, new_bytes(builder, KIB - NODE_BYTES - WIDE_HEADER_BYTES));
         head = node;
     }
     return head;
@@ -72,7 +72,7 @@ static struct object *build_ring(struct mutator *mutator)
 static void replace_chain(struct mutator *mutator, struct object *ring, struct object *chain)
 {
     struct builder *builder = &mutator->builder;
-    link_to(builder, ring, mutator->steps % ring->length, chain);
+    link_to(builder, ring, mutator->steps % count_slots(builder, ring), chain);
     new_garbage(builder, GARBAGE_ARRAYS);
     if ((double)mutator->steps >= mutator->next_humongous_step) {
         new_object(builder, CLASS_BYTE_ARRAY, (uint32_t)(builder->heap->region_bytes / 4 * 3));
@@ -99,13 +99,17 @@ static void shifting_step(struct mutator *mutator, struct object *ring)
 }
 
 const struct workload steady_workload = {
-    "steady", "a ring of small linked nodes keeps a constant volume alive", build_ring,
-    .step = steady_step};
-const struct workload bursty_workload = {
-    "bursty", "survival alternates between heavy and almost none", build_ring, .step = bursty_step};
+    "steady", "a ring of small linked nodes keeps a constant volume alive", build_ring, steady_step,
+    .step_bytes = STEP_BYTES};
+const struct workload bursty_workload = {"bursty",
+                                         "survival alternates between heavy and almost none",
+                                         build_ring, bursty_step, .step_bytes = STEP_BYTES};
 const struct workload humongous_workload = {"humongous",
                                             "steady, plus humongous arrays that die at once",
-                                            build_ring, steady_step, .allocates_humongous = true};
+                                            build_ring,
+                                            steady_step,
+                                            .step_bytes = STEP_BYTES,
+                                            .allocates_humongous = true};
 const struct workload shifting_workload = {
-    "shifting", "survivors alternate between 32-byte nodes and 1 KiB arrays", build_ring,
-    .step = shifting_step};
+    "shifting", "survivors alternate between small nodes and 1 KiB arrays", build_ring,
+    shifting_step, .step_bytes = STEP_BYTES};

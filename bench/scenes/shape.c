@@ -2,6 +2,8 @@
 
 #include "model/common_parameters.h"
 
+static const struct layout wide = {.kind = LAYOUT_WIDE};
+
 struct object *build_tree(struct builder *builder, size_t live)
 {
     struct subtree {
@@ -75,7 +77,7 @@ static struct object *build_list(struct builder *builder, size_t live)
     if (chains <= 1)
         return new_chain(builder, live / NODE_BYTES);
     struct object *heads = new_references(builder, chains);
-    size_t nodes = (live - HEADER_BYTES - chains * sizeof(struct slot)) / NODE_BYTES;
+    size_t nodes = (live - WIDE_HEADER_BYTES - chains * WIDE_SLOT_BYTES) / NODE_BYTES;
     for (size_t i = 0; i < chains; i++)
         link_to(builder, heads, i, new_chain(builder, nodes / chains + (i < nodes % chains)));
     return heads;
@@ -91,9 +93,9 @@ struct groups {
 
 static struct object *build_groups(struct builder *builder, size_t live, struct groups groups)
 {
-    size_t fixed = groups.fixed_bytes + sizeof(struct slot);
+    size_t fixed = groups.fixed_bytes + WIDE_SLOT_BYTES;
     size_t whole = fixed + groups.elements * groups.element_bytes;
-    size_t count = (live - HEADER_BYTES) / whole, rest = (live - HEADER_BYTES) % whole;
+    size_t count = (live - WIDE_HEADER_BYTES) / whole, rest = (live - WIDE_HEADER_BYTES) % whole;
     size_t in_last = rest > fixed ? (rest - fixed) / groups.element_bytes : 0;
 
     struct object *outer = new_references(builder, count + (in_last > 0));
@@ -114,7 +116,7 @@ static struct object *build_reference_arrays(struct builder *builder, size_t liv
 {
     return build_groups(builder, live,
                         (struct groups){builder->array_length ? builder->array_length : 16384,
-                                        sizeof(struct slot) + NODE_BYTES, HEADER_BYTES,
+                                        WIDE_SLOT_BYTES + NODE_BYTES, WIDE_HEADER_BYTES,
                                         array_of_nodes});
 }
 
@@ -122,7 +124,7 @@ static struct object *array_of_byte_arrays(struct builder *builder, size_t lengt
 {
     struct object *array = new_references(builder, length);
     for (size_t i = 0; i < length; i++)
-        link_to(builder, array, i, new_bytes(builder, KIB - HEADER_BYTES));
+        link_to(builder, array, i, new_bytes(builder, KIB - WIDE_HEADER_BYTES));
     return array;
 }
 
@@ -130,22 +132,23 @@ static struct object *build_byte_arrays(struct builder *builder, size_t live)
 {
     return build_groups(
         builder, live,
-        (struct groups){1024, sizeof(struct slot) + KIB, HEADER_BYTES, array_of_byte_arrays});
+        (struct groups){1024, WIDE_SLOT_BYTES + KIB, WIDE_HEADER_BYTES, array_of_byte_arrays});
 }
 
 enum { ENTRY_KEY, ENTRY_VALUE, ENTRY_NEXT };
+enum { KEY_LENGTH = 20 };
 
 /* As java.util.HashMap<String, Long> allocates them, with a decimal long as the key. */
 static struct object *new_map_entry(struct builder *builder, uint32_t hash)
 {
     const struct classes *classes = &builder->classes;
-    struct object *text = new_bytes(builder, 20);
+    struct object *text = new_bytes(builder, KEY_LENGTH);
     struct object *key = new_object(builder, classes->string, hash);
     struct object *value = new_object(builder, classes->boxed_long, 0);
     struct object *entry = new_object(builder, classes->map_entry, hash);
     uint64_t number = random_next(&builder->random);
     if (value)
-        memcpy(value->slots, &number, sizeof number);
+        memcpy(object_payload(&builder->heap->view, value), &number, sizeof number);
     link_to(builder, key, 0, text);
     link_to(builder, entry, ENTRY_KEY, key);
     link_to(builder, entry, ENTRY_VALUE, value);
@@ -159,29 +162,41 @@ static struct object *map_of_strings(struct builder *builder, size_t entries)
     link_to(builder, map, 0, table);
     for (size_t i = 0; i < entries && !builder->is_full; i++) {
         uint32_t hash = (uint32_t)random_next(&builder->random);
-        struct slot *end = &table->slots[hash % (2 * entries)];
-        while (slot_load(end))
-            end = &slot_load(end)->slots[ENTRY_NEXT];
-        heap_store(builder->heap, end, new_map_entry(builder, hash));
+        struct object *last = table;
+        size_t slot = hash % (2 * entries);
+        for (struct object *next; (next = linked_from(builder, last, slot)); slot = ENTRY_NEXT)
+            last = next;
+        link_to(builder, last, slot, new_map_entry(builder, hash));
     }
     return map;
 }
 
+/* With its key, its value and its two slots of the table. */
+static size_t map_entry_bytes(struct layout layout)
+{
+    return entry_instances_bytes(layout) + array_bytes(layout, KEY_LENGTH, 1) +
+           2 * slot_bytes(layout);
+}
+
 static struct object *build_hash_maps(struct builder *builder, size_t live)
 {
-    enum { ENTRY_BYTES = 40 + 32 + 40 + 24 + 2 * 8, MAP_BYTES = 64 + HEADER_BYTES };
+    enum { MAP_BYTES = 64 + WIDE_HEADER_BYTES };
     return build_groups(builder, live,
-                        (struct groups){32768, ENTRY_BYTES, MAP_BYTES, map_of_strings});
+                        (struct groups){32768, map_entry_bytes(wide), MAP_BYTES, map_of_strings});
 }
 
 static const struct shape shapes[] = {
-    {"tree", "a balanced binary tree in preorder: instructions per object", build_tree},
-    {"tree-shuffled", "a binary tree at shuffled addresses: memory latency", build_shuffled_tree},
-    {"graph", "the same, its leaves pointing at random nodes: forwarding races", build_graph},
-    {"list", "one chain in allocation order: no parallelism", build_list},
-    {"ref-array", "arrays of 16384 leaf nodes: array splitting", build_reference_arrays},
-    {"byte-arrays", "1 KiB primitive arrays: bandwidth", build_byte_arrays},
-    {"hashmap", "chained maps of 32768 strings and boxed values: mixed sizes", build_hash_maps},
+    {"tree", "a balanced binary tree in preorder: instructions per object", build_tree, node_bytes},
+    {"tree-shuffled", "a binary tree at shuffled addresses: memory latency", build_shuffled_tree,
+     node_bytes},
+    {"graph", "the same, its leaves pointing at random nodes: forwarding races", build_graph,
+     node_bytes},
+    {"list", "one chain in allocation order: no parallelism", build_list, node_bytes},
+    {"ref-array", "arrays of 16384 leaf nodes: array splitting", build_reference_arrays,
+     node_bytes},
+    {"byte-arrays", "1 KiB primitive arrays: bandwidth", build_byte_arrays, NULL},
+    {"hashmap", "chained maps of 32768 strings and boxed values: mixed sizes", build_hash_maps,
+     map_entry_bytes},
 };
 
 const struct shape *shape_at(size_t index)
@@ -192,6 +207,13 @@ const struct shape *shape_at(size_t index)
 const struct shape *shape_of(const struct params *params)
 {
     return shape_at(param_choice(params, &shape_parameter));
+}
+
+uint64_t shape_bytes(const struct shape *shape, struct layout layout, uint64_t live)
+{
+    if (!shape || !shape->element_bytes)
+        return live;
+    return live * shape->element_bytes(layout) / shape->element_bytes(wide);
 }
 
 void drop_unused_shape_parameters(struct params *params)
@@ -218,7 +240,8 @@ static bool parse_live(const char *text, const struct machine *machine, struct v
 static DEFINE_NAMES(shape_name_at, shape_at);
 DEFINE_PARAMETER(shape, "the graph that is copied", .choices = {.name_at = shape_name_at});
 DEFINE_PARAMETER(live,
-                 "bytes that survive a pause; or 'beyond-caches', four times the last-level caches",
+                 "bytes that survive a pause, as laid out wide; or 'beyond-caches', four times the "
+                 "last-level caches",
                  .unit = UNIT_BYTES, .min = 64 * KIB, .max = TIB, .parse_special = parse_live);
 DEFINE_PARAMETER(chains, "equal chains in the list shape (auto: 1)", .min = 1, .max = MAX_WORKERS,
                  .has_auto = true);

@@ -61,7 +61,7 @@ bool mutator_start(struct mutator *mutator)
 
 void mutator_step(struct mutator *mutator)
 {
-    mutator->workload->step(mutator, slot_load(&mutator->builder.heap->roots.slots[mutator->root]));
+    mutator->workload->step(mutator, root_load(&mutator->builder.heap->roots, mutator->root));
     mutator->steps++;
 }
 

@@ -1,7 +1,8 @@
 /*
  * A workload is a seeded program that really allocates and stores. Its clock is the bytes that it
- * has allocated, never time or pauses, so every engine, model and eden size meets the same program.
- * Its lengths are in default edens, of four times the live bytes.
+ * has allocated, counted as laid out wide, and never time or pauses. So every engine, model, layout
+ * and eden size meets the same program. Its lengths are in default edens, of four times the live
+ * bytes.
  */
 #pragma once
 
@@ -34,6 +35,7 @@ struct workload {
     /* All that it keeps hangs from one object. No reference is held from one step to the next. */
     struct object *(*build)(struct mutator *mutator);
     void (*step)(struct mutator *mutator, struct object *kept);
+    size_t step_bytes; /* of eden, as laid out wide */
     bool allocates_humongous;
     bool has_old_table; /* so it cannot run without marking and mixed pauses */
 };
@@ -56,6 +58,12 @@ struct mutator mutator_for(const struct params *params, struct builder builder);
 bool mutator_start(struct mutator *mutator);
 
 void mutator_step(struct mutator *mutator);
+
+/* Its clock: the eden bytes that its steps have allocated, as laid out wide. */
+static inline uint64_t mutator_wide_bytes(const struct mutator *mutator)
+{
+    return mutator->steps * mutator->workload->step_bytes;
+}
 
 /* Runs until eden holds about so many bytes. False when the heap is full. */
 bool mutator_fill_eden(struct mutator *mutator, size_t eden_bytes);

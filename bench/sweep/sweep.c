@@ -2,6 +2,7 @@
 
 #include "model/common_parameters.h"
 #include "scenes/dump_shape.h"
+#include "trial/release.h"
 
 const struct choices preset_choices =
     CHOICES([PRESET_QUICK] = {"quick", NULL}, [PRESET_FULL] = {"full", NULL});
@@ -87,6 +88,7 @@ static bool add_case(struct planner *planner, struct bench_case *draft, const st
     }
     FOR_EACH (param, draft->params)
         note_taken(planner, param->parameter);
+    draft->params = without_absent_values(&draft->params);
 
     size_t planned = planner->identities.count;
     if (text_number(&planner->identities, case_identity(draft, NULL)) < planned)
@@ -95,6 +97,24 @@ static bool add_case(struct planner *planner, struct bench_case *draft, const st
     one_case->effort = draft->effort;
     one_case->study = study ? study->name : NULL;
     APPEND(*planner->cases, one_case);
+    return true;
+}
+
+/* What --jdk implies takes the place of any value but one that the user gave. */
+static bool choose_values(const struct planner *planner, struct bench_case *draft,
+                          const struct params *combination)
+{
+    FOR_EACH (param, *combination) {
+        const char *implied = implied_text(combination, param->parameter);
+        bool is_given =
+            has_param(planner->request->given, param->parameter) && !is_auto(param->value);
+        AUTO_FREE struct values values = {0};
+        if (implied && !is_given &&
+            !parse_values(param->parameter, implied, planner->machine, &values, planner->error))
+            return false;
+        choose_value(planner, draft, param->parameter,
+                     values.count > 0 ? values.items[0] : param->value);
+    }
     return true;
 }
 
@@ -141,13 +161,14 @@ static bool add_sweep(struct planner *planner, const struct benchmark *benchmark
     /* Counts through the combinations, the last parameter fastest. */
     for (size_t number = 0; number < (size_t)combinations; number++) {
         struct bench_case draft = {.benchmark = benchmark};
+        struct params combination = {0};
         size_t stride = (size_t)combinations;
         FOR_EACH (axis, axes) {
             stride /= axis->values.count;
-            choose_value(planner, &draft, axis->parameter,
-                         axis->values.items[number / stride % axis->values.count]);
+            set_param(&combination, axis->parameter,
+                      axis->values.items[number / stride % axis->values.count]);
         }
-        if (!add_case(planner, &draft, study))
+        if (!choose_values(planner, &draft, &combination) || !add_case(planner, &draft, study))
             return false;
     }
     return true;
@@ -159,7 +180,8 @@ static bool user_overrides_studies(const struct params *given, const struct stud
         for (const struct setting *setting = study->settings; setting->parameter; setting++)
             if (has_param(given, setting->parameter) && setting->parameter != &workers_parameter)
                 return true;
-    return has_param(given, &heap_dump_parameter); /* it stands for --shape */
+    /* These stand for --shape, and for --rules and --model. */
+    return has_param(given, &heap_dump_parameter) || has_param(given, &jdk_parameter);
 }
 
 static bool add_benchmark(struct planner *planner, const struct benchmark *benchmark)

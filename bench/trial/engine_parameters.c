@@ -1,5 +1,8 @@
 #include "trial/engine_parameters.h"
 
+#include "model/common_parameters.h"
+#include "trial/release.h"
+
 struct parameter victim_parameter = {.key = "victim"};
 struct parameter array_tasks_parameter = {.key = "array_tasks"};
 struct parameter plab_growth_parameter = {.key = "plab_growth"};
@@ -27,7 +30,9 @@ static const struct parameter *engine_companion_at(size_t index)
 {
     if (index == 0)
         return &without_parameter;
-    return index <= all_options.count ? all_options.items[index - 1].parameter : NULL;
+    if (index <= all_options.count)
+        return all_options.items[index - 1].parameter;
+    return release_parameter_at(index - 1 - all_options.count);
 }
 
 static DEFINE_NAMES(engine_name_at, engine_at);
@@ -142,6 +147,11 @@ const struct engine_type *engine_of(const struct params *params)
     return engine_at(param_choice(params, &engine_parameter));
 }
 
+bool has_engine(const struct params *params)
+{
+    return has_param(params, &engine_parameter);
+}
+
 const struct terminator_type *terminator_of(const struct params *params)
 {
     return terminator_at(param_choice(params, &terminator_parameter));
@@ -152,7 +162,6 @@ static unsigned tactics_off(const struct params *params)
     return engine_tactic_bit(engine_of(params), or_empty(param_text(params, &without_parameter)));
 }
 
-/* With a NULL engine, drops them all. */
 static void drop_other_engines_options(struct params *params, const struct engine_type *engine)
 {
     FOR_EACH (option, all_options)
@@ -162,8 +171,10 @@ static void drop_other_engines_options(struct params *params, const struct engin
 
 void drop_engine(struct params *params)
 {
-    drop_other_engines_options(params, NULL);
-    DROP_PARAMS(params, &engine_parameter, &without_parameter);
+    for (size_t i = 0; engine_companion_at(i); i++)
+        if (engine_companion_at(i) != &layout_parameter)
+            DROP_PARAMS(params, engine_companion_at(i));
+    DROP_PARAMS(params, &engine_parameter);
 }
 
 bool resolve_engine(struct params *params, struct evac_error *error)

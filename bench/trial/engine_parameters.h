@@ -7,8 +7,8 @@
 #include "engine/engine.h"
 #include "model/params.h"
 
-/* A benchmark that takes `engine` also takes its companions: `without`, and all engines' options.
- */
+/* A benchmark that takes `engine` also takes its companions: `without`, all engines' options,
+ * and those of release_parameter_at().  */
 extern const struct parameter engine_parameter, without_parameter, terminator_parameter;
 
 /* The options that code in bench names. They hold only a key until start-up completes them. */
@@ -22,6 +22,7 @@ bool register_engine_options(struct evac_error *error);
 
 /* NULL if the case runs no engine of ours. */
 const struct engine_type *engine_of(const struct params *params);
+bool has_engine(const struct params *params);
 
 /* NULL for `auto` and for "sleeping", which is no terminator of work stealing. */
 const struct terminator_type *terminator_of(const struct params *params);
@@ -30,7 +31,8 @@ const struct terminator_type *terminator_of(const struct params *params);
  */
 bool resolve_engine(struct params *params, struct evac_error *error);
 
-/* Drops `engine` and its companions, for a case that runs no engine of ours. */
+/* Drops `engine` and its companions, for a case that runs no engine of ours. `layout` stays, as a
+ * JVM has one too. */
 void drop_engine(struct params *params);
 
 /* For a case that has an engine. `lab_bytes` is left at 0. */

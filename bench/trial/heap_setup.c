@@ -1,5 +1,7 @@
 #include "trial/heap_setup.h"
 
+#include "scenes/builder.h"
+
 DEFINE_PARAMETER(heap, "heap size (auto: enough)", .unit = UNIT_BYTES, .min = 2 * MIB, .max = TIB,
                  .has_auto = true);
 DEFINE_PARAMETER(initial_heap, "the heap's size at first; it expands as needed (auto: all of it)",
@@ -74,8 +76,12 @@ uint64_t process_bytes_for(const struct params *params, struct heap_demand deman
     uint64_t heap = heap_bytes_for(params, demand);
     uint64_t counters = heap / param_count(params, &region_size_parameter) * sizeof(uint64_t);
     uint64_t per_worker = deque_bytes(G1_DEQUE_CELLS) + counters + 256 * KIB;
-    return heap + heap / 20 + (demand.survivor_bytes + demand.old_bytes / 2) / 4 * 5 +
-           param_count(params, &workers_parameter) * per_worker + demand.outside_bytes;
+    /* The verifier's memory follows the number of objects, and smaller ones are more to the byte.
+     */
+    uint64_t verifier = (demand.survivor_bytes + demand.old_bytes / 2) / 4 * 5 * NODE_BYTES /
+                        node_bytes(layout_of(params));
+    return heap + heap / 20 + verifier + param_count(params, &workers_parameter) * per_worker +
+           demand.outside_bytes;
 }
 
 /* The parameters of the collector, which only a case with an engine has. */
@@ -119,6 +125,11 @@ bool resolve_heap(struct params *params, struct heap_demand demand, const struct
     const char *shown = show_quantity((double)heap, UNIT_BYTES);
     if (heap > MAX_HEAP_BYTES)
         return FAIL(error, "this needs a heap of %s; the limit is 1 TiB", shown);
+    if (layout_of(params).kind != LAYOUT_WIDE && heap >= NARROW_HEAP_LIMIT_BYTES)
+        return FAIL(error,
+                    "a heap of %s is too large for the 4-byte references of the %s layout, which "
+                    "need one under 32 GiB; give --layout wide",
+                    shown, param_text(params, &layout_parameter));
     if (heap < least)
         return FAIL(error, "--heap: %s cannot hold the case's objects, which need %s or more",
                     shown, show_quantity((double)least, UNIT_BYTES));
@@ -135,6 +146,7 @@ struct heap_config heap_config_for(const struct params *params, struct heap_dema
     struct heap_config config = {
         .bytes = heap_bytes_for(params, demand),
         .region_bytes = param_count(params, &region_size_parameter),
+        .layout = layout_of(params).kind,
         .huge_pages = wants_huge_pages(params),
         .node = bound_node(param_text(params, &memory_parameter)),
         .initial_bytes = param_count(params, &initial_heap_parameter),

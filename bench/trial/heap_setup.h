@@ -5,6 +5,7 @@
 #include "model/common_parameters.h"
 #include "pause/collector.h"
 #include "trial/engine_parameters.h"
+#include "trial/release.h"
 
 extern const struct parameter heap_parameter, initial_heap_parameter, plab_size_parameter,
     tenuring_parameter, fail_rate_parameter, merge_parameter;

@@ -55,8 +55,8 @@ DEFINE_PARAMETER(
 DEFINE_PARAMETER(pauses,
                  "pauses in a series; the first five are not scored (auto: see --allocation)",
                  .min = 6, .max = 1e6, .has_auto = true);
-DEFINE_PARAMETER(allocation, "eden bytes that the workload allocates in all", .unit = UNIT_BYTES,
-                 .min = MIB, .max = 1024 * TIB);
+DEFINE_PARAMETER(allocation, "eden bytes that the workload allocates in all, as laid out wide",
+                 .unit = UNIT_BYTES, .min = MIB, .max = 1024 * TIB);
 DEFINE_PARAMETER(young_size,
                  "eden bytes allocated between pauses (auto: 4 x live, or the policy's choice)",
                  .unit = UNIT_BYTES, .min = MIB, .max = TIB, .has_auto = true);
@@ -77,7 +77,8 @@ DEFINE_METRIC(initial_old_regions, "old regions in the initial collection set");
 DEFINE_METRIC(optional_old_regions, "old regions that the policy chose as optional");
 DEFINE_METRIC(end_ns, "the policy's clock at the end of the pause");
 DEFINE_METRIC(concurrent_ns, "time spent so far on what G1 does concurrently");
-DEFINE_METRIC(allocated_bytes, "eden bytes that the workload has allocated so far");
+DEFINE_METRIC(allocated_bytes,
+              "eden bytes that the workload has allocated so far, as laid out wide");
 DEFINE_METRIC(capacity_bytes, "the heap's size after the pause");
 DEFINE_METRIC(resident_bytes, "the process's resident memory after the pause");
 
@@ -86,7 +87,6 @@ struct policy_run {
     struct controller *controller;
     struct mutator mutator;
     uint64_t pauses;
-    uint64_t allocated_bytes;
     FILE *spool; /* holds the samples until the end, so that they do not count as resident_bytes */
     uint64_t spooled;
 };
@@ -148,7 +148,7 @@ static void spool_sample(struct policy_run *run)
     }
     sample_set_count(&sample, &end_ns_metric, controller->clock_ns);
     sample_set_count(&sample, &concurrent_ns_metric, controller->concurrent_ns);
-    sample_set_count(&sample, &allocated_bytes_metric, run->allocated_bytes);
+    sample_set_count(&sample, &allocated_bytes_metric, mutator_wide_bytes(&run->mutator));
     sample_set_count(&sample, &capacity_bytes_metric,
                      heap_capacity_regions(controller->heap) * controller->heap->region_bytes);
     sample_set_count(&sample, &resident_bytes_metric, resident_bytes());
@@ -208,8 +208,6 @@ static bool run_slice(struct policy_run *run)
              humongous = builder->humongous_bytes;
     for (size_t i = 0; i < STEPS_PER_SLICE && builder->humongous_bytes == humongous; i++)
         mutator_step(&run->mutator);
-    run->allocated_bytes +=
-        builder->allocated_bytes - before - (builder->humongous_bytes - humongous);
     controller_mutator_ran(run->controller, now_ns() - start, builder->allocated_bytes - before);
     return !builder->is_full;
 }
@@ -219,7 +217,8 @@ static bool has_run_its_length(const struct policy_run *run)
     const struct params *params = run->fixture->trial->params;
     if (has_param(params, &pauses_parameter))
         return run->pauses >= param_count(params, &pauses_parameter);
-    return run->pauses > 0 && run->allocated_bytes >= param_count(params, &allocation_parameter);
+    return run->pauses > 0 &&
+           mutator_wide_bytes(&run->mutator) >= param_count(params, &allocation_parameter);
 }
 
 static bool run_to_the_end(struct policy_run *run, struct evac_error *error)

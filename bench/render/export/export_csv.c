@@ -55,10 +55,19 @@ static void write_row(FILE *file, json_t *columns, const json_t *row)
     fputc('\n', file);
 }
 
-static void add_params(json_t *row, struct bench_case *one_case)
+/* The case's parameters, and what its absent ones mean where they have a column. */
+static void add_params(json_t *row, const struct bench_case *one_case, json_t *columns)
 {
+    struct params shown = one_case->params;
+    const char *key;
+    json_t *unused;
+    json_object_foreach (columns, key, unused) {
+        struct value value = param_value(&shown, parameter_named(key));
+        if (!is_auto(value))
+            set_param(&shown, parameter_named(key), value);
+    }
     AUTO_DOCUMENT struct json_place params = document_to_write();
-    map_params(params, &one_case->params);
+    map_params(params, &shown);
     json_object_update(row, value_at(params));
 }
 
@@ -67,13 +76,15 @@ static void visit_rows(FILE *file, const struct results *results, json_t *column
 {
     FOR_EACH_VALUE (result, *results) {
         FOR_EACH_VALUE (one_case, result->cases) {
+            json_auto_t *params = json_object();
+            add_params(params, one_case, columns);
             for (size_t i = 0; i < one_case->samples.count; i++) {
                 AUTO_DOCUMENT struct json_place sample =
                     sample_document(&one_case->samples.items[i]);
                 json_auto_t *row =
                     json_pack("{so ss sI}", "result", json_text(result->source), "benchmark",
                               one_case->benchmark->name, "sample", (json_int_t)i);
-                add_params(row, one_case);
+                json_object_update(row, params);
                 add_scalars(row, value_at(sample));
                 if (file)
                     write_row(file, columns, row);
@@ -89,7 +100,7 @@ void export_csv(FILE *file, const struct results *results)
     json_auto_t *columns = json_pack("{sn sn}", "result", "benchmark");
     FOR_EACH_VALUE (result, *results)
         FOR_EACH_VALUE (one_case, result->cases)
-            add_params(columns, one_case);
+            add_params(columns, one_case, NULL);
     visit_rows(NULL, results, columns);
     write_row(file, columns, NULL);
     visit_rows(file, results, columns);

@@ -77,7 +77,7 @@ struct chart figure_chart(const struct figure *figure, const struct cases *cases
     AUTO_FREE struct cases accepted = {0};
     FOR_EACH_VALUE (one_case, *cases)
         if ((!figure->accepts || figure->accepts(one_case)) &&
-            (!figure->across || has_param(&one_case->params, figure->across)))
+            (!figure->across || !is_auto(param_value(&one_case->params, figure->across))))
             APPEND(accepted, one_case);
 
     struct chart chart = {0};
