@@ -72,7 +72,7 @@ static void write_table(FILE *page, const struct table *table, const char *if_em
     if (table->rows.count > 0)
         table_print_html(page, table);
     else
-        fprintf(page, "<p>%s</p>\n", if_empty);
+        fprintf(page, "<p>%s</p>\n", or_empty(if_empty));
     fputs("</details>\n", page);
 }
 
