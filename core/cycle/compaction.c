@@ -64,8 +64,8 @@ static void choose_place(struct compaction *compaction, struct object *object, s
     size_t *to = &compaction->filling;
     if (compaction->order[*to].new_top + bytes > compaction->order[*to].end)
         ++*to;
-    struct object *place = (void *)compaction->order[*to].new_top;
     ASSERT(*to < compaction->count);
+    struct object *place = (void *)compaction->order[*to].new_top;
     compaction->order[*to].new_top += bytes;
     preserve_mark(&compaction->preserved, place, object_mark(object));
     object_set_mark(object, forwarding_to(place, SPACE_OLD));

@@ -1,3 +1,4 @@
+/* The table of engines, built in and extra, and look-ups in it. */
 #include "engine/engine.h"
 
 #include "engine/forwarding.h"

@@ -1,3 +1,4 @@
+/* Hashing the reachable objects before a pause, and finding the first that differs after it. */
 #include "heap/graph_digest.h"
 
 #include "heap/roots.h"

@@ -1,3 +1,4 @@
+/* The walk's tables, its extension to floating garbage, and the naming of objects in messages. */
 #include "heap/graph_walk.h"
 
 #include "heap/regions.h"

@@ -1,3 +1,4 @@
+/* Parses every region, and checks its objects against the heap's tables and remembered sets. */
 #include "heap/verify.h"
 
 #include "heap/cards.h"

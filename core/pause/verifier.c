@@ -1,3 +1,4 @@
+/* Before a pause, records the heap and poisons its free space. After it, runs the checks. */
 #include "pause/verifier.h"
 
 #include "heap/cards.h"
