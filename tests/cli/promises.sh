@@ -37,7 +37,7 @@ test_released_files_export_every_value() {
         | [.cases[].samples[]] | to_entries | all($rows[.key + 1] as $row | .value
             | [paths(type | IN("number", "string", "boolean")) as $path
                 | select($path | length <= 2 and all(type == "string"))
-                | $row[$columns | index($path | join("."))] as $cell
+                | ($path | join(".")) as $key | $row[$columns | index("sample." + $key) // index($key)] as $cell
                 | getpath($path) | . == $cell or . == ($cell | fromjson)] | length > 1 and all)'
     for file in "$FIXTURES"/format-1/*.gz; do
         expect 0 evacbench export "$file" --format csv

@@ -87,6 +87,19 @@ test_one_hosts_results_make_a_trend_in_order_of_date() {
         "1 1 2 2 3 3 4 4 5 5 6 6" ] || fail "the trend is not in order"
 }
 
+test_csv_gives_equal_keys_a_column_each() {
+    echo '{"format": 1, "cases": [
+        {"benchmark": "copy", "params": {}, "samples": [{"optional_regions": 1, "pause_ns": 2}]},
+        {"benchmark": "pause", "params": {"optional_regions": 3, "sample": 4},
+         "samples": [{"optional_regions": 5, "pause_ns": 6, "result": 7, "sample": 8}]}]}' >r.json
+    expect 0 evacbench export r.json --format csv
+    diff - out <<'END' || fail "a value is in the wrong column"
+result,benchmark,optional_regions,params.sample,sample,fork,sample.optional_regions,pause_ns,sample.result,sample.sample
+r.json,copy,,,0,0,1,2,,
+r.json,pause,3,4,0,0,5,6,7,8
+END
+}
+
 test_csv_has_a_row_for_each_sample() {
     expect 0 evacbench run "${SWEEP[@]}" -o r.json
     expect 0 evacbench export r.json --format csv

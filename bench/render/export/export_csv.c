@@ -24,17 +24,27 @@ static bool is_scalar(const json_t *value)
     return !json_is_object(value) && !json_is_array(value);
 }
 
-/* Scalars, and those one level down as "object.key". Per-worker arrays are not exported. */
-static void add_scalars(json_t *row, json_t *object)
+/* Sets the row's cell for `key`. If a column of that name is `taken`, this one is "OWNER.KEY". */
+static void set_cell(json_t *row, const json_t *taken, const char *owner, const char *key,
+                     json_t *value)
 {
+    while (json_object_get(taken, key))
+        key = format_text("%s.%s", owner, key);
+    json_object_set(row, key, value);
+}
+
+/* Scalars, and those one level down as "object.key". Per-worker arrays are not exported. */
+static void add_sample(json_t *row, const json_t *taken, const struct sample *sample)
+{
+    AUTO_DOCUMENT struct json_place document = sample_document(sample);
     const char *key, *inner_key;
     json_t *value, *inner;
-    json_object_foreach (object, key, value) {
+    json_object_foreach (value_at(document), key, value) {
         if (is_scalar(value))
-            json_object_set(row, key, value);
+            set_cell(row, taken, "sample", key, value);
         json_object_foreach (value, inner_key, inner)
             if (is_scalar(inner))
-                json_object_set(row, format_text("%s.%s", key, inner_key), inner);
+                set_cell(row, taken, "sample", format_text("%s.%s", key, inner_key), inner);
     }
 }
 
@@ -57,24 +67,27 @@ static void write_row(FILE *file, json_t *columns, const json_t *row)
 
 static void add_params(json_t *row, struct bench_case *one_case)
 {
+    json_auto_t *fixed = json_pack("{sn sn sn}", "result", "benchmark", "sample");
     AUTO_DOCUMENT struct json_place params = document_to_write();
     map_params(params, &one_case->params);
-    json_object_update(row, value_at(params));
+    const char *key;
+    json_t *value;
+    json_object_foreach (value_at(params), key, value)
+        set_cell(row, fixed, "params", key, value);
 }
 
-/* Writes the rows or, with no file, gathers their columns. */
-static void visit_rows(FILE *file, const struct results *results, json_t *columns)
+/* Writes the rows or, with no file, gathers their columns, which follow the `leading` ones. */
+static void visit_rows(FILE *file, const struct results *results, const json_t *leading,
+                       json_t *columns)
 {
     FOR_EACH_VALUE (result, *results) {
         FOR_EACH_VALUE (one_case, result->cases) {
             for (size_t i = 0; i < one_case->samples.count; i++) {
-                AUTO_DOCUMENT struct json_place sample =
-                    sample_document(&one_case->samples.items[i]);
                 json_auto_t *row =
                     json_pack("{so ss sI}", "result", json_text(result->source), "benchmark",
                               one_case->benchmark->name, "sample", (json_int_t)i);
                 add_params(row, one_case);
-                add_scalars(row, value_at(sample));
+                add_sample(row, leading, &one_case->samples.items[i]);
                 if (file)
                     write_row(file, columns, row);
                 else
@@ -86,11 +99,13 @@ static void visit_rows(FILE *file, const struct results *results, json_t *column
 
 void export_csv(FILE *file, const struct results *results)
 {
-    json_auto_t *columns = json_pack("{sn sn}", "result", "benchmark");
+    json_auto_t *leading = json_pack("{sn sn}", "result", "benchmark");
     FOR_EACH_VALUE (result, *results)
         FOR_EACH_VALUE (one_case, result->cases)
-            add_params(columns, one_case);
-    visit_rows(NULL, results, columns);
+            add_params(leading, one_case);
+    json_auto_t *columns = json_copy(leading);
+    json_object_set_new(leading, "sample", json_null());
+    visit_rows(NULL, results, leading, columns);
     write_row(file, columns, NULL);
-    visit_rows(file, results, columns);
+    visit_rows(file, results, leading, columns);
 }
