@@ -1,5 +1,7 @@
 #include "model/parameter.h"
 
+#include <float.h>
+
 static VECTOR_OF(const struct parameter *) known;
 
 void register_parameter(const struct parameter *parameter)
@@ -50,6 +52,9 @@ static bool parse_number(const struct parameter *parameter, const char *text, st
     if (number < parameter->min || number > parameter->max)
         return FAIL(error, "'%s' is outside the limits, %s to %s", text,
                     spell_quantity(parameter->min, unit), spell_quantity(parameter->max, unit));
+    /* A result file keeps DBL_DIG digits of a real, and a stored case must match its plan. */
+    if (unit == UNIT_FRACTION || unit == UNIT_RATIO)
+        number = strtod(format_text("%.*g", DBL_DIG, number), NULL);
     APPEND(*values, number_value(number));
     return true;
 }

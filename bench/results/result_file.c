@@ -3,11 +3,13 @@
 #include "base/output.h"
 #include "results/schema.h"
 
+#include <float.h>
+
 static const char format_key[] = "format", cases_key[] = "cases", samples_key[] = "samples";
 
 static void write_flat(FILE *file, const json_t *value)
 {
-    json_dumpf(value, file, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
+    json_dumpf(value, file, JSON_ENCODE_ANY | JSON_REAL_PRECISION(DBL_DIG));
 }
 
 /*

@@ -43,6 +43,17 @@ test_shards_read_as_one_result() {
     refused "K from 1 to N" run --shard 0/3
 }
 
+# 0.7 / 100 is not the double nearest to 0.007, which is what the file holds.
+test_a_stored_case_matches_its_plan_to_the_last_digit() {
+    local sweep=(pause --shape list --engine g1 --workers 1 --live 256K --region-size 1M --samples 1 --forks 1
+        --fail-rate "0.7%,0.007,0.12345678901234567")
+    expect 0 evacbench run "${sweep[@]}" -o r.json
+    holds r.json '[.cases[].params.fail_rate] == [0.007, 0.123456789012346]'
+    jq -c '[.cases[].samples]' r.json >before
+    expect 0 evacbench run "${sweep[@]}" --resume -o r.json
+    jq -c '[.cases[].samples]' r.json | cmp - before || fail "finished forks were run again"
+}
+
 test_resume_runs_only_what_is_missing() {
     expect 0 evacbench run "${SWEEP[@]}" --resume -o whole.json
     jq '.complete = false | .cases |= .[:3] | .cases[2].samples |= .[:2]' whole.json >r.partial.json
