@@ -101,7 +101,14 @@ static void forks_are_renumbered_or_refused(void **state)
                   &error);
     assert_succeeds(result, error);
     assert_int_equal(forks_done(result->cases.items[0]), 3);
-    assert_int_equal(fork_samples(result->cases.items[0], 1).count, 2);
+    const struct bench_case *one_case = result->cases.items[0];
+    const size_t counts[] = {1, 2, 1, 0};
+    for (uint64_t fork = 0; fork < COUNT_OF(counts); fork++) {
+        struct samples samples = fork_samples(one_case, fork);
+        assert_int_equal(samples.count, counts[fork]);
+        FOR_EACH (sample, samples)
+            assert_int_equal(sample->fork, fork);
+    }
 
     assert_null(read_case(
         "'benchmark': 'copy', 'params': {}, 'samples': [{'fork': 1}, {'fork': 0}]", &error));

@@ -31,7 +31,7 @@ struct ab_state {
     struct random random;
 };
 
-/* At this `share` of the case's level. */
+/* The significance level is split among the cases. This test spends `share` of one case's. */
 static struct judgement judge_case(const struct ab_state *state, const struct ab_case *ab_case,
                                    double share)
 {

@@ -4,7 +4,8 @@
 #include "stats/ratio.h"
 #include "trial/counter_metrics.h"
 
-/* Fewer forks than this, or a steadier machine, show no slope worth trusting. */
+/* Regressing the metric on the reference loop's time needs this many forks, and this much spread
+ * in that time. */
 enum { FORKS_FOR_A_SLOPE = 20 };
 #define LEAST_SPREAD 0.05
 

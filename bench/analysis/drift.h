@@ -4,8 +4,8 @@
  * The forks of a run may all run while the host is slow, or fast, and then agree closely on the
  * wrong value. The reference loop that is timed beside each sample shows the host's speed. A case's
  * sensitivity to it is at least the slope of its times on the loop's within each run, since noise
- * flattens a slope, and at most 1. The ratio is corrected for the first, and its interval is
- * widened to hold for the second too.
+ * flattens a slope, and at most 1. The ratio is corrected for the lower bound, and its interval is
+ * widened to hold for the upper one too.
  */
 #pragma once
 

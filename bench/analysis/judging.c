@@ -175,7 +175,7 @@ static struct criterion_outcome measure_pair(const struct criterion *criterion, 
     measured.ratio.high /= measured.divisor;
     measured.outcome = outcome_of(&measured);
 
-    /* Last, since sorting parts the pairs. */
+    /* Last, because taking a median sorts each list, which undoes the pairing. */
     measured.over.estimate = estimate_median(&overs);
     measured.under.estimate = estimate_median(&unders);
     return measured;

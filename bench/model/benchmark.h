@@ -70,8 +70,9 @@ static inline const struct metric *headline_metric(const struct benchmark *bench
 }
 
 /*
- * Every parameter that it takes, in the order of a case's: its defaults, and their companions at
- * `auto`. Those follow their parameter or, if the defaults list some of them, the last of these.
+ * Every parameter that the benchmark takes, in the order in which a case lists them: its defaults,
+ * and their other companions, such as the engines' options, at `auto`. These come straight after
+ * their parameter, or after the last of its companions that the defaults list.
  */
 struct settings benchmark_settings(const struct benchmark *benchmark);
 

@@ -14,16 +14,25 @@ uint64_t forks_done(const struct bench_case *one_case)
     return samples->count > 0 ? samples->items[samples->count - 1].fork + 1 : 0;
 }
 
+/* A binary search, as the samples are in order of fork. */
+static size_t samples_before(const struct samples *samples, uint64_t fork)
+{
+    size_t low = 0, high = samples->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (samples->items[middle].fork < fork)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 struct samples fork_samples(const struct bench_case *one_case, uint64_t fork)
 {
-    struct samples own = {0};
-    FOR_EACH (sample, one_case->samples) {
-        if (sample->fork == fork && !own.items)
-            own.items = sample;
-        if (sample->fork == fork && sample == own.items + own.count)
-            own.count++;
-    }
-    return own;
+    const struct samples *all = &one_case->samples;
+    size_t first = samples_before(all, fork), count = samples_before(all, fork + 1) - first;
+    return (struct samples){.items = count > 0 ? &all->items[first] : NULL, .count = count};
 }
 
 void case_add_fork(struct bench_case *one_case, struct bench_case *measured)
@@ -48,7 +57,7 @@ void case_add_fork(struct bench_case *one_case, struct bench_case *measured)
     if (fork > 0)
         return;
 
-    /* The first fork speaks for all on these. */
+    /* The case keeps these facts from its first fork only. */
     FOR_EACH (place, measured->workers)
         APPEND(one_case->workers, *place);
     one_case->memory = measured->memory;

@@ -14,8 +14,7 @@ static struct value value_of_json(const json_t *json)
     return text_value(keep_text(text));
 }
 
-/* The first release matches cases by their JSON, in which 1 is not 1.0. So the unit fixes the type.
- */
+/* The unit fixes the JSON type, because to the first release 1 and 1.0 are different cases. */
 static void write_param(struct json_place at, struct param param)
 {
     enum unit unit = param.parameter->unit;

@@ -80,7 +80,7 @@ struct json_place map_key(struct json_place entry, const char **key);
             map_item(item_at, &(vector).items[item_at.index]);                 \
     } while (0)
 
-/* A struct that is left out if its pointer is NULL. One that is read lasts. */
+/* A struct that is left out if its pointer is NULL. One that is read is never freed. */
 #define MAP_POINTER(at, pointer, map_target)                       \
     do {                                                           \
         if ((at).is_reading && json_object_size(value_at(at)) > 0) \

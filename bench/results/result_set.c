@@ -37,8 +37,7 @@ static const char *cpu_model_of(const struct result *result)
     return result->host ? result->host->cpu_model : NULL;
 }
 
-/* The nodes of a cluster differ in small ways, but a shard from other processors belongs to another
- * study. */
+/* Of the host, only the CPU model must match: the nodes of a cluster differ in small ways. */
 static bool is_further_shard(const struct joined_result *joined, const struct result *part,
                              const char *side)
 {

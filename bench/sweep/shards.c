@@ -14,7 +14,7 @@ bool parse_shard(const char *text, struct shard *shard, struct evac_error *error
     return true;
 }
 
-/* Cases have the same one if they differ only in what is being compared, such as the engine. */
+/* A key shared by the cases that differ only in what is being compared, such as the engine. */
 static const char *comparison_group(const struct bench_case *one_case)
 {
     const struct parameter *compared[MAX_PARAMS + 1] = {0};

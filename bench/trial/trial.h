@@ -25,7 +25,7 @@ struct trial {
     FILE *decisions; /* for --log decisions, or NULL */
 
     struct bench_case *measured; /* gets the samples and the facts */
-    struct result *reply;        /* holds that one case, and the warnings */
+    struct result *reply;        /* gets the warnings' texts */
 };
 
 /* A sample of this fork, with what the counters saw between their last start and stop. */
