@@ -61,7 +61,7 @@ static void add_five_forks(struct bench_case *one_case, const struct metric *met
 
 struct times {
     size_t forks;
-    double one_chain[9]; /* on two workers; on one, every fork takes 100 */
+    double one_chain[9]; /* on eight workers; on one, every fork takes 100 */
     double four_chains;
 };
 
@@ -70,6 +70,7 @@ static void add_chains(struct result *result, int chains, int workers, const str
     struct bench_case *one_case =
         add_case(result, &copy_benchmark, number(&chains_parameter, chains),
                  number(&workers_parameter, workers));
+    set_param(&one_case->params, &shape_parameter, text_value("list"));
     for (size_t fork = 0; fork < times->forks; fork++) {
         double ns = workers == 1 ? 100 : chains == 1 ? times->one_chain[fork] : times->four_chains;
         /* The machine drifts from round to round, and one sample in three is an outlier. */
@@ -78,13 +79,23 @@ static void add_chains(struct result *result, int chains, int workers, const str
     }
 }
 
-/* Its cases are one chain on one and two workers, then four chains on them. */
-static struct result *result_of(struct times times)
+/* One chain on one and on `workers` workers, then four chains, then a tree that takes 100 on one.
+ */
+static struct result *heap_shapes(struct times times, int workers, double tree_ns)
 {
     struct result *result = result_for("heap-shape");
     for (int i = 0; i < 4; i++)
-        add_chains(result, i < 2 ? 1 : 4, 1 + i % 2, &times);
+        add_chains(result, i < 2 ? 1 : 4, i % 2 ? workers : 1, &times);
+    for (int i = 0; i < 2; i++)
+        add_five_forks(add_case(result, &copy_benchmark, text(&shape_parameter, "tree"),
+                                number(&workers_parameter, i ? workers : 1)),
+                       PAUSE_METRIC(PAUSE_NS), i ? tree_ns : 100);
     return result;
+}
+
+static struct result *result_of(struct times times)
+{
+    return heap_shapes(times, 8, 20);
 }
 
 static void assert_verdict(struct result *result, const char *verdict)
@@ -128,6 +139,44 @@ static void times_of_a_slow_build_decide_nothing(void **state)
     assert_verdict(result, "reproduced");
     APPEND(result->warnings, {"slow-build", ""});
     assert_verdict(result, "inconclusive");
+}
+
+static void an_engine_that_speeds_nothing_up_does_not_show_that_shape_matters(void **state)
+{
+    struct times serial = {5, {100, 100, 100, 100, 100}, 100};
+    assert_verdict(heap_shapes(serial, 8, 100), "not-reproduced");
+    assert_verdict(heap_shapes(serial, 8, 79), "reproduced");
+}
+
+static void chains_test_nothing_without_workers_to_spare(void **state)
+{
+    for (int workers = 2; workers <= 5; workers++) {
+        struct result *result = heap_shapes((struct times){5, {0}, 50}, workers, 50);
+        result->cases.items[0]->experiment = result->cases.items[1]->experiment = NULL;
+        assert_verdict(result, workers <= 4 ? "inconclusive" : "reproduced");
+    }
+}
+
+/* Serial set-up of 32 states takes 100 ns. These are the times of 256. */
+static struct result *set_ups(double serial_ns, double parallel_ns)
+{
+    struct result *result = result_for("jdk-8150629");
+    double times[] = {100, serial_ns, 100, parallel_ns};
+    for (int i = 0; i < 4; i++) {
+        struct bench_case *one_case =
+            add_case(result, &merge_pss_benchmark, number(&states_parameter, i % 2 ? 256 : 32),
+                     text(&set_up_parameter, i < 2 ? "serial" : "parallel"));
+        set_param(&one_case->params, &workers_parameter, number_value(2));
+        add_five_forks(one_case, &set_up_ns_metric, times[i]);
+    }
+    return result;
+}
+
+static void serial_set_up_must_grow_and_the_workers_must_shorten_it(void **state)
+{
+    assert_verdict(set_ups(800, 400), "reproduced");
+    assert_verdict(set_ups(800, 700), "not-reproduced");
+    assert_verdict(set_ups(300, 150), "not-reproduced");
 }
 
 /* Mixed pauses take 100 ns whole, and 80 with `optional` regions. Young ones take 500. */
@@ -199,7 +248,7 @@ static void a_criterion_has_the_paired_ratio_over_its_divisor(void **state)
     struct result *result = result_of((struct times){5, {100, 80, 125, 200, 50}, 40});
     judge_experiments(result);
     const struct experiment_outcome *outcome = &result->experiments.items[0];
-    assert_int_equal(outcome->measured.count, 2);
+    assert_int_equal(outcome->measured.count, 3);
     assert_ratio(outcome->measured.items[0].ratio, 1, 0.48888737, 2.04546092);
     assert_ratio(outcome->measured.items[1].ratio, 0.625, 0.625, 0.625);
 }
@@ -208,23 +257,23 @@ static void a_criterion_has_the_paired_ratio_over_its_divisor(void **state)
 static void run_ab_and_reproduce_agree_on_the_ratio_of_the_same_forks(void **state)
 {
     struct result *result = result_of((struct times){5, {100, 96, 110, 99, 92}, 50});
-    struct bench_case *one_worker = result->cases.items[0], *two_workers = result->cases.items[1];
+    struct bench_case *one_worker = result->cases.items[0], *many_workers = result->cases.items[1];
     const struct metric *speed_up = &(struct metric){.key = "speed_up"};
 
     summarise_speed_up(&result->cases, PAUSE_METRIC(PAUSE_NS), speed_up,
                        number(&workers_parameter, 1));
-    struct bench_case *sides[SIDES] = {[SIDE_BASE] = two_workers, [SIDE_NEW] = one_worker};
+    struct bench_case *sides[SIDES] = {[SIDE_BASE] = many_workers, [SIDE_NEW] = one_worker};
     struct judgement judgement = judge(&(struct gate){0}, sides, PAIRED_FORKS, DESCRIPTIVE_LEVEL);
     judge_experiments(result);
     const struct criterion_outcome *criterion = &result->experiments.items[0].measured.items[0];
 
-    struct estimate ratios[] = {case_estimate(two_workers, speed_up), judgement.ratio,
+    struct estimate ratios[] = {case_estimate(many_workers, speed_up), judgement.ratio,
                                 criterion->ratio};
     for (size_t i = 0; i < COUNT_OF(ratios); i++)
         assert_ratio(ratios[i], 1.01710204, 0.95107135, 1.08771709);
 
     /* And on its size: the median of 100, 192, 440, 792 and 1472. */
-    double sizes[] = {case_median(two_workers, PAUSE_METRIC(PAUSE_NS)),
+    double sizes[] = {case_median(many_workers, PAUSE_METRIC(PAUSE_NS)),
                       judgement.medians[SIDE_BASE], criterion->under.estimate.value};
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         assert_near(sizes[i], 440, 0);
@@ -238,6 +287,9 @@ int main(void)
         cmocka_unit_test(one_failure_decides_whatever_else_is_open),
         cmocka_unit_test(too_few_forks_or_shared_cpus_decide_nothing),
         cmocka_unit_test(times_of_a_slow_build_decide_nothing),
+        cmocka_unit_test(an_engine_that_speeds_nothing_up_does_not_show_that_shape_matters),
+        cmocka_unit_test(chains_test_nothing_without_workers_to_spare),
+        cmocka_unit_test(serial_set_up_must_grow_and_the_workers_must_shorten_it),
         cmocka_unit_test(optional_regions_are_judged_only_where_there_are_overruns_to_mend),
         cmocka_unit_test(too_few_workers_in_a_sweep_do_not_count_against_a_claim),
         cmocka_unit_test(a_criterion_that_no_case_tests_leaves_the_claim_open),

@@ -12,8 +12,8 @@ extern const struct benchmark copy_benchmark, termination_benchmark, merge_pss_b
 extern const struct metric latency_ns_metric, phase_ns_metric, phase_cpu_ns_metric;
 
 /* merge_pss.c */
-extern const struct parameter states_parameter, regions_parameter;
-extern const struct metric speed_over_serial_metric;
+extern const struct parameter states_parameter, regions_parameter, set_up_parameter;
+extern const struct metric speed_over_serial_metric, set_up_ns_metric;
 
 /* redirty.c */
 enum { REDIRTY_CHOICE_SERIAL, REDIRTY_CHOICE_PARALLEL };

@@ -1,6 +1,7 @@
 /*
  * The merge of per-thread states, by the pause's own code, with any number of states and regions.
  * The pinned workers write the states just before, so the merge has the cache misses of a real one.
+ * With --set-up, each round first clears the states, as the start of a pause does.
  */
 #include "benchmarks/benchmarks.h"
 
@@ -9,6 +10,7 @@
 #include "pause/merge.h"
 #include "platform/clock.h"
 #include "render/figures/figure.h"
+#include "render/table.h"
 #include "trial/heap_setup.h"
 #include "trial/trial.h"
 
@@ -16,6 +18,14 @@ DEFINE_PARAMETER(states, "per-thread states to merge", .min = 1, .max = MAX_WORK
 DEFINE_PARAMETER(regions, "young regions, each with a counter in every state", .min = 1,
                  .max = 1 << 20);
 
+enum { SET_UP_SERIAL, SET_UP_PARALLEL };
+DEFINE_PARAMETER(
+    set_up, "also time clearing the states (auto: do not)",
+    .choices = CHOICES([SET_UP_SERIAL] = {"serial", "on the coordinator, as up to JDK 8"},
+                       [SET_UP_PARALLEL] = {"parallel", "on the workers, as from JDK 9"}),
+    .has_auto = true, .needs_label = true);
+
+DEFINE_METRIC(set_up_ns, "clearing the states and waking the workers");
 static DEFINE_METRIC(merged_counters, "the counters of all states");
 static DEFINE_METRIC(ns_per_counter, "over states x regions",
                      .quotient = {PAUSE_METRIC(MERGE_PSS_NS), &merged_counters_metric});
@@ -27,10 +37,39 @@ struct scene {
     uint64_t state_count;
     uint64_t counters;
     uint64_t round;
+    bool workers_set_up;
     struct merge merge;
     struct statistics *statistics; /* copy-forward's: one for each state, then the total */
     pthread_mutex_t lock;
 };
+
+static void start_worker(void *context, unsigned worker)
+{
+    const struct scene *scene = context;
+    if (scene->workers_set_up)
+        for (size_t s = worker; s < scene->state_count; s += scene->pool->size)
+            thread_state_clear(scene->states[s], scene->counters);
+}
+
+/* Until every worker could start to copy. A pause wakes them in either case, so both pay for it. */
+static uint64_t time_set_up(struct scene *scene)
+{
+    uint64_t start = now_ns();
+    if (!scene->workers_set_up)
+        for (size_t s = 0; s < scene->state_count; s++)
+            thread_state_clear(scene->states[s], scene->counters);
+    pool_run(scene->pool, start_worker, scene);
+    return now_ns() - start;
+}
+
+static bool states_are_clear(const struct scene *scene)
+{
+    uint64_t bits = 0;
+    for (size_t s = 0; s < scene->state_count; s++)
+        for (size_t c = 0; c < scene->counters; c++)
+            bits |= scene->states[s]->surviving_bytes[c];
+    return bits == 0;
+}
 
 /* Counter c of state s holds s + c + round words, so that every total has a closed form. */
 static void write_states(void *context, unsigned worker)
@@ -128,7 +167,11 @@ static bool run_rounds(struct scene *scene, struct trial *trial, struct evac_err
 {
     const struct variant *variant = &variants[param_choice(trial->params, &merge_parameter)];
     scene->merge.layout.partition_start[1] = scene->counters;
+    bool sets_up = has_param(trial->params, &set_up_parameter);
     for (; scene->round <= trial->samples; scene->round++) {
+        uint64_t set_up_ns = sets_up ? time_set_up(scene) : 0;
+        if (sets_up && !states_are_clear(scene))
+            return FAIL(error, "verification failed: the set-up left a counter uncleared");
         pool_run(scene->pool, variant->write, scene);
         counters_start(trial->counters);
         uint64_t start = now_ns();
@@ -142,6 +185,8 @@ static bool run_rounds(struct scene *scene, struct trial *trial, struct evac_err
             continue;
         struct sample *sample = trial_add_sample(trial);
         sample_set_count(sample, PAUSE_METRIC(MERGE_PSS_NS), elapsed);
+        if (sets_up)
+            sample_set_count(sample, &set_up_ns_metric, set_up_ns);
         sample_set_count(sample, &merged_counters_metric,
                          scene->state_count *
                              (variant->counters ? variant->counters : scene->counters));
@@ -156,6 +201,7 @@ static bool measure(struct trial *trial, struct evac_error *error)
         .state_count = param_count(trial->params, &states_parameter),
         .counters =
             param_count(trial->params, &regions_parameter) + 1, /* and one for all old regions */
+        .workers_set_up = param_choice(trial->params, &set_up_parameter) == SET_UP_PARALLEL,
         .lock = PTHREAD_MUTEX_INITIALIZER,
     };
     scene.statistics = allocate(scene.state_count + 1, sizeof *scene.statistics);
@@ -180,6 +226,8 @@ static bool resolve(struct params *params, const struct machine *machine, struct
     (void)error;
     if (!has_param(params, &merge_parameter))
         set_param(params, &merge_parameter, choice_value(&merge_parameter, MERGE_SERIAL));
+    if (param_choice(params, &merge_parameter) == MERGE_COPY_FORWARD) /* it has no such states */
+        DROP_PARAMS(params, &set_up_parameter);
     return true;
 }
 
@@ -194,6 +242,13 @@ static void conclude(const struct cases *cases)
     summarise_speed_up(
         cases, PAUSE_METRIC(MERGE_PSS_NS), &speed_over_serial_metric,
         (struct param){&merge_parameter, choice_value(&merge_parameter, MERGE_SERIAL)});
+}
+
+static void add_cells(const struct bench_case *one_case, struct table *table)
+{
+    if (has_param(&one_case->params, &set_up_parameter))
+        table_set_cell(table, "set-up time",
+                       show_quantity(case_median(one_case, &set_up_ns_metric), UNIT_NS));
 }
 
 static const struct figure figures[] = {
@@ -223,6 +278,7 @@ const struct benchmark merge_pss_benchmark = {
             {&workers_parameter, "all"},
             {&placement_parameter, "compact"},
             {&merge_parameter, "all"},
+            {&set_up_parameter, "auto"},
             {&samples_parameter, "11"},
             {&forks_parameter, "7"},
             {0},
@@ -235,6 +291,7 @@ const struct benchmark merge_pss_benchmark = {
             {PAUSE_METRIC(MERGE_PSS_NS), "merge time"},
             {&ns_per_counter_metric, "ns/counter"},
             {&speed_over_serial_metric, "vs serial"},
+            {&set_up_ns_metric, NULL},
             {0},
         },
     .figures = figures,
@@ -242,4 +299,5 @@ const struct benchmark merge_pss_benchmark = {
     .memory_bytes = memory_bytes,
     .measure = measure,
     .conclude = conclude,
+    .add_cells = add_cells,
 };

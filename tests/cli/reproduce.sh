@@ -60,6 +60,17 @@ test_a_parameter_goes_only_to_the_commands_that_take_it() {
     refused "--chains applies to none of these experiments" reproduce prefetch-fifo --chains 8
 }
 
+test_chains_that_keep_every_worker_busy_do_not_test_heap_shape() {
+    expect 0 evacbench reproduce heap-shape --chains 4 --workers 1,2 --oversubscribe --live 64K --samples 1 --forks 1 -o claims
+    holds claims/results.json '.experiments[0] | .verdict != "reproduced" and [.measured[].what] == ["a tree speeds up"]'
+}
+
+test_both_ways_to_set_the_states_up_are_measured() {
+    expect 0 evacbench reproduce jdk-8150629 --states 1,5 --regions 9 --workers 2 --oversubscribe --forks 1 -o claims
+    holds claims/results.json '[.cases[] | select(.verified and all(.samples[]; .set_up_ns > 0)).params.set_up]
+        == ["serial", "parallel", "serial", "parallel"] and [.experiments[0].measured[].forks] == [1, 1]'
+}
+
 test_a_real_jvm_runs_the_workload() {
     ln -s "$(command -v java)" "it's java"
     expect 0 evacbench reproduce jdk-8228609 --java "./it's java" --live 4M --heap 256M --pauses 8 --forks 1 -o claims

@@ -198,43 +198,42 @@ const struct experiment g1_experiments[] = {
     },
     {
         "jdk-8150629",
-        "Per-thread state costs workers x regions, whatever is copied.",
+        "Setting up the per-thread states serially is slow with many workers; let each set up its "
+        "own.",
         .source = "JDK-8150629, in JDK 9",
-        .published = "No figure: serial work on the states shows as Other.",
+        .published = "No figure: the serial set-up shows as Other.",
         .departure =
-            "The report is about setting the states up; this times merging them, which touches the "
-            "same counters. There are more states than threads. Each factor grows eightfold, and "
-            "the survivors sixteenfold.",
+            "HotSpot allocates and clears its states in each pause; ours are only cleared. Our "
+            "test "
+            "times that, with waking the workers, on the coordinator and on the workers. There are "
+            "more states than threads, to stand for a large machine, and their number grows "
+            "eightfold.",
+        .cores = 2,
         .runs = {{&merge_pss_benchmark,
-                  SETTINGS({&merge_parameter, "serial"}, {&states_parameter, "32,256"},
-                           {&regions_parameter, "2048,16384"}, {&workers_parameter, "2?"},
-                           {&forks_parameter, "9"})},
-                 {&cost_model_benchmark,
-                  SETTINGS({&workload_parameter, "steady"}, {&young_size_parameter, "256M"},
-                           {&live_parameter, "1M,16M"}, {&workers_parameter, "2?"},
-                           {&pauses_parameter, "8"}, {&forks_parameter, "9"})}},
+                  SETTINGS({&merge_parameter, "serial"}, {&set_up_parameter, "serial,parallel"},
+                           {&states_parameter, "32,256"}, {&regions_parameter, "2048"},
+                           {&workers_parameter, "all"}, {&forks_parameter, "15"})}},
         .criteria =
             {
-                {"it grows with the workers", &merge_pss_benchmark,
-                 .only = {&regions_parameter, "most"}, .contrast = &states_parameter,
-                 .over = {"most", PAUSE_METRIC(MERGE_PSS_NS)}, .under = {"least"},
-                 .quantity = "merging", .unit = UNIT_NS, .at_least = 4},
-                {"it grows with the regions", &merge_pss_benchmark,
-                 .only = {&states_parameter, "most"}, .contrast = &regions_parameter,
-                 .over = {"most", PAUSE_METRIC(MERGE_PSS_NS)}, .under = {"least"},
-                 .quantity = "merging", .unit = UNIT_NS, .at_least = 4},
-                {"it does not grow with the survivors", &cost_model_benchmark,
-                 .contrast = &live_parameter, .over = {"most", PAUSE_METRIC(MERGE_PSS_NS)},
-                 .under = {"least"}, .quantity = "merging", .unit = UNIT_NS, .at_most = 2},
+                {"serial set-up grows with the states", &merge_pss_benchmark,
+                 .only = {&set_up_parameter, "serial"}, .contrast = &states_parameter,
+                 .over = {"most", &set_up_ns_metric}, .under = {"least"}, .quantity = "set-up",
+                 .unit = UNIT_NS, .at_least = 4},
+                {"the workers do it faster", &merge_pss_benchmark,
+                 .only = {&states_parameter, "most"}, .contrast = &set_up_parameter,
+                 .over = {"serial", &set_up_ns_metric}, .under = {"parallel"}, .quantity = "set-up",
+                 .unit = UNIT_NS, .at_least = 1.25},
             },
     },
     {
         "jdk-8204947",
-        "Spin-master termination burns less CPU at equal wall time.",
+        "Spin-master termination burns less CPU, and shortens pauses.",
         .source = "Hassanein, ISMM 2016; JDK-8204947, in JDK 12",
         .published = "38% less CPU time in GC and 16% shorter pauses, over about 59,000 jobs.",
-        .departure = "One chain of synthetic tasks, which is the best case. Spinning and sleeping "
-                     "differ only with several idle workers.",
+        .departure =
+            "Our test is one chain of synthetic tasks, the best case for CPU time. The chain's "
+            "length sets the wall time, so we ask only that it does not grow, and leave their "
+            "shorter pauses untested. Spinning and sleeping differ only with several idle workers.",
         .cores = 4,
         .runs = {{&termination_benchmark,
                   SETTINGS({&pattern_parameter, "chain"},

@@ -17,6 +17,21 @@ static bool exceeds_the_caches(const struct bench_case *over, const struct bench
     return !texts_contain(&over->warnings, "fits-in-cache");
 }
 
+/* The most that k chains may speed up, over k. */
+#define CHAIN_SPEED_UP_LIMIT 1.1
+
+/* With fewer workers, not even a perfect speed-up could break the limit. */
+static bool has_workers_to_spare(const struct bench_case *fewest, const struct bench_case *most)
+{
+    double chains = fmax(param_number(&fewest->params, &chains_parameter), 1);
+    return param_number(&most->params, &workers_parameter) >
+           CHAIN_SPEED_UP_LIMIT * chains * param_number(&fewest->params, &workers_parameter);
+}
+
+#define SPEED_UP                                                                                  \
+    .contrast = &workers_parameter, .over = {"least", PAUSE_METRIC(PAUSE_NS)}, .under = {"most"}, \
+    .quantity = "pause", .unit = UNIT_NS
+
 #define WITHOUT_FIFO                                                                \
     .contrast = &without_parameter, .over = {"fifo", PAUSE_METRIC(OBJECT_COPY_NS)}, \
     .under = {"auto", .label = "with the FIFO"}, .quantity = "copying", .unit = UNIT_NS
@@ -28,13 +43,13 @@ static bool exceeds_the_caches(const struct bench_case *over, const struct bench
 const struct experiment paper_experiments[] = {
     {
         "prefetch-fifo",
-        "A prefetch FIFO wins beyond the cache, and not inside it.",
+        "Prefetching through a FIFO makes tracing faster.",
         .source =
             "Cher, Hosking and Vijaykumar, ASPLOS 2004; Garner, Blackburn and Frampton, ISMM 2007",
         .published = "20 to 30% less GC time on four architectures, with a FIFO of edges (Garner).",
-        .departure = "Theirs is marking on real programs. This is the tuned engine copying a "
-                     "shuffled tree, with one worker. The case inside the cache is our control, "
-                     "and not their claim.",
+        .departure = "Theirs is marking on real programs. Our test is the tuned engine copying a "
+                     "shuffled tree, with one worker: the FIFO must win beyond the cache and, as "
+                     "a control, not inside it.",
         .runs = {{&copy_benchmark,
                   SETTINGS({&engine_parameter, "tuned"}, {&shape_parameter, "tree-shuffled"},
                            {&live_parameter, "128K,beyond-caches"},
@@ -51,26 +66,27 @@ const struct experiment paper_experiments[] = {
     },
     {
         "heap-shape",
-        "k chains never speed up more than k times.",
+        "Deep, narrow graphs cannot be traced in parallel, by any scheduler.",
         .source = "Barabash and Petrank, ISMM 2010",
-        .published =
-            "No figure: deep, narrow graphs cannot be traced in parallel by any scheduler.",
+        .published = "No figure: several Java benchmarks hold long lists.",
         .departure =
-            "Theirs is an idealised trace of Java heaps. This times the g1 engine on equal chains. "
-            "The chains are our test of their point. The bound bites only where there are more "
-            "workers than chains.",
+            "Theirs is an idealised trace of Java heaps. Our test times the g1 engine: k equal "
+            "chains must speed up at most k times, while a tree of the same size must speed up, "
+            "which shows that the shape is the limit. Only cases with more workers than chains "
+            "count, since no other could break the bound.",
         .cores = 2,
         .runs = {{&copy_benchmark,
-                  SETTINGS({&engine_parameter, "g1"}, {&shape_parameter, "list"},
+                  SETTINGS({&engine_parameter, "g1"}, {&shape_parameter, "list,tree"},
                            {&chains_parameter, "1,2,4"}, {&live_parameter, "16M"},
                            {&workers_parameter, "1,all"}, {&placement_parameter, "compact"},
-                           {&samples_parameter, "5"}, {&forks_parameter, "25"})}},
+                           {&samples_parameter, "3"}, {&forks_parameter, "15"})}},
         .criteria =
             {
-                {"the speed-up over k is at most 1", &copy_benchmark,
-                 .contrast = &workers_parameter, .over = {"least", PAUSE_METRIC(PAUSE_NS)},
-                 .under = {"most"}, .quantity = "pause", .unit = UNIT_NS, .per = &chains_parameter,
-                 .at_most = 1.1},
+                {"k chains speed up at most k times", &copy_benchmark,
+                 .only = {&shape_parameter, "list"}, SPEED_UP, .per = &chains_parameter,
+                 .applies = has_workers_to_spare, .at_most = CHAIN_SPEED_UP_LIMIT},
+                {"a tree speeds up", &copy_benchmark, .only = {&shape_parameter, "tree"}, SPEED_UP,
+                 .at_least = 1.25},
             },
     },
     {
