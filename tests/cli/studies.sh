@@ -43,6 +43,17 @@ test_shards_read_as_one_result() {
     refused "K from 1 to N" run --shard 0/3
 }
 
+# 0.7 / 100 is not the double nearest to 0.007, which is what the file holds.
+test_a_stored_case_matches_its_plan_to_the_last_digit() {
+    local sweep=(pause --shape list --engine g1 --workers 1 --live 256K --region-size 1M --samples 1 --forks 1
+        --fail-rate "0.7%,0.007,0.12345678901234567")
+    expect 0 evacbench run "${sweep[@]}" -o r.json
+    holds r.json '[.cases[].params.fail_rate] == [0.007, 0.123456789012346]'
+    jq -c '[.cases[].samples]' r.json >before
+    expect 0 evacbench run "${sweep[@]}" --resume -o r.json
+    jq -c '[.cases[].samples]' r.json | cmp - before || fail "finished forks were run again"
+}
+
 test_resume_runs_only_what_is_missing() {
     expect 0 evacbench run "${SWEEP[@]}" --resume -o whole.json
     jq '.complete = false | .cases |= .[:3] | .cases[2].samples |= .[:2]' whole.json >r.partial.json
@@ -85,6 +96,19 @@ test_one_hosts_results_make_a_trend_in_order_of_date() {
     expect 0 evacbench report runs -o report
     [ "$(grep -E '^[0-9] [0-9] ' report/figures/trend-copy.gp | cut -d' ' -f1,2 | xargs)" = \
         "1 1 2 2 3 3 4 4 5 5 6 6" ] || fail "the trend is not in order"
+}
+
+test_csv_gives_equal_keys_a_column_each() {
+    echo '{"format": 1, "cases": [
+        {"benchmark": "copy", "params": {}, "samples": [{"optional_regions": 1, "pause_ns": 2}]},
+        {"benchmark": "pause", "params": {"optional_regions": 3, "sample": 4},
+         "samples": [{"optional_regions": 5, "pause_ns": 6, "result": 7, "sample": 8}]}]}' >r.json
+    expect 0 evacbench export r.json --format csv
+    diff - out <<'END' || fail "a value is in the wrong column"
+result,benchmark,optional_regions,params.sample,sample,fork,sample.optional_regions,pause_ns,sample.result,sample.sample
+r.json,copy,,,0,0,1,2,,
+r.json,pause,3,4,0,0,5,6,7,8
+END
 }
 
 test_csv_has_a_row_for_each_sample() {
