@@ -8,11 +8,22 @@
 #include <unistd.h>
 
 enum { MEGABYTE = 1 << 20 };
+#define LAYOUTS (EVAC_LAYOUT_COMPACT + 1)
 
 static struct evac_heap *open_heap(const char *engine, size_t megabytes)
 {
     struct evac_error error;
     struct evac_heap *heap = evac_create(engine, megabytes * MEGABYTE, 2, &error);
+    assert_succeeds(heap, error);
+    return heap;
+}
+
+static struct evac_heap *open_laid_out(const char *engine, enum evac_layout layout,
+                                       size_t megabytes)
+{
+    struct evac_error error;
+    struct evac_heap *heap =
+        evac_create_with_layout(engine, layout, megabytes * MEGABYTE, 2, &error);
     assert_succeeds(heap, error);
     return heap;
 }
@@ -73,6 +84,67 @@ static void a_list_survives_a_pause(void **state)
     evac_destroy(heap);
 }
 
+static void each_layout_has_its_sizes_and_its_load(void **state)
+{
+    for (enum evac_layout layout = 0; layout < LAYOUTS; layout++) {
+        struct evac_heap *heap = open_laid_out("g1", layout, 8), *other = open_heap("g1", 4);
+        int pair = evac_define_class(heap, 2, 0);
+        for (int class_index = -1; class_index < pair; class_index++)
+            assert_null(evac_new(heap, class_index));
+        long root = evac_add_root(heap, evac_new(heap, pair));
+        evac_store(heap, evac_root(heap, root), 0, evac_new_reference_array(heap, 3));
+        run_pause(heap);
+        assert_int_equal(metric(heap, "copied_bytes"),
+                         ((int[]){32 + 40, 24 + 32, 16 + 24}[layout]));
+
+        struct evac_object *node = evac_root(heap, root), *array = evac_heap_load(heap, node, 0);
+        struct evac_object *holders[] = {node, array};
+        for (uint32_t i = 0; i < 2; i++) {
+            uint32_t last = 1 + i;
+            evac_store(heap, holders[i], last, node);
+            evac_store(heap, holders[i], last + 1, array);
+            assert_ptr_equal(evac_heap_load(heap, holders[i], last), node);
+            assert_ptr_equal(evac_load(holders[i], last), layout == EVAC_LAYOUT_WIDE ? node : NULL);
+            assert_null(evac_heap_load(heap, holders[i], last + 1));
+            assert_null(evac_heap_load(other, holders[i], last));
+            assert_null(evac_heap_load(NULL, holders[i], last));
+        }
+        assert_null(evac_heap_load(heap, NULL, 0));
+        assert_null(evac_heap_load(heap, evac_new_byte_array(heap, 64), 0));
+        evac_destroy(heap);
+        evac_destroy(other);
+    }
+}
+
+/* Each object is filled to its last byte, which must harm neither its references nor the next. */
+static void payloads_are_zeroed_aligned_and_apart(void **state)
+{
+    enum { MOST_REFERENCES = 3, MOST_BYTES = 17, ROW = MOST_BYTES + 1 };
+    for (enum evac_layout layout = 0; layout < LAYOUTS; layout++) {
+        struct evac_heap *heap = open_laid_out("tuned", layout, 8);
+        long count = (MOST_REFERENCES + 1) * ROW;
+        for (long i = 0; i < count; i++) {
+            uint32_t references = i / ROW, bytes = i % ROW;
+            struct evac_object *object = evac_new(heap, evac_define_class(heap, references, bytes));
+            assert_int_equal(evac_add_root(heap, object), i);
+            for (uint32_t slot = 0; slot < references; slot++)
+                evac_store(heap, object, slot, object);
+            void *payload = evac_payload(heap, object);
+            assert_int_equal((uintptr_t)payload % (bytes > 4 ? 8 : 4), 0);
+            assert_memory_equal(payload, (char[MOST_BYTES]){0}, bytes);
+            memset(payload, 'U', bytes);
+        }
+        run_pause(heap);
+        for (long i = 0; i < count; i++) {
+            struct evac_object *object = evac_root(heap, i);
+            assert_memory_equal(evac_payload(heap, object), "UUUUUUUUUUUUUUUUU", i % ROW);
+            for (uint32_t slot = 0; slot < i / ROW; slot++)
+                assert_ptr_equal(evac_heap_load(heap, object, slot), object);
+        }
+        evac_destroy(heap);
+    }
+}
+
 static void bad_requests_name_their_cause(void **state)
 {
     struct evac_error error;
@@ -89,6 +161,11 @@ static void bad_requests_name_their_cause(void **state)
     assert_null(evac_create("g1", SIZE_MAX, UINT_MAX, NULL));
     assert_false(evac_pause(NULL, &error));
     assert_contains(error.message, "NULL");
+
+    assert_null(evac_create_with_layout("g1", (enum evac_layout)LAYOUTS, 16 << 20, 1, &error));
+    assert_contains(error.message, "no layout number 3");
+    assert_null(evac_create_with_layout("g1", EVAC_LAYOUT_COMPRESSED, (size_t)32 << 30, 1, &error));
+    assert_contains(error.message, "too large for 4-byte references");
 
     size_t too_much = (size_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) * 2;
     assert_null(evac_create("g1", too_much, 1, &error));
@@ -295,6 +372,7 @@ struct shadow {
 struct program {
     struct evac_heap *heap;
     unsigned short random[3];
+    enum evac_layout layout;
     int node_class;
     struct shadow *shadows, *roots[ROOTS];
     size_t count;
@@ -304,6 +382,20 @@ struct program {
 static uint32_t below(struct program *program, uint32_t bound)
 {
     return (uint32_t)nrand48(program->random) % bound;
+}
+
+static uint32_t reference_bytes(const struct program *program)
+{
+    return program->layout == EVAC_LAYOUT_WIDE ? 8 : 4;
+}
+
+/* evac_load() must agree in a wide heap, and refuse in any other, whatever the object has been
+ * through. */
+static struct evac_object *load(struct program *program, struct evac_object *holder, uint32_t index)
+{
+    struct evac_object *target = evac_heap_load(program->heap, holder, index);
+    assert_ptr_equal(evac_load(holder, index), program->layout == EVAC_LAYOUT_WIDE ? target : NULL);
+    return target;
 }
 
 static uint32_t index_of(const struct shadow *holder, unsigned slot)
@@ -328,7 +420,7 @@ static size_t compare(struct program *program, struct shadow *shadow, struct eva
         }
         at.shadow->checked_in = program->pauses;
         at.shadow->address = at.object;
-        bytes += 16 + 8 * at.shadow->slot_count + at.shadow->payload_bytes;
+        bytes += 16 + reference_bytes(program) * at.shadow->slot_count + at.shadow->payload_bytes;
         const uint8_t *payload = evac_payload(program->heap, at.object);
         assert_non_null(payload);
         if (at.shadow->payload_bytes > 0) {
@@ -337,7 +429,7 @@ static size_t compare(struct program *program, struct shadow *shadow, struct eva
         }
         for (unsigned slot = 0; at.shadow->slot_count > 0 && slot < SLOTS; slot++)
             stack[depth++] = (struct pair){at.shadow->targets[slot],
-                                           evac_load(at.object, index_of(at.shadow, slot))};
+                                           load(program, at.object, index_of(at.shadow, slot))};
     }
     return bytes;
 }
@@ -375,7 +467,7 @@ static struct evac_object *new_at_random(struct program *program, struct shadow 
     else if (kind % 2)
         *shadow = (struct shadow){0, 1 + below(program, most_bytes)};
     else
-        *shadow = (struct shadow){SLOTS + below(program, most_bytes / 8), 0};
+        *shadow = (struct shadow){SLOTS + below(program, most_bytes / reference_bytes(program)), 0};
     struct evac_object *object = new_like(program, shadow);
     if (!object) {
         program->retries++;
@@ -397,7 +489,7 @@ static struct evac_object *any_object(struct program *program, struct shadow **s
     for (uint32_t steps = below(program, 8); steps > 0 && *shadow; steps--) {
         unsigned slot = below(program, SLOTS);
         if ((*shadow)->targets[slot]) {
-            object = evac_load(object, index_of(*shadow, slot));
+            object = load(program, object, index_of(*shadow, slot));
             *shadow = (*shadow)->targets[slot];
         }
     }
@@ -434,9 +526,11 @@ static void take_step(struct program *program)
 static void a_random_program_matches_its_shadow(void **state)
 {
     static const char *const engines[] = {"g1", "copy-forward", "tuned"};
-    for (unsigned short seed = 0; seed < 3; seed++) {
-        struct program program = {open_heap(engines[seed], 24),
+    for (unsigned short seed = 0; seed < 3 * LAYOUTS; seed++) {
+        enum evac_layout layout = seed / 3;
+        struct program program = {open_laid_out(engines[seed % 3], layout, 24),
                                   {seed, seed, seed},
+                                  layout,
                                   .shadows = calloc(STEPS, sizeof(struct shadow))};
         assert_has_memory(program.shadows);
         program.node_class = evac_define_class(program.heap, SLOTS, 24);
@@ -460,6 +554,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_list_survives_a_pause),
+        cmocka_unit_test(each_layout_has_its_sizes_and_its_load),
+        cmocka_unit_test(payloads_are_zeroed_aligned_and_apart),
         cmocka_unit_test(bad_requests_name_their_cause),
         cmocka_unit_test(a_null_heap_gets_each_calls_error_value),
         cmocka_unit_test(misuse_changes_nothing),
