@@ -17,6 +17,9 @@
 #include "platform/pointer_list.h"
 #include "platform/pool.h"
 
+/* The least is far below G1's, so that tests can have many regions in a small heap. */
+#define MIN_REGION_BYTES (64 * KIB)
+#define MAX_REGION_BYTES (512 * MIB)
 #define MAX_HEAP_BYTES (1024 * GIB) /* keeps a card number within 32 bits */
 
 enum { MAX_PARTITIONS = MAX_NODES + 1 };
@@ -79,6 +82,7 @@ struct partition {
 
 /* A growable array of root slots, outside the heap. A root is identified by its index. */
 struct root_set {
+    struct layout layout; /* roots are encoded like the heap's slots, so engines need one kind */
     struct slot *slots;
     size_t count;
     size_t capacity;
@@ -89,6 +93,7 @@ struct heap_view {
     char *base;
     size_t bytes;
     unsigned region_shift;
+    struct layout layout;
     struct region_summary *summaries;
     struct object_class *classes;
 };
@@ -104,6 +109,7 @@ struct heap {
     size_t region_bytes;
     uint32_t region_count;
     uint32_t class_count;
+    uint32_t class_capacity;
     struct region *regions;
 
     struct partition partitions[MAX_PARTITIONS];
@@ -153,6 +159,7 @@ struct heap_config {
     size_t bytes;
     size_t initial_bytes; /* committed at first, the rest on demand; 0 commits all */
     size_t region_bytes;
+    enum layout_kind layout;
     bool huge_pages;
     enum heap_memory memory;
     int node;
@@ -160,6 +167,9 @@ struct heap_config {
     int old_node;
     uint32_t card_buffer_capacity; /* G1UpdateBufferSize; 0 for its default, 256 */
 };
+
+/* Checks the sizes against the limits, as heap_create() does first. */
+bool heap_check_config(const struct heap_config *config, struct evac_error *error);
 
 /* The pool's nodes decide the partitions, and its workers pre-touch the pages. */
 struct heap *heap_create(const struct heap_config *config, struct pool *pool,
@@ -172,8 +182,14 @@ void heap_reset(struct heap *heap);
 /* Ends a marking cycle at any stage: clears the bitmap and resets every region's TAMS. */
 void heap_forget_marks(struct heap *heap);
 
-/* Returns the class's index, or 0 when out of memory. */
-uint32_t heap_define_class(struct heap *heap, uint32_t slots, uint32_t payload_bytes);
+/* False, with the reason, if the headers cannot tell so many further classes apart. */
+bool heap_check_class_room(const struct heap *heap, size_t classes, struct evac_error *error);
+
+/*
+ * A class of instances, sized as instance_bytes(). Returns its index, or 0 if an instance would
+ * take 4 GiB, memory has run out or heap_check_class_room() refuses.
+ */
+uint32_t heap_define_instance_class(struct heap *heap, uint32_t slots, uint32_t primitive_bytes);
 
 static inline bool view_contains(const struct heap_view *view, const void *address)
 {
@@ -195,25 +211,47 @@ static inline bool view_same_region(const struct heap_view *view, const void *a,
     return ((uintptr_t)a ^ (uintptr_t)b) >> view->region_shift == 0;
 }
 
+/* These seven read the header, so no worker may be forwarding the object: see class_index_with().
+ */
 static inline const struct object_class *class_of(const struct heap_view *view,
                                                   const struct object *object)
 {
-    return &view->classes[object->class_index];
+    return &view->classes[object_class_index(view->layout, object)];
+}
+
+static inline bool is_filler(const struct heap_view *view, const struct object *object)
+{
+    return is_filler_class(view->layout, object_class_index(view->layout, object));
 }
 
 static inline size_t object_bytes(const struct heap_view *view, const struct object *object)
 {
-    return class_bytes(class_of(view, object), object->length);
+    const struct object_class *class = class_of(view, object);
+    return class_bytes(class, object_length(view->layout, class, object));
 }
 
 static inline size_t object_slots(const struct heap_view *view, const struct object *object)
 {
-    return class_slots(class_of(view, object), object->length);
+    const struct object_class *class = class_of(view, object);
+    return class_slots(class, object_length(view->layout, class, object));
 }
 
+static inline struct slot *slot_of_object(const struct heap_view *view, const struct object *object,
+                                          size_t index)
+{
+    return object_slot(view->layout, class_of(view, object), object, index);
+}
+
+static inline struct object *load_reference(const struct heap_view *view,
+                                            const struct object *holder, size_t index)
+{
+    return slot_load(view->layout, slot_of_object(view, holder, index));
+}
+
+/* What follows the slots. With 4-byte references it need not be aligned to a word. */
 static inline void *object_payload(const struct heap_view *view, struct object *object)
 {
-    return &object->slots[object_slots(view, object)];
+    return slot_of_object(view, object, object_slots(view, object));
 }
 
 static inline struct region *region_of(const struct heap *heap, const void *address)

@@ -65,28 +65,36 @@ static void write_row(FILE *file, json_t *columns, const json_t *row)
     fputc('\n', file);
 }
 
-static void add_params(json_t *row, struct bench_case *one_case)
+/* The case's parameters, and what its absent ones mean where they have a column. */
+static void add_params(json_t *row, const struct bench_case *one_case, json_t *columns)
 {
-    json_auto_t *fixed = json_pack("{sn sn sn}", "result", "benchmark", "sample");
-    AUTO_DOCUMENT struct json_place params = document_to_write();
-    map_params(params, &one_case->params);
+    struct params shown = one_case->params;
     const char *key;
     json_t *value;
+    json_object_foreach (columns, key, value) {
+        struct value meant = param_value(&shown, parameter_named(key));
+        if (!is_auto(meant))
+            set_param(&shown, parameter_named(key), meant);
+    }
+    json_auto_t *fixed = json_pack("{sn sn sn}", "result", "benchmark", "sample");
+    AUTO_DOCUMENT struct json_place params = document_to_write();
+    map_params(params, &shown);
     json_object_foreach (value_at(params), key, value)
         set_cell(row, fixed, "params", key, value);
 }
 
 /* Writes the rows or, with no file, gathers their columns, which follow the `leading` ones. */
-static void visit_rows(FILE *file, const struct results *results, const json_t *leading,
-                       json_t *columns)
+static void visit_rows(FILE *file, const struct results *results, json_t *leading, json_t *columns)
 {
     FOR_EACH_VALUE (result, *results) {
         FOR_EACH_VALUE (one_case, result->cases) {
+            json_auto_t *params = json_object();
+            add_params(params, one_case, leading);
             for (size_t i = 0; i < one_case->samples.count; i++) {
                 json_auto_t *row =
                     json_pack("{so ss sI}", "result", json_text(result->source), "benchmark",
                               one_case->benchmark->name, "sample", (json_int_t)i);
-                add_params(row, one_case);
+                json_object_update(row, params);
                 add_sample(row, leading, &one_case->samples.items[i]);
                 if (file)
                     write_row(file, columns, row);
@@ -102,7 +110,7 @@ void export_csv(FILE *file, const struct results *results)
     json_auto_t *leading = json_pack("{sn sn}", "result", "benchmark");
     FOR_EACH_VALUE (result, *results)
         FOR_EACH_VALUE (one_case, result->cases)
-            add_params(leading, one_case);
+            add_params(leading, one_case, NULL);
     json_auto_t *columns = json_copy(leading);
     json_object_set_new(leading, "sample", json_null());
     visit_rows(NULL, results, leading, columns);
