@@ -143,8 +143,9 @@ enum exit_status run_cases(struct result *result, const struct run_options *opti
         done = run_benchmark(&runner, benchmark_at(i), error);
     progress_end();
 
-    AUTO_FREE struct cases planned = result->cases;
-    result->cases = measured_cases(result);
+    struct cases measured = measured_cases(result);
+    free(result->cases.items);
+    result->cases = measured;
     FOR_EACH_VALUE (one_case, result->cases)
         warn_of_outcome(result, one_case);
     result->complete = done;
