@@ -7,15 +7,28 @@
 #include "jvm/twin.h"
 #include "model/summary.h"
 #include "render/figures/figure.h"
+#include "render/table.h"
 
 /* Below this, the JVM's own objects and fixed costs would be a large part of its pause. */
 #define LEAST_LIVE_BYTES (4 * MIB)
-/* Compressed references cannot reach further. */
-#define LARGEST_COMPRESSED_HEAP (31 * GIB)
 
 static struct heap_demand demand_of(const struct params *params)
 {
     return shape_pause_demand(params, twin_eden_bytes(params));
+}
+
+/* A JVM's case always has `references`. If they were given, they decide its layout. */
+static void resolve_references(struct params *params)
+{
+    if (!has_param(params, &references_parameter)) {
+        enum references references =
+            layout_of(params).kind == LAYOUT_WIDE ? REFERENCES_WIDE : REFERENCES_COMPRESSED;
+        set_param(params, &references_parameter, choice_value(&references_parameter, references));
+    } else if (has_param(params, &jdk_parameter)) {
+        set_param(params, &layout_parameter, param_value(params, &references_parameter));
+    } else {
+        DROP_PARAMS(params, &layout_parameter);
+    }
 }
 
 static bool resolve(struct params *params, const struct machine *machine, struct evac_error *error)
@@ -26,13 +39,16 @@ static bool resolve(struct params *params, const struct machine *machine, struct
         DROP_PARAMS(params, &collector_parameter, &references_parameter, &java_parameter);
         return resolve_heap(params, demand_of(params), machine, error);
     }
+    struct value release = param_value(params, &jdk_parameter);
     drop_engine(params);
+    if (!is_auto(release)) /* to find our cases of that release, and to check the JVM's */
+        set_param(params, &jdk_parameter, release);
     if (param_choice(params, &collector_parameter) == COLLECTOR_SERIAL)
         set_param(params, &workers_parameter, number_value(1));
-    if (param_choice(params, &references_parameter) == REFERENCES_COMPRESSED &&
-        twin_heap_bytes(params) > LARGEST_COMPRESSED_HEAP)
-        return FAIL(error, "compressed references cannot span this heap; give --references wide");
-    return java_check(params, error) && resolve_heap(params, demand_of(params), machine, error);
+    if (!resolve_heap(params, demand_of(params), machine, error))
+        return false;
+    resolve_references(params);
+    return java_check(params, twin_heap_bytes(params), error);
 }
 
 static uint64_t memory_bytes(const struct params *params)
@@ -49,14 +65,15 @@ static bool measure(struct trial *trial, struct evac_error *error)
         trial, (struct shape_pause){.eden_bytes = twin_eden_bytes(trial->params)}, error);
 }
 
+/* A JVM's case may have only `references`. */
+static void add_cells(const struct bench_case *one_case, struct table *table)
+{
+    table_set_cell(table, "layout", case_layout_name(one_case));
+}
+
 static bool is_ours(const struct bench_case *one_case)
 {
     return !runs_on_hotspot(&one_case->params);
-}
-
-static bool has_wide_references(const struct bench_case *one_case)
-{
-    return param_choice(&one_case->params, &references_parameter) != REFERENCES_COMPRESSED;
 }
 
 static bool has_real_g1(const struct bench_case *one_case)
@@ -64,23 +81,28 @@ static bool has_real_g1(const struct bench_case *one_case)
     return !isnan(case_median(one_case, &real_g1_pause_ns_metric));
 }
 
-/* A row for each of our engines and each of the JVM's collectors. */
+/* A panel for each graph and layout, with a row for each engine and each collector. */
 static void plot_pauses(struct chart *chart, const struct plotted_case *plotted)
 {
-    parameter_list in_row = PARAMETERS(&engine_parameter, &scan_order_parameter, &without_parameter,
-                                       &collector_parameter, &java_parameter, &workers_parameter);
-    struct params row_naming = {0}, panel_naming = *plotted->varying;
-    for (parameter_list listed = in_row; *listed; listed++)
-        set_param(&row_naming, *listed, AUTO_VALUE);
-    DROP_PARAMS(&panel_naming, &runtime_parameter, &references_parameter);
+    struct params row_naming = {0}, panel_naming = {0};
+    for (parameter_list always =
+             PARAMETERS(&engine_parameter, &collector_parameter, &workers_parameter);
+         *always; always++)
+        set_param(&row_naming, *always, AUTO_VALUE);
+    FOR_EACH (param, *plotted->varying)
+        set_param(is_listed(jvm_shared_parameters, param->parameter) ? &panel_naming : &row_naming,
+                  param->parameter, AUTO_VALUE);
+    DROP_PARAMS(&row_naming, &runtime_parameter, &references_parameter, &layout_parameter);
 
     const struct bench_case *one_case = plotted->one_case;
     bool is_hotspot = runs_on_hotspot(&one_case->params);
     const char *name = describe_case(one_case, &row_naming, NULL);
     if (plotted->position.variant)
         append_text(&name, ", ", "%s", plotted->position.variant);
+    const char *panel = describe_case(one_case, &panel_naming, NULL);
+    append_text(&panel, ", ", "%s", case_layout_name(one_case));
     struct position position = {
-        .panel = describe_case(one_case, &panel_naming, in_row),
+        .panel = panel,
         .series = is_hotspot ? "HotSpot" : "evacbench",
         .tick = is_hotspot ? format_text("HotSpot %s", name) : name,
         .x = NAN,
@@ -106,22 +128,21 @@ static void plot_against_real_g1(struct chart *chart, const struct plotted_case 
     }
 
 static const struct figure figures[] = {
-    SPEED_FIGURE("jvm-speed", &speed_over_jvm_metric, "with equal object sizes"),
+    SPEED_FIGURE("jvm-speed", &speed_over_jvm_metric, "in the same layout"),
     SPEED_FIGURE("jvm-speed-compressed", &speed_over_compressed_jvm_metric,
                  "with its compressed references"),
     {
         .name = "jvm-pauses",
-        .title = "Every contender's pause, with equal object sizes",
+        .title = "Every contender's pause, layout by layout",
         .caption = "Medians over the forks. Shorter is better.",
         .kind = CHART_SEGMENTS,
         .columns = 2,
-        .accepts = has_wide_references,
         .plot = plot_pauses,
         .x = {"ms", SCALE_LINEAR, 1e6},
     },
     {
         .name = "jvm-fidelity",
-        .title = "The g1 engine against the real G1, with equal object sizes",
+        .title = "The g1 engine against the real G1, in the same layout",
         .caption = "A perfect stand-in would lie on the diagonal.",
         .kind = CHART_SCATTER,
         .series = &shape_parameter,
@@ -131,6 +152,14 @@ static const struct figure figures[] = {
         .y = {"g1 engine (ms)", SCALE_LOG, 1e6},
         .guide = GUIDE_IDEAL,
     },
+    {0},
+};
+
+/* Unless the user chooses, the sweep has every layout that the JVM has. */
+static const struct study studies[] = {
+    {"compressed",
+     SETTINGS({&layout_parameter, "compressed"}, {&references_parameter, "compressed"})},
+    {"compact", SETTINGS({&layout_parameter, "compact"})},
     {0},
 };
 
@@ -146,7 +175,7 @@ const struct benchmark jvm_benchmark = {
             {&runtime_parameter, "all"},
             {&engine_parameter, "all"},
             {&java_parameter, "auto"},
-            {&references_parameter, "all"},
+            {&references_parameter, "auto"},
             {&collector_parameter, "all"},
             {&pages_parameter, "huge"},
             {&region_size_parameter, "4M"},
@@ -159,19 +188,24 @@ const struct benchmark jvm_benchmark = {
         (const struct column[]){
             {PAUSE_METRIC(PAUSE_NS), "pause"},
             {PAUSE_METRIC(COPIED_BYTES), "copied"},
-            {&speed_over_jvm_metric, "vs wide"},
+            {&speed_over_jvm_metric, "vs JVM"},
             {&speed_over_compressed_jvm_metric, "vs compressed"},
-            {&time_over_real_g1_metric, "time/G1 wide"},
+            {&time_over_real_g1_metric, "time/G1"},
+            {&copied_over_kernel_metric, "bytes/ours"},
             {&fastest_over_jvm_metric, NULL},
             {&fastest_over_compressed_jvm_metric, NULL},
             {&real_g1_pause_ns_metric, NULL},
             {0},
         },
+    .studies = studies,
     .figures = figures,
     .needs_folder = true,
     .resolve = resolve,
     .memory_bytes = memory_bytes,
     .measure = measure,
+    .can_study = java_has_layout,
     .conclude = rank_against_jvms,
+    .warn_of_summary = warn_if_bytes_differ,
+    .add_cells = add_cells,
     .add_findings = add_ranking_findings,
 };

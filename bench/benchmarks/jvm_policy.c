@@ -26,8 +26,8 @@ static bool resolve(struct params *params, const struct machine *machine, struct
     if (!has_param(params, &pauses_parameter))
         return FAIL(error, "--pauses: 'auto' means nothing here");
     drop_unused_workload_parameters(params);
-    return java_check(params, error) &&
-           resolve_heap(params, (struct heap_demand){0}, machine, error);
+    return resolve_heap(params, (struct heap_demand){0}, machine, error) &&
+           java_check(params, param_count(params, &heap_parameter), error);
 }
 
 static uint64_t memory_bytes(const struct params *params)
@@ -78,7 +78,6 @@ static bool measure(struct trial *trial, struct evac_error *error)
     uint64_t goal_ms = param_count(params, &pause_goal_parameter) / NS_PER_MS;
     const char *flags[] = {
         "-XX:+UseG1GC",
-        "-XX:-UseCompressedOops",
         format_text("-Xms%s", count_text(params, &heap_parameter)),
         format_text("-Xmx%s", count_text(params, &heap_parameter)),
         format_text("-XX:G1HeapRegionSize=%s", count_text(params, &region_size_parameter)),
@@ -114,6 +113,7 @@ const struct benchmark jvm_policy_benchmark = {
     .defaults =
         (const struct setting[]){
             {&java_parameter, "auto"},
+            {&layout_parameter, "auto"},
             {&workload_parameter, "steady,humongous"},
             {&live_parameter, "16M"},
             {&reclaim_ratio_parameter, "1.3"},

@@ -13,7 +13,7 @@ import javax.management.ObjectName;
  * pause of a real JVM. Arguments: shape, live bytes, seed, samples, and whether to count the bytes
  * copied, which only G1 logs. twin_output.c reads what it prints amid the GC log.
  *
- * <p>Sizes are those without compressed references. With them, the graph is the same and smaller.
+ * <p>Sizes are those of the wide layout. In the others, the graph is the same and smaller.
  */
 public final class Shapes {
     static final int HEADER_BYTES = 16, SLOT_BYTES = 8, NODE_BYTES = 32;

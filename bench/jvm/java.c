@@ -1,12 +1,17 @@
 #include "jvm/java.h"
 
 #include "base/process.h"
+#include "jvm/features.h"
+#include "trial/release.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* Beyond this, a JVM turns compressed references off. */
+#define LARGEST_COMPRESSED_HEAP (31 * GIB)
 
 /* The Makefile turns the Java sources into C initializers, so the program needs no other file. */
 static const char shapes_source[] = {
@@ -19,6 +24,19 @@ static const char rings_source[] = {
 DEFINE_PARAMETER(java, "the path of a HotSpot JDK's bin/java, 11 or later (auto: the one in PATH)",
                  .is_path = true, .needs_whole_path = true, .has_auto = true);
 
+DEFINE_PARAMETER(
+    references, "the JVM's layout alone, whatever ours is (auto: as --layout)",
+    .choices = CHOICES([REFERENCES_WIDE] = {"wide", "8 bytes"}, [REFERENCES_COMPRESSED] =
+                                                                    {"compressed", "4 bytes"}),
+    .has_auto = true);
+
+enum layout_kind java_layout(const struct params *params)
+{
+    bool is_compressed = param_choice(params, &references_parameter) == REFERENCES_COMPRESSED;
+    enum layout_kind layout = layout_of(params).kind;
+    return is_compressed && layout == LAYOUT_WIDE ? LAYOUT_COMPRESSED : layout;
+}
+
 static const char *java_of(const struct params *params)
 {
     return has_param(params, &java_parameter) ? param_text(params, &java_parameter) : "java";
@@ -30,9 +48,8 @@ static bool is_program(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
 }
 
-bool java_check(const struct params *params, struct evac_error *error)
+static bool check_exists(const char *java, struct evac_error *error)
 {
-    const char *java = java_of(params);
     bool exists = strchr(java, '/') && is_program(java);
     AUTO_FREE struct texts folders = split_text(or_empty(getenv("PATH")), ":");
     FOR_EACH_VALUE (folder, folders)
@@ -46,6 +63,11 @@ bool java_check(const struct params *params, struct evac_error *error)
 /* `arguments` end in NULL. Returns what the JVM printed, or NULL if it failed. */
 static FILE *run_java(const char *const *arguments, struct evac_error *error)
 {
+    /* Each of these would add flags that the result does not record. */
+    unsetenv("JAVA_TOOL_OPTIONS");
+    unsetenv("JDK_JAVA_OPTIONS");
+    unsetenv("_JAVA_OPTIONS");
+
     FILE *output = open_scratch_file();
     struct child child = {
         .program = arguments[0], .arguments = arguments, .output = output, .errors = output};
@@ -57,6 +79,60 @@ static FILE *run_java(const char *const *arguments, struct evac_error *error)
                  error->message, read_excerpt(output, QUOTED_BYTES));
     fclose(output);
     return NULL;
+}
+
+static void append_words(struct texts *texts, const char *const *words)
+{
+    for (; *words; words++)
+        APPEND(*texts, *words);
+}
+
+/* A process asks each JVM once, as planning has the same question for every case. */
+static bool ask_features(const char *java, struct jvm_features *features, struct evac_error *error)
+{
+    static struct texts asked;
+    static VECTOR_OF(struct jvm_features) answers;
+    if (!texts_contain(&asked, java)) {
+        AUTO_FREE struct texts command = {0};
+        APPEND(command, java);
+        append_words(&command, feature_options);
+        APPEND(command, NULL);
+        AUTO_CLOSE FILE *output = run_java(command.items, error);
+        if (!output)
+            return false;
+        APPEND(asked, keep_text(java));
+        APPEND(answers, read_features(output));
+    }
+    *features = answers.items[texts_find(&asked, java)];
+    return true;
+}
+
+bool java_has_layout(const struct params *params)
+{
+    struct jvm_features features;
+    return java_layout(params) != LAYOUT_COMPACT ||
+           (ask_features(java_of(params), &features, &(struct evac_error){0}) &&
+            features.has_compact_headers_flag);
+}
+
+bool java_check(const struct params *params, uint64_t heap_bytes, struct evac_error *error)
+{
+    const char *java = java_of(params);
+    if (!check_exists(java, error))
+        return false;
+    if (java_layout(params) != LAYOUT_WIDE && heap_bytes > LARGEST_COMPRESSED_HEAP)
+        return FAIL(error,
+                    "compressed references cannot span the JVM's heap of %s; give --layout wide",
+                    show_quantity((double)heap_bytes, UNIT_BYTES));
+    if (java_layout(params) != LAYOUT_COMPACT)
+        return true;
+    struct jvm_features features;
+    return ask_features(java, &features, error) &&
+           (features.has_compact_headers_flag ||
+            FAIL(error,
+                 "'%s' (JDK %u) has no compact headers: name JDK 24 or later with --java, or give "
+                 "another --layout",
+                 java, features.release));
 }
 
 static bool write_source(const char *path, const char *source, struct evac_error *error)
@@ -107,29 +183,29 @@ static bool pass_on_placement(const struct trial *trial, struct evac_error *erro
     return is_pinned;
 }
 
-static void append_words(struct texts *texts, const char *const *words)
-{
-    for (; *words; words++)
-        APPEND(*texts, *words);
-}
-
 FILE *java_run(struct trial *trial, const char *const *flags, const char *const *program,
                struct evac_error *error)
 {
-    /* Each of these would add flags that the result does not record. */
-    unsetenv("JAVA_TOOL_OPTIONS");
-    unsetenv("JDK_JAVA_OPTIONS");
-    unsetenv("_JAVA_OPTIONS");
+    const char *java = java_of(trial->params);
+    struct jvm_features features;
+    if (!ask_features(java, &features, error))
+        return NULL;
+    uint64_t release = param_count(trial->params, &jdk_parameter);
+    if (release != 0 && release != features.release)
+        trial_warn(trial, OTHER_RELEASE_WARNING,
+                   "--jdk %" PRIu64 " ran against a JVM of release %u, which takes only the layout "
+                   "from it; --java names another",
+                   release, features.release);
 
     struct jvm_run *jvm = trial->measured->jvm = allocate_lasting(sizeof *jvm);
     append_words(&jvm->flags, flags);
+    add_layout_flags(&jvm->flags, features, java_layout(trial->params));
     APPEND(jvm->flags, format_text("-XX:ParallelGCThreads=%u", trial->pool->size));
     APPEND(jvm->flags, "-XX:-UseDynamicNumberOfGCThreads");
     APPEND(jvm->flags, "-XX:+AlwaysPreTouch");
     APPEND(jvm->flags, wants_huge_pages(trial->params) ? "-XX:+UseTransparentHugePages"
                                                        : "-XX:-UseTransparentHugePages");
 
-    const char *java = java_of(trial->params);
     const char *folder = format_text("%s/%016" PRIx64, trial->folder, hash_text(0, java));
     if (!compile_once(java, folder, error) || !pass_on_placement(trial, error))
         return NULL;

@@ -20,17 +20,9 @@ static const struct name collector_names[] = {
     {0},
 };
 
-static const struct name reference_names[] = {
-    [REFERENCES_WIDE] = {"wide", "8 bytes, as in our heap: equal object sizes"},
-    [REFERENCES_COMPRESSED] = {"compressed",
-                               "4 bytes, the JVM's default: the same graph in fewer bytes"},
-    {0},
-};
-
 DEFINE_PARAMETER(runtime, "which side of the jvm benchmark runs",
                  .choices = {.names = runtime_names});
 DEFINE_PARAMETER(collector, "the JVM's collector", .choices = {.names = collector_names});
-DEFINE_PARAMETER(references, "the JVM's references", .choices = {.names = reference_names});
 
 static bool is_g1(const struct params *params)
 {
@@ -62,7 +54,6 @@ bool twin_measure(struct trial *trial, struct evac_error *error)
         [COLLECTOR_SERIAL] = "-XX:+UseSerialGC",
     };
     const struct params *params = trial->params;
-    bool is_wide = param_choice(params, &references_parameter) == REFERENCES_WIDE;
     const char *flags[] = {
         collector_flags[param_choice(params, &collector_parameter)],
         format_text("-Xms%" PRIu64, twin_heap_bytes(params)),
@@ -70,7 +61,6 @@ bool twin_measure(struct trial *trial, struct evac_error *error)
         format_text("-Xmn%" PRIu64, young_bytes(params)),
         "-XX:SurvivorRatio=1",
         "-XX:-UseAdaptiveSizePolicy",
-        is_wide ? "-XX:-UseCompressedOops" : "-XX:+UseCompressedOops",
         "-Xbatch", /* or compiler threads could take the CPUs during a pause */
         format_text("-XX:G1HeapRegionSize=%" PRIu64, param_count(params, &region_size_parameter)),
         is_g1(params) ? "-Xlog:gc,gc+phases=debug,gc+plab=debug:stdout:none"

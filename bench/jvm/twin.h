@@ -3,12 +3,11 @@
 
 #include "trial/trial.h"
 
-extern const struct parameter runtime_parameter, collector_parameter, references_parameter;
+extern const struct parameter runtime_parameter, collector_parameter;
 
 /* Their choices. */
 enum runtime { RUNTIME_KERNEL, RUNTIME_HOTSPOT };
 enum jvm_collector { COLLECTOR_G1, COLLECTOR_PARALLEL, COLLECTOR_SERIAL };
-enum references { REFERENCES_WIDE, REFERENCES_COMPRESSED };
 
 static inline bool runs_on_hotspot(const struct params *params)
 {

@@ -1,11 +1,9 @@
 #include "jvm/twin_output.h"
 
 #include "import/log_pause.h"
+#include "jvm/java.h"
 #include "jvm/twin.h"
 #include "scenes/shape.h"
-
-/* If the JVM's copied bytes differ from --live by more, the two sides did different work. */
-#define BYTES_TOLERANCE 0.02
 
 /* If a pause with nothing to copy takes a larger share, more than copying is being compared. */
 #define FIXED_COST_TOLERANCE 0.05
@@ -71,13 +69,15 @@ static bool fail_not_copied(struct evac_error *error)
 
 static bool check_sample(struct trial *trial, const struct sample *sample, struct evac_error *error)
 {
-    double live = param_number(trial->params, &live_parameter);
+    /* --live counts wide bytes. Only compact headers shrink a shape to as little as half. */
+    double least_bytes = param_number(trial->params, &live_parameter) /
+                         (java_layout(trial->params) == LAYOUT_COMPACT ? 4 : 2);
     double pause_ns = sample_value(sample, PAUSE_METRIC(PAUSE_NS));
-    double share = sample_value(sample, PAUSE_METRIC(COPIED_BYTES)) / live;
+    double copied = sample_value(sample, PAUSE_METRIC(COPIED_BYTES));
     double growth = sample_value(sample, PAUSE_METRIC(HEAP_USED_AFTER_BYTES)) -
                     sample_value(sample, &empty_heap_used_bytes_metric);
-    /* Compressed references shrink no shape to less than half. */
-    if (!(pause_ns > 0 && share > 0.5 && growth >= live / 2) || sample->evacuation_failed)
+    if (!(pause_ns > 0 && copied > least_bytes && growth >= least_bytes) ||
+        sample->evacuation_failed)
         return fail_not_copied(error);
     if (sample_value(sample, &empty_pause_ns_metric) > FIXED_COST_TOLERANCE * pause_ns)
         trial_warn(
@@ -85,12 +85,6 @@ static bool check_sample(struct trial *trial, const struct sample *sample, struc
             "a JVM's pause with nothing to copy (empty_pause_ns) took over %.0f%% of one with the "
             "shape, which flatters our engines; a larger --live would not",
             100 * FIXED_COST_TOLERANCE);
-    if (param_choice(trial->params, &references_parameter) == REFERENCES_WIDE &&
-        fabs(share - 1) > BYTES_TOLERANCE)
-        trial_warn(trial, "jvm-bytes-differ",
-                   "the JVM copied %.1f%% of --live, so the two sides did not do the same work; "
-                   "before JDK 15 its arrays have longer headers",
-                   100 * share);
     return true;
 }
 

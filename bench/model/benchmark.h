@@ -7,6 +7,7 @@
 struct bench_case;
 struct cases;
 struct figure;
+struct result;
 struct table;
 struct trial;
 
@@ -56,8 +57,12 @@ struct benchmark {
     /* Takes one fork's samples, in a process of its own. NULL if `run` cannot run it. */
     bool (*measure)(struct trial *trial, struct evac_error *error);
 
-    /* The rest may be NULL. Adds to the summaries what takes more than one case or one metric. */
+    /* The rest may be NULL. False leaves a study's case out, where `resolve` would refuse it. */
+    bool (*can_study)(const struct params *params);
+    /* Adds to the summaries what takes more than one case or one metric. */
     void (*conclude)(const struct cases *cases);
+    /* After a run: warns of what a case's summary shows. */
+    void (*warn_of_summary)(struct result *result, struct bench_case *one_case);
     /* Adds cells to the table's last row, which is the case's. */
     void (*add_cells)(const struct bench_case *one_case, struct table *table);
     /* Adds sentences for the foot of the table. */

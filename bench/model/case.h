@@ -21,9 +21,9 @@ struct summary_entry {
     struct estimate estimate;
 };
 
-/* The fastest JVM that a case of ours was set against, for one kind of references. */
+/* The fastest JVM that a case of ours was set against, in one layout. */
 struct best_jvm {
-    const char *references;
+    const char *layout;
     struct params params;
 };
 

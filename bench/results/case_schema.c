@@ -195,7 +195,7 @@ static void map_scores(struct json_place at, struct scores *scores)
 
 static void map_best_jvm(struct json_place entry, struct best_jvm *best)
 {
-    map_params(map_key(entry, &best->references), &best->params);
+    map_params(map_key(entry, &best->layout), &best->params);
 }
 
 void map_case_details(struct json_place at, struct bench_case *one_case)

@@ -73,4 +73,6 @@ void warn_of_outcome(struct result *result, struct bench_case *one_case)
              "in some cases, marked ~ in the tables, forks differ by over %.0f%%: "
              "use more --forks or a quieter machine",
              100 * NOISY_SPREAD);
+    if (benchmark->warn_of_summary)
+        benchmark->warn_of_summary(result, one_case);
 }

@@ -168,7 +168,10 @@ static bool add_sweep(struct planner *planner, const struct benchmark *benchmark
             set_param(&combination, axis->parameter,
                       axis->values.items[number / stride % axis->values.count]);
         }
-        if (!choose_values(planner, &draft, &combination) || !add_case(planner, &draft, study))
+        if (!choose_values(planner, &draft, &combination))
+            return false;
+        bool is_left_out = study && benchmark->can_study && !benchmark->can_study(&draft.params);
+        if (!is_left_out && !add_case(planner, &draft, study))
             return false;
     }
     return true;
