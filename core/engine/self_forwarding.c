@@ -44,12 +44,6 @@ void count_failed_object(struct thread_state *state, const struct object *object
     state->failed_bytes += object_bytes(&state->view, object);
 }
 
-/* A pointer would overwrite a compact header's class, and no copy would hold it. */
-static bool forwards_by_bit(const struct thread_state *state)
-{
-    return state->view.layout.kind == LAYOUT_COMPACT;
-}
-
 bool self_forward(struct thread_state *state, struct object *object, uint64_t *mark)
 {
     take_injected_failure(state);
@@ -60,6 +54,8 @@ bool self_forward(struct thread_state *state, struct object *object, uint64_t *m
     *mark = to_itself;
     if (!by_bit)
         preserve_mark(&state->preserved_marks, object, original);
+    if (state->on_failure.cleans_up_in_chunks)
+        set_marked_shared(state->heap, object);
     count_failed_object(state, object);
     return true;
 }
@@ -105,4 +101,32 @@ void remove_self_forwards(struct thread_state *state, struct region *region)
     }
     if (gap < top)
         heap_fill(state->heap, gap, (size_t)(top - gap));
+}
+
+/* Fills from `gap` up to the next object that stayed, and returns that object, or else `top`. */
+static char *fill_to_next_failed(struct heap *heap, char *gap, const char *top)
+{
+    char *next = next_marked(heap, gap, top);
+    if (gap < next)
+        heap_fill(heap, gap, (size_t)(next - gap));
+    return next;
+}
+
+void remove_self_forwards_in_chunk(struct thread_state *state, const struct region *region,
+                                   const char *start, size_t bytes)
+{
+    struct heap *heap = state->heap;
+    const char *top = region_top(region);
+    if (start >= top)
+        return;
+    const char *end = start + min_size(bytes, (size_t)(top - start));
+    char *at = start == region->bottom ? fill_to_next_failed(heap, region->bottom, top)
+                                       : next_marked(heap, start, end);
+    while (at < end) {
+        struct object *object = (void *)at;
+        ASSERT(forwarded_survivor(object) == object);
+        size_t size = object_bytes(&state->view, object);
+        keep_in_place(state, object, size, mark_after_failure(state, object));
+        at = fill_to_next_failed(heap, at + size, top);
+    }
 }

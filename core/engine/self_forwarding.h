@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "engine/engine.h"
 #include "engine/forwarding.h"
 #include "heap/preserved_marks.h"
 
@@ -31,6 +32,12 @@ void count_failed_object(struct thread_state *state, const struct object *object
  */
 void keep_in_place(struct thread_state *state, struct object *object, size_t bytes, uint64_t mark);
 
+/* A pointer would overwrite a compact header's class, and no copy would hold it. */
+static inline bool forwards_by_bit(const struct thread_state *state)
+{
+    return state->on_failure.forwards_by_bit || state->view.layout.kind == LAYOUT_COMPACT;
+}
+
 /*
  * Races to forward an object to itself. True if we won, and so must scan it. Either way, `*mark`
  * becomes a forwarding pointer to the survivor, even if a bit stands for it in the object.
@@ -42,3 +49,17 @@ bool self_forward(struct thread_state *state, struct object *object, uint64_t *m
  * and the gaps between them become fillers. The pause then restores hashes that pointers overwrote.
  */
 void remove_self_forwards(struct thread_state *state, struct region *region);
+
+/*
+ * The same for a chunk of the region, by the mark bitmap, so that no dead object is read. A chunk
+ * owns the objects that start in it and the gap after each, and the first chunk also the gap at the
+ * region's bottom. The caller clears the bitmap once all chunks are done.
+ */
+void remove_self_forwards_in_chunk(struct thread_state *state, const struct region *region,
+                                   const char *start, size_t bytes);
+
+/* False for an engine with its own way to leave objects in place, such as copy-forward. */
+static inline bool engine_self_forwards(const struct engine_type *engine)
+{
+    return engine->recover == remove_self_forwards;
+}

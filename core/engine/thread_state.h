@@ -11,6 +11,12 @@
 
 enum { SUMMED_COUNTERS = 8 };
 
+/* How G1's handling of evacuation failure has changed. All false is JDK 14's. */
+struct failure_handling {
+    bool forwards_by_bit;     /* JDK-8305898; compact headers always do */
+    bool cleans_up_in_chunks; /* JDK-8256265 */
+};
+
 struct thread_state {
     struct heap_view view;
     struct heap *heap;
@@ -32,6 +38,7 @@ struct thread_state {
     struct pointer_list discovered;   /* weak references whose referent is being evacuated */
     struct pointer_list scanned_code; /* each struct code_blob that this worker claimed */
 
+    struct failure_handling on_failure;
     uint64_t failed_objects;
     uint64_t failed_bytes;
     struct pointer_list preserved_marks; /* object, mark, object, mark, ... */

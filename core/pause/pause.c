@@ -112,6 +112,7 @@ static void first_cleanup(struct collector *collector)
 static void second_cleanup(struct collector *collector)
 {
     restore_preserved_marks(collector);
+    clear_failed_bitmaps(collector);
     purge_code_roots(collector);
     reclaim_humongous(collector);
     /* Must follow clear_card_table(), and needs the roles that freeing the regions resets. */

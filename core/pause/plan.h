@@ -1,7 +1,7 @@
 /* The plan: what one pause is to do. A benchmark or the policy decides, and the pause obeys. */
 #pragma once
 
-#include "heap/heap.h"
+#include "engine/thread_state.h"
 
 /* Returns how many optional regions the next increment takes, or 0 for no further increment. */
 typedef size_t increment_grant(void *context, size_t optional_done, uint64_t elapsed_ns);
@@ -30,6 +30,7 @@ struct plan {
 
     double fail_rate; /* injected evacuation failure: the share of copies that fail */
     uint64_t fail_seed;
+    struct failure_handling on_failure;
 };
 
 /* A young pause that promotes as late as possible, with no limit on survivor regions. */

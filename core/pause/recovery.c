@@ -4,8 +4,8 @@
  */
 #include "pause/steps.h"
 
+#include "engine/self_forwarding.h"
 #include "heap/preserved_marks.h"
-
 #include "heap/regions.h"
 
 bool evacuation_has_failed(const struct collector *collector)
@@ -16,13 +16,30 @@ bool evacuation_has_failed(const struct collector *collector)
     return false;
 }
 
+static bool cleans_up_in_chunks(const struct collector *collector)
+{
+    return collector->plan->on_failure.cleans_up_in_chunks &&
+           engine_self_forwards(collector->engine->type);
+}
+
+/* Workers claim whole regions, or as in G1, 64 chunks of a 1 MiB region and 256 of a 32 MiB one. */
 static void recover_share(void *context, unsigned worker)
 {
     struct collector *collector = context;
+    struct thread_state *state = collector->states[worker];
     const struct pointer_list *failed = &collector->failed_regions;
+    bool in_chunks = cleans_up_in_chunks(collector);
+    size_t chunks = in_chunks ? (size_t)1 << (state->view.region_shift / 2 - 4) : 1;
+    size_t chunk_bytes = collector->heap->region_bytes / chunks;
     uint64_t start = now_ns();
-    for (size_t i; claim_next(&collector->region_claim, failed->count, &i);)
-        collector->engine->type->recover(collector->states[worker], failed->items[i]);
+    for (size_t i; claim_next(&collector->region_claim, failed->count * chunks, &i);) {
+        struct region *region = failed->items[i / chunks];
+        if (in_chunks)
+            remove_self_forwards_in_chunk(state, region, region->bottom + i % chunks * chunk_bytes,
+                                          chunk_bytes);
+        else
+            collector->engine->type->recover(state, region);
+    }
     times_end_phase(worker_times(collector, worker), METRIC_REMOVE_SELF_FORWARDS_NS, start);
 }
 
@@ -75,5 +92,32 @@ void restore_preserved_marks(struct collector *collector)
     size_t preserved = 0;
     for (unsigned worker = 0; worker < collector->pool->size; worker++)
         preserved += collector->states[worker]->preserved_marks.count / 2;
-    run_for_each_state(collector, restore_own_marks, preserved);
+    if (preserved > 0 || !forwards_by_bit(collector->states[0]))
+        run_for_each_state(collector, restore_own_marks, preserved);
+}
+
+static void clear_bitmap_share(void *context, unsigned worker)
+{
+    struct collector *collector = context;
+    struct heap *heap = collector->heap;
+    const struct pointer_list *failed = &collector->failed_regions;
+    uint64_t start = now_ns();
+    for (size_t i; claim_next(&collector->region_claim, failed->count, &i);) {
+        const struct region *region = failed->items[i];
+        /* So no marking cycle has a bit here: it takes the whole region as live. */
+        GUARANTEE(region->top_at_mark_start == region->bottom);
+        memset(&heap->mark_bits[mark_bit_of(heap, region->bottom) / 64], 0,
+               heap->region_bytes / WORD_BYTES / 8);
+    }
+    times_end_phase(worker_times(collector, worker), METRIC_CLEAR_FAILED_BITMAPS_NS, start);
+}
+
+void clear_failed_bitmaps(struct collector *collector)
+{
+    if (!collector->record.evacuation_failed || !cleans_up_in_chunks(collector))
+        return;
+    size_t words =
+        collector->failed_regions.count * collector->heap->region_bytes / WORD_BYTES / 64;
+    claim_reset(&collector->region_claim);
+    run_sized(collector, clear_bitmap_share, words / 8); /* an item is a cache line */
 }

@@ -41,6 +41,7 @@ bool evacuation_has_failed(const struct collector *collector);
 void recover_failed_regions(struct collector *collector);
 void recalculate_used(struct collector *collector);
 void restore_preserved_marks(struct collector *collector);
+void clear_failed_bitmaps(struct collector *collector);
 
 /* invariants.c */
 bool check_invariants(const struct collector *collector, struct evac_error *error);

@@ -6,6 +6,7 @@
  */
 #include "pause/verify_evacuation.h"
 
+#include "engine/self_forwarding.h"
 #include "heap/regions.h"
 #include "heap/verify.h"
 
@@ -140,6 +141,19 @@ static bool check_tenuring(const struct evacuation *evacuation, size_t position,
                 was_young(evacuation, source) ? "young" : "old", age, threshold);
 }
 
+/* Self-forwarding by a bit keeps the age. A pointer need not, as the object is old now. */
+static bool check_age_is_kept(const struct evacuation *evacuation, size_t position)
+{
+    bool by_bit = evacuation->plan->on_failure.forwards_by_bit ||
+                  evacuation->heap->view.layout.kind == LAYOUT_COMPACT;
+    unsigned before = evacuation->before->graph.objects[position].age;
+    unsigned after = mark_age(object_mark(evacuation->walk->objects[position]));
+    return after == before || !by_bit ||
+           !engine_self_forwards(evacuation->collector->engine->type) ||
+           FAIL(evacuation->error, "%s stayed in place, but its age went from %u to %u",
+                graph_walk_name(evacuation->walk, position).text, before, after);
+}
+
 /* Each has stayed in its region, or is a copy of one in the collection set, in the right space. */
 static bool check_reachable_objects(struct evacuation *evacuation)
 {
@@ -158,7 +172,7 @@ static bool check_reachable_objects(struct evacuation *evacuation)
                         graph_walk_name(walk, i).text, heap_offset(evacuation->heap, original));
         if (!is_collected)
             continue;
-        if (is_copy && !check_tenuring(evacuation, i, source))
+        if (is_copy ? !check_tenuring(evacuation, i, source) : !check_age_is_kept(evacuation, i))
             return false;
         count_survivor(evacuation, &evacuation->reachable, object);
         evacuation->regions[source].reachable_bytes += object_bytes(view, object);

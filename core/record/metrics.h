@@ -75,6 +75,7 @@
     X(REMOVE_SELF_FORWARDS_NS, "remove_self_forwards_ns", PARALLEL, 3, "Remove Self Forwards (ms):", "making failed regions walkable") \
     X(CLEANUP_2_NS, "post_evacuate_cleanup_2_ns", SERIAL, 2, "Post Evacuate Cleanup 2", "redirtying and freeing") \
     X(RESTORE_MARKS_NS, "restore_preserved_marks_ns", PARALLEL, 3, "Restore Preserved Marks (ms):", "giving objects that stayed their hashes back") \
+    X(CLEAR_FAILED_BITMAPS_NS, "clear_failed_bitmaps_ns", PARALLEL, 3, "Clear Retained Region Bitmaps (ms):", "clearing the mark bits of objects that stayed") \
     X(PURGE_CODE_ROOTS_NS, "purge_code_roots_ns", PARALLEL, 3, "Purge Code Roots (ms):", "dropping the emptied regions' code roots") \
     X(EAGER_RECLAIM_NS, "eager_reclaim_ns", PARALLEL, 3, "Eagerly Reclaim Humongous Objects (ms):", "freeing dead humongous arrays") \
     X(HUMONGOUS_OBJECTS, "humongous_objects", ITEM, 4, "Humongous Total", "humongous objects in the heap") \

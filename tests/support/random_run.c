@@ -202,6 +202,7 @@ static struct plan random_plan(struct run *run, struct region **chosen)
         .redirty = one_in(run, 2) ? REDIRTY_SERIAL : REDIRTY_PARALLEL,
         .fail_rate = one_in(run, 5) ? pow(10, -(double)below(run, 5)) : 0,
         .fail_seed = random_next(&run->random),
+        .on_failure = {.forwards_by_bit = one_in(run, 2), .cleans_up_in_chunks = one_in(run, 2)},
     };
     if (heap->marking_phase != MARKING_IDLE || one_in(run, 3))
         return plan;
