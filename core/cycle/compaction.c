@@ -39,7 +39,7 @@ static void set_destination(const struct heap *heap, struct object *object, stru
                                 MARK_FORWARDED);
 }
 
-/* A humongous object is not forwarded, and stays where it is. */
+/* A humongous object, or one in a pinned region, is not forwarded and stays where it is. */
 static struct object *destination_of(const struct heap *heap, struct object *object)
 {
     uint64_t mark = object_mark(object);
@@ -75,7 +75,7 @@ static void list_regions(struct compaction *compaction)
         continue;
     for (size_t i = 0; i < heap->region_count; i++) {
         struct region *region = &heap->regions[(first + i) % heap->region_count];
-        if (region->kind == REGION_FREE || region->humongous)
+        if (region->kind == REGION_FREE || region->humongous || region->pin_count > 0)
             continue;
         compaction->order[compaction->count].region = region;
         compaction->order[compaction->count].end = region->bottom + heap->region_bytes;
@@ -136,6 +136,21 @@ static void move_object(struct compaction *compaction, struct object *object, si
     record_block(compaction->heap, place, bytes);
 }
 
+/* As in G1, nothing moves in a pinned region. It becomes old, and its dead objects fillers. */
+static void sweep_pinned_region(struct heap *heap, struct region *region)
+{
+    region_make_old(heap, region);
+    const char *top = region_top(region);
+    for (char *at = region->bottom; at < top;) {
+        size_t gap = (size_t)(next_marked(heap, at, top) - at);
+        if (gap > 0)
+            heap_fill(heap, at, gap);
+        size_t bytes = object_bytes(&heap->view, (void *)at);
+        record_block(heap, at, bytes);
+        at += bytes;
+    }
+}
+
 /* Objects have moved, so rebuild the region states, cards, remembered sets and code roots. */
 static void rebuild_tables(struct compaction *compaction)
 {
@@ -145,6 +160,9 @@ static void rebuild_tables(struct compaction *compaction)
         region_set_top(region, compaction->order[i].new_top);
         (region_used_bytes(region) > 0 ? region_make_old : region_free)(heap, region);
     }
+    for (size_t i = 0; i < heap->region_count; i++)
+        if (heap->regions[i].pin_count > 0 && !heap->regions[i].humongous)
+            sweep_pinned_region(heap, &heap->regions[i]);
     heap->young_regions.count = heap->eden_count = 0;
     heap->eden = heap->old = NULL;
     heap_drop_dirty_cards(heap);

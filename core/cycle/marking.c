@@ -118,11 +118,13 @@ bool marking_finish(struct marking *marking)
     return heap_is_intact(heap);
 }
 
+/* A pinned region counts as live, so that it is scrubbed and not freed. */
 static bool is_all_dead(const struct heap *heap, const struct region *region)
 {
     if (region->humongous)
-        return lacks_mark(heap, region->humongous);
-    return region->kind == REGION_OLD && region_live_bytes(region) == 0;
+        return lacks_mark(heap, region->humongous) &&
+               region_of(heap, region->humongous)->pin_count == 0;
+    return region->kind == REGION_OLD && region_live_bytes(region) == 0 && region->pin_count == 0;
 }
 
 static void fill_between_marks(struct heap *heap, const struct region *region)

@@ -52,6 +52,7 @@ struct engine_type {
     const char *name;
     const char *summary;
     bool uses_terminator; /* whether it obeys engine_options.terminator */
+    bool honours_pins;    /* whether it leaves pinned arrays in place: see must_stay() */
     struct engine_term counters[MAX_ENGINE_COUNTERS]; /* see report() */
     struct engine_term tactics[MAX_TACTICS];          /* optimisations that --without turns off */
 

@@ -5,6 +5,12 @@
 
 #include <math.h>
 
+static void schedule_failure(struct thread_state *state, uint64_t at_object)
+{
+    state->fail_at_object = at_object;
+    state->may_stay_from_object = state->has_pinned_regions ? 0 : at_object;
+}
+
 /*
  * Draws the number of copies until the next failure. For independent failures it is geometrically
  * distributed, so the copy loop needs only a comparison, not a random number.
@@ -12,14 +18,14 @@
 static void draw_next_failure(struct thread_state *state)
 {
     double gap = log1p(-random_fraction(&state->random)) / log1p(-state->fail_rate);
-    state->fail_at_object = gap < 0x1p62 ? state->copied_objects + (uint64_t)gap : UINT64_MAX;
+    schedule_failure(state, gap < 0x1p62 ? state->copied_objects + (uint64_t)gap : UINT64_MAX);
 }
 
 void arm_failure_injection(struct thread_state *state, double rate, uint64_t seed)
 {
     state->fail_rate = rate;
     state->random.state = mix_bits(seed) + state->worker;
-    state->fail_at_object = UINT64_MAX;
+    schedule_failure(state, UINT64_MAX);
     if (rate > 0)
         draw_next_failure(state);
 }
@@ -41,12 +47,14 @@ void count_failed_object(struct thread_state *state, const struct object *object
     if (!atomic_load_explicit(failed, memory_order_relaxed))
         atomic_store_explicit(failed, true, memory_order_relaxed);
     state->failed_objects++;
+    state->pinned_objects += is_pinned(state, object, class_of(&state->view, object));
     state->failed_bytes += object_bytes(&state->view, object);
 }
 
 bool self_forward(struct thread_state *state, struct object *object, uint64_t *mark)
 {
-    take_injected_failure(state);
+    if (!is_pinned(state, object, class_with_mark(state, object, *mark)))
+        take_injected_failure(state);
     uint64_t original = *mark, to_itself = forwarding_to(object, SPACE_OLD);
     bool by_bit = forwards_by_bit(state);
     if (!try_forward(object, mark, by_bit ? original | MARK_SELF_FORWARDED : to_itself))

@@ -4,6 +4,8 @@
  *
  * It is forwarded either by a pointer, which overwrites its mark word, or by one bit of the mark
  * (JDK-8305898), which keeps its hash, its age and a compact header's class.
+ *
+ * A primitive array in a pinned region fails in the same way (JEP 423), though the heap has room.
  */
 #pragma once
 
@@ -18,6 +20,33 @@ void arm_failure_injection(struct thread_state *state, double rate, uint64_t see
 static inline bool failure_is_due(const struct thread_state *state)
 {
     return unlikely(state->copied_objects == state->fail_at_object);
+}
+
+/* `mark` is the object's mark word, loaded while it was not forwarded. */
+static inline const struct object_class *class_with_mark(const struct thread_state *state,
+                                                         const struct object *object, uint64_t mark)
+{
+    return &state->view.classes[class_index_with(state->view.layout, object, mark)];
+}
+
+/* Native code can hold only a primitive array's address, so the region's other objects may move. */
+static inline bool is_pinned(const struct thread_state *state, const struct object *object,
+                             const struct object_class *class)
+{
+    return unlikely(state->has_pinned_regions) && class_is_primitive_array(class) &&
+           region_of(state->heap, object)->pin_count > 0;
+}
+
+/*
+ * True if the engine must call self_forward() rather than copy: a failure is due, or the object is
+ * pinned. While no region is pinned, this costs the same one comparison as failure_is_due().
+ */
+static ALWAYS_INLINE bool must_stay(const struct thread_state *state, const struct object *object,
+                                    uint64_t mark)
+{
+    return unlikely(state->copied_objects >= state->may_stay_from_object) &&
+           (failure_is_due(state) ||
+            is_pinned(state, object, class_with_mark(state, object, mark)));
 }
 
 /* Like failure_is_due(), but also consumes the failure and schedules the next one. */

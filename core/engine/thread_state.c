@@ -40,7 +40,7 @@ void thread_state_clear(struct thread_state *state, size_t counter_count)
     memset(state->labs.stats, 0, sizeof state->labs.stats);
     state->work = (struct work_stats){0};
     state->copied_objects = state->scanned_slots = 0;
-    state->failed_objects = state->failed_bytes = 0;
+    state->failed_objects = state->failed_bytes = state->pinned_objects = 0;
     state->trim_ns = 0;
     state->last_logged_card = NO_CARD;
 }

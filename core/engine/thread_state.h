@@ -41,8 +41,11 @@ struct thread_state {
     struct failure_handling on_failure;
     uint64_t failed_objects;
     uint64_t failed_bytes;
+    uint64_t pinned_objects;             /* the failed objects that stayed for a pin */
     struct pointer_list preserved_marks; /* object, mark, object, mark, ... */
     uint64_t fail_at_object;             /* injection: fail when `copied_objects` equals this */
+    uint64_t may_stay_from_object;       /* the same, or 0 if a region is pinned: see must_stay() */
+    bool has_pinned_regions;
     double fail_rate;
     struct random random;
     bool lost_tasks; /* a queue or a list of slots ran out of memory */

@@ -224,9 +224,12 @@ void heap_forget_marks(struct heap *heap)
 void heap_reset(struct heap *heap)
 {
     heap_forget_marks(heap);
-    for (size_t i = 0; i < heap->region_count; i++)
+    heap->pinned_regions = 0;
+    for (size_t i = 0; i < heap->region_count; i++) {
+        heap->regions[i].pin_count = 0;
         if (heap->regions[i].kind != REGION_FREE)
             region_free(heap, &heap->regions[i]);
+    }
     for (unsigned i = 0; i < heap->partition_count; i++) {
         struct partition *partition = &heap->partitions[i];
         memory_discard(heap->view.base + partition->initial_end * heap->region_bytes,

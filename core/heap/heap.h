@@ -41,6 +41,7 @@ struct region {
     size_t marked_bytes;
     uint32_t allocated_objects; /* counted as the mutator allocates, for the policy's predictions */
     uint32_t allocated_slots;
+    uint32_t pin_count; /* see region_pin() */
     enum region_kind kind;
     atomic_bool evacuation_failed;
     atomic_bool is_flagged;   /* in a pause: the engine's own flag, which it must clear again */
@@ -118,6 +119,7 @@ struct heap {
     int bind_errno;                 /* why the kernel refused a partition's policy, or 0 */
     uint64_t *free_bits;            /* a bit for each region, set if it is free */
     uint32_t regions_by_kind[REGION_KINDS];
+    uint32_t pinned_regions;
     uint64_t expanded_bytes; /* committed since the last pause began */
     uint64_t expand_ns;      /* the time that took */
 

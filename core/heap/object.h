@@ -111,6 +111,11 @@ static inline bool class_is_array(const struct object_class *class)
     return class->element_bytes != 0;
 }
 
+static inline bool class_is_primitive_array(const struct object_class *class)
+{
+    return class_is_array(class) && class->element_slots == 0;
+}
+
 static inline size_t class_bytes(const struct object_class *class, uint32_t length)
 {
     size_t bytes = class->fixed_bytes + (size_t)length * class->element_bytes;

@@ -113,8 +113,21 @@ void region_make_old(struct heap *heap, struct region *region)
     set_untracked_kind(heap, region, REGION_OLD);
 }
 
+void region_pin(struct heap *heap, struct region *region)
+{
+    GUARANTEE(region->kind != REGION_FREE);
+    heap->pinned_regions += region->pin_count++ == 0;
+}
+
+void region_unpin(struct heap *heap, struct region *region)
+{
+    GUARANTEE(region->pin_count > 0);
+    heap->pinned_regions -= --region->pin_count == 0;
+}
+
 void region_free(struct heap *heap, struct region *region)
 {
+    GUARANTEE(region->pin_count == 0);
     size_t index = (size_t)(region - heap->regions);
     set_untracked_kind(heap, region, REGION_FREE);
     region_set_top(region, region->bottom);

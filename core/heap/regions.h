@@ -24,6 +24,14 @@ void region_free(struct heap *heap, struct region *region);
 /* Makes a region old and untracked, in place, and drops its remembered set. */
 void region_make_old(struct heap *heap, struct region *region);
 
+/*
+ * Region pinning (JEP 423), for native code that holds the address of a primitive array. Until each
+ * pin is released, no pause frees the region or moves a primitive array in it. A humongous array is
+ * pinned by its first region. Call these between pauses.
+ */
+void region_pin(struct heap *heap, struct region *region);
+void region_unpin(struct heap *heap, struct region *region);
+
 /* Commits a region and its part of the side tables, by touching their pages. */
 void region_touch(const struct heap *heap, const struct region *region);
 

@@ -49,6 +49,10 @@ static void add_region(struct collector *collector, struct region *region, size_
     summary->index = (uint32_t)counter;
     region->scan_limit = region->bottom; /* scan no card: live objects are scanned as copies */
     need_remembered_set(collector, region);
+    if (region->pin_count > 0) { /* it cannot be freed, even if no array turns out to be live */
+        atomic_init(&region->evacuation_failed, true);
+        collector->record.values[METRIC_PINNED_REGIONS]++;
+    }
     collector->record.values[METRIC_COLLECTION_SET_REGIONS]++;
     collector->record.values[METRIC_COLLECTION_SET_USED_BEFORE_BYTES] += region_used_bytes(region);
 }
@@ -117,7 +121,8 @@ static void consider_for_reclaim(struct collector *collector, struct region *reg
 {
     collector->humongous_count++;
     if (object_slots(&collector->heap->view, region->humongous) > 0 ||
-        region->remembered.count > MAX_CANDIDATE_CARDS || region->code_roots.count > 0)
+        region->remembered.count > MAX_CANDIDATE_CARDS || region->code_roots.count > 0 ||
+        region->pin_count > 0)
         return;
     summary_of(collector->heap, region)->role = ROLE_RECLAIM_CANDIDATE;
     atomic_init(&region->reached, false);

@@ -15,6 +15,7 @@ static void begin_pause(struct collector *collector, struct thread_state *state)
     state->view = collector->heap->view;
     state->labs.tenuring_threshold = plan->tenuring_threshold;
     state->labs.old_is_full = false;
+    state->has_pinned_regions = collector->heap->pinned_regions > 0;
     state->on_failure = plan->on_failure;
     arm_failure_injection(state, plan->fail_rate, plan->fail_seed);
     collector->engine->type->begin(collector->engine, state);

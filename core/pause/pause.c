@@ -56,7 +56,8 @@ static void evacuate_initial_regions(struct collector *collector)
 
 /*
  * Abortable mixed collections (JEP 344). An increment cannot be stopped halfway, so the optional
- * old regions are evacuated a few at a time, for as long as the plan grants time and no copy fails.
+ * old regions are evacuated a few at a time, for as long as the plan grants time and no region
+ * fails.
  */
 static void evacuate_optional_regions(struct collector *collector)
 {
@@ -135,6 +136,10 @@ static void post_evacuate(struct collector *collector)
 bool collector_pause(struct collector *collector, const struct plan *plan, struct evac_error *error)
 {
     uint64_t start = now_ns();
+    const struct engine_type *engine = collector->engine->type;
+    if (collector->heap->pinned_regions > 0 && !engine->honours_pins)
+        return FAIL(error, "a region is pinned, and the %s engine would move its arrays",
+                    engine->name);
     if (!check_plan(collector->heap, plan, error) ||
         !begin_statistics(collector, plan, start, error))
         return false;

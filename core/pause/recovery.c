@@ -13,7 +13,7 @@ bool evacuation_has_failed(const struct collector *collector)
     for (unsigned worker = 0; worker < collector->pool->size; worker++)
         if (collector->states[worker]->failed_objects > 0)
             return true;
-    return false;
+    return collector->record.values[METRIC_PINNED_REGIONS] > 0;
 }
 
 static bool cleans_up_in_chunks(const struct collector *collector)

@@ -60,6 +60,7 @@ static void record_worker(struct collector *collector, unsigned worker)
     times_add(times, METRIC_REMOTE_STEALS, state->work.remote_steals);
     times_add(times, METRIC_FAILED_OBJECTS, state->failed_objects);
     times_add(times, METRIC_FAILED_BYTES, state->failed_bytes);
+    times_add(times, METRIC_PINNED_OBJECTS, state->pinned_objects);
 }
 
 /* Closes the destination regions, and enters how their space was used. */

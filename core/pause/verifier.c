@@ -94,6 +94,24 @@ static bool check_nothing_moved(const struct verifier *before, const struct grap
     return true;
 }
 
+/* For pauses of every kind. */
+static bool check_pins_held(const struct verifier *before, const struct graph_walk *walk,
+                            const struct heap *heap, struct evac_error *error)
+{
+    if (heap->pinned_regions == 0)
+        return true;
+    for (size_t i = 0; i < heap->region_count; i++)
+        if (heap->regions[i].pin_count > 0 && heap->regions[i].kind == REGION_FREE)
+            return FAIL(error, "region %zu is pinned, but has been freed", i);
+    for (size_t i = 0; i < before->graph.object_count; i++) {
+        const struct object *original = before->walk.objects[i], *object = walk->objects[i];
+        if (object != original && region_of(heap, original)->pin_count > 0 &&
+            class_is_primitive_array(class_of(&heap->view, object)))
+            return FAIL(error, "%s is pinned, but has moved", graph_walk_name(walk, i).text);
+    }
+    return true;
+}
+
 static bool check_pause(const struct verifier *before, struct graph_walk *walk,
                         const struct collector *collector, enum pause_kind kind,
                         const struct plan *plan, struct evac_error *error)
@@ -116,6 +134,7 @@ bool verifier_after_pause(const struct verifier *verifier, const struct collecto
     bool passed = heap_verify_structure(collector->heap, error) &&
                   graph_walk_open(&walk, collector->heap, error) &&
                   graph_digest_compare(&verifier->graph, &walk, error) &&
+                  check_pins_held(verifier, &walk, collector->heap, error) &&
                   check_pause(verifier, &walk, collector, kind, plan, error);
     graph_walk_close(&walk);
     return passed;

@@ -25,6 +25,7 @@ struct survivor_totals {
     uint64_t promoted_bytes;
     uint64_t failed_objects;
     uint64_t failed_bytes;
+    uint64_t pinned_objects;
     uint64_t slots;
     uint64_t age_bytes[MAX_AGE + 1]; /* in survivor regions, by new age */
 };
@@ -110,6 +111,8 @@ static void count_survivor(const struct evacuation *evacuation, struct survivor_
     if (evacuation->regions[region].is_collected) {
         totals->failed_objects++;
         totals->failed_bytes += bytes;
+        totals->pinned_objects += evacuation->heap->regions[region].pin_count > 0 &&
+                                  class_is_primitive_array(class_of(view, object));
         return;
     }
     totals->copied_objects++;
@@ -211,8 +214,8 @@ static bool count_all_survivors(struct evacuation *evacuation)
         for (const struct object *object = NULL; (object = next_survivor(evacuation, i, object));)
             count_survivor(evacuation, &evacuation->all, object);
         outcome->failed_bytes = evacuation->all.failed_bytes - failed_before;
-        if (outcome->is_collected &&
-            heap->regions[i].kind != (outcome->failed_bytes > 0 ? REGION_OLD : REGION_FREE))
+        bool is_kept = outcome->failed_bytes > 0 || heap->regions[i].pin_count > 0;
+        if (outcome->is_collected && heap->regions[i].kind != (is_kept ? REGION_OLD : REGION_FREE))
             return FAIL(evacuation->error,
                         "region %zu was collected, but is neither free nor old with objects in it",
                         i);
@@ -248,11 +251,12 @@ static bool check_use_of_space(const struct evacuation *evacuation)
     if (survivor_regions > plan->max_survivor_regions)
         return FAIL(evacuation->error, "there are %u survivor regions, but the plan allows %u",
                     survivor_regions, plan->max_survivor_regions);
-    if (evacuation->all.failed_objects > 0 && plan->fail_rate == 0 &&
-        !evacuation->collector->engine->keeps_regions && had_spare_region(evacuation, REGION_OLD))
+    uint64_t unpinned = evacuation->all.failed_objects - evacuation->all.pinned_objects;
+    if (unpinned > 0 && plan->fail_rate == 0 && !evacuation->collector->engine->keeps_regions &&
+        had_spare_region(evacuation, REGION_OLD))
         return FAIL(evacuation->error,
                     "%" PRIu64 " objects were left in place, though the heap had room for them",
-                    evacuation->all.failed_objects);
+                    unpinned);
     if (evacuation->all.copied_objects > 0 && plan->fail_rate >= 1)
         return FAIL(evacuation->error, "objects were copied, though the plan fails every copy");
     return true;
@@ -274,6 +278,7 @@ static bool check_record(const struct evacuation *evacuation)
            check_metric(evacuation, METRIC_PROMOTED_BYTES, all->promoted_bytes) &&
            check_metric(evacuation, METRIC_FAILED_OBJECTS, all->failed_objects) &&
            check_metric(evacuation, METRIC_FAILED_BYTES, all->failed_bytes) &&
+           check_metric(evacuation, METRIC_PINNED_OBJECTS, all->pinned_objects) &&
            check_metric(evacuation, METRIC_SCANNED_SLOTS, all->slots) &&
            check_metric(evacuation, METRIC_HEAP_USED_AFTER_BYTES,
                         heap_used_bytes(evacuation->heap)) &&

@@ -181,7 +181,7 @@ void analytics_learn(struct analytics *analytics, const struct heap_facts *befor
     survival_learn(&analytics->eden, eden, before->eden_regions, fills_older, analytics->config);
     if (before->eden_regions > 0)
         analytics->newest_region = eden[max_size(before->eden_regions, 2) - 2].content;
-    if (record->evacuation_failed)
+    if (record_allocation_failed(record))
         return;
 
     sequence_add(&analytics->allocation_rate,

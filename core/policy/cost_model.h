@@ -62,9 +62,9 @@ static inline struct copy_work work_plus(struct copy_work total, double share,
                               total.slots + share * part.slots, total.is_addition, total.is_mixed};
 }
 
-/* A pause that failed, copied nothing or took no measurable time says nothing about cost. */
+/* A pause that ran out of room, copied nothing or took no measurable time shows no cost. */
 static inline bool record_shows_cost(const struct pause_record *record)
 {
-    return !record->evacuation_failed && record_or_zero(record, METRIC_COPIED_BYTES) > 0 &&
+    return !record_allocation_failed(record) && record_or_zero(record, METRIC_COPIED_BYTES) > 0 &&
            record_has(record, METRIC_OBJECT_COPY_NS) && record_copy_ns(record) > 0;
 }

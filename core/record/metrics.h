@@ -96,6 +96,7 @@
     X(REMOTE_STEALS, "remote_steals", ITEM, 0, NULL, "those from a worker on another node") \
     X(FAILED_OBJECTS, "failed_objects", ITEM, 0, NULL, "objects that stayed where they were") \
     X(FAILED_BYTES, "failed_bytes", ITEM, 0, NULL, "their size") \
+    X(PINNED_OBJECTS, "pinned_objects", ITEM, 0, NULL, "those that stayed for a pin, not for lack of room") \
     X(USED_BYTES, "used_bytes", TOTAL, 0, NULL, "the drop in the destination regions' free bytes") \
     X(LAB_UNUSED_BYTES, "lab_unused_bytes", TOTAL, 0, NULL, "tails of the workers' last buffers") \
     X(REGION_END_WASTE_BYTES, "region_end_waste_bytes", TOTAL, 0, NULL, "plugged region ends and card padding") \
@@ -115,6 +116,7 @@
     X(ALLOCATION_REGIONS, "allocation_regions", TOTAL, 0, NULL, "regions copied into") \
     X(REGIONS_FREED, "regions_freed", TOTAL, 0, NULL, "collected regions that were freed") \
     X(FAILED_REGIONS, "failed_regions", TOTAL, 0, NULL, "and those that became old instead") \
+    X(PINNED_REGIONS, "pinned_regions", TOTAL, 0, NULL, "the failed regions that were pinned") \
     X(OPTIONAL_INCREMENTS, "optional_increments", TOTAL, 0, NULL, "increments after the initial one") \
     X(OPTIONAL_REGIONS, "optional_regions", TOTAL, 0, NULL, "optional regions that they collected")
 /* clang-format on */

@@ -24,8 +24,8 @@ static inline bool is_evacuation(enum pause_kind kind)
 
 struct pause_record {
     enum pause_kind kind;
-    bool marking; /* a marking cycle was in progress */
-    bool evacuation_failed;
+    bool marking;           /* a marking cycle was in progress */
+    bool evacuation_failed; /* a region was kept, for lack of room or for a pin */
     uint64_t values[METRIC_COUNT];
 };
 
@@ -50,6 +50,15 @@ static inline void add_measured(uint64_t *total, uint64_t value)
 static inline uint64_t record_or_zero(const struct pause_record *record, enum metric_id metric)
 {
     return record_has(record, metric) ? record->values[metric] : 0;
+}
+
+/* True if evacuation failed for another cause than pinning. JDK 25 learns from all other pauses. */
+static inline bool record_allocation_failed(const struct pause_record *record)
+{
+    bool only_pinned = record_or_zero(record, METRIC_PINNED_REGIONS) > 0 &&
+                       record_or_zero(record, METRIC_PINNED_OBJECTS) ==
+                           record_or_zero(record, METRIC_FAILED_OBJECTS);
+    return record->evacuation_failed && !only_pinned;
 }
 
 /* The byte ledger: every byte taken from the destination regions holds a copy or is waste. */

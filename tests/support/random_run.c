@@ -14,6 +14,7 @@ struct run {
     uint32_t classes[CLASSES];
     struct object *known[MAX_KNOWN]; /* what the mutator can name until the next pause */
     size_t known_count;
+    bool pins;
 };
 
 static uint64_t below(struct run *run, uint64_t bound)
@@ -81,6 +82,7 @@ static void open_run(struct run *run, const struct run_recipe *recipe)
     run->rig = rig_open(config);
     if (one_in(run, 2))
         run->rig.collector->parallel_threshold = 0;
+    run->pins = engine->honours_pins && one_in(run, 3);
     run->marking.heap = run->rig.heap;
     for (size_t i = 0; i < CLASSES; i++) {
         /* Class 1 is a bare header, the smallest object. Others often have few primitives too. */
@@ -173,6 +175,20 @@ static void mutate_once(struct run *run)
     }
 }
 
+/* Releases some pins, and pins some arrays. An array may die while its region is still pinned. */
+static void pin_at_random(struct run *run)
+{
+    struct heap *heap = run->rig.heap;
+    for (size_t i = 0; i < heap->region_count; i++)
+        if (heap->regions[i].pin_count > 0 && one_in(run, 2))
+            region_unpin(heap, &heap->regions[i]);
+    for (int tries = 0; tries < 16 && run->known_count > 0; tries++) {
+        const struct object *object = run->known[below(run, run->known_count)];
+        if (class_is_primitive_array(class_of(&heap->view, object)))
+            region_pin(heap, region_of(heap, object));
+    }
+}
+
 static void mutate(struct run *run, unsigned most_steps)
 {
     run->known_count = 0;
@@ -182,6 +198,8 @@ static void mutate(struct run *run, unsigned most_steps)
         know(run, rig_root(&run->rig, i));
     for (uint64_t steps = below(run, most_steps); steps > 0; steps--)
         mutate_once(run);
+    if (run->pins)
+        pin_at_random(run);
 }
 
 static size_t grant_at_random(void *run, size_t done, uint64_t elapsed_ns)

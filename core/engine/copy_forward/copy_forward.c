@@ -104,7 +104,7 @@ static void begin(struct engine *engine, struct thread_state *state)
 {
     struct worker *worker = worker_of(engine, state);
     worker->state = state;
-    worker->may_mark_in_place = worker->engine->marked_share > 0;
+    worker->may_mark_in_place = worker->engine->marked_share > 0 || state->has_pinned_regions;
     worker->regions_opened[0] = worker->regions_opened[1] = worker->regions_kept =
         worker->compacted_bytes = 0;
     worker->statistics.values[STAT_GC_COUNT] = worker->engine->statistics.values[STAT_GC_COUNT];
@@ -209,7 +209,8 @@ static void handle_overflow(struct worker *worker)
 
 /*
  * Chooses new addresses in the regions that keep objects, then updates the slots that point there.
- * No increment follows one that keeps a region, so this happens once for each region.
+ * No increment follows one that keeps a region, so this happens once for each region. A pinned one
+ * is only swept.
  */
 static void compact_kept_regions(struct worker *worker)
 {
@@ -217,7 +218,8 @@ static void compact_kept_regions(struct worker *worker)
     /* Relaxed, with count_failed_object(): the flags were set before the last barrier. */
     for (struct range range = share_of_regions(worker); range.first < range.end; range.first++)
         if (atomic_load_explicit(&heap->regions[range.first].evacuation_failed,
-                                 memory_order_relaxed))
+                                 memory_order_relaxed) &&
+            heap->regions[range.first].pin_count == 0)
             plan_compaction(worker, &heap->regions[range.first]);
     stall_at_barrier(worker, STAT_SYNC_STALL_COUNT, NULL);
     update_staying_slots(worker);
@@ -376,6 +378,7 @@ static struct engine *create(const struct pool *pool, const struct engine_option
 const struct engine_type copy_forward_engine = {
     .name = "copy-forward",
     .summary = "OpenJ9 Balanced: copy/scan caches, per-node lists, wait/notify, abort into marking",
+    .honours_pins = true,
     .counters = {COPY_FORWARD_STATISTICS(STATISTIC_TERM)},
     .settings =
         {

@@ -11,8 +11,8 @@
 #include <string.h>
 
 /*
- * Marks an object and queues its scan. No worker copies from its region now, so there is no race
- * with forwarding.
+ * Marks an object and queues its scan. It is pinned, or no worker copies from its region now, so
+ * there is no race with forwarding.
  */
 void mark_in_place(struct worker *worker, struct slot *slot, struct object *object)
 {

@@ -95,7 +95,7 @@ struct copy_forward {
 struct worker {
     struct copy_forward *engine;
     struct thread_state *state;
-    bool may_mark_in_place; /* after an abort, or if some regions were chosen to stay */
+    bool may_mark_in_place; /* after an abort, or if regions were chosen to stay or are pinned */
 
     struct cache *scanning;
     struct cache *deferred; /* hierarchical order: a cache whose scan was interrupted */

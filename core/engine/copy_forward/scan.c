@@ -77,10 +77,12 @@ class_of_survivor(struct layout layout, const struct worker *worker, const struc
     return &worker->state->view.classes[object_class_index(layout, survivor)];
 }
 
-static ALWAYS_INLINE bool stays(const struct worker *worker, struct region_summary region)
+static ALWAYS_INLINE bool stays(const struct worker *worker, const struct object *object,
+                                uint64_t mark, struct region_summary region)
 {
     return unlikely(worker->may_mark_in_place) &&
-           (worker->engine->is_marking || is_chosen_to_stay(worker->engine, region));
+           (worker->engine->is_marking || is_chosen_to_stay(worker->engine, region) ||
+            is_pinned(worker->state, object, class_with_mark(worker->state, object, mark)));
 }
 
 /* The object that holds the slots being scanned. Its children are copied to its NUMA node. */
@@ -118,7 +120,7 @@ static ALWAYS_INLINE struct object *forward_slot(struct layout layout, struct wo
     if (mark_is_forwarded(mark)) {
         mark = forwarding_in(target, mark);
     } else {
-        if (stays(worker, source)) {
+        if (stays(worker, target, mark, source)) {
             mark_in_place(worker, slot, target);
             return NULL;
         }
@@ -153,10 +155,10 @@ static ALWAYS_INLINE void copy_hot_fields(struct layout layout, struct worker *w
         if (!child)
             return;
         struct region_summary source = *view_summary(view, child);
-        if (source.role != ROLE_EVACUATED || stays(worker, source))
+        if (source.role != ROLE_EVACUATED)
             return;
         uint64_t mark = object_mark(child);
-        if (mark_is_forwarded(mark) ||
+        if (mark_is_forwarded(mark) || stays(worker, child, mark, source) ||
             !(copy = copy_object(layout, worker, child, &mark, source,
                                  partition < MAX_PARTITIONS ? partition : source.partition)))
             return;

@@ -86,7 +86,7 @@ static ALWAYS_INLINE uint64_t evacuate(struct layout layout, struct g1_worker *w
                                        struct region_summary source)
 {
     struct thread_state *state = worker->state;
-    if (failure_is_due(state))
+    if (must_stay(state, object, mark))
         return fail_to_evacuate(worker, object, mark);
 
     const struct object_class *class = &state->view.classes[class_index_with(layout, object, mark)];

@@ -135,6 +135,7 @@ const struct engine_type g1_engine = {
     .name = "g1",
     .summary = "JDK 14's G1: slot tasks on work-stealing deques, PLABs, array chunks",
     .uses_terminator = true,
+    .honours_pins = true,
     .counters =
         {
             [COUNT_ARRAY_CHUNKS] = {"array_chunks", "pieces in which long arrays were scanned"},

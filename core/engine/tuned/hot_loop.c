@@ -5,7 +5,7 @@
  */
 #include "engine/tuned/worker.h"
 
-#include "engine/forwarding.h"
+#include "engine/self_forwarding.h"
 
 enum {
     COPY_PREFETCH_BYTES = 512,
@@ -189,6 +189,8 @@ static ALWAYS_INLINE enum outcome evacuate(struct loop *loop, struct task *task,
                             false};
     if (likely(takes_two_moves(source.bytes)))
         return copy_object(loop, task, source, alone);
+    if (is_pinned(loop->state, object, class))
+        return STOP;
     uint32_t length = object_length(loop->layout, class, object);
     source.bytes = class_bytes(class, length);
     source.slots = class_slots(class, length);

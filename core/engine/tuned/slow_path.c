@@ -69,7 +69,7 @@ static uint64_t evacuate(struct worker *worker, struct object *object, uint64_t 
     size_t bytes = class_bytes(class, length);
 
     struct allocation copy = {0};
-    if (!failure_is_due(state))
+    if (!must_stay(state, object, mark))
         copy = labs_allocate(&state->labs, destination_space(state, source, mark), state->partition,
                              bytes);
     if (!copy.object) {

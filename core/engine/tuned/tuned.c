@@ -218,6 +218,7 @@ static struct engine *create(const struct pool *pool, const struct engine_option
 const struct engine_type tuned_engine = {
     .name = "tuned",
     .summary = "ours: private stacks shared on demand, a prefetch FIFO, sleeping termination",
+    .honours_pins = true,
     .counters =
         {
             [COUNT_PREFETCHED_TASKS] = {"prefetched_tasks", "tasks that went through the FIFO"},
