@@ -176,21 +176,46 @@ static size_t grant(void *context, size_t optional_done, uint64_t elapsed_ns)
     return policy_grant(&controller->policy, &controller->facts, optional_done, (double)elapsed_ns);
 }
 
+/* Gives the policy the present state of the old regions that it may choose. */
+static void describe_candidates(struct controller *controller)
+{
+    const struct region *regions = controller->heap->regions;
+    struct candidates *candidates = &controller->policy.candidates;
+    struct retained *retained = &controller->policy.retained;
+    for (size_t i = candidates->next;
+         controller->policy.phase == PHASE_MIXED && i < candidates->count; i++)
+        candidates->regions[i].cards = regions[candidates->regions[i].index].remembered.count;
+    for (size_t i = 0; i < retained->count; i++) {
+        const struct region *region = &regions[retained->regions[i].old.index];
+        retained->regions[i].old.cards = region->remembered.count;
+        retained->regions[i].is_pinned = region->pin_count > 0;
+    }
+}
+
+/* Lists the chosen regions in the plan's order, and stops tracking those that were dropped. */
+static void apply_choice(struct controller *controller, const struct pause_choice *choice)
+{
+    struct region *regions = controller->heap->regions, **listed = controller->old_regions;
+    const struct candidates *candidates = &controller->policy.candidates;
+    struct retained *retained = &controller->policy.retained;
+    for (size_t i = 0; i < choice->retained.taken; i++)
+        *listed++ = &regions[retained->regions[i].old.index];
+    for (size_t i = 0; i < choice->old.initial + choice->old.optional; i++)
+        *listed++ = &regions[candidates->regions[candidates->next + i].index];
+    for (size_t i = retained->count - choice->retained.dropped; i < retained->count; i++)
+        region_make_old(controller->heap, &regions[retained->regions[i].old.index]);
+    retained_remove_chosen(retained, choice->retained);
+}
+
 static struct plan plan_pause(struct controller *controller)
 {
-    struct heap *heap = controller->heap;
-    struct candidates *candidates = &controller->policy.candidates;
-    for (size_t i = candidates->next;
-         controller->policy.phase == PHASE_MIXED && i < candidates->count; i++) {
-        struct region *region = &heap->regions[candidates->regions[i].index];
-        candidates->regions[i].cards = region->remembered.count;
-        controller->old_regions[i - candidates->next] = region;
-    }
+    describe_candidates(controller);
     const struct pause_choice *choice =
         policy_choose_pause(&controller->policy, take_facts(controller));
+    apply_choice(controller, choice);
     struct plan plan = controller->plan;
     plan.old_regions = controller->old_regions;
-    plan.initial_count = choice->old.initial;
+    plan.initial_count = choice->retained.taken + choice->old.initial;
     plan.optional_count = choice->old.optional;
     plan.grant = grant;
     plan.grant_context = controller;
@@ -210,6 +235,27 @@ static void drop_unwanted_candidates(struct controller *controller)
     for (; candidates->next < candidates->count; candidates->next++)
         region_make_old(controller->heap,
                         &controller->heap->regions[candidates->regions[candidates->next].index]);
+}
+
+/* Makes candidates of the regions that the pause retained, or stops tracking them if too full. */
+static void sort_out_failed_regions(struct controller *controller)
+{
+    const struct pointer_list *failed = &controller->collector->failed_regions;
+    struct policy *policy = &controller->policy;
+    for (size_t i = 0; controller->plan.on_failure.retains_regions && i < failed->count; i++) {
+        struct region *region = failed->items[i];
+        /* Relaxed, with recover_share(): no worker runs. */
+        double live_bytes = atomic_load_explicit(&region->failed_bytes, memory_order_relaxed);
+        if (!is_worth_collecting(&policy->config, live_bytes)) {
+            region_make_old(controller->heap, region);
+            continue;
+        }
+        policy->retained.regions[policy->retained.count++] = (struct retained_region){
+            .old = {.index = (uint32_t)(region - controller->heap->regions),
+                    .live_bytes = live_bytes}};
+        controller->record.values[METRIC_RETAINED_REGIONS]++;
+    }
+    controller->record.values[METRIC_RETAINED_REGIONS_DROPPED] = policy->choice.retained.dropped;
 }
 
 /* Extends the pause's time, and the clock, to now. Time outside any phase counts as Other. */
@@ -233,6 +279,7 @@ static bool evacuate(struct controller *controller, struct evac_error *error)
         return false;
     controller->record = collector->record;
     controller->record.kind = policy->choice.kind;
+    sort_out_failed_regions(controller);
     if (policy->choice.kind == PAUSE_CONCURRENT_START) {
         marking_start(&controller->marking, MARK_OLD);
         controller->stage = STAGE_TRACING;
@@ -282,7 +329,7 @@ static bool clean_up(struct controller *controller)
     candidates->count = 0;
     for (uint32_t i = 0; i < heap->region_count; i++) {
         const struct region *region = &heap->regions[i];
-        if (region->kind == REGION_OLD && heap->view.summaries[i].tracked)
+        if (region->kind == REGION_OLD && heap->view.summaries[i].tracked && !region->is_retained)
             candidates->regions[candidates->count++] = (struct old_region){
                 i, (double)region_live_bytes(region), region->remembered.count, 0};
     }

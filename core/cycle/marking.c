@@ -33,11 +33,12 @@ void marking_start(struct marking *marking, enum marking_scope scope)
     GUARANTEE(heap->marking_phase == MARKING_IDLE);
     for (size_t i = 0; i < heap->region_count; i++) {
         struct region *region = &heap->regions[i];
-        bool is_traced = scope == MARK_ALL || !heap->view.summaries[i].young;
-        region->top_at_mark_start = is_traced ? region_top(region) : region->bottom;
+        bool is_root = scope == MARK_OLD && (heap->view.summaries[i].young || region->is_retained);
+        region->top_at_mark_start = is_root ? region->bottom : region_top(region);
+        if (is_root)
+            pointer_list_push(&marking->root_regions, region);
     }
     heap->marking_phase = MARKING_TRACES;
-    marking->survivors_left = scope == MARK_OLD ? heap->young_regions.count : 0;
     marking->next_to_scrub = 0;
 
     mark_targets(marking, heap->roots.slots, heap->roots.count);
@@ -52,10 +53,10 @@ void marking_start(struct marking *marking, enum marking_scope scope)
  * Root region scanning. A weak reference here is traced as strong, because it will have moved by
  * remark, and so cannot be listed for clearing.
  */
-static size_t scan_next_survivor_region(struct marking *marking)
+static size_t scan_next_root_region(struct marking *marking)
 {
     const struct heap_view *view = &marking->heap->view;
-    const struct region *region = marking->heap->young_regions.items[--marking->survivors_left];
+    const struct region *region = pointer_list_pop(&marking->root_regions);
     for (char *at = region->bottom; at < region_top(region); at += object_bytes(view, (void *)at))
         mark_targets(marking, slot_of_object(view, (void *)at, 0), object_slots(view, (void *)at));
     return region_used_bytes(region);
@@ -63,8 +64,8 @@ static size_t scan_next_survivor_region(struct marking *marking)
 
 void marking_scan_survivors(struct marking *marking)
 {
-    while (marking->survivors_left > 0)
-        scan_next_survivor_region(marking);
+    while (marking->root_regions.count > 0)
+        scan_next_root_region(marking);
 }
 
 static size_t scan_next_object(struct marking *marking)
@@ -84,11 +85,11 @@ bool marking_trace(struct marking *marking, size_t bytes)
     while (log->count > 0)
         mark(marking, pointer_list_pop(log));
     size_t done = 0;
-    while (done < bytes && marking->survivors_left > 0)
-        done += scan_next_survivor_region(marking);
+    while (done < bytes && marking->root_regions.count > 0)
+        done += scan_next_root_region(marking);
     while (done < bytes && marking->stack.count > 0)
         done += scan_next_object(marking);
-    return marking->survivors_left == 0 && marking->stack.count == 0;
+    return marking->root_regions.count == 0 && marking->stack.count == 0;
 }
 
 static bool clear_if_dead(const struct heap *heap, struct slot *slot)
@@ -113,8 +114,8 @@ bool marking_finish(struct marking *marking)
     }
     for (size_t i = 0; i < heap->weak_roots.count; i++)
         clear_if_dead(heap, root_slot(&heap->weak_roots, i));
-    heap->lost_metadata |=
-        marking->stack.lost_items || marking->references.lost_items || heap->satb_queue.lost_items;
+    heap->lost_metadata |= marking->root_regions.lost_items || marking->stack.lost_items ||
+                           marking->references.lost_items || heap->satb_queue.lost_items;
     return heap_is_intact(heap);
 }
 
@@ -178,7 +179,7 @@ uint32_t marking_free_dead_regions(struct marking *marking)
 void marking_end(struct marking *marking)
 {
     heap_forget_marks(marking->heap);
-    marking->survivors_left = 0;
+    pointer_list_release(&marking->root_regions);
     pointer_list_release(&marking->stack);
     pointer_list_release(&marking->references);
 }

@@ -18,12 +18,12 @@ struct marking {
     struct pointer_list stack; /* marked, and not yet scanned */
     /* discovered weak references, whose referents were not traced */
     struct pointer_list references;
-    size_t survivors_left; /* root regions still to scan, at the start of the young list */
+    struct pointer_list root_regions; /* survivor and retained regions still to scan */
     size_t next_to_scrub;
 };
 
 enum marking_scope {
-    MARK_OLD, /* just after an evacuation pause: its survivors count as roots */
+    MARK_OLD, /* just after an evacuation pause: survivor and retained regions count as roots */
     MARK_ALL, /* for a full collection */
 };
 

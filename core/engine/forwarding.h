@@ -29,11 +29,17 @@ static inline struct object *forwardee(uint64_t forwarding)
     return (struct object *)(uintptr_t)(forwarding & ~(MARK_FORWARDED | MARK_COPY_IS_YOUNG));
 }
 
+/* References into a retained region need cards, just as those to a young copy do. */
+static inline uint64_t forwarding_to_itself(const struct object *object, bool is_retained)
+{
+    return forwarding_to(object, is_retained ? SPACE_SURVIVOR : SPACE_OLD);
+}
+
 /* The forwarding pointer that a forwarded mark stands for, which a self-forwarded one lacks. */
 static ALWAYS_INLINE uint64_t forwarding_in(const struct object *object, uint64_t mark)
 {
     bool is_pointer = mark & (MARK_FORWARDED & ~MARK_UNLOCKED);
-    return likely(is_pointer) ? mark : forwarding_to(object, SPACE_OLD);
+    return likely(is_pointer) ? mark : forwarding_to_itself(object, mark & MARK_RETAINED);
 }
 
 /* Races to install a forwarding pointer. True if we won; if not, `*mark` becomes the winner's. */

@@ -55,9 +55,11 @@ bool self_forward(struct thread_state *state, struct object *object, uint64_t *m
 {
     if (!is_pinned(state, object, class_with_mark(state, object, *mark)))
         take_injected_failure(state);
-    uint64_t original = *mark, to_itself = forwarding_to(object, SPACE_OLD);
+    bool retains = state->on_failure.retains_regions;
+    uint64_t original = *mark, to_itself = forwarding_to_itself(object, retains);
+    uint64_t bits = MARK_SELF_FORWARDED | (retains ? MARK_RETAINED : 0);
     bool by_bit = forwards_by_bit(state);
-    if (!try_forward(object, mark, by_bit ? original | MARK_SELF_FORWARDED : to_itself))
+    if (!try_forward(object, mark, by_bit ? original | bits : to_itself))
         return false;
     *mark = to_itself;
     if (!by_bit)
@@ -73,11 +75,12 @@ void keep_in_place(struct thread_state *state, struct object *object, size_t byt
     const struct heap_view *view = &state->view;
     object_set_mark(object, mark);
     record_block(state->heap, object, bytes);
+    state->kept_bytes += bytes;
     const struct slot *first = slot_of_object(view, object, 0);
     for (size_t i = 0, count = object_slots(view, object); i < count; i++) {
         struct slot *slot = slot_at(view->layout, first, i);
         struct object *target = slot_load(view->layout, slot);
-        if (target && view_summary(view, target)->tracked)
+        if (target && view_summary(view, target)->tracked && !view_same_region(view, slot, target))
             log_card(state, slot);
     }
 }
@@ -86,7 +89,7 @@ void keep_in_place(struct thread_state *state, struct object *object, size_t byt
 static uint64_t mark_after_failure(const struct thread_state *state, const struct object *object)
 {
     return forwards_by_bit(state)
-               ? object_mark(object) & ~MARK_SELF_FORWARDED
+               ? object_mark(object) & ~(MARK_SELF_FORWARDED | MARK_RETAINED)
                : initial_mark(state->view.layout, object_class_index(state->view.layout, object));
 }
 

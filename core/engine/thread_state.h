@@ -15,6 +15,7 @@ enum { SUMMED_COUNTERS = 8 };
 struct failure_handling {
     bool forwards_by_bit;     /* JDK-8305898; compact headers always do */
     bool cleans_up_in_chunks; /* JDK-8256265 */
+    bool retains_regions;     /* JDK-8140326: a failed region stays tracked */
 };
 
 struct thread_state {
@@ -41,7 +42,8 @@ struct thread_state {
     struct failure_handling on_failure;
     uint64_t failed_objects;
     uint64_t failed_bytes;
-    uint64_t pinned_objects;             /* the failed objects that stayed for a pin */
+    uint64_t kept_bytes;     /* by keep_in_place(), in the region or chunk under recovery */
+    uint64_t pinned_objects; /* the failed objects that stayed for a pin */
     struct pointer_list preserved_marks; /* object, mark, object, mark, ... */
     uint64_t fail_at_object;             /* injection: fail when `copied_objects` equals this */
     uint64_t may_stay_from_object;       /* the same, or 0 if a region is pinned: see must_stay() */

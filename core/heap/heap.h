@@ -41,8 +41,10 @@ struct region {
     size_t marked_bytes;
     uint32_t allocated_objects; /* counted as the mutator allocates, for the policy's predictions */
     uint32_t allocated_slots;
-    uint32_t pin_count; /* see region_pin() */
+    uint32_t pin_count;            /* see region_pin() */
+    _Atomic uint32_t failed_bytes; /* that stayed in it, when evacuation last failed here */
     enum region_kind kind;
+    bool is_retained; /* see region_retain() */
     atomic_bool evacuation_failed;
     atomic_bool is_flagged;   /* in a pause: the engine's own flag, which it must clear again */
     atomic_bool reached;      /* in a pause: this eager-reclaim candidate is referenced */

@@ -23,6 +23,7 @@ struct object {
  *     bits 0-1    01, or 11 if the rest is a forwarding pointer. No object here is ever locked
  *     bit  2      beside 01: the object is forwarded to itself, and keeps its other bits
  *     bits 3-6    the age
+ *     bit  7      beside bit 2: its region is retained, so references to it need cards
  *     bits 8-38   the identity hash
  *     bits 42-63  with compact headers, the class; in `compressed`, MARK_COMPRESSED; in `wide`, 0
  */
@@ -32,6 +33,7 @@ struct object {
 #define MARK_SELF_FORWARDED UINT64_C(4)
 #define MARK_AGE_ONE (UINT64_C(1) << 3)
 #define MARK_AGE_MASK (MAX_AGE * MARK_AGE_ONE)
+#define MARK_RETAINED (UINT64_C(1) << 7)
 #define MARK_HASH_SHIFT 8
 #define MARK_HASH_MASK ((uint64_t)INT32_MAX << MARK_HASH_SHIFT)
 #define MARK_CLASS_SHIFT 42

@@ -105,12 +105,19 @@ static void set_untracked_kind(struct heap *heap, struct region *region, enum re
     *summary = (struct region_summary){.partition = summary->partition};
     set_kind(heap, region, kind);
     remembered_set_release(&region->remembered);
+    region->is_retained = false;
     atomic_init(&region->evacuation_failed, false);
 }
 
 void region_make_old(struct heap *heap, struct region *region)
 {
     set_untracked_kind(heap, region, REGION_OLD);
+}
+
+void region_retain(struct heap *heap, struct region *region)
+{
+    region_make_old(heap, region);
+    summary_of(heap, region)->tracked = region->is_retained = true;
 }
 
 void region_pin(struct heap *heap, struct region *region)

@@ -25,6 +25,13 @@ void region_free(struct heap *heap, struct region *region);
 void region_make_old(struct heap *heap, struct region *region);
 
 /*
+ * The same for a region where evacuation has just failed, but it stays tracked: the cards that the
+ * pause logged refill its remembered set. Marking takes it as all live, like a survivor region, so
+ * it can be collected even during a marking cycle.
+ */
+void region_retain(struct heap *heap, struct region *region);
+
+/*
  * Region pinning (JEP 423), for native code that holds the address of a primitive array. Until each
  * pin is released, no pause frees the region or moves a primitive array in it. A humongous array is
  * pinned by its first region. Call these between pauses.

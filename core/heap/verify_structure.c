@@ -138,7 +138,7 @@ static bool is_remembered(const struct heap *heap, const struct slot *slot,
 {
     const struct region *to = region_of(heap, target);
     bool needed = to != region_of(heap, slot) &&
-                  (is_young(to) || to->kind == REGION_HUMONGOUS ||
+                  (is_young(to) || to->kind == REGION_HUMONGOUS || to->is_retained ||
                    (summary_of(heap, to)->tracked && heap->marking_phase != MARKING_SCRUBS));
     uint32_t card = card_of(heap, slot);
     return !needed || heap->cards[card] == CARD_DIRTY ||

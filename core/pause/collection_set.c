@@ -18,8 +18,11 @@ bool check_plan(const struct heap *heap, const struct plan *plan, struct evac_er
         return FAIL(error, "the plan has optional regions, but nothing to grant them");
 
     size_t count = plan->initial_count + plan->optional_count, good = 0;
-    if (count > 0 && heap->marking_phase != MARKING_IDLE)
-        return FAIL(error, "old regions cannot be collected during a marking cycle");
+    for (size_t i = 0; i < count && heap->marking_phase != MARKING_IDLE; i++)
+        if (!plan->old_regions[i]->is_retained)
+            return FAIL(
+                error,
+                "old regions cannot be collected during a marking cycle, unless they are retained");
     for (; good < count; good++) {
         struct region_summary *summary = summary_of(heap, plan->old_regions[good]);
         if (plan->old_regions[good]->kind != REGION_OLD || !summary->tracked ||
@@ -60,6 +63,7 @@ static void add_region(struct collector *collector, struct region *region, size_
 static void add_old_region(struct collector *collector, struct region *region)
 {
     pointer_list_push(&collector->collection_set, region);
+    collector->record.values[METRIC_RETAINED_REGIONS_COLLECTED] += region->is_retained;
     unsigned partition = summary_of(collector->heap, region)->partition;
     add_region(collector, region, collector->merge.layout.partition_start[partition]);
 }

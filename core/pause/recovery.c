@@ -34,29 +34,35 @@ static void recover_share(void *context, unsigned worker)
     uint64_t start = now_ns();
     for (size_t i; claim_next(&collector->region_claim, failed->count * chunks, &i);) {
         struct region *region = failed->items[i / chunks];
+        state->kept_bytes = 0;
         if (in_chunks)
             remove_self_forwards_in_chunk(state, region, region->bottom + i % chunks * chunk_bytes,
                                           chunk_bytes);
         else
             collector->engine->type->recover(state, region);
+        /* Relaxed, with the region's other chunks: the end of pool_run() publishes the sum. */
+        atomic_fetch_add_explicit(&region->failed_bytes, (uint32_t)state->kept_bytes,
+                                  memory_order_relaxed);
     }
     times_end_phase(worker_times(collector, worker), METRIC_REMOVE_SELF_FORWARDS_NS, start);
 }
 
 void recover_failed_regions(struct collector *collector)
 {
+    collector->failed_regions.count = 0;
     collector->record.evacuation_failed = evacuation_has_failed(collector);
     if (!collector->record.evacuation_failed)
         return;
 
     uint64_t *totals = collector->record.values;
-    collector->failed_regions.count = 0;
     for (size_t i = 0; i < collector->collection_set.count; i++) {
         struct region *region = collector->collection_set.items[i];
         /* Relaxed, with count_failed_object(): the end of pool_run() published the flag. */
         if (!atomic_load_explicit(&region->evacuation_failed, memory_order_relaxed))
             continue;
-        region_make_old(collector->heap, region);
+        (collector->plan->on_failure.retains_regions ? region_retain
+                                                     : region_make_old)(collector->heap, region);
+        atomic_init(&region->failed_bytes, 0);
         pointer_list_push(&collector->failed_regions, region);
         totals[METRIC_FAILED_REGIONS]++;
     }

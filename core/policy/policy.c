@@ -33,14 +33,17 @@ bool policy_init(struct policy *policy, const struct policy_config *config)
         .config = *config,
         .refinement_target = first_refinement_target(config),
         .candidates.regions = calloc(config->max_regions, sizeof(struct old_region)),
+        .retained.regions = calloc(config->max_regions, sizeof(struct retained_region)),
     };
-    return analytics_init(&policy->analytics, &policy->config) && policy->candidates.regions;
+    return analytics_init(&policy->analytics, &policy->config) && policy->candidates.regions &&
+           policy->retained.regions;
 }
 
 void policy_release(struct policy *policy)
 {
     analytics_release(&policy->analytics);
     free(policy->candidates.regions);
+    free(policy->retained.regions);
 }
 
 /* A forecast that uses the heap's present card counts. */
@@ -122,6 +125,32 @@ double policy_delay_ns(const struct policy *policy, enum pause_kind kind, double
     return mmu_delay_ns(&policy->mmu, &policy->config, now_ns, ns);
 }
 
+static void choose_candidates(struct policy *policy, const struct forecast *forecast)
+{
+    const struct policy_config *config = &policy->config;
+    struct pause_choice *choice = &policy->choice;
+    double time_left_ns = fdim(config->goal_ns, choice->predicted_ns);
+    choice->old = candidates_choose(&policy->candidates, forecast, time_left_ns);
+    choice->predicted_ns += choice->old.initial_ns;
+    policy_trace(config,
+                 "old regions: %zu initial for %.2f ms and %zu optional, as %s (least %zu, %.2f ms "
+                 "left by the young)",
+                 choice->old.initial, MS(choice->old.initial_ns), choice->old.optional,
+                 choice->old.reason, policy->candidates.least_per_pause, MS(time_left_ns));
+}
+
+static void choose_retained(struct policy *policy, const struct forecast *forecast)
+{
+    struct pause_choice *choice = &policy->choice;
+    choice->retained = retained_choose(&policy->retained, forecast,
+                                       fdim(policy->config.goal_ns, choice->predicted_ns));
+    choice->predicted_ns += choice->retained.ns;
+    policy_trace(&policy->config,
+                 "retained regions: %zu of %zu for %.2f ms, and %zu dropped as still pinned",
+                 choice->retained.taken, policy->retained.count, MS(choice->retained.ns),
+                 choice->retained.dropped);
+}
+
 const struct pause_choice *policy_choose_pause(struct policy *policy, const struct heap_facts *heap)
 {
     const struct policy_config *config = &policy->config;
@@ -139,17 +168,10 @@ const struct pause_choice *policy_choose_pause(struct policy *policy, const stru
     policy_trace(
         config, "tenuring: at age %u, with at most %u survivor regions for a young target of %u",
         choice->tenuring.threshold, choice->tenuring.max_survivor_regions, policy->young.regions);
-    if (choice->kind != PAUSE_MIXED)
-        return choice;
-
-    double time_left_ns = fdim(config->goal_ns, choice->predicted_ns);
-    choice->old = candidates_choose(&policy->candidates, &forecast, time_left_ns);
-    choice->predicted_ns += choice->old.initial_ns;
-    policy_trace(config,
-                 "old regions: %zu initial for %.2f ms and %zu optional, as %s (least %zu, %.2f ms "
-                 "left by the young)",
-                 choice->old.initial, MS(choice->old.initial_ns), choice->old.optional,
-                 choice->old.reason, policy->candidates.least_per_pause, MS(time_left_ns));
+    if (choice->kind == PAUSE_MIXED)
+        choose_candidates(policy, &forecast);
+    if (policy->retained.count > 0)
+        choose_retained(policy, &forecast);
     return choice;
 }
 
@@ -229,6 +251,7 @@ void policy_learn(struct policy *policy, const struct heap_facts *before,
     for (size_t i = 0;
          i < policy->choice.old.initial + record_or_zero(record, METRIC_OPTIONAL_REGIONS); i++)
         old_cards += policy->candidates.regions[policy->candidates.next + i].cards;
+    old_cards += policy->choice.retained.cards;
     analytics_learn(&policy->analytics, before, old_cards, record, policy->mutator_ns_since_pause);
     if (record->kind != PAUSE_MIXED) /* most of what a mixed pause promotes was old already */
         learn_old_allocation(policy, before, record);
@@ -273,7 +296,7 @@ void policy_note_pause(struct policy *policy, const struct heap_facts *after,
         decide_on_mixed_pauses(policy, after->capacity_regions, PHASE_LAST_YOUNG);
     } else {
         policy->phase = PHASE_YOUNG;
-        policy->candidates.next = policy->candidates.count = 0;
+        policy->candidates.next = policy->candidates.count = policy->retained.count = 0;
         memset(policy->age_bytes, 0, sizeof policy->age_bytes);
     }
     note_time(policy, record, end_ns);

@@ -14,6 +14,7 @@
 #include "policy/heap_sizing.h"
 #include "policy/ihop.h"
 #include "policy/mmu.h"
+#include "policy/retained.h"
 #include "policy/young_sizing.h"
 
 enum policy_phase {
@@ -27,6 +28,7 @@ enum policy_phase {
 struct pause_choice {
     enum pause_kind kind;
     struct tenuring tenuring;
+    struct retained_choice retained;
     struct old_choice old; /* the candidates from `next` on */
     double predicted_ns;
 };
@@ -50,6 +52,7 @@ struct policy {
     double mutator_ns_since_pause;
     double mutator_ns_since_start; /* since concurrent start; NaN after the first mixed pause */
     struct candidates candidates;
+    struct retained retained;
 
     struct pause_choice choice; /* for the running pause */
 };

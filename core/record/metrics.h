@@ -117,6 +117,9 @@
     X(REGIONS_FREED, "regions_freed", TOTAL, 0, NULL, "collected regions that were freed") \
     X(FAILED_REGIONS, "failed_regions", TOTAL, 0, NULL, "and those that became old instead") \
     X(PINNED_REGIONS, "pinned_regions", TOTAL, 0, NULL, "the failed regions that were pinned") \
+    X(RETAINED_REGIONS, "retained_regions", TOTAL, 0, NULL, "failed regions that the policy made candidates at once") \
+    X(RETAINED_REGIONS_COLLECTED, "retained_regions_collected", TOTAL, 0, NULL, "such regions of earlier pauses in the collection set") \
+    X(RETAINED_REGIONS_DROPPED, "retained_regions_dropped", TOTAL, 0, NULL, "and those given up, as they stayed pinned") \
     X(OPTIONAL_INCREMENTS, "optional_increments", TOTAL, 0, NULL, "increments after the initial one") \
     X(OPTIONAL_REGIONS, "optional_regions", TOTAL, 0, NULL, "optional regions that they collected")
 /* clang-format on */

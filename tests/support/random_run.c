@@ -220,15 +220,19 @@ static struct plan random_plan(struct run *run, struct region **chosen)
         .redirty = one_in(run, 2) ? REDIRTY_SERIAL : REDIRTY_PARALLEL,
         .fail_rate = one_in(run, 5) ? pow(10, -(double)below(run, 5)) : 0,
         .fail_seed = random_next(&run->random),
-        .on_failure = {.forwards_by_bit = one_in(run, 2), .cleans_up_in_chunks = one_in(run, 2)},
+        .on_failure = {.forwards_by_bit = one_in(run, 2),
+                       .cleans_up_in_chunks = one_in(run, 2),
+                       .retains_regions = one_in(run, 2)},
     };
-    if (heap->marking_phase != MARKING_IDLE || one_in(run, 3))
+    if (one_in(run, 3))
         return plan;
 
     /* Regions that an earlier plan left behind rely on the remembered sets kept up since. */
     size_t count = 0;
     for (size_t i = 0; i < heap->region_count; i++) {
         struct region *region = &heap->regions[i];
+        if (heap->marking_phase != MARKING_IDLE && !region->is_retained)
+            continue;
         if (region->kind == REGION_OLD && !summary_of(heap, region)->tracked && one_in(run, 6))
             heap_track_regions(heap, &region, 1);
         if (region->kind == REGION_OLD && summary_of(heap, region)->tracked && !one_in(run, 4))

@@ -5,6 +5,7 @@
  */
 #include "engine/copy_forward/parts.h"
 
+#include "engine/references.h"
 #include "engine/self_forwarding.h"
 #include "heap/cards.h"
 
@@ -20,6 +21,8 @@ void mark_in_place(struct worker *worker, struct slot *slot, struct object *obje
         pointer_list_push(&worker->staying, slot);
         pointer_list_push(&worker->staying, object);
     }
+    if (worker->state->on_failure.retains_regions && slot_needs_cards(&worker->state->view, slot))
+        log_card(worker->state, slot);
     if (!set_marked_shared(worker->state->heap, object))
         return;
     count_failed_object(worker->state, object);
