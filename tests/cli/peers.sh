@@ -67,6 +67,18 @@ test_a_release_sets_both_layouts_and_another_jvm_is_named() {
         and all((.[0].summary.time_over_real_g1.median * .[1].samples[0].pause_ns / .[0].samples[0].pause_ns - 1 | fabs) < 1e-4)'
 }
 
+test_of_two_jvms_our_case_meets_that_of_its_release() {
+    cat >older <<'END'
+#!/bin/bash
+[[ $* = *-version ]] && exec echo "    java.specification.version = 14"
+exec java "$@"
+END
+    chmod +x older
+    expect 0 evacbench run jvm --java java,./older --jdk 14 --live 8M --shape tree --engine g1 --collector g1 "${ONCE[@]}"
+    holds r.json '.cases | .[0].best_jvm.compressed.java == "./older"
+        and .[0].summary.real_g1_pause_ns.median == .[2].samples[0].pause_ns'
+}
+
 test_a_jvm_that_copies_other_bytes_is_warned_of() {
     cat >padded <<'END'
 #!/bin/bash

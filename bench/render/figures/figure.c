@@ -57,6 +57,7 @@ static void plot_case(struct chart *chart, const struct figure *figure,
 /*
  * A study changes one thing from the defaults, so its cases are named by that alone. A parameter
  * that only studies vary is given its default value here, which describe_case() then leaves out.
+ * The workers and the layout are always named.
  */
 struct params naming_parameters(const struct cases *cases)
 {
@@ -67,7 +68,7 @@ struct params naming_parameters(const struct cases *cases)
     struct params naming = varying_parameters(cases), swept = varying_parameters(&plain);
     FOR_EACH (param, naming)
         if (plain.count > 0 && !has_param(&swept, param->parameter) &&
-            param->parameter != &workers_parameter)
+            param->parameter != &workers_parameter && param->parameter != &layout_parameter)
             param->value = param_value(&plain.items[0]->params, param->parameter);
     return naming;
 }
