@@ -109,12 +109,13 @@ static void a_compact_header_holds_22_bits_of_class(void **state)
     struct rig rig = rig_open((struct rig_config){.heap.layout = LAYOUT_COMPACT});
     struct evac_error error;
     uint32_t last = (1 << 22) - 1;
-    assert_succeeds(heap_check_class_room(rig.heap, last - rig.node_class, &error), error);
+    assert_succeeds(check_class_count(LAYOUT_COMPACT, last + 1, &error), error);
     while (rig.heap->class_count <= last)
         assert_has_memory(heap_define_instance_class(rig.heap, 1, 0));
     assert_int_equal(heap_define_instance_class(rig.heap, 1, 0), 0);
-    assert_false(heap_check_class_room(rig.heap, 1, &error));
-    assert_contains(error.message, "too many classes: a compact header");
+    assert_succeeds(check_class_count(LAYOUT_COMPRESSED, last + 2, &error), error);
+    assert_false(check_class_count(LAYOUT_COMPACT, last + 2, &error));
+    assert_contains(error.message, "4194305 classes are too many for a compact header");
 
     rig_old_node(&rig, NULL, NULL); /* dead, so that what follows it slides */
     struct object *object = rig_new(&rig, last, 0);

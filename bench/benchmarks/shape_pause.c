@@ -15,7 +15,10 @@ bool resolve_shape(struct params *params, struct evac_error *error)
     if (path)
         DROP_PARAMS(params, &shape_parameter);
     drop_unused_shape_parameters(params);
-    return !path || load_dump_shape(path, error);
+    if (!path)
+        return true;
+    const struct dump_shape *dump = load_dump_shape(path, error);
+    return dump && check_dump_classes(dump, layout_of(params).kind, error);
 }
 
 const struct shape *shape_to_build(const struct params *params)

@@ -61,8 +61,14 @@ const struct dump_shape *load_dump_shape(const char *path, struct evac_error *er
     return loaded_path ? &loaded : NULL;
 }
 
-/* Returns the index of the first class. A heap keeps them across resets, so each is defined once.
- */
+bool check_dump_classes(const struct dump_shape *shape, enum layout_kind layout,
+                        struct evac_error *error)
+{
+    size_t most_own = CLASS_WORD_FILLER + 1 + offsetof(struct classes, end) / sizeof(uint32_t);
+    return check_class_count(layout, most_own + shape->dump.classes.count, error);
+}
+
+/* Returns the first class's index. A heap keeps them across resets, so each is defined once. */
 static uint32_t define_dump_classes(struct heap *heap, const struct builder *builder)
 {
     uint32_t first = builder->classes.end;

@@ -17,6 +17,10 @@ struct dump_shape {
 /* NULL if it cannot be read. It stays in memory until another path is asked for. */
 const struct dump_shape *load_dump_shape(const char *path, struct evac_error *error);
 
+/* Checks that the layout's headers have room for the dump's classes, beside every heap's own. */
+bool check_dump_classes(const struct dump_shape *shape, enum layout_kind layout,
+                        struct evac_error *error);
+
 /* Builds the dump that was loaded last, whatever `live` is. It adds the roots itself. */
 extern const struct shape heap_dump_shape;
 

@@ -262,24 +262,23 @@ void heap_destroy(struct heap *heap)
     free(heap);
 }
 
-static size_t class_room(const struct heap *heap)
+static size_t class_limit(enum layout_kind layout)
 {
-    uint32_t limit = heap->view.layout.kind == LAYOUT_COMPACT ? COMPACT_CLASS_LIMIT : INT32_MAX;
-    return limit - heap->class_count;
+    return layout == LAYOUT_COMPACT ? COMPACT_CLASS_LIMIT : INT32_MAX;
 }
 
-bool heap_check_class_room(const struct heap *heap, size_t classes, struct evac_error *error)
+bool check_class_count(enum layout_kind layout, size_t classes, struct evac_error *error)
 {
-    return classes <= class_room(heap) ||
-           FAIL(error, "too many classes: %s header has room for %zu more, not %zu",
-                heap->view.layout.kind == LAYOUT_COMPACT ? "a compact" : "the", class_room(heap),
-                classes);
+    return classes <= class_limit(layout) ||
+           FAIL(error, "%zu classes are too many for %s header, which can tell %zu apart", classes,
+                layout == LAYOUT_COMPACT ? "a compact" : "an object's", class_limit(layout));
 }
 
 uint32_t heap_define_instance_class(struct heap *heap, uint32_t slots, uint32_t primitive_bytes)
 {
     struct layout layout = heap->view.layout;
-    if (class_room(heap) == 0 || instance_bytes(layout, slots, primitive_bytes) > UINT32_MAX)
+    if (heap->class_count == class_limit(layout.kind) ||
+        instance_bytes(layout, slots, primitive_bytes) > UINT32_MAX)
         return 0;
     if (heap->class_count == heap->class_capacity) {
         struct object_class *classes =

@@ -186,12 +186,12 @@ void heap_reset(struct heap *heap);
 /* Ends a marking cycle at any stage: clears the bitmap and resets every region's TAMS. */
 void heap_forget_marks(struct heap *heap);
 
-/* False, with the reason, if the headers cannot tell so many further classes apart. */
-bool heap_check_class_room(const struct heap *heap, size_t classes, struct evac_error *error);
+/* Checks that a header can tell so many classes apart, the built-in ones included. */
+bool check_class_count(enum layout_kind layout, size_t classes, struct evac_error *error);
 
 /*
  * A class of instances, sized as instance_bytes(). Returns its index, or 0 if an instance would
- * take 4 GiB, memory has run out or heap_check_class_room() refuses.
+ * take 4 GiB, memory has run out or check_class_count() refuses.
  */
 uint32_t heap_define_instance_class(struct heap *heap, uint32_t slots, uint32_t primitive_bytes);
 
