@@ -1,5 +1,7 @@
 #include "model/common_parameters.h"
 
+#include "heap/heap.h"
+
 /* The counts at which a compact pool has just filled a cache, a node, a package or all cores. */
 static void add_boundaries(const struct machine *machine, struct values *values)
 {
@@ -139,7 +141,7 @@ bool wants_huge_pages(const struct params *params)
 }
 
 DEFINE_PARAMETER(region_size, "region size, a power of two", .unit = UNIT_BYTES, .min = MIB,
-                 .max = 32 * MIB);
+                 .max = MAX_REGION_BYTES);
 
 static const struct name layout_names[] = {
     [LAYOUT_WIDE] = {"wide", "8-byte references and 12-byte headers, as in heaps over 32 GiB"},

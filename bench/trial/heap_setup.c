@@ -115,7 +115,8 @@ bool resolve_heap(struct params *params, struct heap_demand demand, const struct
 {
     uint64_t region = param_count(params, &region_size_parameter);
     if (!is_power_of_two(region))
-        return FAIL(error, "--region-size must be 1M, 2M, 4M, 8M, 16M or 32M");
+        return FAIL(error,
+                    "--region-size must be a power of two: 1M, 2M, 4M and so on, up to 512M");
     if (engine_of(params) && !resolve_collector(params, error))
         return false;
 

@@ -58,6 +58,9 @@ test_a_thin_log_gives_its_pauses_and_the_flags_to_add() {
     holds r.json '.cases[0].scores | .used.median_error == null and .copied.median_error == 0'
     expect 0 evacbench replay headless.log --region-size 2M -o r.json
     holds r.json '.cases[0].scores.used.median_error > 0.9'
+    expect 0 evacbench replay headless.log --region-size 512M -o large.json
+    holds large.json "([.cases[0].samples[].eager_reclaimed_bytes] | add)
+        == 256 * $(jq '[.cases[0].samples[].eager_reclaimed_bytes] | add' r.json)"
 }
 
 test_coarse_times_get_a_warning_and_no_ranking() {

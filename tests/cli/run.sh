@@ -19,6 +19,7 @@ test_bad_usage_is_refused_by_name() {
     refused "--shape applies to none" run termination --shape tree
     refused "--reclaim-ratio applies to none" run cost-model --workload steady --reclaim-ratio 2
     refused "1M, 2M, 4M" run copy --region-size 3M
+    refused "1M to 512M" run copy --region-size 1G
     refused "half a region" run copy --plab-size 4M
     refused "cannot hold" run copy --live 64M --heap 32M
     refused "names no node" run copy --memory bind:999
