@@ -6,6 +6,7 @@
 struct parameter victim_parameter = {.key = "victim"};
 struct parameter array_tasks_parameter = {.key = "array_tasks"};
 struct parameter plab_growth_parameter = {.key = "plab_growth"};
+struct parameter class_metadata_parameter = {.key = "class_metadata"};
 struct parameter scan_order_parameter = {.key = "scan_order"};
 struct parameter marked_share_parameter = {.key = "marked_share"};
 struct parameter kept_regions_parameter = {.key = "kept_regions"};
@@ -13,9 +14,9 @@ struct parameter cache_limit_parameter = {.key = "cache_limit"};
 struct parameter packet_limit_parameter = {.key = "packet_limit"};
 
 static struct parameter *const named_options[] = {
-    &victim_parameter,      &array_tasks_parameter,  &plab_growth_parameter,
-    &scan_order_parameter,  &marked_share_parameter, &kept_regions_parameter,
-    &cache_limit_parameter, &packet_limit_parameter,
+    &victim_parameter,         &array_tasks_parameter, &plab_growth_parameter,
+    &class_metadata_parameter, &scan_order_parameter,  &marked_share_parameter,
+    &kept_regions_parameter,   &cache_limit_parameter, &packet_limit_parameter,
 };
 
 struct engine_option {

@@ -13,8 +13,8 @@ extern const struct parameter engine_parameter, without_parameter, terminator_pa
 
 /* The options that code in bench names. They hold only a key until start-up completes them. */
 extern struct parameter victim_parameter, array_tasks_parameter, plab_growth_parameter,
-    scan_order_parameter, marked_share_parameter, kept_regions_parameter, cache_limit_parameter,
-    packet_limit_parameter;
+    class_metadata_parameter, scan_order_parameter, marked_share_parameter, kept_regions_parameter,
+    cache_limit_parameter, packet_limit_parameter;
 
 /* Once, at start-up. Fails if an engine's row is faulty, such as by taking a name that is in use.
  */

@@ -14,7 +14,8 @@ static const struct history {
 } histories[] = {
     {&layout_parameter, {{14, "compressed"}, {27, "compact"}}},
 
-    {&array_tasks_parameter, {{14, "single"}, {17, "fan-out"}}},
+    {&array_tasks_parameter, {{14, "single"}, {17, "fan-out"}, {25, "splitter"}}},
+    {&class_metadata_parameter, {{14, "hotspot"}}},
 
     {&plab_growth_parameter, {{14, "none"}, {21, "boost"}}},
 

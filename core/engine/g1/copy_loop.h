@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/g1/array_tasks.h"
+#include "engine/g1/klass.h"
 #include "engine/thread_state.h"
 
 enum { COUNT_ARRAY_CHUNKS, COUNT_OVERFLOWED_TASKS };
@@ -9,6 +10,7 @@ enum { COUNT_ARRAY_CHUNKS, COUNT_OVERFLOWED_TASKS };
 struct g1_worker {
     CACHE_ALIGNED struct thread_state *state;
     struct task_queue *queue;
+    struct klass_encoding klasses; /* its `base` is NULL if classes come from the flat table */
     struct array_tasks arrays;
 };
 

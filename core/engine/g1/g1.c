@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 /* Options that select the behaviour of other JDK releases. */
-enum { SETTING_VICTIM, SETTING_ARRAY_TASKS, SETTING_PLAB_GROWTH };
+enum { SETTING_VICTIM, SETTING_ARRAY_TASKS, SETTING_PLAB_GROWTH, SETTING_CLASS_METADATA };
 enum { REFILLS_PER_BOOST = 8 };
 
 struct g1 {
@@ -17,6 +17,8 @@ struct g1 {
     struct terminator *terminator;
     size_t fixed_lab_bytes;
     bool boosts_labs;
+    bool uses_klasses;
+    struct class_space class_space;
     struct plab_sizing sizing[SPACE_COUNT];
     struct g1_worker workers[];
 };
@@ -44,6 +46,11 @@ static void begin(struct engine *engine, struct thread_state *state)
     struct g1_worker *worker = &g1->workers[state->worker];
     worker->state = state;
     worker->queue->overflowed = 0;
+    array_state_arena_reset(&worker->arrays.states);
+    if (g1->uses_klasses) {
+        worker->klasses = class_space_update(&g1->class_space, state->heap);
+        state->lost_tasks |= !worker->klasses.base; /* so that the pause reports it */
+    }
     state->labs.growth_limit = g1->boosts_labs ? state->heap->region_bytes / 2 : 0;
     state->labs.refills_per_growth = REFILLS_PER_BOOST;
     for (enum space space = 0; space < SPACE_COUNT; space++)
@@ -70,8 +77,11 @@ static void adapt(struct engine *engine, const struct lab_stats totals[SPACE_COU
 static size_t memory_bytes(const struct engine *engine)
 {
     const struct g1 *g1 = (const struct g1 *)engine;
-    return sizeof *g1 + g1->queues->count * sizeof g1->workers[0] +
-           queue_set_memory_bytes(g1->queues);
+    size_t bytes = sizeof *g1 + queue_set_memory_bytes(g1->queues) +
+                   g1->class_space.count * sizeof(struct klass);
+    for (unsigned i = 0; i < g1->queues->count; i++)
+        bytes += sizeof g1->workers[i] + g1->workers[i].arrays.states.bytes;
+    return bytes;
 }
 
 static void destroy(struct engine *engine)
@@ -79,6 +89,9 @@ static void destroy(struct engine *engine)
     struct g1 *g1 = (struct g1 *)engine;
     if (g1->terminator)
         g1->terminator->type->destroy(g1->terminator);
+    for (unsigned i = 0; g1->queues && i < g1->queues->count; i++)
+        array_state_arena_release(&g1->workers[i].arrays.states);
+    class_space_release(&g1->class_space);
     queue_set_destroy(g1->queues);
     free(g1);
 }
@@ -88,6 +101,8 @@ static struct engine *create(const struct pool *pool, const struct engine_option
     struct g1 *g1 = memory_allocate_aligned(sizeof *g1 + pool->size * sizeof g1->workers[0]);
     if (!g1)
         return NULL;
+    class_space_init(&g1->class_space);
+    g1->uses_klasses = options->settings[SETTING_CLASS_METADATA] > 0;
     g1->fixed_lab_bytes = options->lab_bytes;
     g1->boosts_labs = options->settings[SETTING_PLAB_GROWTH] > 0 && options->lab_bytes == 0;
     for (enum space space = 0; space < SPACE_COUNT; space++)
@@ -120,14 +135,23 @@ static const struct engine_term victim_choices[] = {
 };
 
 static const struct engine_term array_task_choices[] = {
-    {"single", "one at a time"},
-    {"fan-out", "up to one for each worker, as from JDK 16 (JDK-8253237)"},
+    [ARRAY_SINGLE] = {"single", "one at a time"},
+    [ARRAY_FAN_OUT] = {"fan-out", "up to one for each worker, as from JDK 16 (JDK-8253237)"},
+    [ARRAY_STATE] = {"state", "the same, sharing a counted state, as in JDK 24 (JDK-8337709)"},
+    [ARRAY_SPLITTER] =
+        {"splitter", "the same, dropping the state before the scan, as from JDK 25 (JDK-8345732)"},
     {0},
 };
 
 static const struct engine_term plab_growth_choices[] = {
     {"none", "a size holds for the whole pause"},
     {"boost", "it doubles after every eighth refill, as from JDK 20 (JDK-8288966)"},
+    {0},
+};
+
+static const struct engine_term class_metadata_choices[] = {
+    {"flat", "one table row gives a size and a slot count"},
+    {"hotspot", "a decoded class pointer, a layout helper, a call by kind and reference maps"},
     {0},
 };
 
@@ -150,6 +174,9 @@ const struct engine_type g1_engine = {
             [SETTING_PLAB_GROWTH] = {"plab_growth",
                                      "how adaptive PLABs grow within a pause (auto: none)",
                                      plab_growth_choices},
+            [SETTING_CLASS_METADATA] = {"class_metadata",
+                                        "how an object's size and slots are found (auto: flat)",
+                                        class_metadata_choices},
         },
     .create = create,
     .memory_bytes = memory_bytes,
