@@ -66,7 +66,7 @@ static void the_first_pause_is_forecast_as_real_jvms_do(void **state)
     struct scene *scene = scene_with(config);
     assert_near(forecast_base_ns(&scene->forecast) / MS, 10.00, 0.005);
     assert_near(forecast_eden_ns(&scene->forecast, 1) / MS, 12.98, 0.005);
-    config.rules = RULES_JDK_14;
+    config.rules = RULES_JDK_17;
     scene = scene_with(config);
     assert_near(forecast_base_ns(&scene->forecast) / MS, 10.00, 0.005);
     assert_near(forecast_eden_ns(&scene->forecast, 1) / MS, 50.73, 0.005);
@@ -121,16 +121,44 @@ static void a_pause_is_split_into_its_rates(void **state)
     assert_near(analytics_young_cards(analytics), 400 + 0.3 * 400, 1e-9);
     assert_near(analytics_copy_ns(analytics, (struct copy_work){.bytes = 1000}, false), 6000, 1e-6);
 
-    /* 100 ns to merge each of 1100 cards; 2 us to scan the 100 pending and 85% of the rest. */
+    /* 100 ns to merge each of 1100 cards; 2 us to scan the 100 pending and half of the rest. */
     scene->forecast.pending_cards = 100;
     scene->forecast.young_cards = 1000;
-    assert_near(forecast_base_ns(&scene->forecast) / MS, 4.1 + 0.11 + 1.9, 1e-9);
+    assert_near(forecast_base_ns(&scene->forecast) / MS, 4.1 + 0.11 + 1.2, 1e-9);
 
     record.evacuation_failed = true;
     record.values[METRIC_OBJECT_COPY_NS] *= 100;
     analytics_learn(analytics, &scene->heap, 0, &record, 8 * MS);
     assert_near(analytics_copy_ns(analytics, (struct copy_work){.bytes = 1000}, false), 6000, 1e-6);
     assert_int_equal(analytics->allocation_rate.count, 1);
+}
+
+static void only_jdk_25_drops_the_seed_of_the_scan_ratio(void **state)
+{
+    for (enum policy_rules rules = RULES_JDK_14; rules <= RULES_JDK_25; rules++) {
+        struct policy_config config = plain_config();
+        config.rules = rules;
+        struct scene *scene = scene_with(config);
+        struct analytics *analytics = &scene->policy.analytics;
+        assert_near(analytics_scanned_share(analytics, false), 1, 0);
+        scene->heap.young_cards = 400;
+        struct pause_record record = pause_of(PAUSE_YOUNG);
+        record.values[METRIC_REMEMBERED_CARDS] = 100;
+        analytics_learn(analytics, &scene->heap, 0, &record, MS);
+        assert_near(analytics_scanned_share(analytics, false),
+                    rules == RULES_JDK_25 ? 0.25 : 1 + 0.3 * (0.25 - 1), 1e-9);
+    }
+}
+
+static void pending_cards_are_charged_for_their_scan_from_jdk_21(void **state)
+{
+    for (enum policy_rules rules = RULES_JDK_14; rules <= RULES_JDK_25; rules++) {
+        struct policy_config config = plain_config();
+        config.rules = rules;
+        struct scene *scene = scene_with(config);
+        scene->forecast.pending_cards = 100; /* at the seed's 10 us each */
+        assert_near(forecast_base_ns(&scene->forecast) / MS, rules >= RULES_JDK_21 ? 6 : 5, 1e-9);
+    }
 }
 
 static void marking_has_its_own_copy_cost_from_its_third_pause(void **state)
@@ -309,6 +337,8 @@ static void old_regions_are_taken_while_time_is_left(void **state)
     assert_int_equal(candidates_grant(candidates->regions, 16, &scene->forecast, 4 * MS), 3);
     assert_int_equal(candidates_grant(candidates->regions, 16, &scene->forecast, 21 * MS), 0);
 
+    config->rules = RULES_JDK_17;
+    assert_choice(scene, 1000, 16, 0);
     config->rules = RULES_JDK_14; /* eleven hold under 5% of 200 regions */
     assert_choice(scene, 1000, 5, 0);
     candidates->next = 4;
@@ -435,6 +465,8 @@ int main(void)
         cmocka_unit_test(the_first_pause_is_forecast_as_real_jvms_do),
         cmocka_unit_test(survival_is_learnt_by_region_age),
         cmocka_unit_test(a_pause_is_split_into_its_rates),
+        cmocka_unit_test(only_jdk_25_drops_the_seed_of_the_scan_ratio),
+        cmocka_unit_test(pending_cards_are_charged_for_their_scan_from_jdk_21),
         cmocka_unit_test(marking_has_its_own_copy_cost_from_its_third_pause),
         cmocka_unit_test(pause_ratios_cover_the_last_ten),
         cmocka_unit_test(eden_is_the_largest_that_fits),

@@ -15,7 +15,10 @@ static DEFINE_NAMES(model_name_at, cost_model_at);
 
 static const struct name rule_names[] = {
     [RULES_JDK_14] = {"jdk-14", "seeds fade slowly, and eden is priced one region too large"},
-    [RULES_JDK_25] = {"jdk-25", "with those mended, and pending cards charged for their scan"},
+    [RULES_JDK_17] = {"jdk-17", "also, a mixed pause goes on when little is left to free"},
+    [RULES_JDK_21] = {"jdk-21", "also, pending cards are charged for their scan"},
+    [RULES_JDK_25] = {"jdk-25",
+                      "also, three seeds go at the first sample, and eden is priced right"},
     {0},
 };
 
@@ -41,7 +44,9 @@ static const struct name verify_names[] = {
 DEFINE_PARAMETER(model,
                  "the cost model that the policy uses, or the only one to score (auto: score all)",
                  .choices = {.name_at = model_name_at}, .has_auto = true);
-DEFINE_PARAMETER(confidence, "G1ConfidencePercent: the safety margin, in hundredths of a deviation",
+DEFINE_PARAMETER(confidence,
+                 "the safety margin, in hundredths of a deviation: G1ConfidencePercent up to JDK "
+                 "21. JDK 25's flag runs the other way, and is 100 less this",
                  .max = 1000);
 DEFINE_PARAMETER(
     pause_goal,
@@ -98,6 +103,14 @@ static void write_decision(void *context, const char *decision)
     fprintf(run->fixture->trial->decisions, "[%.3fs] %s\n", seconds, decision);
 }
 
+/* For a benchmark that has no say in a parameter: the choice of its --jdk, or else `usual`. */
+static size_t choice_by_release(const struct params *params, const struct parameter *parameter,
+                                const char *usual)
+{
+    const char *choice = release_choice(params, parameter);
+    return choice_index(parameter->choices, choice ? choice : usual);
+}
+
 static struct policy_config config_for(struct policy_run *run, uint64_t fixed_eden_bytes)
 {
     const struct trial *trial = run->fixture->trial;
@@ -105,10 +118,14 @@ static struct policy_config config_for(struct policy_run *run, uint64_t fixed_ed
     /* Without a goal the models are only scored, so the pauses must not depend on --model. */
     bool has_goal = has_param(params, &pause_goal_parameter);
     double goal_ns = has_goal ? param_number(params, &pause_goal_parameter) : 200.0 * NS_PER_MS;
+    size_t model = has_goal ? param_choice(params, &model_parameter)
+                            : choice_by_release(params, &model_parameter, copied_model.name);
+    size_t rules = has_param(params, &rules_parameter)
+                       ? param_choice(params, &rules_parameter)
+                       : choice_by_release(params, &rules_parameter, rule_names[RULES_JDK_14].name);
     return (struct policy_config){
-        .model = has_goal ? cost_model_at(param_choice(params, &model_parameter)) : &copied_model,
-        .rules =
-            param_choice(params, &rules_parameter) == RULES_JDK_25 ? RULES_JDK_25 : RULES_JDK_14,
+        .model = cost_model_at(model),
+        .rules = (enum policy_rules)rules,
         .goal_ns = goal_ns,
         .interval_ns = has_param(params, &pause_interval_parameter)
                            ? param_number(params, &pause_interval_parameter)

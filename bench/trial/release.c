@@ -19,8 +19,8 @@ static const struct history {
 
     {&plab_growth_parameter, {{14, "none"}, {21, "boost"}}},
 
-    {&rules_parameter, {{14, "jdk-14"}, {25, "jdk-25"}}},
-    {&model_parameter, {{14, "copied"}}},
+    {&rules_parameter, {{14, "jdk-14"}, {17, "jdk-17"}, {21, "jdk-21"}, {25, "jdk-25"}}},
+    {&model_parameter, {{14, "copied"}, {21, "copied-split"}}},
 };
 
 const char *release_choice(const struct params *params, const struct parameter *parameter)

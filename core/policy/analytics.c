@@ -13,6 +13,9 @@ enum { LEAST_CARDS = 10 };
 /* Until there are enough samples from during marking, copying then is assumed this much slower. */
 #define MARKING_SURCHARGE 1.1
 
+/* At first, no remembered card is taken to be a duplicate. */
+#define SEED_SCANNED_SHARE 1.0
+
 /* G1's seed costs in nanoseconds, for 1, 2-3, 4-5, 6-7, and 8 or more workers. */
 static const struct seeds {
     double per_byte;
@@ -29,12 +32,13 @@ static const struct seeds *seeds_for(const struct policy_config *config)
     return &seed_table[min_size(config->workers / 2, COUNT_OF(seed_table) - 1)];
 }
 
-/* JDK 14 adds a seed as an ordinary first sample, so it is predicted double and fades slowly. */
+/* Up to JDK 21 a seed is an ordinary first sample, so it is predicted double and fades slowly. */
 static void add_seed_samples(struct analytics *analytics)
 {
     const struct policy_config *config = analytics->config;
     sequence_add(&analytics->scan_ns_per_card.young, seeds_for(config)->per_card);
     analytics->has_card_cost = true;
+    sequence_add(&analytics->scanned_share.young, SEED_SCANNED_SHARE);
     if (config->model->counts_objects)
         return;
     struct pause_record one_byte = {0};
@@ -58,13 +62,12 @@ bool analytics_init(struct analytics *analytics, const struct policy_config *con
         !survival_init(&analytics->survivors, config->max_regions))
         return false;
     sequence_add(&analytics->young_cards_excess, 0);
-    sequence_add(&analytics->scanned_share.young, 1);
     sequence_add(&analytics->ns_per_young_region, seeds_for(config)->per_young_region);
     sequence_add(&analytics->ns_per_old_region, seeds_for(config)->per_old_region);
     sequence_add(&analytics->constant_ns, 5.0 * NS_PER_MS);
     sequence_add(&analytics->remark_ns, 0.05 * NS_PER_MS);
     sequence_add(&analytics->cleanup_ns, 0.2 * NS_PER_MS);
-    if (config->rules == RULES_JDK_14)
+    if (config->rules < RULES_JDK_25)
         add_seed_samples(analytics);
     return true;
 }
@@ -165,7 +168,7 @@ static void learn_other_costs(struct analytics *analytics, const struct heap_fac
     double in_terms = value(record, METRIC_EVACUATE_NS) +
                       value(record, METRIC_EVACUATE_OPTIONAL_NS) +
                       value(record, METRIC_FREE_COLLECTION_SET_NS);
-    if (analytics->config->rules != RULES_JDK_14)
+    if (analytics->config->rules >= RULES_JDK_21)
         in_terms += value(record, METRIC_MERGE_HEAP_ROOTS_NS) +
                     value(record, METRIC_MERGE_OPTIONAL_ROOTS_NS);
     sequence_add(&analytics->constant_ns, fdim(value(record, METRIC_PAUSE_NS), in_terms));
@@ -235,6 +238,13 @@ double analytics_young_cards(const struct analytics *analytics)
 {
     return analytics_predict(analytics, &analytics->young_cards) +
            analytics_predict(analytics, &analytics->young_cards_excess);
+}
+
+double analytics_scanned_share(const struct analytics *analytics, bool is_mixed)
+{
+    return analytics->scanned_share.young.count > 0
+               ? fmin(analytics_predict_split(analytics, &analytics->scanned_share, is_mixed), 1)
+               : SEED_SCANNED_SHARE;
 }
 
 double analytics_scan_ns_per_card(const struct analytics *analytics, bool is_mixed)

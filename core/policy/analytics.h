@@ -66,5 +66,6 @@ double analytics_predict(const struct analytics *analytics, const struct sequenc
 double analytics_predict_split(const struct analytics *analytics,
                                const struct split_sequence *sequence, bool is_mixed);
 double analytics_young_cards(const struct analytics *analytics);
+double analytics_scanned_share(const struct analytics *analytics, bool is_mixed);
 double analytics_scan_ns_per_card(const struct analytics *analytics, bool is_mixed);
 double analytics_copy_ns(const struct analytics *analytics, struct copy_work work, bool is_marking);

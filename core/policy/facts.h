@@ -6,12 +6,18 @@
 
 #include "policy/cost_model.h"
 
-/* Which release's policy to follow, where they differ. The cost model is a separate choice. */
+/*
+ * Which release's policy to follow, where they differ. Each keeps the changes of those before it.
+ * The cost model is a separate choice.
+ */
 enum policy_rules {
     RULES_JDK_14,
-    /* The first sample replaces the seed cost per byte or per card (JDK-8343189), eden's forecast
-     * has no extra region (JDK-8318713), and every card is charged for both merging and
-     * scanning. */
+    /* A mixed pause does not stop taking regions once little is left to free (JDK-8252658). */
+    RULES_JDK_17,
+    /* Every card is charged once for merging and once for scanning. */
+    RULES_JDK_21,
+    /* The first sample replaces the seed of the cost per byte, the cost per card and the scan ratio
+     * (JDK-8343189), and eden's forecast has no extra region (JDK-8318713). */
     RULES_JDK_25,
 };
 
@@ -22,7 +28,7 @@ struct policy_config {
     enum policy_rules rules;
     double goal_ns;     /* MaxGCPauseMillis */
     double interval_ns; /* GCPauseIntervalMillis */
-    double sigma;       /* G1ConfidencePercent / 100 */
+    double sigma;       /* the safety margin, in deviations */
     unsigned workers;
     unsigned max_tenuring;
     bool static_ihop;

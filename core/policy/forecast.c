@@ -14,10 +14,8 @@ static double cards_ns(const struct forecast *forecast, double pending, double r
 {
     const struct analytics *analytics = forecast->analytics;
     bool is_mixed = forecast->is_mixed;
-    double scanned =
-        remembered *
-        fmin(analytics_predict_split(analytics, &analytics->scanned_share, is_mixed), 1);
-    if (analytics->config->rules != RULES_JDK_14)
+    double scanned = remembered * analytics_scanned_share(analytics, is_mixed);
+    if (analytics->config->rules >= RULES_JDK_21)
         scanned += pending;
     return (pending + remembered) *
                analytics_predict_split(analytics, &analytics->merge_ns_per_card, is_mixed) +
@@ -48,7 +46,7 @@ struct copy_work forecast_eden_work(const struct forecast *forecast, uint32_t ed
     struct copy_work newest = full > 0 ? eden[full - 1].content : analytics->newest_region;
 
     double to_come = survival_of_youngest(&analytics->eden, eden_regions - full);
-    if (analytics->config->rules == RULES_JDK_14)
+    if (analytics->config->rules < RULES_JDK_25)
         to_come += survival_rate(&analytics->eden, eden_regions);
     struct copy_work work = work_plus(
         (struct copy_work){0}, to_come * analytics->config->region_bytes / newest.bytes, newest);
