@@ -42,6 +42,14 @@ static void conclude(const struct cases *cases)
                        (struct param){&engine_parameter, text_value(g1_engine.name)});
     summarise_speed_up(cases, pause, &speed_over_full_engine_metric,
                        (struct param){&without_parameter, AUTO_VALUE});
+    summarise_speed_over_wide(cases);
+}
+
+static void plot_if_layouts_vary(struct chart *chart, const struct plotted_case *plotted)
+{
+    if (has_param(plotted->varying, &layout_parameter))
+        chart_add(chart, plotted->position,
+                  case_estimate(plotted->one_case, plotted->figure->metric));
 }
 
 static const struct figure figures[] = {
@@ -54,6 +62,19 @@ static const struct figure figures[] = {
         .across = &shape_parameter,
         .series = &engine_parameter,
         .metric = &ns_per_object_metric,
+        .y = {"ns per object"},
+    },
+    {
+        .name = "copy-layouts",
+        .title = "Cost of copying, by layout",
+        .caption = "The whole pause, per object copied. Every layout has the same objects. Lower "
+                   "is better.",
+        .kind = CHART_BARS,
+        .columns = 1,
+        .across = &shape_parameter,
+        .series = &layout_parameter,
+        .metric = &ns_per_object_metric,
+        .plot = plot_if_layouts_vary,
         .y = {"ns per object"},
     },
     {
@@ -119,6 +140,7 @@ const struct benchmark copy_benchmark = {
             {&gb_per_second_metric, "GB/s"},
             {&speed_up_metric, "speed-up"},
             {&speed_over_g1_metric, "vs g1"},
+            {&speed_over_wide_metric, "vs wide"},
             {&speed_over_full_engine_metric, "vs all on"},
             {&waste_fraction_metric, "waste"},
             {&instructions_per_cycle_metric, "IPC"},

@@ -168,6 +168,7 @@ const struct benchmark copy_forward_benchmark = {
     .columns =
         (const struct column[]){
             {PAUSE_METRIC(PAUSE_NS), "pause"},
+            {&speed_over_wide_metric, "vs wide"},
             {&stall_fraction_metric, "stalled"},
             {&waste_fraction_metric, "waste"},
             {&same_line_fraction_metric, "same line"},
@@ -179,5 +180,6 @@ const struct benchmark copy_forward_benchmark = {
     .resolve = resolve_whole_pause,
     .memory_bytes = whole_pause_memory_bytes,
     .measure = measure,
+    .conclude = summarise_speed_over_wide,
     .add_findings = add_findings,
 };

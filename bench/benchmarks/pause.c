@@ -15,6 +15,18 @@ static DEFINE_METRIC(other_fraction, "other_ns over pause_ns",
 
 static const struct figure figures[] = {
     {
+        .name = "pause-releases",
+        .title = "The pause, release by release",
+        .caption =
+            "The same graph under each release's defaults, as means over the samples. "
+            "References take 4 bytes, and JDK 27 has compact headers, unless --layout was given.",
+        .kind = CHART_SEGMENTS,
+        .columns = 2,
+        .across = &jdk_parameter,
+        .x = {"ms", SCALE_LINEAR, 1e6},
+        .plot = plot_phases_by_release,
+    },
+    {
         .name = "pause-phases",
         .title = "Where the pause goes",
         .caption =
@@ -74,6 +86,7 @@ const struct benchmark pause_benchmark = {
     .columns =
         (const struct column[]){
             {PAUSE_METRIC(PAUSE_NS), "pause"},
+            {&speed_over_wide_metric, "vs wide"},
             {PAUSE_METRIC(SCAN_HEAP_ROOTS_NS), "card scan"},
             {PAUSE_METRIC(OBJECT_COPY_NS), "copy"},
             {PAUSE_METRIC(EVACUATE_OPTIONAL_NS), "optional"},
@@ -87,5 +100,6 @@ const struct benchmark pause_benchmark = {
     .resolve = resolve_whole_pause,
     .memory_bytes = whole_pause_memory_bytes,
     .measure = measure,
+    .conclude = summarise_speed_over_wide,
     .add_findings = add_dump_findings,
 };

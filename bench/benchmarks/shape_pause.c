@@ -1,6 +1,7 @@
 #include "benchmarks/shape_pause.h"
 
 #include "heap/roots.h"
+#include "model/summary.h"
 #include "scenes/graph_profile.h"
 #include "scenes/probes.h"
 #include "trial/fixture.h"
@@ -116,6 +117,16 @@ static bool check(const struct fixture *fixture, void *context, struct evac_erro
            has_param(fixture->trial->params, &heap_dump_parameter) ||
            FAIL(error, "verification failed: %" PRIu64 " bytes survived, of %" PRIu64, survived,
                 scene->movable_bytes);
+}
+
+DEFINE_METRIC(speed_over_wide, "where --layout varies: over the same case laid out wide",
+              .unit = UNIT_RATIO);
+
+void summarise_speed_over_wide(const struct cases *cases)
+{
+    struct param wide = {&layout_parameter, choice_value(&layout_parameter, LAYOUT_WIDE)};
+    if (varies(cases, &layout_parameter))
+        summarise_speed_up(cases, PAUSE_METRIC(PAUSE_NS), &speed_over_wide_metric, wide);
 }
 
 void warn_if_cached(struct trial *trial)

@@ -57,13 +57,16 @@ const struct command run_command = {
         "With no name it runs the default suite: all benchmarks, at --preset quick.\n"
         "A comma list sweeps a parameter, lists multiply, and 'all' is every choice.\n"
         "'evacbench list' shows the benchmarks with their parameters and defaults.\n",
-    .examples = "  evacbench run -o results.json\n"
-                "  evacbench run --preset full --label epyc-9654 --resume -o epyc.json\n"
-                "  evacbench run copy --shape tree,graph --workers 1,2,4 --live 256M\n"
-                "  evacbench run copy --placement compact,scatter --memory local,interleave\n"
-                "  evacbench run cost-model --workload humongous --reclaim-ratio 0.5,1,2\n"
-                "  evacbench run pause --old-regions 4 --optional-regions 8 --log phases > gc.log\n"
-                "  evacbench run termination --workers 64 --oversubscribe --dry-run\n",
+    .examples =
+        "  evacbench run -o results.json\n"
+        "  evacbench run --preset full --label epyc-9654 --resume -o epyc.json\n"
+        "  evacbench run copy --shape tree,graph --workers 1,2,4 --live 256M\n"
+        "  evacbench run copy --placement compact,scatter --memory local,interleave\n"
+        "  evacbench run copy --layout wide,compressed,compact\n"
+        "  evacbench run pause --jdk all --engine g1 --shape tree,hashmap -o releases.json\n"
+        "  evacbench run cost-model --workload humongous --reclaim-ratio 0.5,1,2\n"
+        "  evacbench run pause --old-regions 4 --optional-regions 8 --log phases > gc.log\n"
+        "  evacbench run termination --workers 64 --oversubscribe --dry-run\n",
     .options = OPTIONS(OPTION_OUTPUT, OPTION_PRESET, OPTION_LABEL, OPTION_RESUME, OPTION_SHARD,
                        OPTION_DRY_RUN, OPTION_OVERSUBSCRIBE, OPTION_LOG),
     .takes_all_parameters = true,

@@ -76,11 +76,11 @@ void add_dump_findings(const struct cases *cases, struct texts *findings)
         APPEND(described, path);
         double growth = (double)dump->bytes / (double)dump->compressed_bytes - 1;
         APPEND(*findings,
-               format_text("%s has %" PRIu64 " objects in %s, which is %.0f%% more than with "
-                           "compressed references. The roots reach %" PRIu64
-                           ", to a depth of %" PRIu64
-                           ". That bounds the speed-up of 256 workers at %.0f.",
-                           path, dump->objects, show_quantity((double)dump->bytes, UNIT_BYTES),
-                           100 * growth, graph->objects, graph->depth, ideal_speed_up(graph, 256)));
+               format_text(
+                   "%s has %" PRIu64 " objects in %s when wide, which is %.0f%% more than with "
+                   "compressed references. The roots reach %" PRIu64 ", to a depth of %" PRIu64
+                   ". That bounds the speed-up of 256 workers at %.0f.",
+                   path, dump->objects, show_quantity((double)dump->bytes, UNIT_BYTES),
+                   100 * growth, graph->objects, graph->depth, ideal_speed_up(graph, 256)));
     }
 }

@@ -1,6 +1,7 @@
 #include "render/figures/phase_figures.h"
 
 #include "model/summary.h"
+#include "trial/release.h"
 
 static const struct part phases[] = {
     {"Merge Heap Roots", .metrics = {PAUSE_METRIC(REMEMBERED_SETS_NS), PAUSE_METRIC(LOG_BUFFERS_NS),
@@ -31,7 +32,7 @@ static const struct part phases[] = {
     {0},
 };
 
-/* Both figures use the same colours. The phases that are usually longest get the strongest. */
+/* These figures use the same colours. The phases that are usually longest get the strongest. */
 static void reserve_colours(struct chart *chart)
 {
     static const size_t first[] = {2, 3, 0, 4, 5, 6};
@@ -45,6 +46,17 @@ void plot_phases(struct chart *chart, const struct plotted_case *plotted)
 {
     reserve_colours(chart);
     plot_parts(chart, plotted, phases, NULL);
+}
+
+void plot_phases_by_release(struct chart *chart, const struct plotted_case *plotted)
+{
+    if (!has_param(plotted->varying, &jdk_parameter))
+        return;
+    const char *row = format_text("JDK %s", plotted->position.tick);
+    if (plotted->position.variant)
+        append_text(&row, ", ", "%s", plotted->position.variant);
+    reserve_colours(chart);
+    plot_parts_at(chart, plotted->position.panel, row, plotted->one_case, phases, NULL);
 }
 
 /* NULL for a phase that only contains others. */

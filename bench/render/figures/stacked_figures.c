@@ -14,13 +14,11 @@ static double total_of(const struct bench_case *one_case, const struct metric *m
     return total;
 }
 
-void plot_parts(struct chart *chart, const struct plotted_case *plotted, const struct part *parts,
-                const struct metric *whole)
+void plot_parts_at(struct chart *chart, const char *panel, const char *row,
+                   const struct bench_case *one_case, const struct part *parts,
+                   const struct metric *whole)
 {
-    const struct bench_case *one_case = plotted->one_case;
     double divisor = whole ? total_of(one_case, whole) : (double)one_case->samples.count;
-    /* Titles of spaces keep the panels apart, and show nothing. */
-    const char *panel = format_text("%*s", (int)(plotted->index / ROWS_PER_PANEL), "");
     double start = 0;
     for (const struct part *part = parts; part->label; part++) {
         double total = 0;
@@ -29,10 +27,18 @@ void plot_parts(struct chart *chart, const struct plotted_case *plotted, const s
         double share = part->rest_of ? fdim(total_of(one_case, part->rest_of) / divisor, start)
                                      : total / divisor;
         chart_reserve(chart, part->label);
-        chart_add(chart, (struct position){panel, part->label, NULL, plotted->name, NAN},
+        chart_add(chart, (struct position){panel, part->label, NULL, row, NAN},
                   (struct estimate){share, start, start + share, NAN});
         start += share;
     }
+}
+
+void plot_parts(struct chart *chart, const struct plotted_case *plotted, const struct part *parts,
+                const struct metric *whole)
+{
+    /* Titles of spaces keep the panels apart, and show nothing. */
+    const char *panel = format_text("%*s", (int)(plotted->index / ROWS_PER_PANEL), "");
+    plot_parts_at(chart, panel, plotted->name, plotted->one_case, parts, whole);
 }
 
 void plot_waste(struct chart *chart, const struct plotted_case *plotted)

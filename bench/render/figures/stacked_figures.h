@@ -15,6 +15,11 @@ struct part {
 void plot_parts(struct chart *chart, const struct plotted_case *plotted, const struct part *parts,
                 const struct metric *whole);
 
+/* The same, in a panel and a row of the caller's choice. */
+void plot_parts_at(struct chart *chart, const char *panel, const char *row,
+                   const struct bench_case *one_case, const struct part *parts,
+                   const struct metric *whole);
+
 void plot_waste(struct chart *chart, const struct plotted_case *plotted);
 
 #define WASTE_FIGURE(file_name)                                                                   \
