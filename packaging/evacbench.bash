@@ -14,6 +14,7 @@ _evacbench() {
         export/--format) choices="csv markdown gbench gbench-median" ;;
         report/--format | reproduce/--format) choices="svg png pdf" ;;
         */--format) choices="text markdown json" ;;
+        */--jdk) choices=$("$program" list | grep -e '^  --jdk ' | grep -oE '[0-9]+' | sort -u) ;;
         */--preset) choices="quick full" ;;
         */--log) choices='phases decisions' ;;
         */-o | */--output) ;;

@@ -44,5 +44,7 @@ test_bash_completes_commands_options_and_values() {
     completes "copy cost-model copy-forward" run co
     completes "--threshold" compare --thr
     completes "list,tree list,tree-shuffled" run copy --shape list,tr
+    completes "compressed compact" run copy --layout co
+    completes "14,21 14,25 14,26 14,27" run pause --jdk 14,2
     completes "gbench gbench-median" export --format gb
 }
