@@ -66,16 +66,15 @@ static const struct figure figures[] = {
     },
     {
         .name = "copy-layouts",
-        .title = "Cost of copying, by layout",
-        .caption = "The whole pause, per object copied. Every layout has the same objects. Lower "
-                   "is better.",
+        .title = "The pause, by layout",
+        .caption = "Every layout has the same objects. Lower is better.",
         .kind = CHART_BARS,
         .columns = 1,
         .across = &shape_parameter,
         .series = &layout_parameter,
-        .metric = &ns_per_object_metric,
+        .metric = PAUSE_METRIC(PAUSE_NS),
         .plot = plot_if_layouts_vary,
-        .y = {"ns per object"},
+        .y = {"ms", SCALE_LINEAR, 1e6},
     },
     {
         .name = "copy-scaling",
