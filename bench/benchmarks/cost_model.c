@@ -38,6 +38,11 @@ static struct heap_demand demand_of(const struct params *params)
     uint64_t promoted = 0; /* only an estimate, so it must not rule out the user's --heap */
     if (chains_get_old && !has_param(params, &heap_parameter))
         promoted = param_count(params, &pauses_parameter) * min_size(live, eden / 3);
+    /* Nor are the regions that were pinned, which become old. */
+    if (!has_param(params, &heap_parameter))
+        promoted += (uint64_t)(fmax(param_number(params, &pinned_share_parameter), 0) *
+                               (double)((param_count(params, &pauses_parameter) + 1) *
+                                        (eden + live + region)));
     return (struct heap_demand){.mutator_bytes = eden + live + humongous + promoted,
                                 .survivor_bytes = live + live / 256};
 }

@@ -193,6 +193,7 @@ const struct benchmark policy_benchmark = {
             {&young_memory_parameter, "auto"},
             {&without_parameter, "auto"}, /* puts the engine's options here in a case's name */
             SIZED_HEAP_SETTINGS("768M", "1M"),
+            {&pinned_pauses_parameter, "auto"},
             {&allocation_parameter, "16G"},
             {&pauses_parameter, "auto"},
             {&verify_parameter, "last"},

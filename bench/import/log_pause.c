@@ -229,7 +229,9 @@ void log_pause_close(struct log_pause *pause, const char *line, uint64_t region_
     const char *after_sizes = strchr(strstr(line, "->"), ')');
     add_value(&record->values[METRIC_PAUSE_NS],
               after_sizes ? read_decimal(after_sizes + 1, NULL) * NS_PER_MS : NAN);
-    record->evacuation_failed |= strstr(line, "Evacuation Failure") != NULL;
+    /* A pause that was only pinned had room for every copy, and JDK 25 learns from it. */
+    record->evacuation_failed |=
+        strstr(line, "Evacuation Failure") && !strstr(line, "(Evacuation Failure: Pinned)");
     if (strstr(line, "(Mixed)") || starts_with(line, "Pause Mixed"))
         record->kind = PAUSE_MIXED;
     else if (strstr(line, "(Concurrent Start)") || starts_with(line, "Pause Initial Mark"))

@@ -17,6 +17,7 @@ bool fixture_open(struct fixture *fixture, struct trial *trial, struct heap_dema
     const struct engine_type *engine = engine_of(trial->params);
     if (!engine)
         return true;
+    fixture->pins = pins_for(trial->params, fixture->heap);
     struct engine_options options = engine_options_for(trial->params);
     options.lab_bytes = param_count(trial->params, &plab_size_parameter);
     fixture->collector = collector_create(fixture->heap, trial->pool, engine, &options, error);
@@ -28,6 +29,7 @@ bool fixture_open(struct fixture *fixture, struct trial *trial, struct heap_dema
 void fixture_close(struct fixture *fixture)
 {
     verifier_release(&fixture->verifier);
+    pins_release(&fixture->pins);
     collector_destroy(fixture->collector);
     heap_destroy(fixture->heap);
 }
@@ -52,13 +54,14 @@ bool check_ledger(const struct pause_record *record, struct evac_error *error)
 bool fixture_pause(struct fixture *fixture, const struct plan *plan, struct evac_error *error)
 {
     const struct pause_record *record = &fixture->collector->record;
+    pins_renew(&fixture->pins, fixture->heap);
     counters_start(fixture->trial->counters);
     if (!collector_pause(fixture->collector, plan, error))
         return false;
     counters_stop(fixture->trial->counters);
     if (!check_ledger(record, error))
         return false;
-    if (record->evacuation_failed && plan->fail_rate == 0 &&
+    if (record_allocation_failed(record) && plan->fail_rate == 0 &&
         !has_param(fixture->trial->params, &marked_share_parameter))
         trial_warn(fixture->trial, "evacuation-failed",
                    "the heap ran full in some pauses, which left objects in place; "
@@ -114,6 +117,7 @@ bool fixture_repeat(struct fixture *fixture, const struct repeated_pause *pause,
     for (unsigned round = 0;; round++) {
         struct plan plan = plan_for(fixture->trial->params);
         heap_reset(fixture->heap);
+        fixture->pins.owed = 0; /* so that every round pins the same regions */
         if (!pause->build(fixture, &plan, pause->context))
             return fail_heap_full(fixture, error);
         /* No check() follows this one: it would write into the last sample. */

@@ -15,6 +15,7 @@ struct fixture {
     struct classes classes;
     struct verifier verifier;
     struct phase_log log;
+    struct pins pins;
 };
 
 /* Places and touches the heap, and reports where the kernel says it is. Close it either way. */

@@ -1,6 +1,7 @@
 #include "trial/heap_setup.h"
 
 #include "scenes/builder.h"
+#include "trial/failure_parameters.h"
 
 DEFINE_PARAMETER(heap, "heap size (auto: enough)", .unit = UNIT_BYTES, .min = 2 * MIB, .max = TIB,
                  .has_auto = true);
@@ -89,7 +90,8 @@ static bool resolve_collector(struct params *params, struct evac_error *error)
 {
     if (param_choice(params, &merge_parameter) == MERGE_COPY_FORWARD)
         DROP_PARAMS(params, &merge_parameter);
-    if (!resolve_engine(params, error))
+    if (!resolve_engine(params, error) || !resolve_failure_handling(params, error) ||
+        !resolve_pins(params, error))
         return false;
     uint64_t lab = param_count(params, &plab_size_parameter);
     if (lab > 0)
@@ -169,6 +171,7 @@ struct plan plan_for(const struct params *params)
     plan.parallel_merge = param_choice(params, &merge_parameter) == MERGE_PARALLEL;
     if (has_param(params, &fail_rate_parameter))
         plan.fail_rate = param_number(params, &fail_rate_parameter);
+    plan.on_failure = failure_handling_for(params);
     plan.fail_seed = param_count(params, &seed_parameter);
     return plan;
 }

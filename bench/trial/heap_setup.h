@@ -5,6 +5,7 @@
 #include "model/common_parameters.h"
 #include "pause/collector.h"
 #include "trial/engine_parameters.h"
+#include "trial/pins.h"
 #include "trial/release.h"
 
 extern const struct parameter heap_parameter, initial_heap_parameter, plab_size_parameter,
@@ -26,6 +27,7 @@ enum merge_choice { MERGE_SERIAL, MERGE_PARALLEL, MERGE_COPY_FORWARD };
     {&merge_parameter, "auto"},                \
     {&tenuring_parameter, "15"},               \
     {&fail_rate_parameter, "auto"},            \
+    {&pinned_share_parameter, "auto"},         \
     {&seed_parameter, "1"}
 /* clang-format on */
 

@@ -131,6 +131,15 @@ static void write_regions(const struct entry *entry)
     }
 }
 
+/* As JDK 22 and later put it in a pause's summary. */
+static const char *pinning_note(const struct pause_record *record)
+{
+    if (record->values[METRIC_PINNED_REGIONS] == 0)
+        return "";
+    return record_allocation_failed(record) ? " (Evacuation Failure: Allocation / Pinned)"
+                                            : " (Evacuation Failure: Pinned)";
+}
+
 void phase_log_after(struct phase_log *log, const struct collector *collector)
 {
     static const char *const kinds[PAUSE_KIND_COUNT] = {[PAUSE_YOUNG] = "Normal",
@@ -148,13 +157,13 @@ void phase_log_after(struct phase_log *log, const struct collector *collector)
     entry.at_ns += values[METRIC_PAUSE_NS];
     write_plab_lines(&entry, "Young", SPACE_SURVIVOR);
     write_plab_lines(&entry, "Old", SPACE_OLD);
-    if (record->evacuation_failed)
+    if (record_allocation_failed(record))
         fputs("To-space exhausted\n", begin_line(&entry, "info", "gc"));
     write_phases(&entry);
     write_regions(&entry);
     fprintf(begin_line(&entry, "info", "gc"),
-            "Pause Young (%s) (G1 Evacuation Pause) %" PRIu64 "M->%" PRIu64 "M(%zuM) %.3fms\n",
-            kinds[record->kind], values[METRIC_HEAP_USED_BEFORE_BYTES] / MIB,
+            "Pause Young (%s) (G1 Evacuation Pause)%s %" PRIu64 "M->%" PRIu64 "M(%zuM) %.3fms\n",
+            kinds[record->kind], pinning_note(record), values[METRIC_HEAP_USED_BEFORE_BYTES] / MIB,
             values[METRIC_HEAP_USED_AFTER_BYTES] / MIB, collector->heap->view.bytes / MIB,
             in_ms(values[METRIC_PAUSE_NS]));
     log->next_id++;

@@ -193,6 +193,8 @@ static bool pause_once(struct policy_run *run, bool is_sample, bool is_verified,
     struct fixture *fixture = run->fixture;
     struct trial *trial = fixture->trial;
     const struct pause_record *record = &run->controller->record;
+    if (run->controller->due == PAUSE_YOUNG || run->controller->due == PAUSE_FULL)
+        pins_renew(&fixture->pins, fixture->heap);
     if (is_verified && !fixture_verify_before(fixture, error))
         return false;
     if (fixture->log.file)

@@ -1,5 +1,6 @@
 #include "trial/release.h"
 
+#include "trial/failure_parameters.h"
 #include "trial/policy_run.h"
 
 static const unsigned releases[] = {14, 17, 21, 25, 26, 27};
@@ -18,6 +19,10 @@ static const struct history {
     {&class_metadata_parameter, {{14, "hotspot"}}},
 
     {&plab_growth_parameter, {{14, "none"}, {21, "boost"}}},
+
+    {&self_forwarding_parameter, {{14, "pointer"}, {25, "bit"}}},
+    {&failure_cleanup_parameter, {{14, "regions"}, {21, "chunks"}}},
+    {&failed_regions_parameter, {{14, "old"}, {25, "retained"}}},
 
     {&rules_parameter, {{14, "jdk-14"}, {17, "jdk-17"}, {21, "jdk-21"}, {25, "jdk-25"}}},
     {&model_parameter, {{14, "copied"}, {21, "copied-split"}}},

@@ -56,13 +56,13 @@ static void evacuate_initial_regions(struct collector *collector)
 
 /*
  * Abortable mixed collections (JEP 344). An increment cannot be stopped halfway, so the optional
- * old regions are evacuated a few at a time, for as long as the plan grants time and no region
- * fails.
+ * old regions are evacuated a few at a time, for as long as the plan grants time and no copy fails.
+ * A pinned array has no slot that a later increment would have to find, so it does not stop them.
  */
 static void evacuate_optional_regions(struct collector *collector)
 {
     const struct plan *plan = collector->plan;
-    while (collector->optional_done < plan->optional_count && !evacuation_has_failed(collector)) {
+    while (collector->optional_done < plan->optional_count && !allocation_has_failed(collector)) {
         size_t granted = plan->grant(plan->grant_context, collector->optional_done,
                                      now_ns() - collector->times.start_ns);
         if (granted == 0)

@@ -8,12 +8,12 @@
 #include "heap/preserved_marks.h"
 #include "heap/regions.h"
 
-bool evacuation_has_failed(const struct collector *collector)
+bool allocation_has_failed(const struct collector *collector)
 {
     for (unsigned worker = 0; worker < collector->pool->size; worker++)
-        if (collector->states[worker]->failed_objects > 0)
+        if (collector->states[worker]->failed_objects > collector->states[worker]->pinned_objects)
             return true;
-    return collector->record.values[METRIC_PINNED_REGIONS] > 0;
+    return false;
 }
 
 static bool cleans_up_in_chunks(const struct collector *collector)
@@ -50,7 +50,8 @@ static void recover_share(void *context, unsigned worker)
 void recover_failed_regions(struct collector *collector)
 {
     collector->failed_regions.count = 0;
-    collector->record.evacuation_failed = evacuation_has_failed(collector);
+    collector->record.evacuation_failed =
+        allocation_has_failed(collector) || collector->record.values[METRIC_PINNED_REGIONS] > 0;
     if (!collector->record.evacuation_failed)
         return;
 

@@ -37,7 +37,7 @@ void process_references(struct collector *collector);
 void process_weak_roots(struct collector *collector);
 
 /* recovery.c */
-bool evacuation_has_failed(const struct collector *collector);
+bool allocation_has_failed(const struct collector *collector);
 void recover_failed_regions(struct collector *collector);
 void recalculate_used(struct collector *collector);
 void restore_preserved_marks(struct collector *collector);

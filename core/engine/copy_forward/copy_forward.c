@@ -209,8 +209,8 @@ static void handle_overflow(struct worker *worker)
 
 /*
  * Chooses new addresses in the regions that keep objects, then updates the slots that point there.
- * No increment follows one that keeps a region, so this happens once for each region. A pinned one
- * is only swept.
+ * No increment follows one that keeps an unpinned region, so this happens once for each region. A
+ * pinned one is only swept.
  */
 static void compact_kept_regions(struct worker *worker)
 {
