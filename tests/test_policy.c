@@ -376,6 +376,21 @@ static void increments_take_the_regions_after_the_initial_ones(void **state)
     assert_int_equal(policy_grant(&scene->policy, &scene->heap, 3, 0), 1);
 }
 
+/* At 3.7 ms each, ten fit in a fifth of the goal. The emptiest is pinned. */
+static void retained_regions_get_a_fifth_of_the_goal(void **state)
+{
+    struct scene *scene = scene_with(plain_config());
+    struct retained *retained = &scene->policy.retained;
+    for (uint32_t i = 0; i < 16; i++)
+        retained->regions[retained->count++] = (struct retained_region){{i, 100000}};
+    retained->regions[0] = (struct retained_region){{0, 10}, .is_pinned = true};
+    retained->regions[7].old.live_bytes = 99000;
+    assert_int_equal(retained_choose(retained, &scene->forecast, 200 * MS).taken, 10);
+    assert_int_equal(retained_choose(retained, &scene->forecast, 12 * MS).taken, 3);
+    assert_int_equal(retained_choose(retained, &scene->forecast, 0).taken, 1);
+    assert_int_equal(retained->regions[0].old.index, 7);
+}
+
 static void candidates_are_ranked_by_bytes_freed_per_time(void **state)
 {
     struct scene *scene = scene_with(plain_config());
@@ -478,6 +493,7 @@ int main(void)
         cmocka_unit_test(old_regions_are_taken_while_time_is_left),
         cmocka_unit_test(the_count_target_sets_the_least_that_a_mixed_pause_takes),
         cmocka_unit_test(increments_take_the_regions_after_the_initial_ones),
+        cmocka_unit_test(retained_regions_get_a_fifth_of_the_goal),
         cmocka_unit_test(candidates_are_ranked_by_bytes_freed_per_time),
         cmocka_unit_test(the_heap_grows_when_pauses_take_too_much_time),
         cmocka_unit_test(refinement_leaves_what_a_tenth_of_the_goal_can_scan),
