@@ -113,7 +113,7 @@ static bool take_option(const struct command *command, size_t index, const char 
         return true;
     }
     /* A repeated parameter adds to its list. */
-    const char *before = param_text(&arguments->given, parameter);
+    const char *before = given_text(&arguments->given, parameter);
     set_param(&arguments->given, parameter,
               text_value(before ? format_text("%s,%s", before, value) : value));
     return true;
@@ -192,7 +192,7 @@ bool read_single_values(const struct arguments *arguments, const struct setting 
 {
     for (const struct setting *setting = defaults; setting->parameter; setting++) {
         const struct parameter *parameter = setting->parameter;
-        const char *given = param_text(&arguments->given, parameter);
+        const char *given = given_text(&arguments->given, parameter);
         if (!given && same_text(setting->values, "auto"))
             continue;
         AUTO_FREE struct values values = {0};

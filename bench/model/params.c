@@ -43,6 +43,11 @@ size_t param_choice(const struct params *params, const struct parameter *paramet
     return choice_index(parameter->choices, param_text(params, parameter));
 }
 
+const char *given_text(const struct params *given, const struct parameter *parameter)
+{
+    return has_param(given, parameter) ? param_text(given, parameter) : NULL;
+}
+
 const char *implied_text(const struct params *params, const struct parameter *parameter)
 {
     FOR_EACH (param, *params)

@@ -32,6 +32,9 @@ double param_number(const struct params *params, const struct parameter *paramet
 uint64_t param_count(const struct params *params, const struct parameter *parameter);
 size_t param_choice(const struct params *params, const struct parameter *parameter);
 
+/* For the user's options, where an absent one was just not given: NULL, whatever it would mean. */
+const char *given_text(const struct params *given, const struct parameter *parameter);
+
 /* The default that another of the parameters, such as `jdk`, gives this one; or NULL. */
 const char *implied_text(const struct params *params, const struct parameter *parameter);
 

@@ -122,7 +122,7 @@ static bool choose_values(const struct planner *planner, struct bench_case *draf
 static const char *list_for(const struct sweep_request *request, const struct benchmark *benchmark,
                             const struct study *study, const struct setting *usual)
 {
-    const char *list = param_text(request->given, usual->parameter);
+    const char *list = given_text(request->given, usual->parameter);
     if (!list && study)
         list = setting_values(study->settings, usual->parameter);
     if (!list && request->preset) {

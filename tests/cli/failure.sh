@@ -40,3 +40,9 @@ test_failure_options_apply_only_where_they_can() {
     expect 0 evacbench run "${ARRAYS[@]}" --engine g1 --jdk 21 --layout compact --fail-rate 0.01 -o r.json
     holds r.json '.cases[0] | .params.self_forwarding == "bit" and .samples[0].clear_failed_bitmaps_ns > 0'
 }
+
+test_an_option_given_after_the_engine_is_not_added_to_its_default() {
+    expect 0 evacbench run "${ARRAYS[@]}" --engine g1 --failure-cleanup chunks --dry-run
+    contains out "failure-cleanup=chunks"
+    [ "$(grep -c " copy " out)" = 1 ] || fail "$(cat out)"
+}
