@@ -32,33 +32,35 @@ enum { DESTINATION_SHIFT = 2 };
 _Static_assert(MAX_HEAP_BYTES / WORD_BYTES <= UINT64_C(1) << (MARK_CLASS_SHIFT - DESTINATION_SHIFT),
                "a destination must fit below the class bits");
 
-static void set_destination(const struct heap *heap, struct object *object, struct object *place)
+static void set_destination(const struct heap_view *view, struct object *object,
+                            struct object *place)
 {
-    uint64_t words = (uint64_t)((char *)place - heap->view.base) / WORD_BYTES;
+    uint64_t words = (uint64_t)((char *)place - view->base) / WORD_BYTES;
     object_set_mark(object, (object_mark(object) & MARK_CLASS_MASK) | words << DESTINATION_SHIFT |
                                 MARK_FORWARDED);
 }
 
 /* A humongous object, or one in a pinned region, is not forwarded and stays where it is. */
-static struct object *destination_of(const struct heap *heap, struct object *object)
+static struct object *destination_of(const struct heap_view *view, struct object *object)
 {
     uint64_t mark = object_mark(object);
     if ((mark & MARK_STATE_MASK) != MARK_FORWARDED)
         return object;
-    return (void *)(heap->view.base +
-                    ((mark & ~MARK_CLASS_MASK) >> DESTINATION_SHIFT) * WORD_BYTES);
+    return (void *)(view->base + ((mark & ~MARK_CLASS_MASK) >> DESTINATION_SHIFT) * WORD_BYTES);
 }
 
-typedef void object_visitor(struct compaction *compaction, struct object *object, size_t bytes);
+typedef void object_visitor(const struct heap_view *view, struct compaction *compaction,
+                            struct object *object, size_t bytes);
 
-static void visit_marked(struct compaction *compaction, const struct region *region,
-                         object_visitor *visit)
+static ALWAYS_INLINE void visit_marked(struct layout layout, struct compaction *compaction,
+                                       const struct region *region, object_visitor *visit)
 {
     const struct heap *heap = compaction->heap;
+    const struct heap_view view = specialised_view(layout, heap);
     const char *end = region->top_at_mark_start;
     for (char *at = next_marked(heap, region->bottom, end); at < end;) {
-        size_t bytes = object_bytes(&heap->view, (void *)at);
-        visit(compaction, (void *)at, bytes);
+        size_t bytes = object_bytes(&view, (void *)at);
+        visit(&view, compaction, (void *)at, bytes);
         at = next_marked(heap, at + min_size(bytes, (size_t)(end - at)), end);
     }
 }
@@ -83,7 +85,8 @@ static void list_regions(struct compaction *compaction)
     }
 }
 
-static void choose_place(struct compaction *compaction, struct object *object, size_t bytes)
+static ALWAYS_INLINE void choose_place(const struct heap_view *view, struct compaction *compaction,
+                                       struct object *object, size_t bytes)
 {
     size_t *to = &compaction->filling;
     if (compaction->order[*to].new_top + bytes > compaction->order[*to].end)
@@ -92,44 +95,47 @@ static void choose_place(struct compaction *compaction, struct object *object, s
     struct object *place = (void *)compaction->order[*to].new_top;
     compaction->order[*to].new_top += bytes;
     preserve_mark(&compaction->preserved, place, object_mark(object));
-    set_destination(compaction->heap, object, place);
+    set_destination(view, object, place);
 }
 
-static void adjust_slots(const struct heap *heap, struct slot *slots, size_t count)
+static ALWAYS_INLINE void adjust_slots(const struct heap_view *view, struct slot *slots,
+                                       size_t count)
 {
-    struct layout layout = heap->view.layout;
+    struct layout layout = view->layout;
     for (size_t i = 0; i < count; i++) {
         struct slot *slot = slot_at(layout, slots, i);
         struct object *target = slot_load(layout, slot);
         if (target)
-            slot_store(layout, slot, destination_of(heap, target));
+            slot_store(layout, slot, destination_of(view, target));
     }
 }
 
-static void adjust_object(struct compaction *compaction, struct object *object, size_t bytes)
+static ALWAYS_INLINE void adjust_object(const struct heap_view *view, struct compaction *compaction,
+                                        struct object *object, size_t bytes)
 {
     (void)bytes;
-    const struct heap *heap = compaction->heap;
-    adjust_slots(heap, slot_of_object(&heap->view, object, 0), object_slots(&heap->view, object));
+    (void)compaction;
+    adjust_slots(view, slot_of_object(view, object, 0), object_slots(view, object));
 }
 
 static void adjust_references(struct compaction *compaction)
 {
     struct heap *heap = compaction->heap;
-    adjust_slots(heap, heap->roots.slots, heap->roots.count);
-    adjust_slots(heap, heap->weak_roots.slots, heap->weak_roots.count);
-    adjust_slots(heap, heap->cleared_references.slots, heap->cleared_references.count);
+    adjust_slots(&heap->view, heap->roots.slots, heap->roots.count);
+    adjust_slots(&heap->view, heap->weak_roots.slots, heap->weak_roots.count);
+    adjust_slots(&heap->view, heap->cleared_references.slots, heap->cleared_references.count);
     for (size_t i = 0; i < heap->code_blobs.count; i++) {
         struct code_blob *blob = heap->code_blobs.items[i];
-        adjust_slots(heap, code_slot(heap->view.layout, blob, 0), blob->slot_count);
+        adjust_slots(&heap->view, code_slot(heap->view.layout, blob, 0), blob->slot_count);
     }
     for (size_t i = 0; i < heap->region_count; i++)
-        visit_marked(compaction, &heap->regions[i], adjust_object);
+        SPECIALISE(heap->view.layout, visit_marked, compaction, &heap->regions[i], adjust_object);
 }
 
-static void move_object(struct compaction *compaction, struct object *object, size_t bytes)
+static ALWAYS_INLINE void move_object(const struct heap_view *view, struct compaction *compaction,
+                                      struct object *object, size_t bytes)
 {
-    struct object *place = destination_of(compaction->heap, object);
+    struct object *place = destination_of(view, object);
     if (place != object)
         memmove(place, object, bytes);
     object_set_mark(place, (object_mark(place) & MARK_CLASS_MASK) | MARK_UNLOCKED);
@@ -178,14 +184,15 @@ static void rebuild_tables(struct compaction *compaction)
 
 static bool slide(struct compaction *compaction)
 {
+    struct layout layout = compaction->heap->view.layout;
     list_regions(compaction);
     for (size_t i = 0; i < compaction->count; i++)
-        visit_marked(compaction, compaction->order[i].region, choose_place);
+        SPECIALISE(layout, visit_marked, compaction, compaction->order[i].region, choose_place);
     if (compaction->preserved.lost_items)
         return false;
     adjust_references(compaction);
     for (size_t i = 0; i < compaction->count; i++)
-        visit_marked(compaction, compaction->order[i].region, move_object);
+        SPECIALISE(layout, visit_marked, compaction, compaction->order[i].region, move_object);
     restore_marks(&compaction->preserved);
     rebuild_tables(compaction);
     return heap_is_intact(compaction->heap);

@@ -5,26 +5,33 @@
 #include "heap/regions.h"
 #include "heap/roots.h"
 
-static void mark(struct marking *marking, struct object *object)
+static ALWAYS_INLINE void mark(const struct heap_view *view, struct marking *marking,
+                               struct object *object)
 {
     struct heap *heap = marking->heap;
     if (!object || !lacks_mark(heap, object))
         return;
     set_marked(heap, object);
-    struct region *region = region_of(heap, object);
-    region->marked_bytes += min_size(object_bytes(&heap->view, object), heap->region_bytes);
+    size_t bytes = object_bytes(view, object), slots = object_slots(view, object);
+    region_of(heap, object)->marked_bytes += min_size(bytes, heap->region_bytes);
     /* Never push a primitive array: if it is humongous, a pause may reclaim it meanwhile. */
-    if (object_slots(&heap->view, object) > 0)
+    if (slots > 0)
         pointer_list_push(&marking->stack, object);
 }
 
-static void mark_targets(struct marking *marking, const struct slot *slots, size_t count)
+static ALWAYS_INLINE void mark_targets(const struct heap_view *view, struct marking *marking,
+                                       const struct slot *slots, size_t count)
 {
-    struct layout layout = marking->heap->view.layout;
+    struct layout layout = view->layout;
     for (size_t i = 0; i < count; i++)
         __builtin_prefetch(slot_load(layout, slot_at(layout, slots, i)));
     for (size_t i = count; i-- > 0;)
-        mark(marking, slot_load(layout, slot_at(layout, slots, i)));
+        mark(view, marking, slot_load(layout, slot_at(layout, slots, i)));
+}
+
+static void mark_roots(struct marking *marking, const struct slot *slots, size_t count)
+{
+    mark_targets(&marking->heap->view, marking, slots, count);
 }
 
 void marking_start(struct marking *marking, enum marking_scope scope)
@@ -41,11 +48,11 @@ void marking_start(struct marking *marking, enum marking_scope scope)
     heap->marking_phase = MARKING_TRACES;
     marking->next_to_scrub = 0;
 
-    mark_targets(marking, heap->roots.slots, heap->roots.count);
-    mark_targets(marking, heap->cleared_references.slots, heap->cleared_references.count);
+    mark_roots(marking, heap->roots.slots, heap->roots.count);
+    mark_roots(marking, heap->cleared_references.slots, heap->cleared_references.count);
     for (size_t i = 0; i < heap->code_blobs.count; i++) {
         const struct code_blob *blob = heap->code_blobs.items[i];
-        mark_targets(marking, code_slot(heap->view.layout, blob, 0), blob->slot_count);
+        mark_roots(marking, code_slot(heap->view.layout, blob, 0), blob->slot_count);
     }
 }
 
@@ -58,7 +65,7 @@ static size_t scan_next_root_region(struct marking *marking)
     const struct heap_view *view = &marking->heap->view;
     const struct region *region = pointer_list_pop(&marking->root_regions);
     for (char *at = region->bottom; at < region_top(region); at += object_bytes(view, (void *)at))
-        mark_targets(marking, slot_of_object(view, (void *)at, 0), object_slots(view, (void *)at));
+        mark_roots(marking, slot_of_object(view, (void *)at, 0), object_slots(view, (void *)at));
     return region_used_bytes(region);
 }
 
@@ -68,27 +75,34 @@ void marking_scan_survivors(struct marking *marking)
         scan_next_root_region(marking);
 }
 
-static size_t scan_next_object(struct marking *marking)
+static ALWAYS_INLINE size_t scan_next_object(const struct heap_view *view, struct marking *marking)
 {
-    const struct heap_view *view = &marking->heap->view;
     struct object *object = pointer_list_pop(&marking->stack);
-    size_t weak = class_of(view, object)->is_weak;
+    size_t bytes = object_bytes(view, object), weak = class_of(view, object)->is_weak;
+    mark_targets(view, marking, slot_of_object(view, object, weak),
+                 object_slots(view, object) - weak);
     if (weak)
         pointer_list_push(&marking->references, object);
-    mark_targets(marking, slot_of_object(view, object, weak), object_slots(view, object) - weak);
-    return object_bytes(view, object);
+    return bytes;
+}
+
+static ALWAYS_INLINE void drain_stack(struct layout layout, struct marking *marking, size_t bytes)
+{
+    const struct heap_view view = specialised_view(layout, marking->heap);
+    for (size_t done = 0; done < bytes && marking->stack.count > 0;)
+        done += scan_next_object(&view, marking);
 }
 
 bool marking_trace(struct marking *marking, size_t bytes)
 {
     struct pointer_list *log = &marking->heap->satb_queue;
     while (log->count > 0)
-        mark(marking, pointer_list_pop(log));
+        mark(&marking->heap->view, marking, pointer_list_pop(log));
     size_t done = 0;
     while (done < bytes && marking->root_regions.count > 0)
         done += scan_next_root_region(marking);
-    while (done < bytes && marking->stack.count > 0)
-        done += scan_next_object(marking);
+    if (done < bytes)
+        SPECIALISE(marking->heap->view.layout, drain_stack, marking, bytes - done);
     return marking->root_regions.count == 0 && marking->stack.count == 0;
 }
 

@@ -195,6 +195,15 @@ bool check_class_count(enum layout_kind layout, size_t classes, struct evac_erro
  */
 uint32_t heap_define_instance_class(struct heap *heap, uint32_t slots, uint32_t primitive_bytes);
 
+/* The view for a function under SPECIALISE(): a local copy, in which the layout is a constant. */
+static ALWAYS_INLINE struct heap_view specialised_view(struct layout layout,
+                                                       const struct heap *heap)
+{
+    struct heap_view view = heap->view;
+    view.layout = layout;
+    return view;
+}
+
 static inline bool view_contains(const struct heap_view *view, const void *address)
 {
     return (uintptr_t)address - (uintptr_t)view->base < view->bytes;

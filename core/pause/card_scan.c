@@ -15,7 +15,7 @@ enum { CHUNK_TO_SCAN = 1, CHUNK_TO_CLEAR = 2 };
 
 bool card_chunks_init(struct card_chunks *chunks, const struct heap *heap)
 {
-    /* As in G1: 8 chunks to a region of 1 or 2 MiB, 16 up to 8 MiB, and 32 beyond. */
+    /* As in G1: 8 chunks to a region of 1 or 2 MiB, and twice as many for each fourfold size. */
     unsigned region_shift = heap->view.region_shift;
     chunks->shift = region_shift - CARD_SHIFT - (region_shift / 2 - 7);
     size_t count = heap->view.bytes >> CARD_SHIFT >> chunks->shift;
