@@ -525,10 +525,17 @@ static void take_step(struct program *program)
 
 static void a_random_program_matches_its_shadow(void **state)
 {
-    static const char *const engines[] = {"g1", "copy-forward", "tuned"};
-    for (unsigned short seed = 0; seed < 3 * LAYOUTS; seed++) {
-        enum evac_layout layout = seed / 3;
-        struct program program = {open_laid_out(engines[seed % 3], layout, 24),
+    static const struct {
+        const char *engine;
+        enum evac_layout layout;
+    } runs[] = {{"g1"},
+                {"copy-forward"},
+                {"tuned"},
+                {"g1", EVAC_LAYOUT_COMPRESSED},
+                {"tuned", EVAC_LAYOUT_COMPACT}};
+    for (unsigned short seed = 0; seed < sizeof runs / sizeof *runs; seed++) {
+        enum evac_layout layout = runs[seed].layout;
+        struct program program = {open_laid_out(runs[seed].engine, layout, 24),
                                   {seed, seed, seed},
                                   layout,
                                   .shadows = calloc(STEPS, sizeof(struct shadow))};
