@@ -533,7 +533,7 @@ static void a_random_program_matches_its_shadow(void **state)
                 {"tuned"},
                 {"g1", EVAC_LAYOUT_COMPRESSED},
                 {"tuned", EVAC_LAYOUT_COMPACT}};
-    for (unsigned short seed = 0; seed < sizeof runs / sizeof *runs; seed++) {
+    for (size_t seed = 0; seed < sizeof runs / sizeof *runs; seed++) {
         enum evac_layout layout = runs[seed].layout;
         struct program program = {open_laid_out(runs[seed].engine, layout, 24),
                                   {seed, seed, seed},

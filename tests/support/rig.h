@@ -50,7 +50,7 @@ const uint64_t *rig_young_pause(struct rig *rig);
 #define for_each_engine(engine) \
     for (size_t engine##_index = 0; ((engine) = engine_at(engine##_index)); engine##_index++)
 
-#define for_each_layout(kind) for (enum layout_kind kind = 0; kind < LAYOUT_KINDS; kind++)
+#define for_each_layout(kind) for (enum layout_kind kind = 0; (kind) < LAYOUT_KINDS; (kind)++)
 
 /* Runs a list of cmocka tests once for each layout. Each test's state starts as the layout. */
 #define run_tests_in_each_layout(tests) rig_run_tests(tests, COUNT_OF(tests))
