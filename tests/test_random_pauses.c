@@ -19,14 +19,23 @@ static int name_unfinished_seed(void **state)
 
 static void random_pauses_verify(void **state)
 {
-    static const enum metric_id paths[] = {
-        METRIC_FAILED_OBJECTS,         METRIC_OPTIONAL_SCANNED_REFS,
-        METRIC_OPTIONAL_SCANNED_CARDS, METRIC_HUMONGOUS_RECLAIMED,
-        METRIC_CLEARED_REFERENCES,     METRIC_DEAD_WEAK_ROOTS,
-        METRIC_REMEMBERED_CARDS,       METRIC_LOGGED_CARDS_SKIPPED,
-        METRIC_REDIRTIED_CARDS,        METRIC_PROMOTED_BYTES,
-        METRIC_HEAP_EXPANDED_BYTES,    METRIC_DIRECT_ALLOCATED_BYTES,
-        METRIC_REGION_END_WASTE_BYTES, METRIC_RETAINED_REGIONS_COLLECTED};
+    static const enum metric_id paths[] = {METRIC_FAILED_OBJECTS,
+                                           METRIC_OPTIONAL_SCANNED_REFS,
+                                           METRIC_OPTIONAL_SCANNED_CARDS,
+                                           METRIC_HUMONGOUS_RECLAIMED,
+                                           METRIC_CLEARED_REFERENCES,
+                                           METRIC_DEAD_WEAK_ROOTS,
+                                           METRIC_REMEMBERED_CARDS,
+                                           METRIC_LOGGED_CARDS_SKIPPED,
+                                           METRIC_REDIRTIED_CARDS,
+                                           METRIC_PROMOTED_BYTES,
+                                           METRIC_HEAP_EXPANDED_BYTES,
+                                           METRIC_DIRECT_ALLOCATED_BYTES,
+                                           METRIC_REGION_END_WASTE_BYTES,
+                                           METRIC_RETAINED_REGIONS_COLLECTED,
+                                           METRIC_SWEEP_NS,
+                                           METRIC_MARKED_PENDING_CARDS,
+                                           METRIC_MARKED_TO_YOUNG_CARDS};
     uint64_t first = setting("EVAC_SEED", 1),
              runs = setting("EVAC_RUNS", getenv("EVAC_SEED") ? 1 : 40);
     const struct engine_type *engine;

@@ -11,8 +11,8 @@ DEFINE_PARAMETER(old_size, "bytes in the old generation", .unit = UNIT_BYTES, .m
                  .max = TIB);
 DEFINE_PARAMETER(card_density, "the share of old cards that refer to a young object",
                  .unit = UNIT_FRACTION, .max = 1);
-DEFINE_PARAMETER(refined, "the share of those that are in remembered sets, not the log",
-                 .unit = UNIT_FRACTION, .max = 1);
+DEFINE_PARAMETER(refined, "the share of those that refinement has got to", .unit = UNIT_FRACTION,
+                 .max = 1);
 DEFINE_PARAMETER(old_regions, "old regions in the initial collection set", .max = 1 << 20);
 DEFINE_PARAMETER(optional_regions, "old regions for optional increments", .max = 1 << 20);
 DEFINE_PARAMETER(increment_regions, "optional regions in one increment (auto: 4)", .min = 1,
@@ -63,6 +63,8 @@ bool resolve_whole_pause(struct params *params, const struct machine *machine,
                     show_quantity(2.0 * (double)holders * NODE_BYTES, UNIT_BYTES));
     if (param_count(params, &optional_regions_parameter) == 0)
         DROP_PARAMS(params, &increment_regions_parameter, &pause_goal_parameter);
+    if (wants_two_card_tables(params))
+        DROP_PARAMS(params, &redirty_parameter);
     return resolve_heap(params, demand_of(params), machine, error);
 }
 

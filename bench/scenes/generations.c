@@ -114,7 +114,7 @@ static bool build_young(struct builder *builder, const struct generations *gener
     build_weak(builder, generations->weak_references);
     if (builder->is_full)
         return false;
-    heap_refine(heap, (size_t)((1 - generations->refined) * (double)heap->dirty_cards.card_count));
+    heap_refine(heap, (size_t)((1 - generations->refined) * (double)heap_pending_cards(heap)));
     return true;
 }
 

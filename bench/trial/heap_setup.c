@@ -25,6 +25,43 @@ static const struct name merge_names[] = {
 DEFINE_PARAMETER(merge, "how per-thread states are merged (auto: serial)",
                  .choices = {.names = merge_names}, .has_auto = true, .is_contested = true);
 
+enum { CARD_TABLES_ONE, CARD_TABLES_TWO };
+
+static const struct name card_table_names[] = {
+    [CARD_TABLES_ONE] = {"one", "dirty cards are logged, and a pause redirties them"},
+    [CARD_TABLES_TWO] = {"two", "refinement and pauses swap the tables, with no log (JEP 522)"},
+    {0},
+};
+
+DEFINE_PARAMETER(card_tables, "how many card tables there are (auto: one, or as in --jdk)",
+                 .choices = {.names = card_table_names}, .has_auto = true, .absent_means = "one",
+                 .applies = has_engine, .needs_label = true);
+
+bool wants_two_card_tables(const struct params *params)
+{
+    return param_choice(params, &card_tables_parameter) == CARD_TABLES_TWO;
+}
+
+/* With two card tables, young regions have no card set at all. */
+static bool has_young_card_sets(const struct params *params)
+{
+    return has_engine(params) && !wants_two_card_tables(params);
+}
+
+enum { YOUNG_CARD_SET_PER_REGION, YOUNG_CARD_SET_SHARED };
+
+static const struct name young_card_set_names[] = {
+    [YOUNG_CARD_SET_PER_REGION] = {"per-region", "each young region has its own"},
+    [YOUNG_CARD_SET_SHARED] = {"shared", "one for them all, without duplicates (JDK-8336086)"},
+    {0},
+};
+
+DEFINE_PARAMETER(
+    young_card_set,
+    "the young regions' remembered sets, with one card table (auto: per-region, or as in --jdk)",
+    .choices = {.names = young_card_set_names}, .has_auto = true, .absent_means = "per-region",
+    .applies = has_young_card_sets, .needs_label = true);
+
 /*
  * The heap that a generation's objects and their copies need. Region ends can waste an eighth of
  * either. Adaptive PLABs can leave a fifth of their space unused. With fixed ones, a whole PLAB can
@@ -93,6 +130,8 @@ static bool resolve_collector(struct params *params, struct evac_error *error)
     if (!resolve_engine(params, error) || !resolve_failure_handling(params, error) ||
         !resolve_pins(params, error))
         return false;
+    if (wants_two_card_tables(params))
+        DROP_PARAMS(params, &young_card_set_parameter);
     uint64_t lab = param_count(params, &plab_size_parameter);
     if (lab > 0)
         DROP_PARAMS(params, &plab_growth_parameter);
@@ -150,6 +189,9 @@ struct heap_config heap_config_for(const struct params *params, struct heap_dema
         .bytes = heap_bytes_for(params, demand),
         .region_bytes = param_count(params, &region_size_parameter),
         .layout = layout_of(params).kind,
+        .two_card_tables = wants_two_card_tables(params),
+        .shares_young_card_set =
+            param_choice(params, &young_card_set_parameter) == YOUNG_CARD_SET_SHARED,
         .huge_pages = wants_huge_pages(params),
         .node = bound_node(param_text(params, &memory_parameter)),
         .initial_bytes = param_count(params, &initial_heap_parameter),

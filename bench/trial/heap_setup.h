@@ -9,7 +9,10 @@
 #include "trial/release.h"
 
 extern const struct parameter heap_parameter, initial_heap_parameter, plab_size_parameter,
-    tenuring_parameter, fail_rate_parameter, merge_parameter;
+    tenuring_parameter, fail_rate_parameter, merge_parameter, card_tables_parameter,
+    young_card_set_parameter;
+
+bool wants_two_card_tables(const struct params *params);
 
 /* The choices of `merge`. Only the benchmark merge-pss has a use for the last. */
 enum merge_choice { MERGE_SERIAL, MERGE_PARALLEL, MERGE_COPY_FORWARD };

@@ -15,6 +15,9 @@ static const struct history {
 } histories[] = {
     {&layout_parameter, {{14, "compressed"}, {27, "compact"}}},
 
+    {&card_tables_parameter, {{14, "one"}, {26, "two"}}},
+    {&young_card_set_parameter, {{14, "per-region"}, {25, "shared"}}},
+
     {&array_tasks_parameter, {{14, "single"}, {17, "fan-out"}, {25, "splitter"}}},
     {&class_metadata_parameter, {{14, "hotspot"}}},
 

@@ -171,7 +171,7 @@ static void rebuild_tables(struct compaction *compaction)
             sweep_pinned_region(heap, &heap->regions[i]);
     heap->young_regions.count = heap->eden_count = 0;
     heap->eden = heap->old = NULL;
-    heap_drop_dirty_cards(heap);
+    heap_forget_cards(heap);
     for (size_t i = 0; i < heap->region_count; i++) {
         remembered_set_release(&heap->regions[i].remembered);
         pointer_list_release(&heap->regions[i].code_roots);

@@ -9,6 +9,7 @@
 #include "platform/clock.h"
 #include "platform/error.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum {
@@ -33,7 +34,12 @@ static const struct heap_facts *take_facts(struct controller *controller)
         .eden_regions = heap->eden_count,
         .young = facts->young,
         .pending_cards = (double)heap->dirty_cards.card_count,
+        .young_cards = heap->young_card_set.count,
     };
+    const struct policy *policy = &controller->policy;
+    if (has_two_card_tables(heap))
+        facts->pending_cards = policy->sweeps.to_young_cards +
+                               sweep_control_dirty_cards(&policy->sweeps, &policy->analytics, 0);
     facts->free_regions =
         facts->capacity_regions - (heap->region_count - heap_count_regions(heap, REGION_FREE));
     for (size_t i = 0; i < heap->young_regions.count; i++) {
@@ -71,6 +77,7 @@ struct controller *controller_create(struct collector *collector, struct policy_
     };
     config.workers = collector->pool->size;
     config.region_bytes = (double)heap->region_bytes;
+    config.two_card_tables = has_two_card_tables(heap);
     config.max_regions = heap->region_count;
     config.initial_regions = heap_capacity_regions(heap);
     config.fast_regions =
@@ -95,11 +102,28 @@ void controller_destroy(struct controller *controller)
     free(controller);
 }
 
+/* With two card tables: starts a round if the policy asks for one, and sweeps at marking's pace. */
+static void sweep_concurrently(struct controller *controller, size_t allocated_bytes)
+{
+    struct heap *heap = controller->heap;
+    struct policy *policy = &controller->policy;
+    double eden_left = fdim(policy->young.regions, (double)heap->young_regions.count);
+    if (!heap->is_sweeping &&
+        sweep_control_wants_round(&policy->sweeps, &policy->analytics, eden_left))
+        heap_start_sweep(heap);
+    struct swept swept =
+        heap_sweep(heap, divide_up(CONCURRENT_BYTES_PER_BYTE * allocated_bytes, CARD_BYTES));
+    sweep_control_note_swept(&policy->sweeps, swept.dirty_cards, swept.to_young_cards);
+}
+
 /* Refines cards, and advances marking whenever allocation has paid for a region's worth of it. */
 static void work_concurrently(struct controller *controller, size_t allocated_bytes)
 {
     struct heap *heap = controller->heap;
-    heap_refine(heap, (size_t)controller->policy.refinement_target);
+    if (has_two_card_tables(heap))
+        sweep_concurrently(controller, allocated_bytes);
+    else
+        heap_refine(heap, (size_t)controller->policy.refinement_target);
     if (controller->stage != STAGE_TRACING && controller->stage != STAGE_SCRUBBING)
         return;
     controller->concurrent_credit += CONCURRENT_BYTES_PER_BYTE * allocated_bytes;

@@ -1,6 +1,17 @@
 /* The out-of-line cases of scanning a slot: tracked targets, and weak references. */
 #include "engine/references.h"
 
+void mark_refinement_card(struct thread_state *state, uint32_t card, bool is_to_young)
+{
+    /* Relaxed, with other workers here: the next pause scans the card whichever value wins, and the
+     * end of the phase publishes it. */
+    uint8_t *value = &state->heap->refinement_cards[card];
+    if (__atomic_load_n(value, __ATOMIC_RELAXED) != CARD_CLEAN)
+        return;
+    __atomic_store_n(value, is_to_young ? CARD_TO_YOUNG : CARD_DIRTY, __ATOMIC_RELAXED);
+    ++*(is_to_young ? &state->marked_to_young_cards : &state->marked_dirty_cards);
+}
+
 void note_tracked_reference(struct thread_state *state, struct slot *slot, struct object *target)
 {
     const struct heap_view *view = &state->view;
@@ -18,7 +29,7 @@ void note_tracked_reference(struct thread_state *state, struct slot *slot, struc
             atomic_store_explicit(reached, true, memory_order_relaxed);
     }
     if (slot_needs_cards(view, slot))
-        log_card(state, slot);
+        remember_card(state, slot, region->young);
 }
 
 size_t discover_weak_reference(struct thread_state *state, struct object *reference)

@@ -13,13 +13,22 @@ static inline bool slot_needs_cards(const struct heap_view *view, const struct s
     return view_contains(view, slot) && !view_summary(view, slot)->young;
 }
 
-/* Logs a slot's card for redirtying. As in G1, only a repeat of the last card is filtered out. */
-static inline void log_card(struct thread_state *state, const struct slot *slot)
+void mark_refinement_card(struct thread_state *state, uint32_t card, bool is_to_young);
+
+/*
+ * Logs a slot's card for redirtying or, with two card tables, marks it in the refinement table. As
+ * in G1, only a repeat of the last card is kept out of the log.
+ */
+static inline void remember_card(struct thread_state *state, const struct slot *slot,
+                                 bool is_to_young)
 {
     uint32_t card = card_of(state->heap, slot);
     if (card != state->last_logged_card) {
         state->last_logged_card = card;
-        card_log_add(&state->logged_cards, card, state->heap->card_buffer_capacity);
+        if (has_two_card_tables(state->heap))
+            mark_refinement_card(state, card, is_to_young);
+        else
+            card_log_add(&state->logged_cards, card, state->heap->card_buffer_capacity);
     }
 }
 
@@ -34,7 +43,7 @@ static ALWAYS_INLINE void redirect(struct layout layout, struct thread_state *st
     ASSERT((forwarding & MARK_STATE_MASK) == MARK_FORWARDED);
     slot_store(layout, slot, forwardee(forwarding));
     if (needs_cards && (forwarding & MARK_COPY_IS_YOUNG))
-        log_card(state, slot);
+        remember_card(state, slot, true);
 }
 
 void note_tracked_reference(struct thread_state *state, struct slot *slot, struct object *target);

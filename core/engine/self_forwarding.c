@@ -81,7 +81,7 @@ void keep_in_place(struct thread_state *state, struct object *object, size_t byt
         struct slot *slot = slot_at(view->layout, first, i);
         struct object *target = slot_load(view->layout, slot);
         if (target && view_summary(view, target)->tracked && !view_same_region(view, slot, target))
-            log_card(state, slot);
+            remember_card(state, slot, view_summary(view, target)->young);
     }
 }
 

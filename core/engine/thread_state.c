@@ -43,6 +43,7 @@ void thread_state_clear(struct thread_state *state, size_t counter_count)
     state->failed_objects = state->failed_bytes = state->pinned_objects = 0;
     state->trim_ns = 0;
     state->last_logged_card = NO_CARD;
+    state->marked_dirty_cards = state->marked_to_young_cards = 0;
 }
 
 bool thread_state_is_intact(const struct thread_state *state)

@@ -34,6 +34,8 @@ struct thread_state {
 
     struct card_log logged_cards; /* for Redirty Logged Cards */
     uint32_t last_logged_card;
+    uint32_t marked_dirty_cards; /* with two card tables, marked in place of the log */
+    uint32_t marked_to_young_cards;
     struct pointer_list
         *optional_slots;              /* for each optional region, the slots that point into it */
     struct pointer_list discovered;   /* weak references whose referent is being evacuated */

@@ -1,25 +1,82 @@
 /*
- * The card table, the write barriers and the block-offset table.
+ * The card tables, the write barriers, refinement and the block-offset table.
  *
  * A reference from an old object into another region is recorded in three steps:
  *
- *     heap_store()   dirties the slot's card and logs it;
- *     heap_refine()  cleans logged cards and adds them to their targets' remembered sets;
- *     a pause        scans logged and remembered cards, and logs again those still needed.
+ *                   one card table                    two (JEP 522)
+ *     heap_store()  dirties and logs the slot's card  only dirties it
+ *     refinement    takes cards from the log, and     swaps the tables, and sweeps the one that the
+ *                   adds them to remembered sets      mutator no longer marks (see heap_sweep())
+ *     a pause       scans logged and remembered       searches the table, marks the cards still
+ *                   cards, logs those still needed    needed in the other, and swaps the two
  *
- * Invariant: outside a pause, every dirty card is in the heap's log.
+ * Invariants outside a pause. With one table, every dirty card is in the heap's log. With two,
+ * young regions have no remembered set, and the refinement table is clean but for what is yet to be
+ * swept.
  */
 #pragma once
 
 #include "heap/marks.h"
 
+#include <string.h>
+
 enum { CARD_SHIFT = 9, CARD_BYTES = 1 << CARD_SHIFT };
 
+/*
+ * G1's values with every bit inverted, so that fresh pages are clean. A card needs a scan if bit 0
+ * is set, and two tables are merged by OR, in which a dirty card prevails.
+ */
 enum card_value {
-    CARD_CLEAN,
-    CARD_DIRTY,
-    CARD_SCANNED, /* only in a pause: scanned already, so later increments skip it */
+    CARD_CLEAN = 0,
+    CARD_DIRTY = 0xff,
+    CARD_SCANNED = 0xfe,    /* in a pause: scanned already, so later increments skip it */
+    CARD_TO_YOUNG = 0xfd,   /* two tables: refers to a young object (G1's to-collection-set) */
+    CARD_REMEMBERED = 0xfb, /* two tables, in a pause: comes from a remembered set */
 };
+
+static inline bool card_needs_scan(uint8_t value)
+{
+    return value & 1;
+}
+
+/* The first card in [at, end) that needs a scan, or `end`, which is aligned to a word. */
+static inline uint8_t *find_card_to_scan(uint8_t *at, const uint8_t *end)
+{
+    for (; (uintptr_t)at % WORD_BYTES != 0; at++)
+        if (card_needs_scan(*at))
+            return at;
+    for (; at < end; at += WORD_BYTES) {
+        uint64_t word;
+        memcpy(&word, at, sizeof word);
+        word &= UINT64_C(0x0101010101010101);
+        if (word)
+            return at + __builtin_ctzl(word) / 8; /* little-endian */
+    }
+    return at;
+}
+
+static inline bool has_two_card_tables(const struct heap *heap)
+{
+    return heap->refinement_cards != NULL;
+}
+
+static inline void swap_card_tables(struct heap *heap)
+{
+    uint8_t *cards = heap->cards;
+    heap->cards = heap->refinement_cards;
+    heap->refinement_cards = cards;
+}
+
+static inline size_t cards_per_region(const struct heap *heap)
+{
+    return heap->region_bytes >> CARD_SHIFT;
+}
+
+/* True for the regions whose cards matter: those that a pause may leave out. */
+static inline bool is_old_or_humongous(const struct region *region)
+{
+    return region->kind == REGION_OLD || region->kind == REGION_HUMONGOUS;
+}
 
 static inline uint32_t card_of(const struct heap *heap, const void *address)
 {
@@ -50,24 +107,46 @@ static inline void heap_store(struct heap *heap, struct slot *slot, struct objec
 {
     satb_enqueue(heap, slot_load(heap->view.layout, slot));
     slot_store(heap->view.layout, slot, target);
-    if (!target || view_same_region(&heap->view, slot, target) ||
-        view_summary(&heap->view, slot)->young)
+    if (!target || view_same_region(&heap->view, slot, target))
         return;
     uint32_t card = card_of(heap, slot);
-    if (heap->cards[card] != CARD_DIRTY) {
+    if (has_two_card_tables(heap)) {
+        if (heap->cards[card] == CARD_CLEAN)
+            heap->cards[card] = CARD_DIRTY;
+    } else if (!view_summary(&heap->view, slot)->young && heap->cards[card] != CARD_DIRTY) {
         heap->cards[card] = CARD_DIRTY;
         card_log_add(&heap->dirty_cards, card, heap->card_buffer_capacity);
     }
 }
 
-/* Refines the oldest buffers until at most `backlog` cards are left in the log. */
+/* The old and humongous cards that await refinement. With two tables, this has to search them. */
+size_t heap_pending_cards(const struct heap *heap);
+
+/* Refines until at most `backlog` cards are pending. With two tables, a round may stay unfinished.
+ */
 void heap_refine(struct heap *heap, size_t backlog);
 
-/* Cleans a region's cards. Their log entries may remain, as a clean card is skipped. */
+/* Two tables: starts a round of refinement by swapping them. The last round must have ended. */
+void heap_start_sweep(struct heap *heap);
+
+struct swept {
+    size_t dirty_cards;    /* of old and humongous regions */
+    size_t to_young_cards; /* those of them that refer to a young object */
+};
+
+/*
+ * Sweeps the refinement table until the round ends or `most_dirty_cards` have been refined. A card
+ * that refers to a young object becomes CARD_TO_YOUNG in the mutator's table. Any other goes into
+ * the remembered sets of its tracked targets. Young regions' cards are only wiped.
+ */
+struct swept heap_sweep(struct heap *heap, size_t most_dirty_cards);
+
+/* Cleans a region's cards in each table. Their log entries may remain, as a clean card is skipped.
+ */
 void heap_clean_cards(struct heap *heap, const struct region *region);
 
-/* Cleans every card and empties the log, without refining. */
-void heap_drop_dirty_cards(struct heap *heap);
+/* Cleans every card, and empties the log and the shared young card set, without refining. */
+void heap_forget_cards(struct heap *heap);
 
 /* Scans an old or humongous region, and adds its cards to tracked targets' remembered sets. */
 void heap_remember_references_from(struct heap *heap, const struct region *region);

@@ -77,7 +77,7 @@ static size_t mark_bitmap_bytes(size_t heap_bytes)
     return heap_bytes / WORD_BYTES / 8;
 }
 
-static bool allocate_tables(struct heap *heap)
+static bool allocate_tables(struct heap *heap, const struct heap_config *config)
 {
     heap->view.base = memory_map(heap->view.bytes, max_size(heap->region_bytes, HUGE_PAGE_BYTES));
     heap->view.summaries = calloc(heap->region_count, sizeof *heap->view.summaries);
@@ -86,6 +86,8 @@ static bool allocate_tables(struct heap *heap)
     heap->regions = memory_allocate_aligned(heap->region_count * sizeof *heap->regions);
     heap->free_bits = calloc(divide_up(heap->region_count, 64), sizeof *heap->free_bits);
     heap->cards = memory_map(card_count(heap), 0);
+    if (config->two_card_tables && !(heap->refinement_cards = memory_map(card_count(heap), 0)))
+        return false;
     heap->block_offsets = memory_map(card_count(heap) * sizeof *heap->block_offsets, 0);
     heap->mark_bits = memory_map(mark_bitmap_bytes(heap->view.bytes), 0);
     return heap->mark_bits && heap->view.base && heap->view.summaries && heap->view.classes &&
@@ -188,13 +190,14 @@ struct heap *heap_create(const struct heap_config *config, struct pool *pool,
         heap->view.bytes = heap->region_count * heap->region_bytes;
         heap->view.region_shift = (unsigned)__builtin_ctzl(config->region_bytes);
     }
-    if (!heap || !allocate_tables(heap)) {
+    if (!heap || !allocate_tables(heap, config)) {
         error_format(error, "cannot map a heap of %zu MiB: %s", config->bytes / MIB,
                      strerror(errno));
         heap_destroy(heap);
         return NULL;
     }
     set_layout(heap, config->layout);
+    heap->shares_young_card_set = config->shares_young_card_set;
     heap->card_buffer_capacity = config->card_buffer_capacity ? config->card_buffer_capacity : 256;
 
     divide_into_partitions(heap, config, pool);
@@ -224,6 +227,7 @@ void heap_forget_marks(struct heap *heap)
 void heap_reset(struct heap *heap)
 {
     heap_forget_marks(heap);
+    heap_forget_cards(heap);
     heap->pinned_regions = 0;
     for (size_t i = 0; i < heap->region_count; i++) {
         heap->regions[i].pin_count = 0;
@@ -236,7 +240,6 @@ void heap_reset(struct heap *heap)
                        (partition->committed_end - partition->initial_end) * heap->region_bytes);
         partition->committed_end = partition->initial_end;
     }
-    heap_drop_dirty_cards(heap);
     roots_release(heap);
     heap->young_regions.count = 0;
     heap->eden = heap->old = NULL;
@@ -254,6 +257,7 @@ void heap_destroy(struct heap *heap)
     memory_unmap(heap->view.base, heap->view.bytes);
     memory_unmap(heap->mark_bits, mark_bitmap_bytes(heap->view.bytes));
     memory_unmap(heap->cards, card_count(heap));
+    memory_unmap(heap->refinement_cards, card_count(heap));
     memory_unmap(heap->block_offsets, card_count(heap) * sizeof *heap->block_offsets);
     free(heap->view.summaries);
     free(heap->view.classes);

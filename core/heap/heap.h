@@ -5,8 +5,8 @@
  *  - a region in use is walkable: it holds whole objects from `bottom` to `top`, with no gap;
  *  - every reference, even in a dead object, is null or points to an object (for the exception, see
  *    is_known_dead() in marks.h);
- *  - a reference from an old or humongous region into a different, tracked region is on a dirty,
- *    logged card, or its card is in the target region's remembered set.
+ *  - a reference from an old or humongous region into a different, tracked region is on a card that
+ *    is not clean, or its card is in the target's remembered set (see cards.h).
  * Every pause evacuates all young regions, so references out of them need not be remembered.
  */
 #pragma once
@@ -131,10 +131,15 @@ struct heap {
     uint32_t eden_count;
     unsigned next_partition; /* for taking regions round-robin */
 
-    uint8_t *cards;
+    uint8_t *cards;            /* the card table that the mutator marks and a pause scans */
+    uint8_t *refinement_cards; /* the second table, or NULL if there is only one */
+    bool is_sweeping;          /* a round of refinement is under way in the second table */
+    size_t next_card_to_sweep;
     uint32_t *block_offsets;
     uint32_t card_buffer_capacity;
-    struct card_log dirty_cards; /* waiting for refinement or the next pause */
+    struct card_log dirty_cards; /* with one table: waiting for refinement or the next pause */
+    bool shares_young_card_set;
+    struct remembered_set young_card_set; /* if so, it stands for every young region's own */
 
     enum marking_phase marking_phase;
     uint64_t *mark_bits;            /* the mark bitmap: a bit for each heap word */
@@ -170,6 +175,8 @@ struct heap_config {
     size_t old_bytes; /* split memory: this much of `bytes` is for old regions, on `old_node` */
     int old_node;
     uint32_t card_buffer_capacity; /* G1UpdateBufferSize; 0 for its default, 256 */
+    bool two_card_tables;          /* JEP 522 */
+    bool shares_young_card_set;    /* JDK-8336086; two card tables need no such set */
 };
 
 /* Checks the sizes against the limits, as heap_create() does first. */

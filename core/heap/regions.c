@@ -9,6 +9,8 @@ void region_touch(const struct heap *heap, const struct region *region)
     size_t first_card = card_of(heap, region->bottom), cards = heap->region_bytes >> CARD_SHIFT;
     memory_touch(region->bottom, heap->region_bytes);
     memory_touch(&heap->cards[first_card], cards);
+    if (has_two_card_tables(heap))
+        memory_touch(&heap->refinement_cards[first_card], cards);
     memory_touch(&heap->mark_bits[mark_bit_of(heap, region->bottom) / 64],
                  heap->region_bytes / WORD_BYTES / 8);
     memory_touch(&heap->block_offsets[first_card], cards * sizeof *heap->block_offsets);

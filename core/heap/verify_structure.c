@@ -92,7 +92,7 @@ static bool check_walkable(const struct checker *checker, const struct region *r
     return true;
 }
 
-static bool check_cards(const struct checker *checker)
+static bool check_logged_cards(const struct checker *checker)
 {
     const struct heap *heap = checker->heap;
     for (const struct card_buffer *buffer = heap->dirty_cards.first; buffer; buffer = buffer->next)
@@ -109,6 +109,53 @@ static bool check_cards(const struct checker *checker)
             return FAIL(checker->error, "card %zu is not clean, yet is no logged old card", card);
     }
     return true;
+}
+
+/*
+ * With two tables: a free region's cards are clean, only an old card says that it refers to a young
+ * object, and the refinement table has marks only where a round has yet to sweep.
+ */
+static bool check_card_table(const struct checker *checker, const uint8_t *table,
+                             size_t first_marked, const char *name)
+{
+    const struct heap *heap = checker->heap;
+    for (size_t card = 0; card < heap->view.bytes / CARD_BYTES; card++) {
+        if (table[card] == CARD_CLEAN)
+            continue;
+        const struct region *region = region_of(heap, card_start(heap, card));
+        bool is_valid =
+            table[card] == CARD_DIRTY || (table[card] == CARD_TO_YOUNG && !is_young(region));
+        if (!is_valid || card < first_marked || region->kind == REGION_FREE)
+            return FAIL(checker->error, "card %zu of the %s table is %#x, and should be clean",
+                        card, name, table[card]);
+    }
+    return true;
+}
+
+/* No pause merges a remembered set that its scheme does not use. */
+static bool check_young_card_sets(const struct checker *checker)
+{
+    const struct heap *heap = checker->heap;
+    size_t own = 0, shared = heap->young_card_set.count;
+    for (size_t i = 0; i < heap->region_count; i++)
+        own += is_young(&heap->regions[i]) ? heap->regions[i].remembered.count : 0;
+    size_t unused = has_two_card_tables(heap)     ? own + shared + heap->dirty_cards.card_count
+                    : heap->shares_young_card_set ? own
+                                                  : shared;
+    return unused == 0 ||
+           FAIL(checker->error, "%zu cards are in a set or log that no pause reads", unused);
+}
+
+static bool check_cards(const struct checker *checker)
+{
+    const struct heap *heap = checker->heap;
+    if (!check_young_card_sets(checker))
+        return false;
+    if (!has_two_card_tables(heap))
+        return check_logged_cards(checker);
+    return check_card_table(checker, heap->cards, 0, "card") &&
+           check_card_table(checker, heap->refinement_cards,
+                            heap->is_sweeping ? heap->next_card_to_sweep : SIZE_MAX, "refinement");
 }
 
 static bool is_object(const struct checker *checker, const struct object *target)
@@ -141,8 +188,10 @@ static bool is_remembered(const struct heap *heap, const struct slot *slot,
                   (is_young(to) || to->kind == REGION_HUMONGOUS || to->is_retained ||
                    (summary_of(heap, to)->tracked && heap->marking_phase != MARKING_SCRUBS));
     uint32_t card = card_of(heap, slot);
-    return !needed || heap->cards[card] == CARD_DIRTY ||
-           remembered_set_contains(&to->remembered, card);
+    bool is_shared = is_young(to) && heap->shares_young_card_set;
+    return !needed || card_needs_scan(heap->cards[card]) ||
+           (heap->is_sweeping && card_needs_scan(heap->refinement_cards[card])) ||
+           remembered_set_contains(is_shared ? &heap->young_card_set : &to->remembered, card);
 }
 
 static bool fail_reference(const struct checker *checker, const struct object *object, size_t slot)

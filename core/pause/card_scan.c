@@ -4,6 +4,9 @@
  * Merge Heap Roots marks the cards of the remembered sets, and those not yet refined, in the card
  * table. That removes duplicates and sorts the cards by address. Scan Heap Roots then scans each
  * run of dirty cards, and the cleanup after evacuation cleans them again.
+ *
+ * With two card tables there is no log to say where the dirty cards are. So the scan searches the
+ * cards of every old and humongous region, and cleans them as it goes.
  */
 #include "pause/slot_batch.h"
 #include "pause/steps.h"
@@ -53,6 +56,41 @@ static void list_chunk_of(struct card_chunks *chunks, uint32_t card)
             chunk;
 }
 
+/* Lists a region's chunks, before any worker runs. None of them is listed yet. */
+static void list_region(struct card_chunks *chunks, size_t first, size_t end, uint8_t flags)
+{
+    size_t scan_count = atomic_load_explicit(&chunks->scan_count, memory_order_relaxed);
+    size_t clear_count = atomic_load_explicit(&chunks->clear_count, memory_order_relaxed);
+    for (size_t chunk = first; chunk < end; chunk++) {
+        atomic_init(&chunks->flags[chunk], flags);
+        if (flags & CHUNK_TO_SCAN)
+            chunks->to_scan[scan_count++] = (uint32_t)chunk;
+        if (flags & CHUNK_TO_CLEAR)
+            chunks->to_clear[clear_count++] = (uint32_t)chunk;
+    }
+    atomic_init(&chunks->scan_count, scan_count);
+    atomic_init(&chunks->clear_count, clear_count);
+}
+
+/* With two tables, the scan cleans its cards unless a later increment must know that it saw them.
+ */
+static bool scan_cleans_cards(const struct collector *collector)
+{
+    return has_two_card_tables(collector->heap) && collector->plan->optional_count == 0;
+}
+
+/* With two tables any card in use may be dirty, even a young one. */
+static void list_used_regions(struct collector *collector)
+{
+    const struct heap *heap = collector->heap;
+    size_t each = cards_per_region(heap) >> collector->chunks.shift;
+    uint8_t searched = CHUNK_TO_SCAN | (scan_cleans_cards(collector) ? 0 : CHUNK_TO_CLEAR);
+    for (size_t i = 0; i < heap->region_count; i++)
+        if (heap->regions[i].kind != REGION_FREE)
+            list_region(&collector->chunks, i * each, (i + 1) * each,
+                        heap->view.summaries[i].role == ROLE_EVACUATED ? CHUNK_TO_CLEAR : searched);
+}
+
 /* False for cards in the collection set, in free regions, and above a region's old `top`. */
 static bool is_below_scan_limit(const struct heap *heap, uint32_t card)
 {
@@ -60,16 +98,18 @@ static bool is_below_scan_limit(const struct heap *heap, uint32_t card)
     return start < region_of(heap, start)->scan_limit;
 }
 
-static uint64_t merge_remembered_set(struct collector *collector, const struct remembered_set *set)
+static uint64_t merge_remembered_set(struct collector *collector, const struct remembered_set *set,
+                                     struct range cells)
 {
     struct heap *heap = collector->heap;
+    enum card_value value = has_two_card_tables(heap) ? CARD_REMEMBERED : CARD_DIRTY;
     uint64_t dirtied = 0;
-    for (size_t i = 0; i < set->capacity; i++) {
+    for (size_t i = cells.first; i < cells.end; i++) {
         uint32_t card = set->cells[i];
         if (card == NO_CARD || !is_below_scan_limit(heap, card) ||
             card_load_shared(heap, card) != CARD_CLEAN)
             continue;
-        card_store_shared(heap, card, CARD_DIRTY);
+        card_store_shared(heap, card, value);
         list_chunk_of(&collector->chunks, card);
         dirtied++;
     }
@@ -105,26 +145,41 @@ static void merge_share(void *context, unsigned worker)
     const struct pointer_list *regions = &collector->regions_to_merge;
     struct thread_times *times = worker_times(collector, worker);
     uint64_t start = now_ns(), dirtied = 0;
-    for (size_t i; claim_next(&collector->region_claim, regions->count, &i);)
-        dirtied +=
-            merge_remembered_set(collector, &((struct region *)regions->items[i])->remembered);
+    for (size_t i; claim_next(&collector->region_claim, regions->count, &i);) {
+        const struct remembered_set *set = &((struct region *)regions->items[i])->remembered;
+        dirtied += merge_remembered_set(collector, set, (struct range){0, set->capacity});
+    }
+    /* The workers split the young regions' shared set among them. */
+    const struct remembered_set *young = &collector->heap->young_card_set;
+    bool is_initial = collector->optional_done == 0;
+    if (is_initial && young->count > 0)
+        for (struct range cells;
+             claim_range(&collector->chunk_claim, young->capacity, 1024, &cells);)
+            dirtied += merge_remembered_set(collector, young, cells);
     times_add(times, IN_INCREMENT(collector, REMEMBERED_CARDS), dirtied);
     times_end_phase(times, IN_INCREMENT(collector, REMEMBERED_SETS_NS), start);
 
-    if (collector->optional_done == 0)
+    if (is_initial && !has_two_card_tables(collector->heap))
         merge_log_buffers(collector, times);
 }
 
 void merge_heap_roots(struct collector *collector)
 {
-    struct card_log *log = &collector->heap->dirty_cards;
+    struct heap *heap = collector->heap;
+    struct card_log *log = &heap->dirty_cards;
+    bool is_initial = collector->optional_done == 0;
     struct pointer_list *regions = &collector->regions_to_merge;
-    size_t cards = log->card_count;
+    size_t cards = log->card_count + (is_initial ? heap->young_card_set.count : 0);
     for (size_t i = 0; i < regions->count; i++)
         cards += ((struct region *)regions->items[i])->remembered.count;
 
     atomic_init(&collector->chunks.scan_count, 0);
+    if (is_initial && has_two_card_tables(heap)) {
+        list_used_regions(collector);
+        merge_refinement_table(collector);
+    }
     claim_reset(&collector->region_claim);
+    claim_reset(&collector->chunk_claim);
     card_log_cursor_start(&collector->card_cursor, log);
     run_sized(collector, merge_share, cards);
     card_log_release(log);
@@ -133,6 +188,7 @@ void merge_heap_roots(struct collector *collector)
 
 struct scan_counts {
     uint64_t cards;
+    uint64_t pending_cards;
     uint64_t blocks;
     uint64_t objects;
     uint64_t object_bytes;
@@ -150,48 +206,77 @@ static ALWAYS_INLINE void add_card_slot(void *context, struct slot *slot)
     batch_add(visit->layout, visit->batch, slot);
 }
 
-/* Scans each run of dirty cards in a chunk. The worker has claimed it, so it needs no atomics. */
-static ALWAYS_INLINE void scan_chunk(struct layout layout, struct heap *heap, size_t first_card,
-                                     size_t cards, struct slot_batch *batch,
-                                     struct scan_counts *counts)
+static ALWAYS_INLINE void scan_run(struct layout layout, const struct heap *heap,
+                                   struct range cards, struct slot_batch *batch,
+                                   struct scan_counts *counts)
 {
-    const char *limit = region_of(heap, card_start(heap, first_card))->scan_limit;
-    uint8_t *at = &heap->cards[first_card], *end = at + cards;
+    const char *limit = region_of(heap, card_start(heap, cards.first))->scan_limit;
+    const char *stop = card_start(heap, cards.end);
+    struct visited visited =
+        visit_card_slots(layout, heap, cards.first, stop < limit ? stop : limit, add_card_slot,
+                         &(struct card_visit){layout, batch});
+    batch_flush(batch);
+    counts->cards += cards.end - cards.first;
+    counts->blocks++;
+    counts->objects += visited.objects;
+    counts->object_bytes += visited.bytes;
+}
+
+/* Scans each run of dirty cards in a chunk. The worker has claimed it, so it needs no atomics. */
+static ALWAYS_INLINE void scan_chunk(struct layout layout, struct heap *heap, struct range chunk,
+                                     struct slot_batch *batch, struct scan_counts *counts)
+{
+    uint8_t *table = heap->cards, *at = table + chunk.first, *end = table + chunk.end;
     while ((at = memchr(at, CARD_DIRTY, (size_t)(end - at)))) {
-        size_t run_start = (size_t)(at - heap->cards);
+        size_t first = (size_t)(at - table);
         for (; at < end && *at == CARD_DIRTY; at++)
             *at = CARD_SCANNED;
-        size_t run_end = (size_t)(at - heap->cards);
+        scan_run(layout, heap, (struct range){first, (size_t)(at - table)}, batch, counts);
+    }
+}
 
-        const char *stop = card_start(heap, run_end);
-        struct visited visited =
-            visit_card_slots(layout, heap, run_start, stop < limit ? stop : limit, add_card_slot,
-                             &(struct card_visit){layout, batch});
-        batch_flush(batch);
-        counts->cards += run_end - run_start;
-        counts->blocks++;
-        counts->objects += visited.objects;
-        counts->object_bytes += visited.bytes;
+/* The same with two tables, where cards of three values need a scan. They become `scanned`. */
+static ALWAYS_INLINE void search_chunk(struct layout layout, struct heap *heap, struct range chunk,
+                                       enum card_value scanned, struct slot_batch *batch,
+                                       struct scan_counts *counts)
+{
+    uint8_t *table = heap->cards, *at = table + chunk.first, *end = table + chunk.end;
+    while ((at = find_card_to_scan(at, end)) < end) {
+        size_t first = (size_t)(at - table);
+        for (; at < end && card_needs_scan(*at); at++) {
+            counts->pending_cards += *at == CARD_DIRTY;
+            *at = (uint8_t)scanned;
+        }
+        scan_run(layout, heap, (struct range){first, (size_t)(at - table)}, batch, counts);
     }
 }
 
 void scan_heap_roots(struct collector *collector, struct slot_batch *batch)
 {
+    struct heap *heap = collector->heap;
     struct card_chunks *chunks = &collector->chunks;
     size_t listed = atomic_load_explicit(&chunks->scan_count, memory_order_relaxed);
     size_t chunk_cards = (size_t)1 << chunks->shift;
+    bool cleans = scan_cleans_cards(collector);
     struct scan_counts counts = {0};
     uint64_t claimed = 0;
     for (size_t i; claim_next(&collector->chunk_claim, listed, &i); claimed++) {
         uint32_t chunk = chunks->to_scan[i];
-        atomic_store_explicit(&chunks->flags[chunk], CHUNK_TO_CLEAR, memory_order_relaxed);
-        SPECIALISE(collector->heap->view.layout, scan_chunk, collector->heap, chunk * chunk_cards,
-                   chunk_cards, batch, &counts);
+        struct range cards = {chunk * chunk_cards, (chunk + 1) * chunk_cards};
+        atomic_store_explicit(&chunks->flags[chunk], cleans ? 0 : CHUNK_TO_CLEAR,
+                              memory_order_relaxed);
+        if (has_two_card_tables(heap))
+            SPECIALISE(heap->view.layout, search_chunk, heap, cards,
+                       cleans ? CARD_CLEAN : CARD_SCANNED, batch, &counts);
+        else
+            SPECIALISE(heap->view.layout, scan_chunk, heap, cards, batch, &counts);
     }
 
     struct thread_times *times = worker_times(collector, batch->state->worker);
     times_add(times, IN_INCREMENT(collector, SCANNED_CARDS), counts.cards);
     times_add(times, IN_INCREMENT(collector, SCANNED_BLOCKS), counts.blocks);
+    if (has_two_card_tables(heap))
+        times_add(times, METRIC_PENDING_CARDS, counts.pending_cards);
     times_add(times, METRIC_CARD_OBJECTS, counts.objects);
     times_add(times, METRIC_CARD_OBJECT_BYTES, counts.object_bytes);
     times_add(times, IN_INCREMENT(collector, CLAIMED_CHUNKS), claimed);

@@ -230,6 +230,7 @@ void free_collection_set(struct collector *collector)
         struct region_survival *survival = &collector->survival[i];
         survival->bytes = collector->merge.surviving_bytes[survival->counter];
     }
+    remembered_set_release(&collector->heap->young_card_set);
     free_regions(collector, METRIC_FREE_YOUNG_NS, 0, collector->young_count);
     free_regions(collector, METRIC_FREE_NON_YOUNG_NS, collector->young_count,
                  collector->collection_set.count);

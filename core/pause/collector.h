@@ -11,7 +11,7 @@
 #include "pause/plan.h"
 #include "platform/claim.h"
 
-/* Workers claim the card table in chunks. Only chunks with a dirty card are listed and visited. */
+/* Workers claim the card table in chunks. Only the chunks that may have work are listed. */
 struct card_chunks {
     unsigned shift;         /* card >> shift is the card's chunk */
     _Atomic uint8_t *flags; /* for each chunk, which of the two lists it is on */

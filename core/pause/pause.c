@@ -16,6 +16,7 @@
  */
 #include "pause/collector.h"
 
+#include "heap/cards.h"
 #include "pause/redirty.h"
 #include "pause/steps.h"
 
@@ -117,7 +118,10 @@ static void second_cleanup(struct collector *collector)
     purge_code_roots(collector);
     reclaim_humongous(collector);
     /* Must follow clear_card_table(), and needs the roles that freeing the regions resets. */
-    redirty_logged_cards(collector);
+    if (has_two_card_tables(collector->heap))
+        adopt_refinement_table(collector);
+    else
+        redirty_logged_cards(collector);
     free_collection_set(collector);
 }
 

@@ -1,6 +1,8 @@
 /* The pause's statistics: reset at its start, gathered from the workers, and put in its record. */
 #include "pause/steps.h"
 
+#include "heap/cards.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,6 +54,10 @@ static void record_worker(struct collector *collector, unsigned worker)
     for (enum space space = 0; space < SPACE_COUNT; space++) {
         times_add(times, METRIC_LAB_WASTE_BYTES, state->labs.stats[space].wasted_bytes);
         times_add(times, METRIC_LAB_UNDO_WASTE_BYTES, state->labs.stats[space].undo_waste_bytes);
+    }
+    if (has_two_card_tables(heap)) {
+        times_add(times, METRIC_MARKED_PENDING_CARDS, state->marked_dirty_cards);
+        times_add(times, METRIC_MARKED_TO_YOUNG_CARDS, state->marked_to_young_cards);
     }
     times_add(times, METRIC_COPIED_OBJECTS, state->copied_objects);
     times_add(times, METRIC_SCANNED_SLOTS, state->scanned_slots);

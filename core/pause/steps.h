@@ -24,6 +24,10 @@ void merge_heap_roots(struct collector *collector);
 void scan_heap_roots(struct collector *collector, struct slot_batch *batch);
 void clear_card_table(struct collector *collector);
 
+/* refinement_table.c */
+void merge_refinement_table(struct collector *collector);
+void adopt_refinement_table(struct collector *collector);
+
 /* increment.c */
 void evacuate_increment(struct collector *collector);
 

@@ -117,7 +117,11 @@ static void learn_cards(struct analytics *analytics, const struct heap_facts *be
     sequence_add(&analytics->young_cards_excess,
                  fdim(before->young_cards, analytics_predict(analytics, &analytics->young_cards)));
     sequence_add(&analytics->young_cards, before->young_cards);
-    sequence_add(&analytics->pending_cards, before->pending_cards);
+    /* With two card tables, only the pause counts them. */
+    sequence_add(&analytics->pending_cards, analytics->config->two_card_tables
+                                                ? fdim(value(record, METRIC_SCANNED_CARDS),
+                                                       value(record, METRIC_REMEMBERED_CARDS))
+                                                : before->pending_cards);
 }
 
 /*
@@ -170,7 +174,8 @@ static void learn_other_costs(struct analytics *analytics, const struct heap_fac
                       value(record, METRIC_FREE_COLLECTION_SET_NS);
     if (analytics->config->rules >= RULES_JDK_21)
         in_terms += value(record, METRIC_MERGE_HEAP_ROOTS_NS) +
-                    value(record, METRIC_MERGE_OPTIONAL_ROOTS_NS);
+                    value(record, METRIC_MERGE_OPTIONAL_ROOTS_NS) -
+                    value(record, METRIC_MERGE_REFINEMENT_TABLE_NS); /* no cost of a card */
     sequence_add(&analytics->constant_ns, fdim(value(record, METRIC_PAUSE_NS), in_terms));
 }
 

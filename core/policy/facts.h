@@ -32,6 +32,7 @@ struct policy_config {
     unsigned workers;
     unsigned max_tenuring;
     bool static_ihop;
+    bool two_card_tables;
     bool all_regions_initial; /* as before JEP 344 */
     size_t mixed_pauses;      /* G1MixedGCCountTarget; 0 for its default */
     double region_bytes;
@@ -59,7 +60,7 @@ struct heap_facts {
     uint32_t survivor_regions;
     uint32_t eden_regions;
     struct young_region *young; /* the survivors, then eden, in order of allocation */
-    double pending_cards;       /* not yet refined */
+    double pending_cards;       /* not yet refined; with two tables, also those to young objects */
     double young_cards;         /* in the young regions' remembered sets */
 };
 

@@ -15,9 +15,10 @@ static double cards_ns(const struct forecast *forecast, double pending, double r
     const struct analytics *analytics = forecast->analytics;
     bool is_mixed = forecast->is_mixed;
     double scanned = remembered * analytics_scanned_share(analytics, is_mixed);
-    if (analytics->config->rules >= RULES_JDK_21)
+    bool has_log = !analytics->config->two_card_tables; /* else pending cards need no merging */
+    if (analytics->config->rules >= RULES_JDK_21 || !has_log)
         scanned += pending;
-    return (pending + remembered) *
+    return (remembered + (has_log ? pending : 0)) *
                analytics_predict_split(analytics, &analytics->merge_ns_per_card, is_mixed) +
            scanned * analytics_scan_ns_per_card(analytics, is_mixed);
 }

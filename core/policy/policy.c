@@ -89,6 +89,7 @@ void policy_mutator_ran(struct policy *policy, double ns)
 {
     policy->mutator_ns_since_pause += ns;
     policy->mutator_ns_since_start += ns;
+    policy->sweeps.mutator_ns += ns;
 }
 
 void policy_revise_young(struct policy *policy, const struct heap_facts *heap)
@@ -257,7 +258,10 @@ void policy_learn(struct policy *policy, const struct heap_facts *before,
         learn_old_allocation(policy, before, record);
     memcpy(policy->age_bytes, age_bytes, sizeof policy->age_bytes);
 
-    policy->refinement_target = next_refinement_target(&policy->config, cards_before, record);
+    if (policy->config.two_card_tables)
+        sweep_control_learn(&policy->sweeps, &policy->config, record);
+    else
+        policy->refinement_target = next_refinement_target(&policy->config, cards_before, record);
     if (policy->refinement_target != cards_before)
         policy_trace(&policy->config,
                      "refinement: leave %.0f cards, as %.0f took %s a tenth of the goal",
@@ -298,6 +302,7 @@ void policy_note_pause(struct policy *policy, const struct heap_facts *after,
         policy->phase = PHASE_YOUNG;
         policy->candidates.next = policy->candidates.count = policy->retained.count = 0;
         memset(policy->age_bytes, 0, sizeof policy->age_bytes);
+        sweep_control_restart(&policy->sweeps, 0, 0);
     }
     note_time(policy, record, end_ns);
 }

@@ -15,6 +15,7 @@
 #include "policy/ihop.h"
 #include "policy/mmu.h"
 #include "policy/retained.h"
+#include "policy/sweep_control.h"
 #include "policy/young_sizing.h"
 
 enum policy_phase {
@@ -44,7 +45,8 @@ struct policy {
     double mmu_delay_ns;       /* the MMU delay at that time */
     struct mmu_tracker mmu;
     uint64_t age_bytes[MAX_AGE + 1];
-    double refinement_target;
+    double refinement_target;    /* with one card table */
+    struct sweep_control sweeps; /* with two */
     struct heap_sizing heap_sizing;
 
     struct ihop ihop;

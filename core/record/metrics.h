@@ -26,6 +26,8 @@
     X(LOG_BUFFERS_NS, "log_buffers_ns", PARALLEL, 2, "Log Buffers (ms):", "marking the cards that were not refined") \
     X(LOGGED_CARDS, "logged_cards", ITEM, 3, "Dirty Cards:", "log entries that need a scan") \
     X(LOGGED_CARDS_SKIPPED, "skipped_logged_cards", ITEM, 3, "Skipped Cards:", "log entries that were stale or in the collection set") \
+    X(MERGE_REFINEMENT_TABLE_NS, "merge_refinement_table_ns", SERIAL, 2, NULL, "two card tables: taking over what refinement had not swept") \
+    X(SWEEP_NS, "refinement_sweep_ns", PARALLEL, 3, NULL, "a worker's part of that") \
     X(EVACUATE_NS, "evacuate_ns", SERIAL, 1, "Evacuate Collection Set", "the initial increment") \
     X(EXT_ROOT_SCAN_NS, "ext_root_scan_ns", PARALLEL, 2, "Ext Root Scanning (ms):", "scanning the roots outside the heap") \
     X(SCAN_HEAP_ROOTS_NS, "scan_heap_roots_ns", PARALLEL, 2, "Scan Heap Roots (ms):", "scanning dirty cards") \
@@ -34,6 +36,7 @@
     X(CLAIMED_CHUNKS, "claimed_chunks", ITEM, 3, "Claimed Chunks:", "pieces of the card table claimed") \
     X(CLAIMED_CARDS, "claimed_cards", ITEM, 3, NULL, "cards in those pieces") \
     X(SKIPPED_CARDS, "skipped_cards", ITEM, 3, NULL, "claimed cards that needed no scan") \
+    X(PENDING_CARDS, "pending_cards", ITEM, 3, NULL, "two card tables: scanned cards that were not refined") \
     X(CODE_ROOT_SCAN_NS, "code_root_scan_ns", PARALLEL, 2, "Code Root Scan (ms):", "scanning the collection set's code roots") \
     X(OBJECT_COPY_NS, "object_copy_ns", PARALLEL, 2, "Object Copy (ms):", "copying and stealing, without the terminator") \
     X(TERMINATION_NS, "termination_ns", PARALLEL, 2, "Termination (ms):", "idle in the terminator") \
@@ -70,6 +73,8 @@
     X(COPIED_BYTES, "copied_bytes", ITEM, 4, "Copied Bytes", "the size of all objects copied") \
     X(LAB_WASTE_BYTES, "lab_waste_bytes", ITEM, 4, "LAB Waste", "tails of buffers that were replaced") \
     X(LAB_UNDO_WASTE_BYTES, "lab_undo_waste_bytes", ITEM, 4, "LAB Undo Waste", "direct allocations abandoned after a lost race") \
+    X(MARKED_PENDING_CARDS, "marked_pending_cards", ITEM, 4, NULL, "two card tables: cards that the workers left for refinement") \
+    X(MARKED_TO_YOUNG_CARDS, "marked_to_young_cards", ITEM, 4, NULL, "and those that they marked as referring to a survivor") \
     X(CLEAR_CARD_TABLE_NS, "clear_card_table_ns", PARALLEL, 3, "Clear Logged Cards (ms):", "cleaning the cards that were scanned") \
     X(RECALCULATE_USED_NS, "recalculate_used_ns", PARALLEL, 3, "Recalculate Used Memory (ms):", "counting used bytes again after a failure") \
     X(REMOVE_SELF_FORWARDS_NS, "remove_self_forwards_ns", PARALLEL, 3, "Remove Self Forwards (ms):", "making failed regions walkable") \

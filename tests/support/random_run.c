@@ -67,6 +67,8 @@ static void open_run(struct run *run, const struct run_recipe *recipe)
     config.heap.layout = below(run, LAYOUT_KINDS);
     config.heap.initial_bytes = one_in(run, 3) ? 512 * KIB : 0;
     config.heap.card_buffer_capacity = one_in(run, 2) ? 1 + below(run, 4) : 0;
+    config.heap.two_card_tables = recipe->seed % 5 < 2;
+    config.heap.shares_young_card_set = recipe->seed % 5 % 2 == 0;
     config.options.lab_bytes = labs[below(run, COUNT_OF(labs))];
     config.options.deque_cells = (size_t)4 << below(run, 8);
     config.options.terminator = any_terminator(run);

@@ -4,8 +4,9 @@
 #include "trial/release.h"
 
 static const struct part phases[] = {
-    {"Merge Heap Roots", .metrics = {PAUSE_METRIC(REMEMBERED_SETS_NS), PAUSE_METRIC(LOG_BUFFERS_NS),
-                                     PAUSE_METRIC(OPTIONAL_REMEMBERED_SETS_NS)}},
+    {"Merge Heap Roots",
+     .metrics = {PAUSE_METRIC(REMEMBERED_SETS_NS), PAUSE_METRIC(LOG_BUFFERS_NS),
+                 PAUSE_METRIC(SWEEP_NS), PAUSE_METRIC(OPTIONAL_REMEMBERED_SETS_NS)}},
     {"other root scans",
      .metrics = {PAUSE_METRIC(EXT_ROOT_SCAN_NS), PAUSE_METRIC(CODE_ROOT_SCAN_NS)}},
     {"Scan Heap Roots", .metrics = {PAUSE_METRIC(SCAN_HEAP_ROOTS_NS)}},

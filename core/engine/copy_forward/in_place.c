@@ -22,7 +22,7 @@ void mark_in_place(struct worker *worker, struct slot *slot, struct object *obje
         pointer_list_push(&worker->staying, object);
     }
     if (worker->state->on_failure.retains_regions && slot_needs_cards(&worker->state->view, slot))
-        log_card(worker->state, slot);
+        remember_card(worker->state, slot, false);
     if (!set_marked_shared(worker->state->heap, object))
         return;
     count_failed_object(worker->state, object);

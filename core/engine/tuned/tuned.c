@@ -108,7 +108,7 @@ static void drain(struct worker *worker)
         choose_modes(worker); /* after donating, since a donation wakes another worker */
         struct task task = run_hot_loop(worker);
         for (size_t i = 0; i < worker->log_count; i++)
-            log_card(worker->state, worker->slots_to_log[i]);
+            remember_card(worker->state, worker->slots_to_log[i], true);
         worker->log_count = 0;
         if (task.first)
             run_slow_path(worker, task);
