@@ -92,6 +92,8 @@ test_a_release_sets_defaults_and_a_given_option_wins() {
     plans "compact wide" layout "${TREE[@]}" --jdk 27 --layout auto,wide
     plans "- compact" layout "${TREE[@]}" --jdk auto,27
     plans "- compressed" layout "${TREE[@]}" --layout wide,compressed
+    plans "compact" layout "${TREE[@]}" --seed 2 --layout compact
+    plans "compact" layout "${TREE[@]}" --seed 2 --jdk 27
     plans "splitter - -" array-tasks copy --shape tree --workers 1 --jdk 25
     plans "-" plab-growth "${TREE[@]}" --jdk 25 --plab-size 4K
     plans "-" layout roofline --subject machine --workers 1
