@@ -43,6 +43,9 @@ struct region {
     uint32_t allocated_slots;
     uint32_t pin_count;            /* see region_pin() */
     _Atomic uint32_t failed_bytes; /* that stayed in it, when evacuation last failed here */
+    /* In the collection set: the summary's `index` and `partition`, where HotSpot keeps them. */
+    uint32_t young_index;
+    uint8_t partition;
     enum region_kind kind;
     bool is_retained; /* see region_retain() */
     atomic_bool evacuation_failed;

@@ -49,7 +49,8 @@ static void add_region(struct collector *collector, struct region *region, size_
     struct region_summary *summary = summary_of(collector->heap, region);
     GUARANTEE(summary->tracked && summary->role != ROLE_EVACUATED && !region->humongous);
     summary->role = ROLE_EVACUATED;
-    summary->index = (uint32_t)counter;
+    summary->index = region->young_index = (uint32_t)counter;
+    region->partition = summary->partition;
     region->scan_limit = region->bottom; /* scan no card: live objects are scanned as copies */
     need_remembered_set(collector, region);
     if (region->pin_count > 0) { /* it cannot be freed, even if no array turns out to be live */

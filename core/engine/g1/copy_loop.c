@@ -166,6 +166,11 @@ static ALWAYS_INLINE uint64_t evacuate(struct layout layout, enum metadata metad
     uint32_t length = metadata == METADATA_FLAT ? object_length(layout, class, object) : 0;
     size_t bytes = metadata == METADATA_FLAT ? class_bytes(class, length)
                                              : size_given_klass(layout, klass, object);
+    if (metadata == METADATA_HOTSPOT) { /* G1's region attributes do not hold these two */
+        const struct region *from = region_of(state->heap, object);
+        source.partition = from->partition;
+        source.index = from->young_index;
+    }
     /* A survivor stays on its source region's NUMA node, whichever worker copies it. */
     struct allocation copy = labs_allocate(&state->labs, destination_space(state, source, mark),
                                            source.partition, bytes);
@@ -191,6 +196,17 @@ static ALWAYS_INLINE uint64_t evacuate(struct layout layout, enum metadata metad
     return forwarding;
 }
 
+/* slot_needs_cards() as G1's post-write barrier finds it: from the slot's region itself. */
+static ALWAYS_INLINE bool crosses_from_old_region(const struct thread_state *state,
+                                                  const struct slot *slot,
+                                                  const struct object *target)
+{
+    if (view_same_region(&state->view, slot, target) || !view_contains(&state->view, slot))
+        return false;
+    enum region_kind kind = region_of(state->heap, slot)->kind;
+    return kind != REGION_EDEN && kind != REGION_SURVIVOR;
+}
+
 /*
  * Evacuates a slot's target and updates the slot. G1 first checks that the slot still points into
  * the collection set; here it must, because no slot is queued twice.
@@ -206,7 +222,10 @@ static ALWAYS_INLINE void evacuate_slot(struct layout layout, enum metadata meta
     uint64_t forwarding = mark_is_forwarded(mark)
                               ? forwarding_in(target, mark)
                               : evacuate(layout, metadata, worker, target, mark, source);
-    redirect(layout, worker->state, slot, slot_needs_cards(view, slot), forwarding);
+    bool needs_cards = metadata == METADATA_HOTSPOT
+                           ? crosses_from_old_region(worker->state, slot, forwardee(forwarding))
+                           : slot_needs_cards(view, slot);
+    redirect(layout, worker->state, slot, needs_cards, forwarding);
 }
 
 static ALWAYS_INLINE void run_task(struct layout layout, enum metadata metadata,
