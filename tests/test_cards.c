@@ -222,6 +222,8 @@ static void young_regions_that_share_a_set_hold_each_card_once(void **state)
         assert_int_equal(region_of(heap, first)->remembered.count, is_shared ? 0 : 5);
         assert_int_equal(region_of(heap, second)->remembered.count, is_shared ? 0 : 5);
         assert_int_equal(rig_young_pause(&scene.rig)[METRIC_SCANNED_CARDS], 5);
+        assert_int_equal(scene.rig.collector->record.values[METRIC_MERGED_CARDS],
+                         is_shared ? 5 : 10);
         assert_int_equal(heap->young_card_set.count, 0);
 
         heap_refine(heap, 0);

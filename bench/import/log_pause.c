@@ -19,16 +19,32 @@ static const struct phase_label other_labels[] = {
     {"Choose CSet", .metric = METRIC_CHOOSE_COLLECTION_SET_NS},
     {"Clear CT", .metric = METRIC_CLEAR_CARD_TABLE_NS},
     {"Clear Card Table", .metric = METRIC_CLEAR_CARD_TABLE_NS},
+    {"Clear Pending Cards", .metric = METRIC_CLEAR_CARD_TABLE_NS},
     {"Code Root Scanning", .metric = METRIC_CODE_ROOT_SCAN_NS},
     {"Code Roots Purge", .metric = METRIC_PURGE_CODE_ROOTS_NS},
     {"Evacuation Failure", .metric = METRIC_REMOVE_SELF_FORWARDS_NS},
     {"Free CSet", .metric = METRIC_FREE_COLLECTION_SET_NS},
     {"Humongous Reclaim", .metric = METRIC_EAGER_RECLAIM_NS},
+    {"Merge Refinement Table", .metric = METRIC_MERGE_REFINEMENT_TABLE_NS},
+    {"NMethod List Cleanup", .metric = METRIC_CODE_ROOTS_FIXUP_NS},
+    {"Parallel Redirty", .metric = METRIC_REDIRTY_CARDS_NS},
     {"Parallel Time", .metric = METRIC_EVACUATE_NS},
+    {"Process Evacuation Failed Regions", .metric = METRIC_CLEAR_FAILED_BITMAPS_NS},
     {"Redirty Cards", .metric = METRIC_REDIRTY_CARDS_NS},
     {"Ref Proc", .metric = METRIC_REFERENCE_PROCESSING_NS},
     {"Scan RS", .metric = METRIC_SCAN_HEAP_ROOTS_NS},
+    {"Sweep", .metric = METRIC_SWEEP_NS},
     {"Update RS", .metric = METRIC_LOG_BUFFERS_NS},
+    {"VM weak", .metric = METRIC_WEAK_ROOTS_NS},
+};
+
+/* The labels of items that JDK 17 lacks. JDK 26 has Pending Cards under two phases. */
+static const char *const later_items[METRIC_COUNT] = {
+    [METRIC_MERGED_CARDS] = "Merged Cards",
+    [METRIC_OPTIONAL_MERGED_CARDS] = "Merged Cards",
+    [METRIC_PENDING_CARDS] = "Pending Cards",
+    [METRIC_MARKED_PENDING_CARDS] = "Pending Cards",
+    [METRIC_MARKED_TO_YOUNG_CARDS] = "To-Young-Gen Cards",
 };
 
 static const char *const plab_line_starts[] = {"Young PLAB allocation", "Young other allocation",
@@ -124,7 +140,7 @@ static enum metric_id find_metric(const char *line, enum metric_id parent)
 {
     for (enum metric_id item = parent + 1;
          item < METRIC_COUNT && metric_infos[item].kind == KIND_ITEM; item++)
-        if (has_label(line, metric_infos[item].label))
+        if (has_label(line, metric_infos[item].label) || has_label(line, later_items[item]))
             return item;
     for (const struct phase_label *phase = phases_starting_with((unsigned char)*line); phase;
          phase = phase->next)

@@ -22,7 +22,9 @@ bool fixture_open(struct fixture *fixture, struct trial *trial, struct heap_dema
     options.lab_bytes = param_count(trial->params, &plab_size_parameter);
     fixture->collector = collector_create(fixture->heap, trial->pool, engine, &options, error);
     if (trial->log)
-        phase_log_start(&fixture->log, trial->log, fixture->heap, spell_params(trial->params));
+        phase_log_start(&fixture->log, trial->log, fixture->heap,
+                        (unsigned)param_count(trial->params, &jdk_parameter),
+                        spell_params(trial->params));
     return fixture->collector != NULL;
 }
 

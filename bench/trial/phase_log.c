@@ -2,6 +2,7 @@
 
 #include "heap/regions.h"
 #include "platform/clock.h"
+#include "trial/phase_rows.h"
 
 #include <inttypes.h>
 
@@ -30,10 +31,10 @@ static FILE *begin_line(const struct entry *entry, const char *level, const char
     return entry->log->file;
 }
 
-void phase_log_start(struct phase_log *log, FILE *file, const struct heap *heap,
+void phase_log_start(struct phase_log *log, FILE *file, const struct heap *heap, unsigned release,
                      const char *description)
 {
-    *log = (struct phase_log){.file = file, .start_ns = now_ns()};
+    *log = (struct phase_log){.file = file, .release = release, .start_ns = now_ns()};
     decorate(log, log->start_ns, "info", "gc");
     fputs("Using G1\n", file);
     decorate(log, log->start_ns, "info", "gc,init");
@@ -76,41 +77,58 @@ static void write_plab_lines(const struct entry *entry, const char *name, enum s
             kept * collector->heap->region_bytes - failed);
 }
 
-static void write_row(const struct entry *entry, const struct metric_info *info,
-                      struct worker_summary row)
+static void write_row(const struct entry *entry, const struct phase_row *row, int depth,
+                      struct worker_summary values)
 {
-    FILE *file = begin_line(entry, info->depth == 1 ? "info" : "debug", "gc,phases");
-    double mean = (double)row.sum / row.workers;
-    fprintf(file, "%*s", 2 * info->depth, "");
-    if (info->kind == KIND_SERIAL)
-        fprintf(file, "%s: %.1fms\n", info->label, in_ms(row.sum));
-    else if (row.workers == 0)
-        fprintf(file, "%-30s skipped\n", info->label);
+    const struct metric_info *info = &metric_infos[row->metric];
+    const char *label = row->label ? row->label : info->label;
+    unsigned release = entry->log->release;
+    int width = release == 14 ? 25 : 30, decimals = release >= 25 ? 2 : 1;
+    const char *level = depth == 1 ? "info" : row->style == ROW_TRACE ? "trace" : "debug";
+    FILE *file = begin_line(entry, level, "gc,phases");
+    double mean = (double)values.sum / values.workers;
+    fprintf(file, "%*s", 2 * depth, "");
+    if (info->kind == KIND_SERIAL || row->style == ROW_ONE_TIME)
+        fprintf(file, "%s: %.*fms\n", label, decimals, mean / NS_PER_MS);
+    else if (values.workers == 0)
+        fprintf(file, "%-*s skipped\n", width, label);
     else if (info->kind == KIND_PARALLEL)
         fprintf(file,
-                "%-30s Min: %4.1f, Avg: %4.1f, Max: %4.1f, Diff: %4.1f, Sum: %4.1f, Workers: %u\n",
-                info->label, in_ms(row.min), mean / NS_PER_MS, in_ms(row.max),
-                in_ms(row.max - row.min), in_ms(row.sum), row.workers);
+                "%-*s Min: %4.*f, Avg: %4.*f, Max: %4.*f, Diff: %4.*f, Sum: %4.*f, Workers: %u\n",
+                width, label, decimals, in_ms(values.min), decimals, mean / NS_PER_MS, decimals,
+                in_ms(values.max), decimals, in_ms(values.max - values.min), decimals,
+                in_ms(values.sum), values.workers);
     else
         fprintf(file,
-                "%-30s Min: %" PRIu64 ", Avg: %4.1f, Max: %" PRIu64 ", Diff: %" PRIu64
+                "%-*s Min: %" PRIu64 ", Avg: %4.1f, Max: %" PRIu64 ", Diff: %" PRIu64
                 ", Sum: %" PRIu64 ", Workers: %u\n",
-                info->label, row.min, mean, row.max, row.max - row.min, row.sum, row.workers);
+                width, label, values.min, mean, values.max, values.max - values.min, values.sum,
+                values.workers);
 }
 
-/* A parallel phase that did not run is "skipped". A serial one is left out, and so are the parts of
- * either: that is how the optional sections come and go. */
+static bool has_row(const struct phase_log *log, const struct phase_row *row)
+{
+    unsigned release = log->release ? log->release : 17;
+    return row->from <= release && (row->to == 0 || release <= row->to) &&
+           (row->style != ROW_OWN || !log->release);
+}
+
+/* A phase that did not run is left out with its parts: that is how the optional sections come and
+ * go. Without a release, a parallel one is "skipped" instead. */
 static void write_phases(const struct entry *entry)
 {
     int hidden_below = INT32_MAX;
-    for (enum metric_id metric = 0; metric < METRIC_COUNT; metric++) {
-        const struct metric_info *info = &metric_infos[metric];
-        if (!info->label || info->depth > hidden_below)
+    const struct phase_row *row;
+    for (size_t i = 0; (row = phase_row_at(i)); i++) {
+        const struct metric_info *info = &metric_infos[row->metric];
+        int depth = row->depth ? row->depth : info->depth;
+        if (!has_row(entry->log, row) || depth > hidden_below)
             continue;
-        struct worker_summary row = phase_times_summary(&entry->collector->times, metric);
-        hidden_below = row.workers > 0 ? INT32_MAX : info->depth;
-        if (row.workers > 0 || info->kind != KIND_SERIAL)
-            write_row(entry, info, row);
+        struct worker_summary values = phase_times_summary(&entry->collector->times, row->metric);
+        hidden_below = values.workers > 0 ? INT32_MAX : depth;
+        if (values.workers > 0 ||
+            (!entry->log->release && info->kind != KIND_SERIAL && row->style != ROW_IF_RUN))
+            write_row(entry, row, depth, values);
     }
 }
 
@@ -131,11 +149,12 @@ static void write_regions(const struct entry *entry)
     }
 }
 
-/* As JDK 22 and later put it in a pause's summary. */
-static const char *pinning_note(const struct pause_record *record)
+/* As JDK 22 and later put it in a pause's summary. Earlier ones have no pinning. */
+static const char *failure_note(const struct phase_log *log, const struct pause_record *record)
 {
     if (record->values[METRIC_PINNED_REGIONS] == 0)
-        return "";
+        return record->evacuation_failed && log->release >= 25 ? " (Evacuation Failure: Allocation)"
+                                                               : "";
     return record_allocation_failed(record) ? " (Evacuation Failure: Allocation / Pinned)"
                                             : " (Evacuation Failure: Pinned)";
 }
@@ -157,14 +176,14 @@ void phase_log_after(struct phase_log *log, const struct collector *collector)
     entry.at_ns += values[METRIC_PAUSE_NS];
     write_plab_lines(&entry, "Young", SPACE_SURVIVOR);
     write_plab_lines(&entry, "Old", SPACE_OLD);
-    if (record_allocation_failed(record))
+    if (record_allocation_failed(record) && log->release < 25)
         fputs("To-space exhausted\n", begin_line(&entry, "info", "gc"));
     write_phases(&entry);
     write_regions(&entry);
     fprintf(begin_line(&entry, "info", "gc"),
             "Pause Young (%s) (G1 Evacuation Pause)%s %" PRIu64 "M->%" PRIu64 "M(%zuM) %.3fms\n",
-            kinds[record->kind], pinning_note(record), values[METRIC_HEAP_USED_BEFORE_BYTES] / MIB,
-            values[METRIC_HEAP_USED_AFTER_BYTES] / MIB, collector->heap->view.bytes / MIB,
-            in_ms(values[METRIC_PAUSE_NS]));
+            kinds[record->kind], failure_note(log, record),
+            values[METRIC_HEAP_USED_BEFORE_BYTES] / MIB, values[METRIC_HEAP_USED_AFTER_BYTES] / MIB,
+            collector->heap->view.bytes / MIB, in_ms(values[METRIC_PAUSE_NS]));
     log->next_id++;
 }

@@ -98,22 +98,30 @@ static bool is_below_scan_limit(const struct heap *heap, uint32_t card)
     return start < region_of(heap, start)->scan_limit;
 }
 
-static uint64_t merge_remembered_set(struct collector *collector, const struct remembered_set *set,
-                                     struct range cells)
+struct merge_counts {
+    uint64_t entries;
+    uint64_t dirtied;
+};
+
+static void merge_remembered_set(struct collector *collector, const struct remembered_set *set,
+                                 struct range cells, struct merge_counts *counts)
 {
     struct heap *heap = collector->heap;
     enum card_value value = has_two_card_tables(heap) ? CARD_REMEMBERED : CARD_DIRTY;
-    uint64_t dirtied = 0;
+    uint64_t entries = 0, dirtied = 0;
     for (size_t i = cells.first; i < cells.end; i++) {
         uint32_t card = set->cells[i];
-        if (card == NO_CARD || !is_below_scan_limit(heap, card) ||
-            card_load_shared(heap, card) != CARD_CLEAN)
+        if (card == NO_CARD)
+            continue;
+        entries++;
+        if (!is_below_scan_limit(heap, card) || card_load_shared(heap, card) != CARD_CLEAN)
             continue;
         card_store_shared(heap, card, value);
         list_chunk_of(&collector->chunks, card);
         dirtied++;
     }
-    return dirtied;
+    counts->entries += entries;
+    counts->dirtied += dirtied;
 }
 
 static void merge_log_buffers(struct collector *collector, struct thread_times *times)
@@ -144,10 +152,11 @@ static void merge_share(void *context, unsigned worker)
     struct collector *collector = context;
     const struct pointer_list *regions = &collector->regions_to_merge;
     struct thread_times *times = worker_times(collector, worker);
-    uint64_t start = now_ns(), dirtied = 0;
+    uint64_t start = now_ns();
+    struct merge_counts counts = {0};
     for (size_t i; claim_next(&collector->region_claim, regions->count, &i);) {
         const struct remembered_set *set = &((struct region *)regions->items[i])->remembered;
-        dirtied += merge_remembered_set(collector, set, (struct range){0, set->capacity});
+        merge_remembered_set(collector, set, (struct range){0, set->capacity}, &counts);
     }
     /* The workers split the young regions' shared set among them. */
     const struct remembered_set *young = &collector->heap->young_card_set;
@@ -155,8 +164,9 @@ static void merge_share(void *context, unsigned worker)
     if (is_initial && young->count > 0)
         for (struct range cells;
              claim_range(&collector->chunk_claim, young->capacity, 1024, &cells);)
-            dirtied += merge_remembered_set(collector, young, cells);
-    times_add(times, IN_INCREMENT(collector, REMEMBERED_CARDS), dirtied);
+            merge_remembered_set(collector, young, cells, &counts);
+    times_add(times, IN_INCREMENT(collector, REMEMBERED_CARDS), counts.dirtied);
+    times_add(times, IN_INCREMENT(collector, MERGED_CARDS), counts.entries);
     times_end_phase(times, IN_INCREMENT(collector, REMEMBERED_SETS_NS), start);
 
     if (is_initial && !has_two_card_tables(collector->heap))

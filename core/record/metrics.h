@@ -7,7 +7,8 @@
  *     ITEM      a count for each worker (G1's work item); the pause's value is their sum
  *     TOTAL     one number for the pause
  *
- * Rows with a label have the order, label and nesting depth of JDK 17's gc+phases log.
+ * Labels and depths are those of JDK 17's gc+phases log. bench/trial/phase_rows.c lists the rows
+ * that each release prints.
  */
 #pragma once
 
@@ -23,6 +24,7 @@
     X(MERGE_HEAP_ROOTS_NS, "merge_heap_roots_ns", SERIAL, 1, "Merge Heap Roots", "gathering the cards to scan") \
     X(REMEMBERED_SETS_NS, "remembered_sets_ns", PARALLEL, 2, "Remembered Sets (ms):", "marking the cards of remembered sets") \
     X(REMEMBERED_CARDS, "remembered_cards", ITEM, 3, "Dirty Cards:", "cards that remembered sets made dirty") \
+    X(MERGED_CARDS, "merged_cards", ITEM, 3, NULL, "entries in those sets, duplicates and stale ones included") \
     X(LOG_BUFFERS_NS, "log_buffers_ns", PARALLEL, 2, "Log Buffers (ms):", "marking the cards that were not refined") \
     X(LOGGED_CARDS, "logged_cards", ITEM, 3, "Dirty Cards:", "log entries that need a scan") \
     X(LOGGED_CARDS_SKIPPED, "skipped_logged_cards", ITEM, 3, "Skipped Cards:", "log entries that were stale or in the collection set") \
@@ -46,6 +48,7 @@
     X(MERGE_OPTIONAL_ROOTS_NS, "merge_optional_heap_roots_ns", SERIAL, 1, "Merge Optional Heap Roots", "gathering cards for optional increments") \
     X(OPTIONAL_REMEMBERED_SETS_NS, "optional_remembered_sets_ns", PARALLEL, 2, "Optional Remembered Sets (ms):", "remembered_sets_ns, in optional increments") \
     X(OPTIONAL_REMEMBERED_CARDS, "optional_remembered_cards", ITEM, 3, "Dirty Cards:", "remembered_cards, in optional increments") \
+    X(OPTIONAL_MERGED_CARDS, "optional_merged_cards", ITEM, 3, NULL, "merged_cards, in optional increments") \
     X(EVACUATE_OPTIONAL_NS, "evacuate_optional_ns", SERIAL, 1, "Evacuate Optional Collection Set", "all optional increments") \
     X(OPTIONAL_SCAN_HEAP_ROOTS_NS, "optional_scan_heap_roots_ns", PARALLEL, 2, "Optional Scan Heap Roots (ms):", "scanning their cards and remembered slots") \
     X(OPTIONAL_SCANNED_CARDS, "optional_scanned_cards", ITEM, 3, "Scanned Cards:", "scanned_cards, in optional increments") \
