@@ -12,7 +12,7 @@
 #include "model/summary.h"
 #include "scenes/shape.h"
 #include "stats/ratio.h"
-#include "trial/engine_parameters.h"
+#include "trial/heap_setup.h"
 #include "trial/policy_run.h"
 
 static struct result *result_for(const char *experiment)
@@ -179,6 +179,48 @@ static void serial_set_up_must_grow_and_the_workers_must_shorten_it(void **state
     assert_verdict(set_ups(300, 150), "not-reproduced");
 }
 
+/* The compressed layout copies 100 bytes in 100 ns. */
+static struct result *compact_copies(double bytes, double ns)
+{
+    struct result *result = result_for("jep-519");
+    for (int compact = 0; compact <= 1; compact++) {
+        struct bench_case *one_case = add_case(
+            result, &copy_benchmark, text(&layout_parameter, compact ? "compact" : "compressed"),
+            number(&workers_parameter, 1));
+        add_five_forks(one_case, PAUSE_METRIC(PAUSE_NS), compact ? ns : 100);
+        FOR_EACH (sample, one_case->samples)
+            sample_set(sample, PAUSE_METRIC(COPIED_BYTES), compact ? bytes : 100);
+    }
+    return result;
+}
+
+static void compact_headers_must_save_both_bytes_and_time(void **state)
+{
+    assert_verdict(compact_copies(67, 90), "reproduced");
+    assert_verdict(compact_copies(67, 100), "not-reproduced");
+    assert_verdict(compact_copies(100, 90), "not-reproduced");
+}
+
+/* One card table takes 100 ns. These are the times of two, with many dirty cards and with few. */
+static struct result *two_tables(double dense_ns, double sparse_ns)
+{
+    struct result *result = result_for("jep-522");
+    double times[] = {100, dense_ns, 100, sparse_ns};
+    for (int i = 0; i < 4; i++)
+        add_five_forks(add_case(result, &pause_benchmark,
+                                text(&card_tables_parameter, i % 2 ? "two" : "one"),
+                                number(&card_density_parameter, i < 2 ? 0.5 : 0.001)),
+                       PAUSE_METRIC(PAUSE_NS), times[i]);
+    return result;
+}
+
+static void either_heap_can_refute_two_card_tables(void **state)
+{
+    assert_verdict(two_tables(90, 104), "reproduced");
+    assert_verdict(two_tables(90, 106), "not-reproduced");
+    assert_verdict(two_tables(106, 90), "not-reproduced");
+}
+
 /* Mixed pauses take 100 ns whole, and 80 with `optional` regions. Young ones take 500. */
 static struct result *mixed_pauses(int optional, int goal_ns)
 {
@@ -290,6 +332,8 @@ int main(void)
         cmocka_unit_test(an_engine_that_speeds_nothing_up_does_not_show_that_shape_matters),
         cmocka_unit_test(chains_test_nothing_without_workers_to_spare),
         cmocka_unit_test(serial_set_up_must_grow_and_the_workers_must_shorten_it),
+        cmocka_unit_test(compact_headers_must_save_both_bytes_and_time),
+        cmocka_unit_test(either_heap_can_refute_two_card_tables),
         cmocka_unit_test(optional_regions_are_judged_only_where_there_are_overruns_to_mend),
         cmocka_unit_test(too_few_workers_in_a_sweep_do_not_count_against_a_claim),
         cmocka_unit_test(a_criterion_that_no_case_tests_leaves_the_claim_open),

@@ -40,7 +40,7 @@ test_a_small_machine_names_what_a_claim_needs() {
 
 test_every_experiment_plans_the_cases_of_its_commands() {
     expect 0 evacbench reproduce --dry-run --java java --oversubscribe
-    [ "$(grep -c '^  Source: ' out)" = 13 ] || fail "not 13 experiments"
+    [ "$(grep -c '^  Source: ' out)" = 15 ] || fail "not 15 experiments"
     grep -E '^ +[0-9.]+ [KMG]iB  ' out >planned
     [ -z "$(sed 's/ \(samples\|forks\)=[0-9]*//g' planned | sort | uniq -d)" ] || fail "two experiments share a case"
     sed -n 's/^  \$ \(.*\)/\1 --dry-run/p' out | bash -e | grep -v 'cases, one at a time' | diff - planned
@@ -69,6 +69,15 @@ test_both_ways_to_set_the_states_up_are_measured() {
     expect 0 evacbench reproduce jdk-8150629 --states 1,5 --regions 9 --workers 2 --oversubscribe --forks 1 -o claims
     holds claims/results.json '[.cases[] | select(.verified and all(.samples[]; .set_up_ns > 0)).params.set_up]
         == ["serial", "parallel", "serial", "parallel"] and [.experiments[0].measured[].forks] == [1, 1]'
+}
+
+test_the_jeps_contrast_one_change_each() {
+    expect 0 evacbench reproduce jep-519 --shape tree --live 64K --samples 1 --forks 5 -o claims
+    # A node shrinks from 24 bytes to 16.
+    holds claims/results.json '.experiments[0].measured[0] | .outcome == "holds" and (.ratio.median * 3 - 2 | fabs) < 1e-6'
+    expect 0 evacbench reproduce jep-522 --old-size 2M --samples 1 --forks 1 -o claims
+    holds claims/results.json '[.cases[].params.card_tables] == ["one", "two", "one", "two"]
+        and [.experiments[0].measured[].forks] == [1, 1]'
 }
 
 test_a_real_jvm_runs_the_workload() {

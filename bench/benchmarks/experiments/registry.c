@@ -4,7 +4,8 @@
 
 const struct experiment *experiment_at(size_t index)
 {
-    static const struct experiment *const tables[] = {g1_experiments, paper_experiments};
+    static const struct experiment *const tables[] = {g1_experiments, recent_jep_experiments,
+                                                      paper_experiments};
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         for (const struct experiment *row = tables[i]; row->name; row++)
             if (index-- == 0)

@@ -5,7 +5,7 @@
 #include "model/result.h"
 
 /* Each ends in a NULL name. */
-extern const struct experiment g1_experiments[], paper_experiments[];
+extern const struct experiment g1_experiments[], recent_jep_experiments[], paper_experiments[];
 
 /* NULL past the last one, or for an unknown name. */
 const struct experiment *experiment_at(size_t index);
