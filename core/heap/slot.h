@@ -19,6 +19,31 @@ static ALWAYS_INLINE size_t slots_between(struct layout layout, const struct slo
     return (size_t)((const char *)end - (const char *)first) / slot_bytes(layout);
 }
 
+static ALWAYS_INLINE bool slot_is_null(struct layout layout, const struct slot *slot)
+{
+    return layout.kind == LAYOUT_WIDE ? !*(struct object *const *)slot : !*(const uint32_t *)slot;
+}
+
+/* The _not_null forms save a 4-byte reference's test for null, as HotSpot's decode_not_null does.
+ */
+static ALWAYS_INLINE struct object *slot_load_not_null(struct layout layout,
+                                                       const struct slot *slot)
+{
+    if (layout.kind == LAYOUT_WIDE)
+        return *(struct object *const *)slot;
+    uintptr_t words = *(const uint32_t *)slot;
+    return (struct object *)(layout.narrow_base + words * WORD_BYTES);
+}
+
+static ALWAYS_INLINE void slot_store_not_null(struct layout layout, struct slot *slot,
+                                              struct object *target)
+{
+    if (layout.kind == LAYOUT_WIDE)
+        *(struct object **)slot = target;
+    else
+        *(uint32_t *)slot = (uint32_t)(((uintptr_t)target - layout.narrow_base) / WORD_BYTES);
+}
+
 static ALWAYS_INLINE struct object *slot_load(struct layout layout, const struct slot *slot)
 {
     if (layout.kind == LAYOUT_WIDE)

@@ -11,26 +11,33 @@
 
 enum { MOVE_BYTES = 16, SMALL_OBJECT_BYTES = 256, STREAMED_OBJECT_BYTES = 512 };
 
-/* True for objects of 24 to 40 bytes. A smaller size wraps around, and fails the test. */
-static inline bool takes_two_moves(size_t bytes)
+/*
+ * True for objects of 24 to 40 bytes, or from 16 with compact headers, where that is the commonest
+ * size. These are all larger than an array's header. A smaller size wraps around, and fails.
+ */
+static ALWAYS_INLINE bool takes_two_moves(struct layout layout, size_t bytes)
 {
-    return bytes - WORD_BYTES - MOVE_BYTES <= MOVE_BYTES;
+    size_t least = min_object_bytes(layout) + WORD_BYTES, most = WORD_BYTES + 2 * MOVE_BYTES;
+    return bytes - least <= most - least;
 }
 
-/* Copies in 16-byte moves. The last may overlap the one before, so no size needs a tail loop. */
-static ALWAYS_INLINE void copy_small_body(struct object *copy, const struct object *original,
-                                          size_t bytes)
+/* Copies in moves of 8 or 16 bytes. The last may overlap the one before, which saves a tail loop.
+ */
+static ALWAYS_INLINE void copy_small_body(struct layout layout, struct object *copy,
+                                          const struct object *original, size_t bytes)
 {
     char *to = (char *)copy;
     const char *from = (const char *)original;
-    if (bytes < WORD_BYTES + MOVE_BYTES) {
-        if (bytes > WORD_BYTES)
+    if (bytes <= min_object_bytes(layout) + (layout.kind == LAYOUT_COMPACT ? MOVE_BYTES : 0)) {
+        if (likely(bytes > WORD_BYTES)) {
             memcpy(to + WORD_BYTES, from + WORD_BYTES, WORD_BYTES);
+            memcpy(to + bytes - WORD_BYTES, from + bytes - WORD_BYTES, WORD_BYTES);
+        }
         return;
     }
     memcpy(to + WORD_BYTES, from + WORD_BYTES, MOVE_BYTES);
     size_t last = bytes - MOVE_BYTES;
-    for (size_t at = WORD_BYTES + MOVE_BYTES; !takes_two_moves(bytes) && at < last;
+    for (size_t at = WORD_BYTES + MOVE_BYTES; !takes_two_moves(layout, bytes) && at < last;
          at += MOVE_BYTES) {
         memcpy(to + at, from + at, MOVE_BYTES);
         __asm__("" : "+r"(at)); /* stops the compiler turning the loop into a memcpy() call */

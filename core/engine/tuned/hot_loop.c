@@ -49,9 +49,10 @@ static ALWAYS_INLINE bool scan_slot(struct loop *loop, const struct slot *origin
                                     uintptr_t slots, size_t index, struct task *task)
 {
     /* Read the original, because the stores to the copy may still be in flight. */
-    struct object *target = slot_load(loop->layout, slot_at(loop->layout, originals, index));
-    if (!target)
+    const struct slot *original = slot_at(loop->layout, originals, index);
+    if (slot_is_null(loop->layout, original))
         return false;
+    struct object *target = slot_load_not_null(loop->layout, original);
     const struct region_summary *region = summary_at(loop, target);
     uintptr_t slot = slots + index * slot_bytes(loop->layout);
     if (likely(region->role == ROLE_EVACUATED)) {
@@ -87,7 +88,7 @@ static ALWAYS_INLINE enum outcome scan_slots(struct loop *loop, const struct slo
 static ALWAYS_INLINE void point_slot(struct loop *loop, struct task task, struct object *copy,
                                      bool is_young)
 {
-    slot_store(loop->layout, slot_of(task.first), copy);
+    slot_store_not_null(loop->layout, slot_of(task.first), copy);
     if (is_young && unlikely(task.first & TAG_NEEDS_CARDS))
         loop->worker->slots_to_log[loop->worker->log_count++] = slot_of(task.first);
 }
@@ -151,7 +152,7 @@ static ALWAYS_INLINE enum outcome copy_to(struct loop *loop, struct task *task,
     __builtin_prefetch((char *)copy + COPY_PREFETCH_BYTES, 1);
 
     object_set_mark(copy, mark);
-    copy_small_body(copy, source.object, source.bytes);
+    copy_small_body(loop->layout, copy, source.object, source.bytes);
     uintptr_t slots =
         (uintptr_t)copy + source.slots_offset + (space == SPACE_OLD ? TAG_NEEDS_CARDS : 0);
     return scan_slots(loop, (void *)((char *)source.object + source.slots_offset), slots,
@@ -180,14 +181,14 @@ static ALWAYS_INLINE enum outcome evacuate(struct loop *loop, struct task *task,
     const struct object_class *class = &loop->classes[class_index_with(loop->layout, object, mark)];
     if (unlikely(class->is_weak))
         return STOP;
-    /* Only instances have a fixed part of 24 to 40 bytes, so those need not read the length. */
+    /* Only instances have a fixed part of that size, so those need not read the length. */
     struct source source = {object,
                             mark,
                             class->fixed_bytes,
                             class->fixed_slots,
                             first_slot_offset(loop->layout, false),
                             false};
-    if (likely(takes_two_moves(source.bytes)))
+    if (likely(takes_two_moves(loop->layout, source.bytes)))
         return copy_object(loop, task, source, alone);
     if (is_pinned(loop->state, object, class))
         return STOP;
@@ -224,7 +225,8 @@ static ALWAYS_INLINE bool is_ready(const struct loop *loop, struct task *task)
         __builtin_prefetch(target + 64, 1);
         __builtin_prefetch(target + 128, 1);
     } else {
-        __builtin_prefetch(target + 24, 1); /* even a small object may straddle two lines */
+        __builtin_prefetch(target + locality->last_word,
+                           1); /* even a small object may straddle two lines */
     }
     __builtin_prefetch((void *)task->first, 1); /* an old task's slot may have left the cache */
     if (locality->is_clustered) {

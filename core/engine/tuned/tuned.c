@@ -89,6 +89,11 @@ static void choose_modes(struct worker *worker)
             uses(worker, OPT_CLUSTERS) && 4 * locality->behind_count > prefetched;
         locality->is_wide =
             uses(worker, OPT_WIDE) && locality->bytes > WIDE_OBJECT_BYTES * locality->objects;
+        if (locality->objects > 0)
+            locality->last_word =
+                min_size(round_up(locality->bytes / locality->objects, WORD_BYTES),
+                         WIDE_OBJECT_BYTES) -
+                WORD_BYTES;
         locality->behind_count = locality->objects = locality->bytes = 0;
         locality->counted_from = worker->fifo.tail;
     }

@@ -73,6 +73,7 @@ static inline size_t fifo_size(const struct fifo *fifo)
 struct locality {
     uintptr_t previous_end; /* the end of the last object copied, at its source */
     uintptr_t ahead_bytes;  /* a target this close after it is assumed to be cached */
+    size_t last_word;       /* the offset of an average object's last word */
     bool is_clustered;      /* so is a target just before it */
     bool is_wide;           /* objects tend to reach into a second line, or a third */
 
