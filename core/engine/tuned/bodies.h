@@ -28,7 +28,11 @@ static ALWAYS_INLINE void copy_small_body(struct layout layout, struct object *c
 {
     char *to = (char *)copy;
     const char *from = (const char *)original;
-    if (bytes <= min_object_bytes(layout) + (layout.kind == LAYOUT_COMPACT ? MOVE_BYTES : 0)) {
+    if (layout.kind != LAYOUT_COMPACT && unlikely(bytes == min_object_bytes(layout))) {
+        memcpy(to + WORD_BYTES, from + WORD_BYTES, WORD_BYTES);
+        return;
+    }
+    if (layout.kind == LAYOUT_COMPACT && bytes <= WORD_BYTES + MOVE_BYTES) {
         if (likely(bytes > WORD_BYTES)) {
             memcpy(to + WORD_BYTES, from + WORD_BYTES, WORD_BYTES);
             memcpy(to + bytes - WORD_BYTES, from + bytes - WORD_BYTES, WORD_BYTES);

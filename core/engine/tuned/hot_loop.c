@@ -320,9 +320,33 @@ static ALWAYS_INLINE struct task run_in_registers(struct layout layout, struct w
     return stopped_at;
 }
 
+static ALWAYS_INLINE struct task run_in_layout(enum layout_kind kind, struct worker *worker)
+{
+    struct layout layout = fixed_layout(worker->state->view.layout, kind);
+    return worker->is_alone ? run_in_registers(layout, worker, true)
+                            : run_in_registers(layout, worker, false);
+}
+
+/* A function for each layout, not SPECIALISE(): in one large function, the compiler spills more. */
+static NOINLINE struct task run_wide(struct worker *worker)
+{
+    return run_in_layout(LAYOUT_WIDE, worker);
+}
+
+static NOINLINE struct task run_compressed(struct worker *worker)
+{
+    return run_in_layout(LAYOUT_COMPRESSED, worker);
+}
+
+static NOINLINE struct task run_compact(struct worker *worker)
+{
+    return run_in_layout(LAYOUT_COMPACT, worker);
+}
+
 struct task run_hot_loop(struct worker *worker)
 {
-    struct layout layout = worker->state->view.layout;
-    return worker->is_alone ? SPECIALISE(layout, run_in_registers, worker, true)
-                            : SPECIALISE(layout, run_in_registers, worker, false);
+    enum layout_kind kind = worker->state->view.layout.kind;
+    return kind == LAYOUT_WIDE         ? run_wide(worker)
+           : kind == LAYOUT_COMPRESSED ? run_compressed(worker)
+                                       : run_compact(worker);
 }
