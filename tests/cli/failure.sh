@@ -46,3 +46,13 @@ test_an_option_given_after_the_engine_is_not_added_to_its_default() {
     contains out "failure-cleanup=chunks"
     [ "$(grep -c " copy " out)" = 1 ] || fail "$(cat out)"
 }
+
+test_retained_and_pinned_regions_pass_through_every_kind_of_pause() {
+    # The policy keeps them on a list of its own, which marking, mixed pauses and compaction must respect.
+    expect 0 evacbench run policy --workload cache --heap 24M --cache-share 0.4 --ihop static --young-size 3M \
+        --pause-goal 1s --pauses 70 --engine g1 --jdk 27 --fail-rate 0.0002 --pinned-share 0.3 --pinned-pauses 2,10 \
+        --verify every "${SMALL[@]}" -o r.json
+    holds r.json '[.cases[].samples[].kind] | unique == ["cleanup", "concurrent-start", "full", "mixed", "remark", "young"]'
+    holds r.json '[.cases[].samples[] | select(.retained_regions_collected > 0) | .kind]
+        | unique == ["concurrent-start", "mixed", "young"]'
+}
