@@ -52,7 +52,7 @@ bool heap_check_config(const struct heap_config *config, struct evac_error *erro
 {
     if (!is_power_of_two(config->region_bytes) || config->region_bytes < MIN_REGION_BYTES ||
         config->region_bytes > MAX_REGION_BYTES)
-        return FAIL(error, "a region of %zu bytes is not a power of two up to 512 MiB",
+        return FAIL(error, "a region of %zu bytes is not a power of two from 64 KiB up to 512 MiB",
                     config->region_bytes);
     if (config->layout != LAYOUT_WIDE && config->bytes >= NARROW_HEAP_LIMIT_BYTES)
         return FAIL(error,
