@@ -8,6 +8,9 @@
  * copy, or the summary of the copy's region, until it has received a task for it or the phase has
  * ended, and both of those synchronise. So every access to a mark word can be relaxed, and the
  * forwarding pointer carries its own bit for "the copy is young".
+ *
+ * A compact header's class is lost with the mark, and the copy may not be written yet. So a worker
+ * takes the class only from a mark that it loaded unforwarded, and a loser never asks for it again.
  */
 #pragma once
 
@@ -16,6 +19,7 @@
 
 #include <string.h>
 
+/* In a forwarding pointer: a slot in an old region needs a card, once it points to the survivor. */
 #define MARK_COPY_IS_YOUNG UINT64_C(4)
 
 /* The mark word that forwards to `copy`. */

@@ -4,7 +4,8 @@
 void mark_refinement_card(struct thread_state *state, uint32_t card, bool is_to_young)
 {
     /* Relaxed, with other workers here: the next pause scans the card whichever value wins, and the
-     * end of the phase publishes it. */
+     * end of the phase publishes it. Workers that race both count the card, so the counts may be a
+     * little high. */
     uint8_t *value = &state->heap->refinement_cards[card];
     if (__atomic_load_n(value, __ATOMIC_RELAXED) != CARD_CLEAN)
         return;

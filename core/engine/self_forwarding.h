@@ -61,7 +61,7 @@ void count_failed_object(struct thread_state *state, const struct object *object
  */
 void keep_in_place(struct thread_state *state, struct object *object, size_t bytes, uint64_t mark);
 
-/* A pointer would overwrite a compact header's class, and no copy would hold it. */
+/* Always true with compact headers: a pointer would overwrite the class, and there is no copy. */
 static inline bool forwards_by_bit(const struct thread_state *state)
 {
     return state->on_failure.forwards_by_bit || state->view.layout.kind == LAYOUT_COMPACT;

@@ -36,7 +36,9 @@ static ALWAYS_INLINE char *allocate_in(struct heap *heap, struct region **curren
     return memory;
 }
 
-/* Where an object keeps the `length` that it is allocated with. It may be past an instance's end.
+/*
+ * Where heap_allocate() stores `length`: an array's length field, or an instance's first int field.
+ * If the instance has no room for one, this is past its end.
  */
 static ALWAYS_INLINE size_t length_offset(struct layout layout, const struct object_class *class)
 {

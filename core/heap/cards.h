@@ -122,8 +122,7 @@ static inline void heap_store(struct heap *heap, struct slot *slot, struct objec
 /* The old and humongous cards that await refinement. With two tables, this has to search them. */
 size_t heap_pending_cards(const struct heap *heap);
 
-/* Refines until at most `backlog` cards are pending. With two tables, a round may stay unfinished.
- */
+/* Refines until at most `backlog` cards are pending. With two tables, that may be mid-round. */
 void heap_refine(struct heap *heap, size_t backlog);
 
 /* Two tables: starts a round of refinement by swapping them. The last round must have ended. */
@@ -141,8 +140,7 @@ struct swept {
  */
 struct swept heap_sweep(struct heap *heap, size_t most_dirty_cards);
 
-/* Cleans a region's cards in each table. Their log entries may remain, as a clean card is skipped.
- */
+/* Cleans a region's cards in each table. Log entries may remain: a clean card is skipped. */
 void heap_clean_cards(struct heap *heap, const struct region *region);
 
 /* Cleans every card, and empties the log and the shared young card set, without refining. */

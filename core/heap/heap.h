@@ -234,7 +234,9 @@ static inline bool view_same_region(const struct heap_view *view, const void *a,
     return ((uintptr_t)a ^ (uintptr_t)b) >> view->region_shift == 0;
 }
 
-/* These seven read the header, so no worker may be forwarding the object: see class_index_with().
+/*
+ * From here to object_payload(), each function reads the object's class. So no worker may be
+ * forwarding the object: see class_index_with().
  */
 static inline const struct object_class *class_of(const struct heap_view *view,
                                                   const struct object *object)

@@ -24,8 +24,7 @@ static ALWAYS_INLINE bool slot_is_null(struct layout layout, const struct slot *
     return layout.kind == LAYOUT_WIDE ? !*(struct object *const *)slot : !*(const uint32_t *)slot;
 }
 
-/* The _not_null forms save a 4-byte reference's test for null, as HotSpot's decode_not_null does.
- */
+/* The _not_null forms skip a 4-byte reference's test for null, like HotSpot's decode_not_null. */
 static ALWAYS_INLINE struct object *slot_load_not_null(struct layout layout,
                                                        const struct slot *slot)
 {

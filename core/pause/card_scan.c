@@ -72,8 +72,7 @@ static void list_region(struct card_chunks *chunks, size_t first, size_t end, ui
     atomic_init(&chunks->clear_count, clear_count);
 }
 
-/* With two tables, the scan cleans its cards unless a later increment must know that it saw them.
- */
+/* With two tables the scan cleans its cards, unless a later increment must know which it saw. */
 static bool scan_cleans_cards(const struct collector *collector)
 {
     return has_two_card_tables(collector->heap) && collector->plan->optional_count == 0;

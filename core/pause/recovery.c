@@ -111,7 +111,7 @@ static void clear_bitmap_share(void *context, unsigned worker)
     uint64_t start = now_ns();
     for (size_t i; claim_next(&collector->region_claim, failed->count, &i);) {
         const struct region *region = failed->items[i];
-        /* So no marking cycle has a bit here: it takes the whole region as live. */
+        /* Marking sets bits only below TAMS, so every bit here is that of a failed object. */
         GUARANTEE(region->top_at_mark_start == region->bottom);
         memset(&heap->mark_bits[mark_bit_of(heap, region->bottom) / 64], 0,
                heap->region_bytes / WORD_BYTES / 8);
