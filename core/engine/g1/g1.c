@@ -77,8 +77,9 @@ static void adapt(struct engine *engine, const struct lab_stats totals[SPACE_COU
 static size_t memory_bytes(const struct engine *engine)
 {
     const struct g1 *g1 = (const struct g1 *)engine;
-    size_t bytes = sizeof *g1 + queue_set_memory_bytes(g1->queues) +
-                   g1->class_space.count * sizeof(struct klass);
+    /* Relaxed, with class_space_update(): no worker runs. */
+    size_t classes = atomic_load_explicit(&g1->class_space.count, memory_order_relaxed);
+    size_t bytes = sizeof *g1 + queue_set_memory_bytes(g1->queues) + classes * sizeof(struct klass);
     for (unsigned i = 0; i < g1->queues->count; i++)
         bytes += sizeof g1->workers[i] + g1->workers[i].arrays.states.bytes;
     return bytes;

@@ -39,18 +39,32 @@ void class_space_release(struct class_space *space)
     free(space->klasses);
 }
 
-struct klass_encoding class_space_update(struct class_space *space, const struct heap *heap)
+static void rebuild_once(struct class_space *space, const struct heap *heap)
 {
     pthread_mutex_lock(&space->lock);
-    if (space->count != heap->class_count) {
+    /* Relaxed, with the store below: the lock orders them. */
+    if (atomic_load_explicit(&space->count, memory_order_relaxed) != heap->class_count) {
         free(space->klasses);
         space->klasses = memory_allocate_aligned(heap->class_count * sizeof *space->klasses);
-        space->count = space->klasses ? heap->class_count : 0;
-        for (uint32_t i = CLASS_FILLER; i < space->count; i++)
+        uint32_t count = space->klasses ? heap->class_count : 0;
+        for (uint32_t i = CLASS_FILLER; i < count; i++)
             space->klasses[i] = klass_for(heap->view.layout, &heap->view.classes[i]);
+        /* Release: pairs with the acquire in is_current(), to publish the classes. */
+        atomic_store_explicit(&space->count, count, memory_order_release);
     }
-    struct klass_encoding encoding = {(const char *)space->klasses,
-                                      (unsigned)__builtin_ctzl(sizeof(struct klass))};
     pthread_mutex_unlock(&space->lock);
-    return encoding;
+}
+
+static bool is_current(const struct class_space *space, const struct heap *heap)
+{
+    /* Acquire: pairs with the release in rebuild_once(). */
+    return atomic_load_explicit(&space->count, memory_order_acquire) == heap->class_count;
+}
+
+struct klass_encoding class_space_update(struct class_space *space, const struct heap *heap)
+{
+    if (!is_current(space, heap))
+        rebuild_once(space, heap);
+    return (struct klass_encoding){is_current(space, heap) ? (const char *)space->klasses : NULL,
+                                   (unsigned)__builtin_ctzl(sizeof(struct klass))};
 }

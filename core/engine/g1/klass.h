@@ -60,14 +60,15 @@ static ALWAYS_INLINE size_t size_given_klass(struct layout layout, const struct 
 struct class_space {
     pthread_mutex_t lock;
     struct klass *klasses;
-    uint32_t count;
+    atomic_uint count;
 };
 
 void class_space_init(struct class_space *space);
 void class_space_release(struct class_space *space);
 
 /*
- * For each worker at the start of a pause: the first adds any classes that the heap has gained. The
- * result holds for that pause. Its `base` is NULL when out of memory.
+ * For each worker at the start of a pause: the first adds any classes that the heap has gained, and
+ * otherwise none takes the lock. The result holds for that pause. Its `base` is NULL when out of
+ * memory.
  */
 struct klass_encoding class_space_update(struct class_space *space, const struct heap *heap);
