@@ -21,8 +21,7 @@ static ALWAYS_INLINE bool takes_two_moves(struct layout layout, size_t bytes)
     return bytes - least <= most - least;
 }
 
-/* Copies in moves of 8 or 16 bytes. The last may overlap the one before, which saves a tail loop.
- */
+/* Copies in moves of 8 or 16 bytes. The last may overlap the one before, to save a tail loop. */
 static ALWAYS_INLINE void copy_small_body(struct layout layout, struct object *copy,
                                           const struct object *original, size_t bytes)
 {

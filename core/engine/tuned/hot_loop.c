@@ -225,8 +225,8 @@ static ALWAYS_INLINE bool is_ready(const struct loop *loop, struct task *task)
         __builtin_prefetch(target + 64, 1);
         __builtin_prefetch(target + 128, 1);
     } else {
-        __builtin_prefetch(target + locality->last_word,
-                           1); /* even a small object may straddle two lines */
+        /* Even a small object may straddle two lines. */
+        __builtin_prefetch(target + locality->last_word, 1);
     }
     __builtin_prefetch((void *)task->first, 1); /* an old task's slot may have left the cache */
     if (locality->is_clustered) {
