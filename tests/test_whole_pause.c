@@ -147,8 +147,7 @@ static void weak_references_follow_the_living_and_lose_the_dead(void **state)
 {
     const struct engine_type *engine;
     for_each_engine (engine) {
-        for_each_layout(kind)
-        {
+        for_each_layout (kind) {
             struct rig rig = rig_open((struct rig_config){engine, 2, .heap.layout = kind});
             struct object *referents[] = {rig_list(&rig, 2), rig_list(&rig, 5),
                                           rig_old_node(&rig, NULL, NULL)};
@@ -180,8 +179,7 @@ static void code_roots_move_with_their_targets(void **state)
 {
     const struct engine_type *engine;
     for_each_engine (engine) {
-        for_each_layout(kind)
-        {
+        for_each_layout (kind) {
             struct rig rig = rig_open((struct rig_config){engine, 2, .heap.layout = kind});
             struct object *targets[] = {rig_list(&rig, 4), rig_old_node(&rig, NULL, NULL),
                                         rig_list(&rig, 3)};

@@ -39,7 +39,7 @@ test_bash_completes_commands_options_and_values() {
     # shellcheck source=/dev/null
     source "$ROOT/packaging/evacbench.bash"
     completes "report replay reproduce" rep
-    completes "jep-344" reproduce je
+    completes "jep-344 jep-519 jep-522" reproduce je
     completes "jep-344" reproduce --dry-run je
     completes "copy cost-model copy-forward" run co
     completes "--threshold" compare --thr
