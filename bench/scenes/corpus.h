@@ -1,0 +1,13 @@
+/* The corpus of real programs' pauses that is installed with evacbench, and users' snapshots. */
+#pragma once
+
+#include "import/snapshot.h"
+
+/* The corpus's programs, sorted, such as "javac" for javac.snapshot. NULL past the last one. */
+const char *corpus_program_at(size_t index);
+
+/*
+ * `name` is a program of the corpus, or else a path. The snapshot is read once, by the process that
+ * plans the sweep, and lasts until exit. NULL if it cannot be read.
+ */
+const struct snapshot *load_snapshot(const char *name, struct evac_error *error);
