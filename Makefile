@@ -41,6 +41,7 @@ EXTRA_OBJECTS := $(call objects,$(addprefix extra,$(sort $(wildcard $(EXTRA_FOLD
 CORE_OBJECTS := $(call objects,$(call sources,core)) $(EXTRA_OBJECTS)
 BENCH_OBJECTS := $(call objects,$(filter-out bench/cli/main.c,$(call sources,bench)))
 TEST_SUPPORT := $(call objects,$(wildcard tests/support/*.c))
+CORE_TEST_SUPPORT := $(filter-out %/made_up_snapshot.o,$(TEST_SUPPORT))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
 
 .PHONY: all tests install uninstall dist clean print-source-flags FORCE
@@ -129,7 +130,7 @@ $(BUILD)/evacbench: $(BUILD)/bench/cli/main.o $(BENCH_OBJECTS) $(CORE_OBJECTS)
 $(BUILD)/tests/test_%: $(BUILD)/tests/test_%.o $(TEST_SUPPORT) $(BENCH_OBJECTS) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TEST_LIBS) $(BENCH_LIBS) -o $@
 
-$(BUILD)/stress: $(BUILD)/tests/stress/stress.o $(TEST_SUPPORT) $(CORE_OBJECTS)
+$(BUILD)/stress: $(BUILD)/tests/stress/stress.o $(CORE_TEST_SUPPORT) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TEST_LIBS) $(CORE_LIBS) -o $@
 
 $(BUILD)/fuzz-readers: $(BUILD)/tests/fuzz/readers.o $(BENCH_OBJECTS) $(CORE_OBJECTS)
