@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static char *allocate_humongous(struct heap *heap, size_t bytes)
+struct region *heap_take_humongous(struct heap *heap, size_t bytes)
 {
     struct region *first = region_take_run(heap, divide_up(bytes, heap->region_bytes));
     if (!first)
@@ -16,7 +16,13 @@ static char *allocate_humongous(struct heap *heap, size_t bytes)
         region->humongous = (void *)first->bottom;
         region_set_top(region, region->bottom + min_size(bytes - placed, heap->region_bytes));
     }
-    return first->bottom;
+    return first;
+}
+
+static char *allocate_humongous(struct heap *heap, size_t bytes)
+{
+    struct region *first = heap_take_humongous(heap, bytes);
+    return first ? first->bottom : NULL;
 }
 
 static ALWAYS_INLINE char *allocate_in(struct heap *heap, struct region **current,

@@ -16,6 +16,9 @@ struct object *heap_allocate(struct heap *heap, uint32_t class_index, uint32_t l
 /* Allocates directly in an old region, as if the object had been promoted long ago. */
 struct object *heap_allocate_old(struct heap *heap, uint32_t class_index, uint32_t length);
 
+/* Takes the regions for a humongous object that the caller writes. Returns the first, or NULL. */
+struct region *heap_take_humongous(struct heap *heap, size_t bytes);
+
 /* Eden's size: all its regions, less the free space in the current one. */
 size_t heap_eden_bytes(const struct heap *heap);
 
