@@ -124,6 +124,13 @@ $(BUILD)/libevac.so: $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,libevac.so.$(ABI) $^ $(CORE_LIBS) -o $@
 	ln -sf libevac.so $@.$(ABI)
 
+# The program looks for the corpus beside itself, and then beside its folder, as when installed.
+CORPUS := share/evacbench/corpus
+$(BUILD)/$(CORPUS): FORCE
+	@mkdir -p $(@D)
+	@[ $@ -ef corpus ] || { rm -rf $@ && ln -s $(call quote,$(CURDIR)/corpus) $@; }
+$(BUILD)/evacbench $(TEST_PROGRAMS): | $(BUILD)/$(CORPUS)
+
 $(BUILD)/evacbench: $(BUILD)/bench/cli/main.o $(BENCH_OBJECTS) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(BENCH_LIBS) -o $@
 
@@ -140,9 +147,13 @@ fill_in = sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@VERSI
 	-e 's|@PACKAGES@|$(CORE_PACKAGES)|'
 TO := $(DESTDIR)$(PREFIX)
 LIB_TO := $(DESTDIR)$(LIBDIR)
+SNAPSHOTS := $(wildcard corpus/*.snapshot)
 
 install: all
 	install -D -m 755 $(BUILD)/evacbench '$(TO)/bin/evacbench'
+	rm -rf '$(TO)/$(CORPUS)'
+	install -d '$(TO)/$(CORPUS)'
+	$(if $(SNAPSHOTS),install -m 644 $(SNAPSHOTS) '$(TO)/$(CORPUS)')
 	install -D -m 644 include/evac/evac.h '$(TO)/include/evac/evac.h'
 	install -D -m 644 $(BUILD)/libevac.a '$(LIB_TO)/libevac.a'
 	install -m 755 $(BUILD)/libevac.so '$(LIB_TO)/libevac.so.$(ABI)'
@@ -158,7 +169,7 @@ uninstall:
 	rm -f '$(TO)/bin/evacbench' '$(LIB_TO)'/libevac.a '$(LIB_TO)'/libevac.so \
 		'$(LIB_TO)/libevac.so.$(ABI)' '$(LIB_TO)/pkgconfig/evac.pc' \
 		'$(TO)/share/man/man1/evacbench.1' '$(TO)/share/bash-completion/completions/evacbench'
-	rm -rf '$(TO)/include/evac' '$(TO)/share/doc/evacbench'
+	rm -rf '$(TO)/include/evac' '$(TO)/share/evacbench' '$(TO)/share/doc/evacbench'
 
 # The last commit, not the working tree.
 dist:
