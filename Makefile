@@ -50,7 +50,7 @@ TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
 
 all: $(BUILD)/evacbench $(BUILD)/libevac.a $(BUILD)/libevac.so
 
-tests: $(BUILD)/evacbench $(BUILD)/stress $(TEST_PROGRAMS)
+tests: $(BUILD)/evacbench $(BUILD)/stress $(BUILD)/make-up-snapshot $(TEST_PROGRAMS)
 
 # Rewrites a file only when its text changes, so that only then is anything rebuilt.
 quote = '$(subst ','\'',$(1))'
@@ -139,6 +139,9 @@ $(BUILD)/tests/test_%: $(BUILD)/tests/test_%.o $(TEST_SUPPORT) $(BENCH_OBJECTS) 
 
 $(BUILD)/stress: $(BUILD)/tests/stress/stress.o $(CORE_TEST_SUPPORT) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TEST_LIBS) $(CORE_LIBS) -o $@
+
+$(BUILD)/make-up-snapshot: $(BUILD)/tests/tools/make_up_snapshot.o $(TEST_SUPPORT) $(BENCH_OBJECTS) $(CORE_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TEST_LIBS) $(BENCH_LIBS) -o $@
 
 $(BUILD)/fuzz-readers: $(BUILD)/tests/fuzz/readers.o $(BENCH_OBJECTS) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer $^ $(BENCH_LIBS) -o $@

@@ -3,8 +3,8 @@
 
 #include "model/benchmark.h"
 
-extern const struct benchmark copy_benchmark, termination_benchmark, merge_pss_benchmark,
-    cost_model_benchmark, pause_benchmark, redirty_benchmark, policy_benchmark,
+extern const struct benchmark programs_benchmark, copy_benchmark, termination_benchmark,
+    merge_pss_benchmark, cost_model_benchmark, pause_benchmark, redirty_benchmark, policy_benchmark,
     copy_forward_benchmark, roofline_benchmark, jvm_benchmark, jvm_policy_benchmark,
     replay_benchmark;
 

@@ -28,22 +28,6 @@ static bool measure(struct trial *trial, struct evac_error *error)
 
 static DEFINE_METRIC(instructions_per_cycle, "where the machine has counters",
                      .quotient = {&instructions_metric, &cycles_metric});
-static DEFINE_METRIC(speed_up, "over the same case with one worker", .unit = UNIT_RATIO);
-static DEFINE_METRIC(speed_over_g1, "over the same case with the g1 engine", .unit = UNIT_RATIO);
-static DEFINE_METRIC(speed_over_full_engine,
-                     "under --without: over the same case with every tactic", .unit = UNIT_RATIO);
-
-static void conclude(const struct cases *cases)
-{
-    const struct metric *pause = PAUSE_METRIC(PAUSE_NS);
-    summarise_speed_up(cases, pause, &speed_up_metric,
-                       (struct param){&workers_parameter, number_value(1)});
-    summarise_speed_up(cases, pause, &speed_over_g1_metric,
-                       (struct param){&engine_parameter, text_value(g1_engine.name)});
-    summarise_speed_up(cases, pause, &speed_over_full_engine_metric,
-                       (struct param){&without_parameter, AUTO_VALUE});
-    summarise_speed_over_wide(cases);
-}
 
 static void plot_if_layouts_vary(struct chart *chart, const struct plotted_case *plotted)
 {
@@ -152,6 +136,6 @@ const struct benchmark copy_benchmark = {
     .resolve = resolve,
     .memory_bytes = memory_bytes,
     .measure = measure,
-    .conclude = conclude,
+    .conclude = summarise_pause_speeds,
     .add_findings = add_dump_findings,
 };

@@ -5,19 +5,13 @@
 #include "trial/engine_parameters.h"
 
 static const struct benchmark *const benchmarks[] = {
-    &copy_benchmark,
-    &termination_benchmark,
-    &merge_pss_benchmark,
-    &cost_model_benchmark,
-    &pause_benchmark,
-    &redirty_benchmark,
-    &policy_benchmark,
-    &copy_forward_benchmark,
-    &roofline_benchmark,
-    &jvm_benchmark,
-    &jvm_policy_benchmark,
-    &replay_benchmark,
-    NULL,
+    &programs_benchmark,     &copy_benchmark,
+    &termination_benchmark,  &merge_pss_benchmark,
+    &cost_model_benchmark,   &pause_benchmark,
+    &redirty_benchmark,      &policy_benchmark,
+    &copy_forward_benchmark, &roofline_benchmark,
+    &jvm_benchmark,          &jvm_policy_benchmark,
+    &replay_benchmark,       NULL,
 };
 
 void register_builtins(void)

@@ -42,7 +42,7 @@ static bool take_series(const struct replay_request *request, struct input *inpu
         return false;
     size_t before = result->cases.count;
     FOR_EACH_VALUE (one_case, stored->cases) {
-        if (!one_case->benchmark->is_series)
+        if (!is_series(one_case))
             continue;
         if (!override(request, &model_parameter, one_case, error) ||
             !override(request, &confidence_parameter, one_case, error))

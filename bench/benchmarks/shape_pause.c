@@ -129,6 +129,23 @@ void summarise_speed_over_wide(const struct cases *cases)
         summarise_speed_up(cases, PAUSE_METRIC(PAUSE_NS), &speed_over_wide_metric, wide);
 }
 
+DEFINE_METRIC(speed_up, "over the same case with one worker", .unit = UNIT_RATIO);
+DEFINE_METRIC(speed_over_g1, "over the same case with the g1 engine", .unit = UNIT_RATIO);
+DEFINE_METRIC(speed_over_full_engine, "under --without: over the same case with every tactic",
+              .unit = UNIT_RATIO);
+
+void summarise_pause_speeds(const struct cases *cases)
+{
+    const struct metric *pause = PAUSE_METRIC(PAUSE_NS);
+    summarise_speed_up(cases, pause, &speed_up_metric,
+                       (struct param){&workers_parameter, number_value(1)});
+    summarise_speed_up(cases, pause, &speed_over_g1_metric,
+                       (struct param){&engine_parameter, text_value(g1_engine.name)});
+    summarise_speed_up(cases, pause, &speed_over_full_engine_metric,
+                       (struct param){&without_parameter, AUTO_VALUE});
+    summarise_speed_over_wide(cases);
+}
+
 void warn_if_cached(struct trial *trial)
 {
     uint64_t cache =

@@ -25,8 +25,11 @@ void note_graph(struct trial *trial, const struct heap *heap);
 struct heap_demand shape_pause_demand(const struct params *params, uint64_t eden_bytes);
 bool measure_shape_pause(struct trial *trial, struct shape_pause options, struct evac_error *error);
 
-extern const struct metric speed_over_wide_metric;
+extern const struct metric speed_up_metric, speed_over_g1_metric, speed_over_full_engine_metric,
+    speed_over_wide_metric;
 void summarise_speed_over_wide(const struct cases *cases);
+/* All four. */
+void summarise_pause_speeds(const struct cases *cases);
 
 /* Warns if --live fits the workers' last-level caches. */
 void warn_if_cached(struct trial *trial);

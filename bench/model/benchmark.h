@@ -59,6 +59,8 @@ struct benchmark {
 
     /* The rest may be NULL. False leaves a study's case out, where `resolve` would refuse it. */
     bool (*can_study)(const struct params *params);
+    /* Replaces `auto` where the default depends on the case. It wins over what --jdk implies. */
+    bool (*choose_defaults)(struct params *params, struct evac_error *error);
     /* Adds to the summaries what takes more than one case or one metric. */
     void (*conclude)(const struct cases *cases);
     /* After a run: warns of what a case's summary shows. */

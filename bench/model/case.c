@@ -64,6 +64,9 @@ void case_add_fork(struct bench_case *one_case, struct bench_case *measured)
     one_case->heap_checksum = measured->heap_checksum;
     one_case->dump = measured->dump;
     one_case->graph = measured->graph;
+    one_case->captured = measured->captured;
+    one_case->tiles = measured->tiles;
+    one_case->laid_out_afresh = measured->laid_out_afresh;
     one_case->jvm = measured->jvm;
     one_case->log_format = measured->log_format;
 }
@@ -143,6 +146,26 @@ struct params varying_parameters(const struct cases *cases)
     FOR_EACH (param, all)
         if (varies(cases, param->parameter))
             set_param(&varying, param->parameter, AUTO_VALUE);
+    return varying;
+}
+
+struct params varying_within(const struct cases *cases, const struct parameter *subject)
+{
+    struct params varying = {0};
+    AUTO_FREE struct texts seen = {0};
+    FOR_EACH_VALUE (first, *cases) {
+        struct value value = param_value(&first->params, subject);
+        size_t known = seen.count;
+        if (texts_include(&seen, spell_value(subject, value)) < known)
+            continue;
+        AUTO_FREE struct cases alike = {0};
+        FOR_EACH_VALUE (one_case, *cases)
+            if (same_value(param_value(&one_case->params, subject), value))
+                APPEND(alike, one_case);
+        struct params own = varying_parameters(&alike);
+        FOR_EACH (param, own)
+            set_param(&varying, param->parameter, AUTO_VALUE);
+    }
     return varying;
 }
 

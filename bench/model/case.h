@@ -47,6 +47,9 @@ struct bench_case {
     const char *counters_unavailable;
     struct dump_profile *dump;
     struct graph_profile *graph;
+    struct captured_pause *captured;
+    uint64_t tiles;       /* with `captured`: how many times over the heap held the snapshot */
+    bool laid_out_afresh; /* with `captured`: in another layout or region size */
     struct jvm_run *jvm;
     const char *log_format;
     struct texts estimated; /* keys of the metrics that a JVM did not log, but were derived */
@@ -70,6 +73,12 @@ struct cases {
 struct bench_case *case_create(const struct benchmark *benchmark, const struct params *params);
 
 uint64_t forks_done(const struct bench_case *one_case);
+
+/* Whether its samples are consecutive pauses, not repeats of one. */
+static inline bool is_series(const struct bench_case *one_case)
+{
+    return one_case->benchmark->is_series || (one_case->captured && one_case->captured->pauses > 1);
+}
 
 /* The samples of one fork. They stay the case's: do not free or append to them. */
 struct samples fork_samples(const struct bench_case *one_case, uint64_t fork);
@@ -104,6 +113,9 @@ bool varies(const struct cases *cases, const struct parameter *parameter);
 /* The parameters that vary, each with the value `auto`. Those that only follow `jdk` are left out.
  */
 struct params varying_parameters(const struct cases *cases);
+
+/* Those that vary among the cases of some one value of `subject`: the others only follow it. */
+struct params varying_within(const struct cases *cases, const struct parameter *subject);
 
 /*
  * Names a case by the parameters of `naming`, less those `ignored`: "tree, workers=2". A parameter

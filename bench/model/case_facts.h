@@ -53,6 +53,18 @@ struct graph_profile {
     struct number_map ideal_speed_up; /* by the number of workers */
 };
 
+/* What a JVM's own pause did with a snapshot; of a series, the medians. NaN if it did not tell. */
+struct captured_pause {
+    uint64_t jdk;
+    const char *layout;
+    uint64_t region_bytes;
+    uint64_t pauses;
+    double workers;
+    double pause_ns;
+    double object_copy_ns;
+    double copied_bytes;
+};
+
 /* The JVM that ran the case. */
 struct jvm_run {
     const char *version;

@@ -81,10 +81,10 @@ static bool parse_item(const struct parameter *parameter, const char *text,
         APPEND(*values, AUTO_VALUE);
     else if (parameter->is_path && !is_utf8(text)) /* a result file could not hold it */
         return FAIL(error, "the path is not UTF-8");
-    else if (parameter->is_path)
-        APPEND(*values, text_value(text));
     else if (parameter->parse_special && !parameter->parse_special(text, machine, values, error))
         return false;
+    if (values->count == 0 && parameter->is_path)
+        APPEND(*values, text_value(text));
     if (values->count > 0)
         return true;
     return choice_at(parameter->choices, 0).name ? parse_choice(parameter, text, values, error)

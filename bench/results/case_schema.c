@@ -127,6 +127,18 @@ static void map_graph(struct json_place at, struct graph_profile *graph)
     MAP_OBJECT(member(at, "ideal_speed_up"), graph->ideal_speed_up, map_real_pair);
 }
 
+static void map_captured(struct json_place at, struct captured_pause *captured)
+{
+    map_count(member(at, "jdk"), &captured->jdk);
+    map_required_text(member(at, "layout"), &captured->layout);
+    map_count(member(at, "region_bytes"), &captured->region_bytes);
+    map_count(member(at, "pauses"), &captured->pauses);
+    map_number(member(at, "workers"), &captured->workers);
+    map_number(member(at, "pause_ns"), &captured->pause_ns);
+    map_number(member(at, "object_copy_ns"), &captured->object_copy_ns);
+    map_number(member(at, "copied_bytes"), &captured->copied_bytes);
+}
+
 static void map_jvm(struct json_place at, struct jvm_run *jvm)
 {
     map_text(optional(at, "version"), &jvm->version);
@@ -144,6 +156,10 @@ void map_case_facts(struct json_place at, struct bench_case *one_case)
     map_text(optional(at, "counters_unavailable"), &one_case->counters_unavailable);
     MAP_POINTER(member(at, "dump"), one_case->dump, map_dump);
     MAP_POINTER(member(at, "graph"), one_case->graph, map_graph);
+    MAP_POINTER(member(at, "captured"), one_case->captured, map_captured);
+    struct json_place rebuilt = only_if(one_case->captured != NULL, at);
+    map_count(member(rebuilt, "tiles"), &one_case->tiles);
+    map_flag(member(rebuilt, "laid_out_afresh"), &one_case->laid_out_afresh);
     MAP_POINTER(member(at, "jvm"), one_case->jvm, map_jvm);
 
     map_text(optional(at, "log_format"), &one_case->log_format);

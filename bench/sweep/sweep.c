@@ -100,16 +100,21 @@ static bool add_case(struct planner *planner, struct bench_case *draft, const st
     return true;
 }
 
-/* What --jdk implies takes the place of any value but one that the user gave. */
+/* What --jdk implies takes the place of any value but one that the user or the case chose. */
 static bool choose_values(const struct planner *planner, struct bench_case *draft,
                           const struct params *combination)
 {
-    FOR_EACH (param, *combination) {
-        const char *implied = implied_text(combination, param->parameter);
+    struct params chosen = *combination;
+    if (draft->benchmark->choose_defaults &&
+        !draft->benchmark->choose_defaults(&chosen, planner->error))
+        return false;
+    FOR_EACH (param, chosen) {
+        const char *implied = implied_text(&chosen, param->parameter);
         bool is_given =
             has_param(planner->request->given, param->parameter) && !is_auto(param->value);
+        bool is_cases_own = !same_value(param->value, param_value(combination, param->parameter));
         AUTO_FREE struct values values = {0};
-        if (implied && !is_given &&
+        if (implied && !is_given && !is_cases_own &&
             !parse_values(param->parameter, implied, planner->machine, &values, planner->error))
             return false;
         choose_value(planner, draft, param->parameter,
@@ -138,7 +143,9 @@ static bool read_axes(const struct planner *planner, const struct benchmark *ben
     AUTO_FREE struct settings settings = benchmark_settings(benchmark);
     FOR_EACH (setting, settings) {
         APPEND(*axes, {.parameter = setting->parameter});
-        if (!parse_values(setting->parameter, list_for(planner->request, benchmark, study, setting),
+        struct parameter parameter = *setting->parameter;
+        parameter.has_auto |= same_text(setting->values, "auto"); /* in this benchmark alone */
+        if (!parse_values(&parameter, list_for(planner->request, benchmark, study, setting),
                           planner->machine, &axes->items[axes->count - 1].values, planner->error))
             return false;
     }

@@ -20,17 +20,18 @@ enum merge_choice { MERGE_SERIAL, MERGE_PARALLEL, MERGE_COPY_FORWARD };
 /* The settings that every such benchmark ends its defaults with. */
 /* clang-format off */
 #define HEAP_SETTINGS(region_size) SIZED_HEAP_SETTINGS("auto", region_size)
-#define SIZED_HEAP_SETTINGS(heap, region_size) \
-    {&memory_parameter, "local"},              \
-    {&pages_parameter, "huge"},                \
-    {&heap_parameter, heap},                   \
-    {&region_size_parameter, region_size},     \
-    {&plab_size_parameter, "auto"},            \
-    {&terminator_parameter, "auto"},           \
-    {&merge_parameter, "auto"},                \
-    {&tenuring_parameter, "15"},               \
-    {&fail_rate_parameter, "auto"},            \
-    {&pinned_share_parameter, "auto"},         \
+#define SIZED_HEAP_SETTINGS(heap, region_size) TENURED_HEAP_SETTINGS(heap, region_size, "15")
+#define TENURED_HEAP_SETTINGS(heap, region_size, tenuring) \
+    {&memory_parameter, "local"},                          \
+    {&pages_parameter, "huge"},                            \
+    {&heap_parameter, heap},                               \
+    {&region_size_parameter, region_size},                 \
+    {&plab_size_parameter, "auto"},                        \
+    {&terminator_parameter, "auto"},                       \
+    {&merge_parameter, "auto"},                            \
+    {&tenuring_parameter, tenuring},                       \
+    {&fail_rate_parameter, "auto"},                        \
+    {&pinned_share_parameter, "auto"},                     \
     {&seed_parameter, "1"}
 /* clang-format on */
 

@@ -31,6 +31,14 @@ static const struct history {
     {&model_parameter, {{14, "copied"}, {21, "copied-split"}}},
 };
 
+unsigned nearest_release(unsigned jdk)
+{
+    size_t i = COUNT_OF(releases) - 1;
+    while (i > 0 && releases[i] > jdk)
+        i--;
+    return releases[i];
+}
+
 const char *release_choice(const struct params *params, const struct parameter *parameter)
 {
     uint64_t release = param_count(params, &jdk_parameter);

@@ -20,5 +20,8 @@ extern const struct parameter jdk_parameter;
 /* `jdk`, then the table's parameters that have an `absent_means`. NULL past the last. */
 const struct parameter *release_parameter_at(size_t index);
 
+/* The latest of the table's releases that is no later than `jdk`, or else its first. */
+unsigned nearest_release(unsigned jdk);
+
 /* What the case's release chose for a parameter. NULL without `jdk`, or if it has no row. */
 const char *release_choice(const struct params *params, const struct parameter *parameter);

@@ -82,7 +82,8 @@ struct chart figure_chart(const struct figure *figure, const struct cases *cases
             APPEND(accepted, one_case);
 
     struct chart chart = {0};
-    struct params varying = naming_parameters(&accepted);
+    struct params varying = figure->across_sets_others ? varying_within(&accepted, figure->across)
+                                                       : naming_parameters(&accepted);
     DROP_PARAMS(&varying, figure->ignored);
     for (size_t i = 0; i < accepted.count; i++)
         plot_case(&chart, figure, accepted.items[i], &varying, i);
