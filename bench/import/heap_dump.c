@@ -16,6 +16,7 @@ enum record_tag {
     TAG_END = 0x2c
 };
 enum heap_tag {
+    TAG_BOOT_CLASS_ROOT = 0x05,
     TAG_CLASS = 0x20,
     TAG_INSTANCE,
     TAG_REFERENCE_ARRAY,
@@ -25,7 +26,28 @@ enum heap_tag {
 enum { TYPE_REFERENCE = 2, MOST_SUPERCLASSES = 256 };
 
 /* The only names that matter. */
-enum known_name { NAME_OTHER, NAME_REFERENT, NAME_REFERENCE, NAME_WEAK_REFERENCE };
+enum known_name {
+    NAME_OTHER,
+    NAME_REFERENT,
+    NAME_REFERENCE,
+    NAME_WEAK_REFERENCE,
+    NAME_CLASS,
+    NAME_STACK_CHUNK,
+    NAME_CONSTANTS
+};
+
+static const struct {
+    const char *text;
+    enum known_name name;
+} known_names[] = {
+    {"referent", NAME_REFERENT},
+    {"java/lang/ref/Reference", NAME_REFERENCE},
+    {"java/lang/ref/WeakReference", NAME_WEAK_REFERENCE},
+    {"java/lang/ref/PhantomReference", NAME_WEAK_REFERENCE},
+    {"java/lang/Class", NAME_CLASS},
+    {"jdk/internal/vm/StackChunk", NAME_STACK_CHUNK},
+    {"<resolved_references>", NAME_CONSTANTS}, /* dumped as if it were a static field */
+};
 
 struct field {
     uint8_t bytes; /* 0 for a reference */
@@ -48,6 +70,8 @@ struct reader {
     struct id_table classes;     /* to an index plus one */
     VECTOR_OF(struct declaration) declarations;
     VECTOR_OF(struct field) fields;
+    bool is_as_laid_out;
+    bool lists_fields_backwards; /* older releases dump a class's last field first */
 };
 
 static void read_string(struct reader *reader)
@@ -57,13 +81,9 @@ static void read_string(struct reader *reader)
     char text[32] = {0};
     for (size_t i = 0; length < sizeof text && i < length; i++)
         text[i] = (char)hprof_number(stream, 1);
-    if (same_text(text, "referent"))
-        id_table_put(&reader->names, id, NAME_REFERENT);
-    else if (same_text(text, "java/lang/ref/Reference"))
-        id_table_put(&reader->names, id, NAME_REFERENCE);
-    else if (same_text(text, "java/lang/ref/WeakReference") ||
-             same_text(text, "java/lang/ref/PhantomReference"))
-        id_table_put(&reader->names, id, NAME_WEAK_REFERENCE);
+    for (size_t i = 0; i < COUNT_OF(known_names); i++)
+        if (same_text(text, known_names[i].text))
+            id_table_put(&reader->names, id, known_names[i].name);
 }
 
 static void read_loaded_class(struct reader *reader)
@@ -110,6 +130,16 @@ static void add_object(struct reader *reader, struct dump_object object)
     APPEND(reader->dump->objects, object);
 }
 
+static void read_static_field(struct reader *reader)
+{
+    uint64_t name = id_table_get(&reader->names, hprof_id(&reader->stream));
+    uint8_t bytes = read_type(reader);
+    if (reader->is_as_laid_out && name == NAME_CONSTANTS && bytes == 0)
+        APPEND(reader->dump->class_roots, hprof_id(&reader->stream));
+    else
+        read_value(reader, bytes);
+}
+
 static void read_class(struct reader *reader)
 {
     struct hprof_stream *stream = &reader->stream;
@@ -118,27 +148,42 @@ static void read_class(struct reader *reader)
         .superclass_id = hprof_id(stream),
         .first_field = reader->fields.count,
         .name = (enum known_name)id_table_get(&reader->class_names, object.address)};
-    for (int i = 0; i < 3; i++) /* its loader, signers and protection domain */
+    for (int i = 0; i < DUMPED_CLASS_REFERENCES; i++)
         read_value(reader, 0);
     hprof_skip(stream, 2 * (uint64_t)stream->id_bytes + 4);
-    for (int is_static = 0; is_static <= 1; is_static++) { /* the constant pool comes first */
-        for (uint64_t left = hprof_number(stream, 2); left > 0 && !stream->has_failed; left--) {
-            hprof_skip(stream, is_static ? stream->id_bytes : 2);
-            read_value(reader, read_type(reader));
-        }
+    for (uint64_t left = hprof_number(stream, 2); left > 0 && !stream->has_failed; left--) {
+        hprof_skip(stream, 2); /* an index in the constant pool */
+        read_value(reader, read_type(reader));
     }
+    for (uint64_t left = hprof_number(stream, 2); left > 0 && !stream->has_failed; left--)
+        read_static_field(reader);
     for (uint64_t left = hprof_number(stream, 2); left > 0 && !stream->has_failed; left--) {
         bool is_referent = id_table_get(&reader->names, hprof_id(stream)) == NAME_REFERENT &&
                            declaration.name == NAME_REFERENCE;
         struct field field = {read_type(reader), is_referent};
         APPEND(reader->fields, field);
+        if (is_referent) /* which is declared first */
+            reader->lists_fields_backwards = declaration.field_count > 0;
+        reader->dump->class_references += declaration.name == NAME_CLASS && field.bytes == 0;
         declaration.field_count++;
     }
     APPEND(reader->declarations, declaration);
     APPEND(reader->dump->classes, (struct dump_class){0});
     id_table_put(&reader->classes, object.address, reader->declarations.count);
-    APPEND(reader->dump->roots, object.address);
+    if (reader->is_as_laid_out)
+        APPEND(reader->dump->class_roots, object.address);
+    else
+        APPEND(reader->dump->roots, object.address);
     add_object(reader, object);
+}
+
+static void reverse_references_from(struct heap_dump *dump, size_t first)
+{
+    for (size_t end = dump->references.count; first + 1 < end; first++, end--) {
+        uint64_t *references = dump->references.items, last = references[end - 1];
+        references[end - 1] = references[first];
+        references[first] = last;
+    }
 }
 
 /* Reads the fields that one class declares, and adds them to `layout`. Returns its superclass. */
@@ -147,6 +192,8 @@ static size_t read_fields(struct reader *reader, size_t class, const struct dump
 {
     struct declaration *declaration = &reader->declarations.items[class - 1];
     layout->is_weak |= declaration->name == NAME_WEAK_REFERENCE;
+    layout->is_stack_chunk |= declaration->name == NAME_STACK_CHUNK;
+    size_t first_reference = reader->dump->references.count;
     for (size_t i = 0; i < declaration->field_count && !reader->stream.has_failed; i++) {
         struct field field = reader->fields.items[declaration->first_field + i];
         if (field.is_referent && field.bytes == 0)
@@ -155,6 +202,8 @@ static size_t read_fields(struct reader *reader, size_t class, const struct dump
         layout->primitive_bytes += field.bytes;
         read_value(reader, field.bytes);
     }
+    if (reader->is_as_laid_out && !reader->lists_fields_backwards)
+        reverse_references_from(reader->dump, first_reference);
     if (declaration->superclass_id != 0 && declaration->superclass == 0 &&
         !(declaration->superclass = id_table_get(&reader->classes, declaration->superclass_id)))
         hprof_fail(&reader->stream, "an instance comes before the dump of its superclass");
@@ -180,7 +229,9 @@ static void read_instance(struct reader *reader)
     if (class != 0 || stream->offset != end)
         hprof_fail(stream, "an impossible length: an instance's is not that of its class's fields");
     layout.is_weak &= referent != SIZE_MAX && !stream->has_failed;
-    if (layout.is_weak) {
+    if (reader->is_as_laid_out) { /* a superclass's fields are dumped last, and lie first */
+        reverse_references_from(reader->dump, object.first_reference);
+    } else if (layout.is_weak) {
         uint64_t *references = reader->dump->references.items,
                  first = references[object.first_reference];
         references[object.first_reference] = references[referent];
@@ -221,6 +272,8 @@ static void read_heap_record(struct reader *reader)
     } else if (tag == TAG_REFERENCE_ARRAY || tag == TAG_PRIMITIVE_ARRAY) {
         read_array(reader,
                    tag == TAG_REFERENCE_ARRAY ? DUMP_REFERENCE_ARRAY : DUMP_PRIMITIVE_ARRAY);
+    } else if (tag == TAG_BOOT_CLASS_ROOT && reader->is_as_laid_out) {
+        hprof_id(stream); /* it is among the class roots */
     } else if (tag == TAG_UNKNOWN_ROOT || (tag > 0 && tag < COUNT_OF(root_tails))) {
         APPEND(reader->dump->roots, hprof_id(stream));
         hprof_skip(stream, tag == TAG_UNKNOWN_ROOT ? 0
@@ -308,13 +361,17 @@ static void link_objects(struct heap_dump *dump)
     }
     for (size_t i = 0; i < dump->roots.count; i++)
         dump->roots.items[i] = resolve(dump, dump->roots.items[i], 0);
+    FOR_EACH (root, dump->class_roots)
+        *root = resolve(dump, *root, 0);
 }
 
-bool read_heap_dump(struct input *input, struct heap_dump *dump, struct evac_error *error)
+static bool read_dump(struct input *input, bool is_as_laid_out, struct heap_dump *dump,
+                      struct evac_error *error)
 {
     *dump = (struct heap_dump){0};
     struct reader reader = {.stream = {.input = input, .record_end = UINT64_MAX, .error = error},
-                            .dump = dump};
+                            .dump = dump,
+                            .is_as_laid_out = is_as_laid_out};
     bool is_read = read_header(&reader.stream) && read_records(&reader);
     if (is_read)
         link_objects(dump);
@@ -326,10 +383,22 @@ bool read_heap_dump(struct input *input, struct heap_dump *dump, struct evac_err
     return is_read;
 }
 
+bool read_heap_dump(struct input *input, struct heap_dump *dump, struct evac_error *error)
+{
+    return read_dump(input, false, dump, error);
+}
+
+bool read_heap_dump_as_laid_out(struct input *input, struct heap_dump *dump,
+                                struct evac_error *error)
+{
+    return read_dump(input, true, dump, error);
+}
+
 void heap_dump_release(struct heap_dump *dump)
 {
     free(dump->objects.items);
     free(dump->references.items);
     free(dump->roots.items);
+    free(dump->class_roots.items);
     free(dump->classes.items);
 }

@@ -75,7 +75,7 @@ double read_decimal(const char *text, const char **end)
     return is_negative ? 0 * number : number;
 }
 
-static double number_after(const char *line, const char *label)
+double number_after(const char *line, const char *label)
 {
     const char *at = strstr(line, label);
     return at ? read_decimal(at + strlen(label), NULL) : NAN;

@@ -48,3 +48,6 @@ void log_pause_close(struct log_pause *pause, const char *line, uint64_t region_
 /* A number whose decimal mark is a point or, as the JVM prints it in some locales, a comma. NaN if
  * there is none. */
 double read_decimal(const char *text, const char **end);
+
+/* The one that follows the label's first occurrence, or NaN. */
+double number_after(const char *line, const char *label);
