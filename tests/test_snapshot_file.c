@@ -323,7 +323,7 @@ static void changed_content_is_refused_or_sound(void **state)
         memcpy(changed, content.items, content.count);
         for (int changes = 0; changes <= i % 3; changes++)
             changed[random_below(&random, content.count)] ^=
-                i % 2 ? random_next(&random) : 1u << random_below(&random, 8);
+                i % 2 ? random_next(&random) : 1U << random_below(&random, 8);
         save_packed(changed, content.count, true);
         struct evac_error error;
         AUTO_RELEASE(snapshot_release) struct snapshot read;

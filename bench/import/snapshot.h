@@ -46,7 +46,7 @@ struct snapshot_object {
     uint8_t age;
 };
 
-/* What the JVM's own pause did, from its log. Reals that it did not tell are NOT_MEASURED. */
+/* What the JVM's own pause did, from its log. Reals that it did not tell are NaN. */
 struct jvm_pause {
     uint32_t workers;
     uint32_t tenuring_threshold;
