@@ -30,10 +30,10 @@ struct array_pass {
 struct mapped_file {
     const char *key;
     const void *parsed;
-    size_t bytes;
 };
 
 static int store = -1;
+static uint64_t written_bytes;
 static VECTOR_OF(struct mapped_file) mapped_files;
 
 /* A script between two processes may have closed the descriptor, or reused its number. */
@@ -143,7 +143,7 @@ static const void *map_entry(const struct file_parser *parser, const char *key, 
     void *parsed = pass_array(&pass, NULL, parser->struct_bytes);
     parser->pass_vectors(&pass, parsed);
     mprotect(mapped, bytes, PROT_READ);
-    APPEND(mapped_files, {key, parsed, bytes});
+    APPEND(mapped_files, {key, parsed});
     return parsed;
 }
 
@@ -172,6 +172,7 @@ const void *parse_once(const struct file_parser *parser, const char *path, struc
         parser->release(fresh);
         if (bytes == 0)
             return NULL;
+        written_bytes += bytes;
     }
     const void *parsed = map_entry(parser, key, offset, bytes);
     if (!parsed)
@@ -181,8 +182,5 @@ const void *parse_once(const struct file_parser *parser, const char *path, struc
 
 uint64_t parsed_files_bytes(void)
 {
-    uint64_t bytes = 0;
-    FOR_EACH (file, mapped_files)
-        bytes += file->bytes;
-    return bytes;
+    return written_bytes;
 }

@@ -33,5 +33,5 @@ struct file_parser {
 const void *parse_once(const struct file_parser *parser, const char *path,
                        struct evac_error *error);
 
-/* The memory that this process's parsed files take. Its forks share it. */
+/* The memory that this process has added for parsed files. Its forks need none of their own. */
 uint64_t parsed_files_bytes(void);

@@ -33,18 +33,39 @@ static uint64_t live_bytes(const struct params *params)
     return shape_bytes(shape_of(params), layout_of(params), param_count(params, &live_parameter));
 }
 
-struct heap_demand shape_demand(const struct params *params)
+static void set_humongous_groups_apart(struct heap_demand *demand, const struct params *params,
+                                       uint64_t live)
+{
+    struct element_groups groups =
+        shape_of(params)->groups(param_count(params, &array_length_parameter));
+    struct group_counts counts = count_groups(groups, live);
+    set_humongous_apart(demand, params, groups.elements * groups.slots_per_element, counts.whole);
+    set_humongous_apart(demand, params, counts.in_last * groups.slots_per_element, 1);
+    /* A young array is a fifth of its group's bytes, and can waste as much at a region's end. */
+    if (has_param(params, &array_length_parameter) && demand->humongous_bytes == 0)
+        demand->survivor_bytes = demand->mutator_bytes += demand->mutator_bytes / 4;
+    set_humongous_apart(demand, params, counts.whole + (counts.in_last > 0), 1);
+}
+
+struct heap_demand dump_demand(const struct dump_shape *dump, const struct params *params)
+{
+    struct dump_room room =
+        measure_dump(dump, layout_of(params).kind, param_count(params, &region_size_parameter));
+    return (struct heap_demand){.mutator_bytes = room.young_bytes,
+                                .survivor_bytes = room.young_bytes,
+                                .humongous_bytes = room.humongous_bytes,
+                                .outside_bytes = room.table_bytes};
+}
+
+struct heap_demand shape_demand(const struct params *params, uint64_t shape_live)
 {
     const char *path = param_text(params, &heap_dump_parameter);
     const struct dump_shape *dump = path ? load_dump_shape(path, &(struct evac_error){0}) : NULL;
-    uint64_t live = live_bytes(params) + (dump ? dump->room_bytes[layout_of(params).kind] : 0);
-    /* An array is a fifth of its group's bytes, and can waste as much again at a region's end. */
-    if (has_param(params, &array_length_parameter))
-        live += live / 4;
-    /* The run and the fork each hold the dump's tables. */
-    uint64_t tables = dump ? 2 * dump->table_bytes : 0;
-    return (struct heap_demand){
-        .mutator_bytes = live, .survivor_bytes = live, .outside_bytes = tables};
+    struct heap_demand demand = dump ? dump_demand(dump, params) : (struct heap_demand){0};
+    demand.survivor_bytes = demand.mutator_bytes += live_bytes(params);
+    if (shape_of(params) && shape_of(params)->groups)
+        set_humongous_groups_apart(&demand, params, shape_live);
+    return demand;
 }
 
 bool load_shape(struct trial *trial, struct evac_error *error)
@@ -64,7 +85,7 @@ void note_graph(struct trial *trial, const struct heap *heap)
 
 struct heap_demand shape_pause_demand(const struct params *params, uint64_t eden_bytes)
 {
-    struct heap_demand demand = shape_demand(params);
+    struct heap_demand demand = shape_demand(params, param_count(params, &live_parameter));
     demand.mutator_bytes = max_size(demand.mutator_bytes, eden_bytes);
     return demand;
 }
@@ -87,7 +108,10 @@ static bool build(struct fixture *fixture, struct plan *plan, void *context)
             !probe_bandwidth(fixture->heap, trial->pool, live_bytes(trial->params), &scene->limits);
 
     struct builder builder = fixture_builder(fixture);
-    struct object *root = shape_to_build(trial->params)->build(&builder, live);
+    const struct shape *shape = shape_to_build(trial->params);
+    if (shape->build_humongous)
+        shape->build_humongous(&builder);
+    struct object *root = shape->build(&builder, live);
     scene->movable_bytes = builder.allocated_bytes - builder.humongous_bytes;
     while (!builder.is_full &&
            heap_eden_bytes(fixture->heap) + GARBAGE_BYTES <= scene->options.eden_bytes)

@@ -15,9 +15,12 @@ struct shape_pause {
 /* These four serve a case that has a --shape, and one that has a --heap-dump in its place. */
 bool resolve_shape(struct params *params, struct evac_error *error);
 const struct shape *shape_to_build(const struct params *params);
-struct heap_demand shape_demand(const struct params *params);
-/* In a trial, call this first: it reads the dump, if there is one. */
+/* Of all of --live, of which the shape itself has `shape_live`. */
+struct heap_demand shape_demand(const struct params *params, uint64_t shape_live);
+/* In a trial, call this first: it maps the dump, if there is one. */
 bool load_shape(struct trial *trial, struct evac_error *error);
+
+struct heap_demand dump_demand(const struct dump_shape *dump, const struct params *params);
 
 /* Gives the case the profile of the graph that the heap holds. Only the first fork does that. */
 void note_graph(struct trial *trial, const struct heap *heap);

@@ -38,8 +38,9 @@ static struct generations generations_of(const struct params *params)
 static struct heap_demand demand_of(const struct params *params)
 {
     struct generations generations = generations_of(params);
-    struct heap_demand demand = shape_demand(params);
+    struct heap_demand demand = shape_demand(params, generations_shape_bytes(&generations));
     demand.survivor_bytes = demand.mutator_bytes += generations_weak_bytes(&generations);
+    set_humongous_apart(&demand, params, generations.weak_references, 1);
     demand.old_bytes = generations.old_bytes;
     demand.old_survivor_bytes =
         generations.tracked_count * param_count(params, &region_size_parameter) / 2;

@@ -6,11 +6,30 @@
 #include "cli/sweep_options.h"
 #include "model/common_parameters.h"
 #include "render/plans.h"
+#include "scenes/corpus.h"
+
+#include <sys/stat.h>
 
 /* 50 s for one case, 10 s for each further one, and no more than ten minutes. */
 static double default_budget_ns(size_t cases)
 {
     return 1e9 * fmin(40 + 10 * (double)cases, 600);
+}
+
+static bool check_no_pipes(const struct cases *cases, struct evac_error *error)
+{
+    FOR_EACH_VALUE (one_case, *cases) {
+        FOR_EACH (param, one_case->params) {
+            if (!param->parameter->is_path)
+                continue;
+            const char *path = param_text(&one_case->params, param->parameter);
+            struct stat status;
+            if (same_text(path, "-") || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode)))
+                return FAIL(error, "--%s: each build reads it, so %s must be a plain file",
+                            option_name(param->parameter), path);
+        }
+    }
+    return true;
 }
 
 static bool read_ab_run(const struct arguments *arguments, size_t cases, struct ab_run *ab,
@@ -43,7 +62,8 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
     struct ab_run ab = {0};
     struct run_files files = {0};
     struct result *result = plan_result(arguments, SIDES, &machine, error);
-    if (!result || !read_ab_run(arguments, result->cases.count, &ab, error) ||
+    if (!result || !check_no_pipes(&result->cases, error) ||
+        !read_ab_run(arguments, result->cases.count, &ab, error) ||
         !open_run_files(arguments, arguments->options[OPTION_OUTPUT], result, &files, error))
         return EXIT_USAGE;
     if (arguments->options[OPTION_DRY_RUN]) {
@@ -51,6 +71,7 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
         return EXIT_DONE;
     }
 
+    export_corpus();
     catch_interrupts();
     enum exit_status status = run_ab(&ab, result, error);
     if (status == EXIT_INTERRUPTED)

@@ -1,11 +1,18 @@
 #include "model/case.h"
 
+#include "base/parsed_files.h"
+
 struct bench_case *case_create(const struct benchmark *benchmark, const struct params *params)
 {
     struct bench_case *one_case = allocate_lasting(sizeof *one_case);
     one_case->benchmark = benchmark;
     one_case->params = *params;
     return one_case;
+}
+
+uint64_t case_memory_bytes(const struct bench_case *one_case)
+{
+    return one_case->benchmark->memory_bytes(&one_case->params) + parsed_files_bytes();
 }
 
 uint64_t forks_done(const struct bench_case *one_case)

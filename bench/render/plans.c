@@ -11,7 +11,7 @@ void print_planned_cases(const struct cases *cases)
         if (one_case->effort.samples > 0)
             set_param(&all, &samples_parameter, number_value((double)one_case->effort.samples));
         set_param(&all, &forks_parameter, number_value((double)one_case->effort.forks));
-        uint64_t bytes = one_case->benchmark->memory_bytes(&one_case->params);
+        uint64_t bytes = case_memory_bytes(one_case);
         printf("%9s  %s %s\n", show_quantity((double)bytes, UNIT_BYTES), one_case->benchmark->name,
                spell_params(&all));
         most = max_size(most, bytes);

@@ -92,7 +92,9 @@ static bool parse(const char *name, void *snapshot, struct evac_error *error)
     const struct corpus *corpus = find_corpus();
     if (texts_contain(&corpus->programs, name))
         return read_snapshot(format_text("%s/%s" SUFFIX, corpus->folder, name), snapshot, error);
-    if (same_text(name, "-") || access(name, F_OK) == 0 || errno != ENOENT)
+    if (same_text(name, "-"))
+        return read_snapshot("/dev/stdin", snapshot, error);
+    if (access(name, F_OK) == 0 || errno != ENOENT)
         return read_snapshot(name, snapshot, error);
     if (!check_corpus(error))
         return FAIL(error, "there is no file '%s', and %s", name, error->message);

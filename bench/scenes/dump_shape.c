@@ -1,17 +1,16 @@
 #include "scenes/dump_shape.h"
 
+#include "base/parsed_files.h"
 #include "heap/roots.h"
 #include "stats/estimate.h"
 
-#include <sys/stat.h>
-
+/* No smaller object is humongous, or can waste more than a sixteenth of a region. */
 #define LARGE_OBJECT_BYTES (64 * KIB)
 
 DEFINE_PARAMETER(heap_dump, "an HPROF file, plain or gzipped, to copy in place of a shape",
                  .is_path = true, .has_auto = true);
 
-static struct dump_shape loaded;
-static const char *loaded_path;
+static const struct dump_shape *loaded;
 
 static uint64_t size_in(enum layout_kind kind, const struct heap_dump *dump,
                         const struct dump_object *object)
@@ -26,10 +25,6 @@ static uint64_t size_in(enum layout_kind kind, const struct heap_dump *dump,
 
 static bool read_file(const char *path, struct heap_dump *dump, struct evac_error *error)
 {
-    struct stat status;
-    if (same_text(path, "-") || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
-        return FAIL(error, "--heap-dump: every fork reads it again, so %s must be a plain file",
-                    path);
     struct input input;
     if (!input_open(&input, path, error))
         return false;
@@ -38,27 +33,66 @@ static bool read_file(const char *path, struct heap_dump *dump, struct evac_erro
     return input_close(&input, is_read ? error : &later) && is_read;
 }
 
+struct dump_shape shape_of_dump(struct heap_dump dump)
+{
+    struct dump_shape shape = {.dump = dump};
+    for (size_t i = 0; i < dump.objects.count; i++) {
+        for (enum layout_kind kind = 0; kind < LAYOUT_KINDS; kind++)
+            shape.bytes[kind] += size_in(kind, &dump, &dump.objects.items[i]);
+        if (size_in(LAYOUT_WIDE, &dump, &dump.objects.items[i]) >= LARGE_OBJECT_BYTES)
+            APPEND(shape.large_objects, i);
+    }
+    return shape;
+}
+
+static bool parse(const char *path, void *parsed, struct evac_error *error)
+{
+    struct dump_shape *shape = parsed;
+    if (!read_file(path, &shape->dump, error))
+        return false;
+    *shape = shape_of_dump(shape->dump);
+    return true;
+}
+
+static void pass_vectors(struct array_pass *pass, void *parsed)
+{
+    struct dump_shape *shape = parsed;
+    PASS_VECTOR(pass, shape->dump.objects);
+    PASS_VECTOR(pass, shape->dump.references);
+    PASS_VECTOR(pass, shape->dump.roots);
+    PASS_VECTOR(pass, shape->dump.classes);
+    PASS_VECTOR(pass, shape->large_objects);
+}
+
+static void release(void *parsed)
+{
+    struct dump_shape *shape = parsed;
+    heap_dump_release(&shape->dump);
+    free(shape->large_objects.items);
+}
+
 const struct dump_shape *load_dump_shape(const char *path, struct evac_error *error)
 {
-    if (same_text(path, loaded_path))
-        return &loaded;
-    heap_dump_release(&loaded.dump);
-    loaded = (struct dump_shape){0};
-    loaded_path = NULL;
+    static const struct file_parser parser = {"heap dump", sizeof(struct dump_shape), parse,
+                                              pass_vectors, release};
+    return loaded = parse_once(&parser, path, error);
+}
 
-    if (read_file(path, &loaded.dump, error))
-        loaded_path = keep_text(path);
-    for (size_t i = 0; loaded_path && i < loaded.dump.objects.count; i++) {
-        for (enum layout_kind kind = 0; kind < LAYOUT_KINDS; kind++) {
-            uint64_t bytes = size_in(kind, &loaded.dump, &loaded.dump.objects.items[i]);
-            loaded.bytes[kind] += bytes;
-            loaded.room_bytes[kind] += bytes < LARGE_OBJECT_BYTES ? bytes : 2 * bytes;
+struct dump_room measure_dump(const struct dump_shape *shape, enum layout_kind layout,
+                              uint64_t region_bytes)
+{
+    struct dump_room room = {.young_bytes = shape->bytes[layout],
+                             .table_bytes = shape->dump.objects.count * sizeof(struct object *)};
+    FOR_EACH_VALUE (index, shape->large_objects) {
+        uint64_t bytes = size_in(layout, &shape->dump, &shape->dump.objects.items[index]);
+        if (is_humongous_in(region_bytes, bytes)) {
+            room.young_bytes -= bytes;
+            room.humongous_bytes += round_up(bytes, region_bytes);
+        } else if (bytes >= LARGE_OBJECT_BYTES) {
+            room.young_bytes += bytes;
         }
     }
-    loaded.table_bytes =
-        loaded.dump.objects.count * (sizeof(struct dump_object) + sizeof(struct object *)) +
-        loaded.dump.references.count * sizeof(uint64_t);
-    return loaded_path ? &loaded : NULL;
+    return room;
 }
 
 bool check_dump_classes(const struct dump_shape *shape, enum layout_kind layout,
@@ -72,8 +106,8 @@ bool check_dump_classes(const struct dump_shape *shape, enum layout_kind layout,
 static uint32_t define_dump_classes(struct heap *heap, const struct builder *builder)
 {
     uint32_t first = builder->classes.end;
-    for (size_t i = heap->class_count - first; i < loaded.dump.classes.count; i++) {
-        const struct dump_class *class = &loaded.dump.classes.items[i];
+    for (size_t i = heap->class_count - first; i < loaded->dump.classes.count; i++) {
+        const struct dump_class *class = &loaded->dump.classes.items[i];
         uint32_t index =
             heap_define_instance_class(heap, class->references, class->primitive_bytes);
         require_memory(index != 0);
@@ -92,15 +126,31 @@ static struct object *new_like(struct builder *builder, const struct dump_object
     return new_object(builder, first_class + object->kind, builder->serial++);
 }
 
+/* The objects of the heap that is being built, by their references; 0 is null. */
+static struct object **built;
+
+static void build_humongous(struct builder *builder)
+{
+    const struct heap_dump *dump = &loaded->dump;
+    uint32_t first_class = define_dump_classes(builder->heap, builder);
+    free(built);
+    built = allocate(dump->objects.count + 1, sizeof(struct object *));
+    FOR_EACH_VALUE (index, loaded->large_objects) {
+        const struct dump_object *object = &dump->objects.items[index];
+        if (is_humongous_size(builder->heap,
+                              size_in(builder->heap->view.layout.kind, dump, object)))
+            built[index + 1] = new_like(builder, object, first_class);
+    }
+}
+
 static struct object *build_dump(struct builder *builder, size_t live)
 {
     (void)live;
-    const struct heap_dump *dump = &loaded.dump;
+    const struct heap_dump *dump = &loaded->dump;
     uint32_t first_class = define_dump_classes(builder->heap, builder);
-    AUTO_FREE struct object **built =
-        allocate(dump->objects.count + 1, sizeof(struct object *)); /* 0 is null */
     for (size_t i = 0; i < dump->objects.count && !builder->is_full; i++)
-        built[i + 1] = new_like(builder, &dump->objects.items[i], first_class);
+        if (!built[i + 1])
+            built[i + 1] = new_like(builder, &dump->objects.items[i], first_class);
     for (size_t i = 0; i < dump->objects.count && !builder->is_full; i++) {
         const struct dump_object *object = &dump->objects.items[i];
         for (size_t slot = 0; object->kind != DUMP_PRIMITIVE_ARRAY && slot < object->length; slot++)
@@ -109,10 +159,13 @@ static struct object *build_dump(struct builder *builder, size_t live)
     }
     for (size_t i = 0; i < dump->roots.count && !builder->is_full; i++)
         add_root(&builder->heap->roots, built[dump->roots.items[i]]);
+    free(built);
+    built = NULL;
     return NULL;
 }
 
-const struct shape heap_dump_shape = {"heap-dump", "the objects of --heap-dump", build_dump, NULL};
+const struct shape heap_dump_shape = {"heap-dump", "the objects of --heap-dump", build_dump,
+                                      .build_humongous = build_humongous};
 
 enum { BINS = 66, COMMONEST_CLASSES = 20 };
 

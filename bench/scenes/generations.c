@@ -21,6 +21,12 @@ size_t generations_holders(const struct generations *generations)
     return dirty_cards(generations) + generations->code_roots;
 }
 
+size_t generations_shape_bytes(const struct generations *generations)
+{
+    size_t held = generations_holders(generations) > 0 ? generations->live_bytes / 2 : 0;
+    return generations->live_bytes - held;
+}
+
 size_t generations_weak_bytes(const struct generations *generations)
 {
     return WIDE_HEADER_BYTES + generations->weak_references * (WIDE_SLOT_BYTES + 2 * NODE_BYTES);
@@ -106,10 +112,9 @@ static bool build_young(struct builder *builder, const struct generations *gener
                         struct object *const *clusters)
 {
     struct heap *heap = builder->heap;
-    size_t held = generations_holders(generations) > 0 ? generations->live_bytes / 2 : 0;
-    struct object *root = generations->shape->build(builder, generations->live_bytes - held);
-    add_root(&heap->roots, root);
-    if (!build_held_trees(builder, generations, clusters, held))
+    size_t shape_live = generations_shape_bytes(generations);
+    add_root(&heap->roots, generations->shape->build(builder, shape_live));
+    if (!build_held_trees(builder, generations, clusters, generations->live_bytes - shape_live))
         return false;
     build_weak(builder, generations->weak_references);
     if (builder->is_full)
@@ -121,6 +126,8 @@ static bool build_young(struct builder *builder, const struct generations *gener
 bool build_generations(struct builder *builder, const struct generations *generations)
 {
     struct object **clusters = allocate(old_cards(generations), sizeof(struct object *));
+    if (generations->shape->build_humongous)
+        generations->shape->build_humongous(builder);
     bool built =
         build_old(builder, generations, clusters) && build_young(builder, generations, clusters);
     free(clusters);

@@ -25,6 +25,9 @@ struct generations {
     struct region **tracked; /* and are listed here */
 };
 
+/* The part of the live bytes that is the shape. */
+size_t generations_shape_bytes(const struct generations *generations);
+
 /* The weak references and their referents, live or dead, as laid out wide. */
 size_t generations_weak_bytes(const struct generations *generations);
 

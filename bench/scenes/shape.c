@@ -83,24 +83,24 @@ static struct object *build_list(struct builder *builder, size_t live)
     return heads;
 }
 
-/* An array of equal groups, of which the last may be smaller. */
-struct groups {
-    size_t elements; /* in a whole group */
-    size_t element_bytes;
-    size_t fixed_bytes;
-    struct object *(*build)(struct builder *builder, size_t elements);
-};
-
-static struct object *build_groups(struct builder *builder, size_t live, struct groups groups)
+struct group_counts count_groups(struct element_groups groups, size_t live)
 {
     size_t fixed = groups.fixed_bytes + WIDE_SLOT_BYTES;
     size_t whole = fixed + groups.elements * groups.element_bytes;
-    size_t count = (live - WIDE_HEADER_BYTES) / whole, rest = (live - WIDE_HEADER_BYTES) % whole;
-    size_t in_last = rest > fixed ? (rest - fixed) / groups.element_bytes : 0;
+    size_t rest = (live - WIDE_HEADER_BYTES) % whole;
+    return (struct group_counts){(live - WIDE_HEADER_BYTES) / whole,
+                                 rest > fixed ? (rest - fixed) / groups.element_bytes : 0};
+}
 
-    struct object *outer = new_references(builder, count + (in_last > 0));
-    for (size_t i = 0; i < count + (in_last > 0); i++)
-        link_to(builder, outer, i, groups.build(builder, i < count ? groups.elements : in_last));
+static struct object *build_groups(struct builder *builder, size_t live,
+                                   struct element_groups groups)
+{
+    struct group_counts counts = count_groups(groups, live);
+    size_t length = counts.whole + (counts.in_last > 0);
+    struct object *outer = new_references(builder, length);
+    for (size_t i = 0; i < length; i++)
+        link_to(builder, outer, i,
+                groups.build(builder, i < counts.whole ? groups.elements : counts.in_last));
     return outer;
 }
 
@@ -112,12 +112,16 @@ static struct object *array_of_nodes(struct builder *builder, size_t length)
     return array;
 }
 
+static struct element_groups reference_array_groups(size_t array_length)
+{
+    return (struct element_groups){array_length ? array_length : 16384,
+                                   WIDE_SLOT_BYTES + NODE_BYTES, WIDE_HEADER_BYTES, 1,
+                                   array_of_nodes};
+}
+
 static struct object *build_reference_arrays(struct builder *builder, size_t live)
 {
-    return build_groups(builder, live,
-                        (struct groups){builder->array_length ? builder->array_length : 16384,
-                                        WIDE_SLOT_BYTES + NODE_BYTES, WIDE_HEADER_BYTES,
-                                        array_of_nodes});
+    return build_groups(builder, live, reference_array_groups(builder->array_length));
 }
 
 static struct object *array_of_byte_arrays(struct builder *builder, size_t length)
@@ -128,11 +132,16 @@ static struct object *array_of_byte_arrays(struct builder *builder, size_t lengt
     return array;
 }
 
+static struct element_groups byte_array_groups(size_t array_length)
+{
+    (void)array_length;
+    return (struct element_groups){1024, WIDE_SLOT_BYTES + KIB, WIDE_HEADER_BYTES, 1,
+                                   array_of_byte_arrays};
+}
+
 static struct object *build_byte_arrays(struct builder *builder, size_t live)
 {
-    return build_groups(
-        builder, live,
-        (struct groups){1024, WIDE_SLOT_BYTES + KIB, WIDE_HEADER_BYTES, array_of_byte_arrays});
+    return build_groups(builder, live, byte_array_groups(0));
 }
 
 enum { ENTRY_KEY, ENTRY_VALUE, ENTRY_NEXT };
@@ -178,25 +187,33 @@ static size_t map_entry_bytes(struct layout layout)
            2 * slot_bytes(layout);
 }
 
+static struct element_groups hash_map_groups(size_t array_length)
+{
+    (void)array_length;
+    enum { MAP_BYTES = 64 + WIDE_HEADER_BYTES };
+    return (struct element_groups){32768, map_entry_bytes(wide), MAP_BYTES, 2, map_of_strings};
+}
+
 static struct object *build_hash_maps(struct builder *builder, size_t live)
 {
-    enum { MAP_BYTES = 64 + WIDE_HEADER_BYTES };
-    return build_groups(builder, live,
-                        (struct groups){32768, map_entry_bytes(wide), MAP_BYTES, map_of_strings});
+    return build_groups(builder, live, hash_map_groups(0));
 }
 
 static const struct shape shapes[] = {
-    {"tree", "a balanced binary tree in preorder: instructions per object", build_tree, node_bytes},
+    {"tree", "a balanced binary tree in preorder: instructions per object", build_tree,
+     .element_bytes = node_bytes},
     {"tree-shuffled", "a binary tree at shuffled addresses: memory latency", build_shuffled_tree,
-     node_bytes},
+     .element_bytes = node_bytes},
     {"graph", "the same, its leaves pointing at random nodes: forwarding races", build_graph,
-     node_bytes},
-    {"list", "one chain in allocation order: no parallelism", build_list, node_bytes},
+     .element_bytes = node_bytes},
+    {"list", "one chain in allocation order: no parallelism", build_list,
+     .element_bytes = node_bytes},
     {"ref-array", "arrays of 16384 leaf nodes: array splitting", build_reference_arrays,
-     node_bytes},
-    {"byte-arrays", "1 KiB primitive arrays: bandwidth", build_byte_arrays, NULL},
+     .element_bytes = node_bytes, .groups = reference_array_groups},
+    {"byte-arrays", "1 KiB primitive arrays: bandwidth", build_byte_arrays,
+     .groups = byte_array_groups},
     {"hashmap", "chained maps of 32768 strings and boxed values: mixed sizes", build_hash_maps,
-     map_entry_bytes},
+     .element_bytes = map_entry_bytes, .groups = hash_map_groups},
 };
 
 const struct shape *shape_at(size_t index)

@@ -7,6 +7,23 @@
 extern const struct parameter shape_parameter, live_parameter, chains_parameter,
     array_length_parameter;
 
+/* Equal groups of elements, of which the last may be smaller. Each has one array of references. */
+struct element_groups {
+    size_t elements; /* in a whole group */
+    size_t element_bytes;
+    size_t fixed_bytes;
+    size_t slots_per_element; /* in its array */
+    struct object *(*build)(struct builder *builder, size_t elements);
+};
+
+/* How many whole groups make up a live size, and the elements of a further one, if any. */
+struct group_counts {
+    size_t whole;
+    size_t in_last;
+};
+
+struct group_counts count_groups(struct element_groups groups, size_t live);
+
 struct shape {
     const char *name;
     const char *summary;
@@ -14,6 +31,13 @@ struct shape {
     struct object *(*build)(struct builder *builder, size_t live);
     /* The size of what it repeats, from which heaps are sized. NULL if no layout shrinks it. */
     size_t (*element_bytes)(struct layout layout);
+    /* NULL unless it is an array of groups. `array_length` is that of the builder. */
+    struct element_groups (*groups)(size_t array_length);
+    /*
+     * If not NULL, call it on the empty heap. It allocates the humongous objects while the free
+     * regions are still in one run: a heap on several nodes is soon split up by other objects.
+     */
+    void (*build_humongous)(struct builder *builder);
 };
 
 /* The shape "tree". */

@@ -1,5 +1,6 @@
 #include "sweep/sweep.h"
 
+#include "base/parsed_files.h"
 #include "model/common_parameters.h"
 #include "scenes/dump_shape.h"
 #include "trial/release.h"
@@ -48,15 +49,25 @@ static bool check_resources(const struct planner *planner, const struct bench_ca
                     "%u workers is more than the %u CPUs allowed; --oversubscribe runs it anyway",
                     workers, machine->allowed_cpus);
 
-    uint64_t bytes = one_case->benchmark->memory_bytes(&one_case->params);
-    if (bytes > machine->available_bytes)
-        return FAIL(planner->error, "this needs about %s of memory, but the %s %s",
-                    show_quantity((double)bytes, UNIT_BYTES),
-                    machine->available_bytes == machine->cgroup.memory_bytes
-                        ? "cgroup's limit is"
-                        : "memory available is",
-                    show_quantity((double)machine->available_bytes, UNIT_BYTES));
-    return true;
+    uint64_t bytes = case_memory_bytes(one_case);
+    if (bytes <= machine->available_bytes)
+        return true;
+    error_format(planner->error, "this needs about %s of memory, but the %s %s",
+                 show_quantity((double)bytes, UNIT_BYTES),
+                 machine->available_bytes == machine->cgroup.memory_bytes ? "cgroup's limit is"
+                                                                          : "memory available is",
+                 show_quantity((double)machine->available_bytes, UNIT_BYTES));
+    if (bytes - parsed_files_bytes() <= machine->available_bytes)
+        error_format(planner->error, "%s; %s of that hold the sweep's files, so give fewer at once",
+                     planner->error->message,
+                     show_quantity((double)parsed_files_bytes(), UNIT_BYTES));
+    return false;
+}
+
+static bool fail_in_case(const struct bench_case *one_case, struct evac_error *error)
+{
+    return FAIL(error, "%s\n  in the case: %s %s", error->message, one_case->benchmark->name,
+                spell_params(&one_case->params));
 }
 
 static void choose_value(const struct planner *planner, struct bench_case *draft,
@@ -79,8 +90,7 @@ static bool add_case(struct planner *planner, struct bench_case *draft, const st
     struct evac_error *error = planner->error;
     if ((benchmark->resolve && !benchmark->resolve(&draft->params, planner->machine, error)) ||
         !check_resources(planner, draft)) {
-        error_format(error, "%s\n  in the case: %s %s", error->message, benchmark->name,
-                     spell_params(&draft->params));
+        fail_in_case(draft, error);
         if (study)
             error_format(error, "%s\n  which the default sweep adds, unless --%s is given",
                          error->message, option_name(study->settings[0].parameter));
@@ -233,6 +243,15 @@ static bool check_all_taken(const struct planner *planner)
     return true;
 }
 
+/* A file that was read for a later case takes memory from the earlier ones too. */
+static bool check_room_for_files(const struct planner *planner)
+{
+    FOR_EACH_VALUE (one_case, *planner->cases)
+        if (parsed_files_bytes() > 0 && !check_resources(planner, one_case))
+            return fail_in_case(one_case, planner->error);
+    return true;
+}
+
 bool plan_sweep(const struct sweep_request *request, const struct machine *machine,
                 struct cases *cases, struct evac_error *error)
 {
@@ -244,7 +263,8 @@ bool plan_sweep(const struct sweep_request *request, const struct machine *machi
         .taken = request->taken ? request->taken : &taken,
         .error = error,
     };
-    bool good = add_benchmarks(&planner) && (request->taken || check_all_taken(&planner));
+    bool good = add_benchmarks(&planner) && check_room_for_files(&planner) &&
+                (request->taken || check_all_taken(&planner));
     text_numbering_release(&planner.identities);
     return good;
 }

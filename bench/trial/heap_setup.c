@@ -62,6 +62,18 @@ DEFINE_PARAMETER(
     .choices = {.names = young_card_set_names}, .has_auto = true, .absent_means = "per-region",
     .applies = has_young_card_sets, .needs_label = true);
 
+void set_humongous_apart(struct heap_demand *demand, const struct params *params, uint64_t length,
+                         uint64_t count)
+{
+    uint64_t region = param_count(params, &region_size_parameter);
+    uint64_t bytes = array_bytes(layout_of(params), length, slot_bytes(layout_of(params)));
+    if (!is_humongous_in(region, bytes))
+        return;
+    demand->mutator_bytes -= count * bytes;
+    demand->survivor_bytes -= count * bytes;
+    demand->humongous_bytes += count * round_up(bytes, region);
+}
+
 /*
  * The heap that a generation's objects and their copies need. Region ends can waste an eighth of
  * either. Adaptive PLABs can leave a fifth of their space unused. With fixed ones, a whole PLAB can
@@ -97,16 +109,17 @@ static uint64_t heap_bytes_for(const struct params *params, struct heap_demand d
     uint64_t region = param_count(params, &region_size_parameter);
     if (has_param(params, &heap_parameter))
         return param_count(params, &heap_parameter) / region * region;
-    return young_room(params, demand) + old_room(params, demand);
+    return young_room(params, demand) + old_room(params, demand) + demand.humongous_bytes;
 }
 
-/* With --old-memory: what the old generation needs, but no more than the heap less eden. */
+/* With --old-memory: the old and the humongous regions, but no more than the heap less eden. */
 static uint64_t old_partition_bytes(const struct params *params, struct heap_demand demand)
 {
     if (!has_param(params, &old_memory_parameter))
         return 0;
     uint64_t eden = round_up(demand.mutator_bytes, param_count(params, &region_size_parameter));
-    return min_size(old_room(params, demand), heap_bytes_for(params, demand) - eden);
+    return min_size(old_room(params, demand) + demand.humongous_bytes,
+                    heap_bytes_for(params, demand) - eden);
 }
 
 uint64_t process_bytes_for(const struct params *params, struct heap_demand demand)
@@ -162,8 +175,8 @@ bool resolve_heap(struct params *params, struct heap_demand demand, const struct
         return false;
 
     uint64_t heap = heap_bytes_for(params, demand);
-    uint64_t least =
-        round_up(demand.mutator_bytes, region) + round_up(demand.old_bytes, region) + region;
+    uint64_t least = round_up(demand.mutator_bytes, region) + round_up(demand.old_bytes, region) +
+                     demand.humongous_bytes + region;
     const char *shown = show_quantity((double)heap, UNIT_BYTES);
     if (heap > MAX_HEAP_BYTES)
         return FAIL(error, "this needs a heap of %s; the limit is 1 TiB", shown);

@@ -41,8 +41,14 @@ struct heap_demand {
     uint64_t survivor_bytes;     /* copied out of those */
     uint64_t old_bytes;          /* old, when a pause starts */
     uint64_t old_survivor_bytes; /* copied out of those */
+    uint64_t humongous_bytes;    /* whole regions, beside all those; no pause copies them */
     uint64_t outside_bytes;      /* that the case keeps beside the heap */
 };
+
+/* Takes `count` arrays of references out of the young and surviving bytes, if they are humongous.
+ */
+void set_humongous_apart(struct heap_demand *demand, const struct params *params, uint64_t length,
+                         uint64_t count);
 
 /* The trial's whole memory: the heap, its side tables, the workers' states and the verifier. */
 uint64_t process_bytes_for(const struct params *params, struct heap_demand demand);

@@ -22,7 +22,12 @@ struct region *heap_take_humongous(struct heap *heap, size_t bytes);
 /* Eden's size: all its regions, less the free space in the current one. */
 size_t heap_eden_bytes(const struct heap *heap);
 
+static inline bool is_humongous_in(size_t region_bytes, size_t bytes)
+{
+    return bytes > region_bytes / 2;
+}
+
 static inline bool is_humongous_size(const struct heap *heap, size_t bytes)
 {
-    return bytes > heap->region_bytes / 2;
+    return is_humongous_in(heap->region_bytes, bytes);
 }

@@ -35,8 +35,60 @@ test_a_broken_dump_is_refused_with_its_offset() {
     LC_ALL=C sed 's/\x00\x00\x00\x64\x0b/\x80\x00\x00\x64\x0b/' whole.hprof >long.hprof
     refused "an impossible length: 17179869984 bytes" run copy --heap-dump long.hprof
     refused "not an HPROF heap dump" run copy --heap-dump "$FIXTURES/g1.log"
-    refused "must be a plain file" run copy --heap-dump -
+    refused "must be a plain file" ab evacbench evacbench copy --heap-dump - <whole.hprof
     refused "--shape applies to none" run copy --heap-dump whole.hprof --shape tree
+}
+
+# A pipe can be read only once, so a fork that read it again would fail.
+test_forks_do_not_read_a_dump_again() {
+    "$ROOT/tests/tools/small-dump" >app.hprof
+    gzip <app.hprof | expect 0 evacbench run copy --heap-dump -,<(cat app.hprof) --engine g1 \
+        --workers 1 --samples 1 --forks 2 -o r.json
+    holds r.json '[.cases[] | .dump.objects, .samples[].copied_objects] == [10, 8, 8, 10, 8, 8]'
+    # A descriptor that only has the number of the parsed files' is left alone.
+    EVACBENCH_PARSED_FILES_FD=7 expect 0 evacbench run copy --heap-dump app.hprof --dry-run 7>other
+    [ ! -s other ] || fail "another file was written to"
+}
+
+test_each_build_of_ab_reads_a_dump_once_for_itself() {
+    [ -z "${EMULATED:-}" ] || skip "a copy of the launcher is not another program"
+    "$ROOT/tests/tools/small-dump" >app.hprof
+    array_dump 100 >array.hprof
+    cp "$BUILD/evacbench" other-build
+    # The new side finds another dump under that name, and from its second fork on none.
+    cat >new <<'END'
+#!/bin/sh
+[ "$1" = --version ] || mv array.hprof app.hprof 2>/dev/null || rm -f app.hprof
+exec ./other-build "$@"
+END
+    chmod +x new
+    evacbench ab "$BUILD/evacbench" new copy --heap-dump app.hprof --engine g1 --workers 1 \
+        --samples 1 --budget 600ms -o r.json >out 2>err || [ $? = 1 ] || fail "$(cat err)"
+    holds r.json '[.cases[] | [.side, ([.samples[].copied_objects] | unique)]] == [["base", [8]], ["new", [1]]]'
+    [ ! -e app.hprof ] || skip "the machine is too slow for a second fork"
+}
+
+# array_dump BYTES: a dump of one byte array, which is a root.
+array_dump() {
+    local head
+    head=$(printf '00%08x%016x1c%08x%08xff%08x23%08x%08x%08x08' 4 0 0 $(($1 + 19)) 8 8 0 "$1")
+    printf 'JAVA PROFILE 1.0.2'
+    # shellcheck disable=SC2001
+    printf %b "$(sed 's/../\\x&/g' <<<"$head")"
+    head -c "$1" /dev/zero
+    printf '\x2c\0\0\0\0\0\0\0\0'
+}
+
+test_a_humongous_array_needs_only_its_own_regions() {
+    array_dump $((40 << 20)) | gzip -1 >array.hprof.gz
+    local case=(--heap-dump array.hprof.gz --engine g1 "${ONCE[@]}")
+    expect 0 evacbench run copy "${case[@]}" --heap 42M -o r.json
+    holds r.json '.cases[0] | .verified and .samples[0].copied_bytes == 0'
+    refused "need 42 MiB or more" run copy "${case[@]}" --heap 41M
+    # It is larger than either node's part of the heap, and both nodes get old regions.
+    HWLOC_SYNTHETIC="package:2 numa:1 pu:1" expect 0 evacbench run pause "${case[@]}" \
+        --live 1M --old-size 4M -o r.json
+    lacks r.json evacuation-failed
 }
 
 test_a_real_dump_has_the_jvms_own_counts() {
