@@ -62,10 +62,11 @@ test_each_build_of_ab_reads_a_dump_once_for_itself() {
 exec ./other-build "$@"
 END
     chmod +x new
-    evacbench ab "$BUILD/evacbench" new copy --heap-dump app.hprof --engine g1 --workers 1 \
-        --samples 1 --budget 600ms -o r.json >out 2>err || [ $? = 1 ] || fail "$(cat err)"
+    expect 2 evacbench ab "$BUILD/evacbench" new copy --heap-dump app.hprof --engine g1 --workers 1 \
+        --samples 1 -o r.json
+    contains err "the same heap"
     holds r.json '[.cases[] | [.side, ([.samples[].copied_objects] | unique)]] == [["base", [8]], ["new", [1]]]'
-    [ ! -e app.hprof ] || skip "the machine is too slow for a second fork"
+    [ ! -e app.hprof ] || fail "there was no second fork"
 }
 
 # array_dump BYTES: a dump of one byte array, which is a root.
@@ -84,7 +85,7 @@ test_a_humongous_array_needs_only_its_own_regions() {
     local case=(--heap-dump array.hprof.gz --engine g1 "${ONCE[@]}")
     expect 0 evacbench run copy "${case[@]}" --heap 42M -o r.json
     holds r.json '.cases[0] | .verified and .samples[0].copied_bytes == 0'
-    refused "need 42 MiB or more" run copy "${case[@]}" --heap 41M
+    refused "need 42.0 MiB or more" run copy "${case[@]}" --heap 41M
     # It is larger than either node's part of the heap, and both nodes get old regions.
     HWLOC_SYNTHETIC="package:2 numa:1 pu:1" expect 0 evacbench run pause "${case[@]}" \
         --live 1M --old-size 4M -o r.json

@@ -13,9 +13,34 @@ test_the_installed_library_builds_the_example_with_pkg_config() {
     nm -D --defined-only prefix/lib/libevac.so >symbols
     ! grep -v ' evac_' symbols || fail "the library exports its insides"
     expect 0 prefix/bin/evacbench --version
+    diff -r -x programs -x '*.md' "$ROOT/corpus" prefix/share/evacbench/corpus
 
     make -s -C "$ROOT" uninstall PREFIX="$PWD/prefix"
     [ -z "$(find prefix ! -type d)" ] || fail "uninstall left $(find prefix ! -type d)"
+}
+
+test_the_corpus_is_found_wherever_the_program_is_put() {
+    [ -z "${EMULATED:-}" ] || skip "the launcher runs the program from its build folder"
+    [ "$BUILD/share/evacbench/corpus" -ef "$ROOT/corpus" ] || fail "the build has no corpus"
+    make-up-snapshot staged.snapshot compressed 100 1
+    make -s -C "$ROOT" BUILD="$BUILD" -o all install DESTDIR="$PWD/stage" PREFIX=/opt/evac \
+        SNAPSHOTS="$PWD/staged.snapshot"
+    mv stage/opt/evac "moved prefix"
+    ln -s "moved prefix/bin/evacbench" linked
+    local case=(programs --engine g1 --workers 1 --samples 1)
+    expect 0 ./linked run "${case[@]}" --forks 1 -o r.json
+    holds r.json '[.cases[].params.snapshot] == ["staged"]'
+    expect 2 ./linked run programs --snapshot stage.snapshot
+    contains err "neither a file nor a program of the corpus, which has staged"
+
+    # A bare copy has no corpus, unless it is told of one, or is a side of ab.
+    mkdir bare
+    cp "$BUILD/evacbench" bare
+    expect 2 bare/evacbench run programs
+    contains err "the corpus is missing: $(pwd -P)/share/evacbench/corpus: No such file"
+    EVACBENCH_CORPUS=. expect 0 bare/evacbench run "${case[@]}" --dry-run
+    ./linked ab bare/evacbench bare/evacbench "${case[@]}" --budget 1ms -o ab.json >out 2>err || true
+    holds ab.json '[.cases[].params.snapshot] == ["staged", "staged"]'
 }
 
 test_the_man_page_has_every_command_and_option() {

@@ -114,3 +114,11 @@ test_ab_goes_on_if_the_base_lacks_programs() {
     expect 0 evacbench ab "$BUILD/evacbench" "$BUILD/evacbench" programs "${cases[@]}" -o ab.json
     holds ab.json '[.cases[] | [.side, .captured.jdk]] == [["base", 25], ["new", 25]]'
 }
+
+# A pipe can be read only once, so a fork that read it again would fail.
+test_forks_do_not_read_a_snapshot_again() {
+    make-up-snapshot a.snapshot compressed 300 1
+    expect 0 evacbench run programs --snapshot -,<(cat a.snapshot) --engine g1 --workers 1 \
+        --samples 1 --forks 2 -o r.json < <(cat a.snapshot)
+    holds r.json '[.cases[] | .captured.copied_bytes == .samples[].copied_bytes] == [true, true, true, true]'
+}
