@@ -118,7 +118,10 @@ static struct heap_demand demand_of(const struct params *params)
         const struct snapshot_sizes *sizes = &rebuilding.sizes[i];
         demand.mutator_bytes =
             max_size(demand.mutator_bytes, sizes->young_regions * rebuilding.region_bytes);
-        demand.old_bytes = max_size(demand.old_bytes, sizes->old_regions * rebuilding.region_bytes);
+        uint64_t humongous = sizes->humongous_regions * rebuilding.region_bytes;
+        demand.humongous_bytes = max_size(demand.humongous_bytes, humongous);
+        demand.old_bytes =
+            max_size(demand.old_bytes, sizes->old_regions * rebuilding.region_bytes - humongous);
         demand.survivor_bytes = max_size(demand.survivor_bytes, sizes->live_bytes);
         demand.outside_bytes = max_size(demand.outside_bytes, sizes->table_bytes);
     }

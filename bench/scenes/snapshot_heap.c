@@ -94,7 +94,9 @@ struct snapshot_sizes measure_snapshot(const struct snapshot_scene *scene, enum 
             tile.young_regions++;
             tile.young_bytes += region->used_bytes;
         } else {
-            tile.old_regions += divide_up(region->used_bytes, region_bytes);
+            uint64_t regions = divide_up(region->used_bytes, region_bytes);
+            tile.old_regions += regions;
+            tile.humongous_regions += region->kind == REGION_HUMONGOUS ? regions : 0;
         }
     }
     uint64_t tiles = scene->tiles;
@@ -104,6 +106,7 @@ struct snapshot_sizes measure_snapshot(const struct snapshot_scene *scene, enum 
     return (struct snapshot_sizes){
         .young_regions = tiles * tile.young_regions,
         .old_regions = tiles * tile.old_regions + divide_up(arrays, arrays_per_region),
+        .humongous_regions = tiles * tile.humongous_regions,
         .young_bytes = tiles * tile.young_bytes,
         .live_bytes = tiles * tile.live_bytes,
         .live_objects = tiles * tile.live_objects,
@@ -188,6 +191,8 @@ struct rebuilder {
     uint32_t fieldless_class;
     struct object *holder_array;
     size_t listed_holders;
+    VECTOR_OF(struct region *) humongous; /* taken ahead, for all tiles */
+    size_t used_humongous;
     struct slot_list eden_slots;  /* of old objects, with targets in eden */
     struct slot_list older_slots; /* the same, with survivors or humongous objects as targets */
 };
@@ -200,8 +205,6 @@ static struct object *built_object(const struct rebuilder *rebuilder, size_t ind
 
 static struct region *take_region(struct heap *heap, const struct placed_region *placed)
 {
-    if (placed->kind == REGION_HUMONGOUS)
-        return heap_take_humongous(heap, placed->used_bytes);
     struct region *region = region_take(heap, placed->kind, heap->next_partition++);
     if (!region)
         return NULL;
@@ -214,11 +217,30 @@ static struct region *take_region(struct heap *heap, const struct placed_region 
     return region;
 }
 
+/* For a heap on several nodes, whose free regions are in one run only while it is empty. */
+static void take_humongous_regions(struct rebuilder *rebuilder)
+{
+    FOR_EACH (placed, rebuilder->placement->regions)
+        if (placed->kind == REGION_HUMONGOUS)
+            APPEND(rebuilder->humongous,
+                   heap_take_humongous(rebuilder->builder->heap, placed->used_bytes));
+}
+
+static struct region *next_humongous(struct rebuilder *rebuilder,
+                                     const struct placed_region *placed)
+{
+    if (rebuilder->used_humongous < rebuilder->humongous.count)
+        return rebuilder->humongous.items[rebuilder->used_humongous++];
+    return heap_take_humongous(rebuilder->builder->heap, placed->used_bytes);
+}
+
 static bool take_regions(struct rebuilder *rebuilder)
 {
     struct built_region *built = rebuilder->regions;
     FOR_EACH (placed, rebuilder->placement->regions) {
-        struct region *region = take_region(rebuilder->builder->heap, placed);
+        struct region *region = placed->kind == REGION_HUMONGOUS
+                                    ? next_humongous(rebuilder, placed)
+                                    : take_region(rebuilder->builder->heap, placed);
         if (!region)
             return false;
         *built++ = (struct built_region){.bottom = region->bottom, .top = region->bottom};
@@ -387,6 +409,8 @@ void build_snapshot(struct builder *builder, const struct snapshot_scene *scene)
     };
     rebuilder.fieldless_class = require_classes(heap, &(struct snapshot_class){0}, 1);
     rebuilder.first_class = require_pause_classes(heap, scene);
+    for (uint32_t tile = 0; heap->partition_count > 1 && tile < scene->tiles; tile++)
+        take_humongous_regions(&rebuilder);
     for (uint32_t tile = 0; tile < scene->tiles && !builder->is_full; tile++)
         build_tile(&rebuilder);
 
@@ -399,6 +423,7 @@ void build_snapshot(struct builder *builder, const struct snapshot_scene *scene)
         heap_refine(heap, 0);
         dirty_cards_of(heap, &rebuilder.eden_slots);
     }
+    free(rebuilder.humongous.items);
     free(rebuilder.older_slots.items);
     free(rebuilder.eden_slots.items);
 }

@@ -15,6 +15,7 @@ struct snapshot_scene {
 struct snapshot_sizes {
     uint64_t young_regions;
     uint64_t old_regions; /* humongous ones included */
+    uint64_t humongous_regions;
     uint64_t young_bytes; /* dead stretches included */
     uint64_t live_bytes;  /* of the young objects, which is what the pause must copy */
     uint64_t live_objects;

@@ -42,7 +42,7 @@ test_a_broken_dump_is_refused_with_its_offset() {
 # A pipe can be read only once, so a fork that read it again would fail.
 test_forks_do_not_read_a_dump_again() {
     "$ROOT/tests/tools/small-dump" >app.hprof
-    gzip <app.hprof | expect 0 evacbench run copy --heap-dump -,<(cat app.hprof) --engine g1 \
+    gzip -c app.hprof | expect 0 evacbench run copy --heap-dump -,<(cat app.hprof) --engine g1 \
         --workers 1 --samples 1 --forks 2 -o r.json
     holds r.json '[.cases[] | .dump.objects, .samples[].copied_objects] == [10, 8, 8, 10, 8, 8]'
     # A descriptor that only has the number of the parsed files' is left alone.

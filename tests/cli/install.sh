@@ -65,7 +65,7 @@ test_bash_completes_commands_options_and_values() {
     source "$ROOT/packaging/evacbench.bash"
     completes "report replay reproduce" rep
     completes "jep-344 jep-519 jep-522" reproduce je
-    completes "jep-344" reproduce --dry-run je
+    completes "jep-344 jep-519 jep-522" reproduce --dry-run je
     completes "copy cost-model copy-forward" run co
     completes "--threshold" compare --thr
     completes "list,tree list,tree-shuffled" run copy --shape list,tr
