@@ -32,6 +32,7 @@ enum known_name {
     NAME_REFERENCE,
     NAME_WEAK_REFERENCE,
     NAME_CLASS,
+    NAME_CLASS_CACHE,
     NAME_STACK_CHUNK,
     NAME_CONSTANTS
 };
@@ -45,6 +46,11 @@ static const struct {
     {"java/lang/ref/WeakReference", NAME_WEAK_REFERENCE},
     {"java/lang/ref/PhantomReference", NAME_WEAK_REFERENCE},
     {"java/lang/Class", NAME_CLASS},
+    {"java/lang/Class$AnnotationData", NAME_CLASS_CACHE},
+    {"java/lang/Class$ReflectionData", NAME_CLASS_CACHE},
+    {"java/lang/ClassValue$ClassValueMap", NAME_CLASS_CACHE},
+    {"sun/reflect/annotation/AnnotationType", NAME_CLASS_CACHE},
+    {"sun/reflect/generics/repository/ClassRepository", NAME_CLASS_CACHE},
     {"jdk/internal/vm/StackChunk", NAME_STACK_CHUNK},
     {"<resolved_references>", NAME_CONSTANTS}, /* dumped as if it were a static field */
 };
@@ -78,7 +84,7 @@ static void read_string(struct reader *reader)
 {
     struct hprof_stream *stream = &reader->stream;
     uint64_t id = hprof_id(stream), length = stream->record_end - stream->offset;
-    char text[32] = {0};
+    char text[48] = {0};
     for (size_t i = 0; length < sizeof text && i < length; i++)
         text[i] = (char)hprof_number(stream, 1);
     for (size_t i = 0; i < COUNT_OF(known_names); i++)
@@ -193,6 +199,7 @@ static size_t read_fields(struct reader *reader, size_t class, const struct dump
     struct declaration *declaration = &reader->declarations.items[class - 1];
     layout->is_weak |= declaration->name == NAME_WEAK_REFERENCE;
     layout->is_stack_chunk |= declaration->name == NAME_STACK_CHUNK;
+    layout->is_class_cache |= declaration->name == NAME_CLASS_CACHE;
     size_t first_reference = reader->dump->references.count;
     for (size_t i = 0; i < declaration->field_count && !reader->stream.has_failed; i++) {
         struct field field = reader->fields.items[declaration->first_field + i];

@@ -28,6 +28,7 @@ struct dump_class {
     uint32_t primitive_bytes;
     bool is_weak;        /* its first reference is the referent */
     bool is_stack_chunk; /* its instances end in frames, which the dump leaves out */
+    bool is_class_cache; /* a class object holds each instance, in a field that is not dumped */
 };
 
 struct heap_dump {

@@ -16,8 +16,9 @@ struct selection {
     uint8_t *shares;       /* by object of the dump */
     uint32_t *new_numbers; /* from a reference of the dump to one of the snapshot */
     VECTOR_OF(uint32_t) unscanned;
-    struct id_table dirty_cards; /* those with a reference to a young object */
-    struct id_table kinds;       /* to an index plus one in the snapshot's classes */
+    VECTOR_OF(uint64_t) class_caches; /* references to those that only a class object holds */
+    struct id_table dirty_cards;      /* those with a reference to a young object */
+    struct id_table kinds;            /* to an index plus one in the snapshot's classes */
 };
 
 static const struct dump_object *object_at(const struct selection *selection, size_t index)
@@ -101,6 +102,43 @@ static void scan_old_objects(struct selection *selection)
     }
 }
 
+static void scan_young_objects(struct selection *selection)
+{
+    while (selection->unscanned.count > 0) {
+        size_t index = selection->unscanned.items[--selection->unscanned.count];
+        const struct dump_object *object = object_at(selection, index);
+        for (size_t slot = has_weak_referent(selection, index); slot < slots_of(object); slot++)
+            keep_alive(selection, dumped_reference(selection, object, slot));
+    }
+}
+
+static bool is_class_cache(const struct selection *selection, uint64_t reference)
+{
+    uint32_t kind = reference ? object_at(selection, reference - 1)->kind : DUMP_CLASS_OBJECT;
+    return kind < DUMP_CLASS_OBJECT && selection->heap->dump.classes.items[kind].is_class_cache;
+}
+
+static bool wraps_class_cache(const struct selection *selection, uint64_t reference)
+{
+    const struct dump_object *object = object_at(selection, reference - 1);
+    return object->kind < DUMP_CLASS_OBJECT && object->length > 0 &&
+           is_class_cache(selection, dumped_reference(selection, object, 0));
+}
+
+/* Their class objects keep them alive. The dump does not say which, so they become roots. */
+static void keep_class_caches(struct selection *selection,
+                              bool (*is_held)(const struct selection *, uint64_t reference))
+{
+    for (size_t i = 0; i < selection->heap->dump.objects.count; i++) {
+        if (is_young_object(selection->heap, i) && selection->shares[i] == LEFT_OUT &&
+            is_held(selection, i + 1)) {
+            APPEND(selection->class_caches, i + 1);
+            keep_alive(selection, i + 1);
+            scan_young_objects(selection);
+        }
+    }
+}
+
 static void keep_live_young_objects(struct selection *selection)
 {
     FOR_EACH_VALUE (root, selection->heap->dump.roots)
@@ -108,12 +146,9 @@ static void keep_live_young_objects(struct selection *selection)
     FOR_EACH_VALUE (root, selection->heap->dump.class_roots)
         keep_alive(selection, root);
     scan_old_objects(selection);
-    while (selection->unscanned.count > 0) {
-        size_t index = selection->unscanned.items[--selection->unscanned.count];
-        const struct dump_object *object = object_at(selection, index);
-        for (size_t slot = has_weak_referent(selection, index); slot < slots_of(object); slot++)
-            keep_alive(selection, dumped_reference(selection, object, slot));
-    }
+    scan_young_objects(selection);
+    keep_class_caches(selection, wraps_class_cache); /* reflection's is behind a soft reference */
+    keep_class_caches(selection, is_class_cache);
 }
 
 /* The scan of a card walks every object on it. Any card between an object's first and last is its
@@ -188,8 +223,10 @@ static uint32_t class_by_size(struct selection *selection, const struct snapshot
 {
     struct layout layout = selection->heap->layout;
     const struct dump_object *object = object_at(selection, index);
-    uint64_t field_bytes =
-        min_size(room_for(selection->heap, region, index), INT32_MAX) - header_bytes(layout);
+    uint64_t bytes = room_for(selection->heap, region, index);
+    if (!snapshot_region_is_young(region)) /* the room may hold dead objects that were not dumped */
+        bytes = min_size(bytes, dumped_bytes(selection->heap, index) + CARD_BYTES / 2);
+    uint64_t field_bytes = bytes - header_bytes(layout);
     uint64_t references = min_size(object->length + undumped_slots(selection, object),
                                    field_bytes / slot_bytes(layout));
     struct snapshot_class class = {.references = (uint32_t)references,
@@ -260,6 +297,8 @@ static void copy_roots(struct selection *selection)
     FOR_EACH_VALUE (root, selection->heap->dump.class_roots)
         if (refers_to_young(selection, root))
             APPEND(selection->pause->roots, selection->new_numbers[root]);
+    FOR_EACH_VALUE (root, selection->class_caches)
+        APPEND(selection->pause->roots, selection->new_numbers[root]);
     FOR_EACH_VALUE (root, selection->heap->dump.roots)
         if (root != 0)
             APPEND(selection->pause->roots, selection->new_numbers[root]);
@@ -277,6 +316,7 @@ static void select_objects(const struct placed_dump *heap, struct snapshot_pause
     free(selection.shares);
     free(selection.new_numbers);
     free(selection.unscanned.items);
+    free(selection.class_caches.items);
     free(selection.dirty_cards.cells);
     free(selection.kinds.cells);
 }
