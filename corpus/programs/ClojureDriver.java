@@ -30,6 +30,6 @@ public final class ClojureDriver {
             """;
 
     public static void main(String[] arguments) {
-        Clojure.var("clojure.main", "main").invoke("-e", PROGRAM);
+        Clojure.var("clojure.core", "load-string").invoke(PROGRAM);
     }
 }

@@ -78,8 +78,7 @@ public final class TomcatDriver {
         tomcat.setPort(0);
         tomcat.getConnector().setProperty("address", HOST);
         Context context = tomcat.addContext("", null);
-        Tomcat.addServlet(context, "shop", new Shop());
-        context.addServletMappingDecoded("/cart", "shop");
+        Tomcat.addServlet(context, "shop", new Shop()).addMapping("/cart");
         tomcat.start();
 
         String shop = "http://" + HOST + ":" + tomcat.getConnector().getLocalPort() + "/cart";
