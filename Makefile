@@ -39,7 +39,8 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 EXTRA_FOLDERS := $(sort $(foreach folder,$(EXTRA_ENGINES),$(abspath $(or $(wildcard $(folder)),$(folder)))))
 EXTRA_OBJECTS := $(call objects,$(addprefix extra,$(sort $(wildcard $(EXTRA_FOLDERS:=/*.c)))))
 CORE_OBJECTS := $(call objects,$(call sources,core)) $(EXTRA_OBJECTS)
-BENCH_OBJECTS := $(call objects,$(filter-out bench/cli/main.c,$(call sources,bench)))
+AGENT_SOURCES := $(call sources,bench/jvm/agent)
+BENCH_OBJECTS := $(call objects,$(filter-out bench/cli/main.c $(AGENT_SOURCES),$(call sources,bench)))
 TEST_SUPPORT := $(call objects,$(wildcard tests/support/*.c))
 CORE_TEST_SUPPORT := $(filter-out %/made_up_snapshot.o,$(TEST_SUPPORT))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
@@ -79,12 +80,25 @@ $(BUILD)/extra_engines.h: FORCE
 		$(call remember,"$$header")
 $(BUILD)/core/engine/engine.o $(EXTRA_OBJECTS): $(BUILD)/extra_engines.h
 
-# Each Java source as the initializer of a C string.
+# The Java sources and capture's agent are built in, each as the initializer of a C string.
+as_initializer = { od -An -v -to1 $< | sed "s/ \([0-7]*\)/'\\\\\1',/g" && echo 0; } >$@
 JAVA_TEXTS := $(patsubst bench/jvm/%,$(BUILD)/%.inc,$(wildcard bench/jvm/*.java))
 $(BUILD)/%.java.inc: bench/jvm/%.java
 	@mkdir -p $(@D)
-	{ od -An -v -to1 $< | sed "s/ \([0-7]*\)/'\\\\\1',/g" && echo 0; } >$@
+	$(as_initializer)
 $(BUILD)/bench/jvm/java.o: $(JAVA_TEXTS)
+
+# The agent runs in a JVM, which has no sanitizer's runtime: it takes neither CFLAGS nor LDFLAGS.
+AGENT_OBJECTS := $(call objects,$(AGENT_SOURCES))
+$(AGENT_OBJECTS): $(BUILD)/%.o: %.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(CC) $(SOURCE_FLAGS) $(WARNINGS) $(filter -Werror,$(CFLAGS)) -O2 -Ibench -pthread -MMD -MP \
+		-fPIC -fvisibility=hidden -c $< -o $@
+$(BUILD)/agent.so: $(AGENT_OBJECTS)
+	$(CC) -shared -s -Wl,-z,defs,-z,nodelete $^ -ldl -pthread -o $@
+$(BUILD)/agent.so.inc: $(BUILD)/agent.so
+	$(as_initializer)
+$(BUILD)/bench/jvm/agent_link.o: $(BUILD)/agent.so.inc
 
 # Packing a task's two words into a vector costs more than it saves, and delays the load that follows.
 $(BUILD)/core/engine/tuned/%.o: private LAYOUT += -fno-tree-slp-vectorize
@@ -179,7 +193,7 @@ dist:
 	@mkdir -p $(BUILD)
 	git archive --prefix=evacbench-$(VERSION)/ -o $(BUILD)/evacbench-$(VERSION).tar.gz HEAD
 
-print-source-flags: $(BUILD)/build_info.h $(BUILD)/extra_engines.h $(JAVA_TEXTS)
+print-source-flags: $(BUILD)/build_info.h $(BUILD)/extra_engines.h $(JAVA_TEXTS) $(BUILD)/agent.so.inc
 	@echo $(SOURCE_FLAGS) -Ibench -Itests -I$(BUILD)
 
 clean:
