@@ -12,6 +12,8 @@
 
 static volatile sig_atomic_t interrupted;
 static volatile sig_atomic_t running_child;
+static volatile sig_atomic_t exits_on_interrupt;
+static volatile sig_atomic_t guard, guard_pipe; /* see guard_scratch_folder() */
 
 /*
  * A child starts with the default action for these, and so does this process. With SIGCHLD ignored,
@@ -53,6 +55,12 @@ static void on_interrupt(int signal_number)
     interrupted = 1;
     if (running_child > 0)
         kill(running_child, SIGKILL);
+    if (exits_on_interrupt) {
+        static const char message[] = "evacbench: interrupted\n";
+        remove_guarded_folder();
+        (void)!write(STDERR_FILENO, message, sizeof message - 1);
+        _exit(EXIT_INTERRUPTED);
+    }
     errno = saved;
 }
 
@@ -69,6 +77,11 @@ void catch_interrupts(void)
 bool was_interrupted(void)
 {
     return interrupted;
+}
+
+void exit_on_interrupt(bool is_wanted)
+{
+    exits_on_interrupt = is_wanted;
 }
 
 FILE *open_scratch_file(void)
@@ -126,6 +139,36 @@ void remove_scratch_folder(const char *path)
         nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
+/* The guard reads a pipe to its end. Its own session keeps the signals of a terminal away. */
+bool guard_scratch_folder(const char *path, struct evac_error *error)
+{
+    int ends[2];
+    pid_t pid = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+    if (pid < 0)
+        return FAIL(error, "cannot start a process: %s", strerror(errno));
+    if (pid == 0) {
+        setsid();
+        close(ends[1]);
+        for (char byte; read(ends[0], &byte, 1) < 0 && errno == EINTR;)
+            continue;
+        remove_scratch_folder(path);
+        _exit(EXIT_DONE);
+    }
+    close(ends[0]);
+    guard_pipe = ends[1];
+    guard = pid;
+    return true;
+}
+
+void remove_guarded_folder(void)
+{
+    if (!guard)
+        return;
+    close(guard_pipe);
+    waitpid(guard, NULL, 0);
+    guard = 0;
+}
+
 /* These return 0 or an errno. */
 static int spawn_with_default_signals(const struct child *child,
                                       const posix_spawn_file_actions_t *actions, pid_t *pid)
@@ -179,20 +222,28 @@ static int wait_for(pid_t pid, int *status)
     return ended == pid ? 0 : errno;
 }
 
-enum child_outcome run_child(const struct child *child, struct evac_error *error)
+enum child_outcome start_child(const struct child *child, pid_t *pid, struct evac_error *error)
 {
     if (child->input && !flush_scratch_file(child->input, error))
         return CHILD_FAILED;
-    pid_t pid;
-    int cause, status = 0;
+    int cause;
     do
-        cause = spawn(child, &pid);
+        cause = spawn(child, pid);
     while (should_retry(cause));
     if (cause != 0) {
         error_format(error, "cannot start %s: %s", child->program, strerror(cause));
         return cause == ENOENT ? CHILD_NOT_FOUND : CHILD_FAILED;
     }
-    cause = wait_for(pid, &status);
+    return CHILD_SUCCEEDED;
+}
+
+enum child_outcome run_child(const struct child *child, struct evac_error *error)
+{
+    pid_t pid;
+    enum child_outcome start = start_child(child, &pid, error);
+    if (start != CHILD_SUCCEEDED)
+        return start;
+    int status = 0, cause = wait_for(pid, &status);
     if (child->output)
         rewind(child->output);
     if (child->errors)

@@ -4,6 +4,8 @@
 #include "base/exit_status.h"
 #include "base/text.h"
 
+#include <sys/types.h>
+
 /*
  * The first call of main(). A process inherits ignored and blocked signals, and closed standard
  * streams, from whatever started it. This undoes those that could hide a failure.
@@ -13,6 +15,8 @@ void reset_inherited_state(void);
 /* From now on SIGINT, SIGTERM and SIGHUP kill the running child instead of this process. */
 void catch_interrupts(void);
 bool was_interrupted(void);
+/* Around long work that does not ask was_interrupted(): they then end this process at once. */
+void exit_on_interrupt(bool is_wanted);
 
 struct child {
     const char *program; /* looked up in PATH */
@@ -33,6 +37,9 @@ enum child_outcome {
 /* Runs it to its end, then rewinds `output` and `errors`. */
 enum child_outcome run_child(const struct child *child, struct evac_error *error);
 
+/* Only starts it, which counts as success. The caller waits for `pid`. */
+enum child_outcome start_child(const struct child *child, pid_t *pid, struct evac_error *error);
+
 /* A nameless file in memory, for a child's input or output. */
 FILE *open_scratch_file(void) __attribute__((returns_nonnull));
 
@@ -49,3 +56,10 @@ const char *read_excerpt(FILE *file, size_t limit);
 /* A private folder under $TMPDIR, or NULL. Removing it takes its contents too. */
 const char *make_scratch_folder(struct evac_error *error);
 void remove_scratch_folder(const char *path);
+
+/*
+ * For one folder with a user's data: a process of its own removes it when this one ends, even by
+ * SIGKILL, or calls remove_guarded_folder().
+ */
+bool guard_scratch_folder(const char *path, struct evac_error *error);
+void remove_guarded_folder(void);

@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 
 static const struct command *const commands[] = {
-    &run_command,       &report_command, &replay_command, &compare_command, &ab_command,
-    &reproduce_command, &export_command, &topo_command,   &list_command,
+    &run_command, &report_command,    &replay_command, &capture_command, &compare_command,
+    &ab_command,  &reproduce_command, &export_command, &topo_command,    &list_command,
 };
 
 const struct command_option command_options[OPTION_COUNT] = {
@@ -30,6 +30,9 @@ const struct command_option command_options[OPTION_COUNT] = {
     [OPTION_STRICT] = {"strict", NULL, "exit 1 for an inconclusive or missing case too", 0},
     [OPTION_BUDGET] = {"budget", "TIME", "stop after this long (40s, and 10s a case, up to 10min)",
                        0},
+    [OPTION_PID] = {"pid", "PID", "a JVM that is running already", 0},
+    [OPTION_AFTER] = {"after", "N", "first let N young pauses pass (0)", 0},
+    [OPTION_PAUSES] = {"pauses", "N", "take N pauses in a row (1)", 0, .is_also_parameter = true},
 };
 
 const struct command *command_at(size_t index)
@@ -104,6 +107,9 @@ static bool take_option(const struct command *command, size_t index, const char 
 {
     const struct parameter *parameter =
         index < OPTION_COUNT ? NULL : option_parameter_at(index - OPTION_COUNT);
+    if (!parameter && command_options[index].is_also_parameter &&
+        !command_takes_option(command, (enum option_id)index))
+        parameter = parameter_named(command_options[index].name);
     if (parameter ? !command_takes_parameter(command, parameter)
                   : !command_takes_option(command, (enum option_id)index))
         return FAIL(error, "--%s is not an option of '%s'", long_option_at(index).name,

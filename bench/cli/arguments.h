@@ -21,6 +21,9 @@ enum option_id {
     OPTION_METRIC,
     OPTION_STRICT,
     OPTION_BUDGET,
+    OPTION_PID,
+    OPTION_AFTER,
+    OPTION_PAUSES,
     OPTION_COUNT,
 };
 
@@ -32,6 +35,7 @@ struct command_option {
     const char *value; /* what it takes, for the help; NULL for a switch */
     const char *summary;
     char letter;
+    bool is_also_parameter; /* in the commands that do not take this option */
 };
 
 extern const struct command_option command_options[OPTION_COUNT];
@@ -58,7 +62,7 @@ struct command {
 };
 
 extern const struct command list_command, topo_command, run_command, report_command, replay_command,
-    compare_command, ab_command, export_command, reproduce_command;
+    compare_command, ab_command, export_command, reproduce_command, capture_command;
 
 /* NULL past the last one. */
 const struct command *command_at(size_t index);

@@ -50,7 +50,8 @@ static bool engine_options_are_distinct(void)
     const struct parameter *parameter;
     for (size_t i = 0; (parameter = option_parameter_at(i)); i++) {
         for (enum option_id id = 0; id < OPTION_COUNT; id++) {
-            if (same_text(command_options[id].name, option_name(parameter))) {
+            if (same_text(command_options[id].name, option_name(parameter)) &&
+                !command_options[id].is_also_parameter) {
                 fprintf(stderr, "evacbench: an engine's option may not be named '%s'\n",
                         parameter->key);
                 return false;

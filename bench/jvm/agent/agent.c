@@ -135,7 +135,8 @@ static bool take_pauses(struct jni *jni)
             return false;
         if (saving == SAVING_SPOILT && ++spoilt == MOST_SPOILT_PAUSES) {
             struct evac_error last = report.error;
-            return FAIL(&report.error, "none of %d pauses in a row could be used; the last time, %s",
+            return FAIL(&report.error,
+                        "none of %d pauses in a row could be used; the last time, %s",
                         MOST_SPOILT_PAUSES, last.message);
         }
         if (saving == SAVING_DONE) {
@@ -175,8 +176,8 @@ static void capture(struct jni *jni)
 {
     while (recv(channel, &order, sizeof order, 0) < 0 && errno == EINTR)
         continue; /* if evacbench has gone, the order stays one of no pauses */
-    bool is_usable = open_hotspot(jni, &report.jvm, &report.error) &&
-                     open_suspension(jni, &report.error);
+    bool is_usable =
+        open_hotspot(jni, &report.jvm, &report.error) && open_suspension(jni, &report.error);
     if (is_usable) {
         pauses_before_agent = owns_program ? 0 : young_pause_count(jni);
         open_eden_watch(report.jvm.region_bytes);

@@ -46,8 +46,8 @@ static bool is_full(uint64_t pause_count, struct heap_usage usage)
         watch.fullest_bytes = 0;
     }
     watch.fullest_bytes = max_size(watch.fullest_bytes, usage.eden_bytes);
-    uint64_t spare = max_size(SPARE_HALF_REGIONS * region_size / 2,
-                              usage.eden_capacity * SPARE_PERCENT / 100);
+    uint64_t spare =
+        max_size(SPARE_HALF_REGIONS * region_size / 2, usage.eden_capacity * SPARE_PERCENT / 100);
     return usage.eden_bytes + spare >= usage.eden_capacity ||
            (watch.lowered_bytes && usage.eden_bytes + 1 >= watch.lowered_bytes);
 }
@@ -133,7 +133,8 @@ bool await_full_eden(struct jni *jni, double seconds)
         look_at_eden(jni);
         pthread_mutex_lock(&lock);
         if (watch.state != WATCH_FULL)
-            wait_until(&changed, &lock, is_sampling ? deadline : monotonic_seconds() + POLL_SECONDS);
+            wait_until(&changed, &lock,
+                       is_sampling ? deadline : monotonic_seconds() + POLL_SECONDS);
         found_full = watch.state == WATCH_FULL;
         pthread_mutex_unlock(&lock);
     } while (!found_full && monotonic_seconds() < deadline);

@@ -8,7 +8,8 @@
 
 #define MANAGEMENT_NATIVE(name) "Java_com_sun_management_internal_" name
 
-/* Before this release, eden's committed size has room to grow while the GC locker delays a pause. */
+/* Before this release, eden's committed size has room to grow while the GC locker delays a pause.
+ */
 enum { FIRST_JDK_WITHOUT_GC_LOCKER = 22, GC_LOCKER_EXPANSION_PERCENT = 5 };
 
 struct java_vm *vm;
@@ -222,7 +223,8 @@ static jobject find_pool(struct jni *jni, const char *name)
 static bool find_beans(struct jni *jni, struct evac_error *error)
 {
     FindClass(jni, "java/lang/management/ManagementFactory"); /* loads the beans' library */
-    jobject usage = clear_exception(jni) ? NULL : FindClass(jni, "java/lang/management/MemoryUsage");
+    jobject usage =
+        clear_exception(jni) ? NULL : FindClass(jni, "java/lang/management/MemoryUsage");
     if (clear_exception(jni) || !usage)
         return FAIL(error, "the JVM runs without the module java.management: start it with "
                            "--add-modules jdk.management");

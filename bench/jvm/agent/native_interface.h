@@ -48,10 +48,10 @@ struct attach_arguments {
 
 /* The function at `index`, given its result and its parameters after the environment. */
 #define TABLE_FUNCTION(env, index, result, ...) \
-    ((result (*)(__typeof__(env), __VA_ARGS__))(env)->table[index])
-#define TABLE_CALL(env, index, result) ((result (*)(__typeof__(env)))(env)->table[index])(env)
+    ((result(*)(__typeof__(env), __VA_ARGS__))(env)->table[index])
+#define TABLE_CALL(env, index, result) ((result(*)(__typeof__(env)))(env)->table[index])(env)
 /* JVMTI numbers its functions from 1. Each returns 0 or an error. */
-#define JVMTI_FUNCTION(env, number, ...) TABLE_FUNCTION(env, (number) - 1, int, __VA_ARGS__)
+#define JVMTI_FUNCTION(env, number, ...) TABLE_FUNCTION(env, (number)-1, int, __VA_ARGS__)
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 

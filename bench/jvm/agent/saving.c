@@ -142,7 +142,8 @@ static bool select_log(const struct saver *saver, const char *tags, struct evac_
              tags ? tags : "all=off",
              tags ? "output_options=\"filecount=0\" decorators=\"uptime,level,tags\"" : "");
     char *complaint = run_diagnostic_text(saver->jni, command, error);
-    bool is_selected = complaint && (!*complaint || FAIL(error, "cannot set the JVM's log: %s", complaint));
+    bool is_selected =
+        complaint && (!*complaint || FAIL(error, "cannot set the JVM's log: %s", complaint));
     free(complaint);
     return is_selected;
 }

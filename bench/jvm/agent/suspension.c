@@ -10,7 +10,12 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static pthread_t watchdog;
-static enum { WATCHDOG_ABSENT, WATCHDOG_STARTING, WATCHDOG_WATCHING, WATCHDOG_ENDING } watchdog_state;
+static enum {
+    WATCHDOG_ABSENT,
+    WATCHDOG_STARTING,
+    WATCHDOG_WATCHING,
+    WATCHDOG_ENDING
+} watchdog_state;
 static jobject worker_thread, watchdog_thread;
 static bool has_virtual_threads, is_suspended, is_in_long_step;
 static uint64_t progress;
@@ -138,7 +143,8 @@ static bool suspend_platform_threads(struct jni *jni)
     bool has_room = make_room_for((size_t)count);
     for (int i = 0; i < count; i++) {
         if (has_room && !IsSameObject(jni, threads[i], worker_thread) &&
-            !IsSameObject(jni, threads[i], watchdog_thread) && SuspendThread(jvmti, threads[i]) == 0)
+            !IsSameObject(jni, threads[i], watchdog_thread) &&
+            SuspendThread(jvmti, threads[i]) == 0)
             suspended.items[suspended.count++] = NewGlobalRef(jni, threads[i]);
         DeleteLocalRef(jni, threads[i]);
     }
