@@ -211,6 +211,7 @@ const struct benchmark programs_benchmark = {
             {PAUSE_METRIC(OBJECT_COPY_NS), "copy"},
             {&speed_up_metric, NULL},
             {&ns_per_object_metric, NULL},
+            {&gb_per_second_metric, NULL},
             {PAUSE_METRIC(SCAN_HEAP_ROOTS_NS), NULL},
             {PAUSE_METRIC(TERMINATION_NS), NULL},
             {0},

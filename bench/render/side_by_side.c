@@ -50,14 +50,20 @@ static struct matches match_cases(const struct cases *cases, parameter_list igno
     return matches;
 }
 
+static struct cases subjects_of(const struct matches *matches, const struct benchmark *benchmark)
+{
+    struct cases subjects = {0};
+    FOR_EACH (match, *matches)
+        if (match->subject.benchmark == benchmark)
+            APPEND(subjects, &match->subject);
+    return subjects;
+}
+
 /* table_set_shared_parameters(), for the matches of one benchmark. */
 static struct params set_shared_parameters(struct table *table, const struct matches *matches,
                                            const struct benchmark *benchmark)
 {
-    AUTO_FREE struct cases subjects = {0};
-    FOR_EACH (match, *matches)
-        if (match->subject.benchmark == benchmark)
-            APPEND(subjects, &match->subject);
+    AUTO_FREE struct cases subjects = subjects_of(matches, benchmark);
     return table_set_shared_parameters(table, &subjects);
 }
 
@@ -138,26 +144,32 @@ static void write_ratio_table(FILE *page, const struct matches *matches,
     write_table(page, &table, NULL);
 }
 
+/* Across what the benchmark's first figure is across: its programs, or its shapes. */
 static void write_ratio_figure(struct gallery *gallery, const struct matches *matches,
                                const struct benchmark *benchmark, const char *reference)
 {
-    struct params varying = set_shared_parameters(&(struct table){0}, matches, benchmark);
+    const struct parameter *across = benchmark->figures[0].across;
+    AUTO_FREE struct cases subjects = subjects_of(matches, benchmark);
+    struct params varying = benchmark->figures[0].across_sets_others
+                                ? varying_within(&subjects, across)
+                                : varying_parameters(&subjects);
     AUTO_CHART struct chart chart = {0};
     FOR_EACH (match, *matches) {
-        const char *shape = param_text(&match->subject.params, &shape_parameter);
-        if (!shape || !has_ratios(match, benchmark, reference))
+        const char *tick = param_text(&match->subject.params, across);
+        if (!tick || !has_ratios(match, benchmark, reference))
             continue;
-        const char *panel = describe_case(&match->subject, &varying, PARAMETERS(&shape_parameter));
+        const char *panel = describe_case(&match->subject, &varying, PARAMETERS(across));
         for (size_t i = 1; i < match->firsts.count; i++) {
             const struct bench_case *other = match->firsts.items[i];
             struct estimate ratio = headline_ratio(other, match->firsts.items[0]);
             ratio.high = fmin(ratio.high, 3 * ratio.value);
-            chart_add(&chart, (struct position){panel, other->source, NULL, shape, NAN}, ratio);
+            chart_add(&chart, (struct position){panel, other->source, NULL, tick, NAN}, ratio);
         }
     }
     struct figure figure = {
-        .name = "side-by-side",
-        .title = "Copying, relative to the first result",
+        .name = across == &shape_parameter ? "side-by-side"
+                                           : format_text("side-by-side-%s", benchmark->name),
+        .title = format_text("%s, relative to the first result", benchmark->name),
         .caption = "Below 1 is faster. Whiskers are 95% intervals, cut off at three times the bar.",
         .kind = CHART_BARS,
         .columns = 1,
@@ -228,14 +240,13 @@ static void write_unmatched_table(FILE *page, const struct matches *matches, siz
     write_table(page, &table, "None.");
 }
 
-/* The benchmark that hosts are compared on: the first that reports a copy rate. */
-static const struct benchmark *copy_rate_benchmark(void)
+/* Hosts are compared on the benchmarks that report a copy rate. */
+static bool compares_hosts(const struct benchmark *benchmark)
 {
-    for (size_t i = 0; benchmark_at(i); i++)
-        for (const struct column *column = benchmark_at(i)->columns; column->metric; column++)
-            if (column->metric == &gb_per_second_metric)
-                return benchmark_at(i);
-    abort();
+    for (const struct column *column = benchmark->columns; column->metric; column++)
+        if (column->metric == &gb_per_second_metric)
+            return true;
+    return false;
 }
 
 void write_side_by_side(struct gallery *gallery, const struct results *results)
@@ -249,8 +260,12 @@ void write_side_by_side(struct gallery *gallery, const struct results *results)
     const char *reference = results->items[0]->source;
     AUTO_FREE struct cases cases = gather_cases(results);
     AUTO_RELEASE(matches_release) struct matches matches = match_cases(&cases, NULL);
-    write_ratio_figure(gallery, &matches, copy_rate_benchmark(), reference);
-    write_scale_table(page, &cases, copy_rate_benchmark());
+    for (size_t i = 0; benchmark_at(i); i++) {
+        if (compares_hosts(benchmark_at(i))) {
+            write_ratio_figure(gallery, &matches, benchmark_at(i), reference);
+            write_scale_table(page, &cases, benchmark_at(i));
+        }
+    }
     for (size_t i = 0; benchmark_at(i); i++)
         write_ratio_table(page, &matches, benchmark_at(i), reference);
     write_unmatched_table(page, &matches, results->count);

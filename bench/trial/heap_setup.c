@@ -98,7 +98,7 @@ static uint64_t old_room(const struct params *params, struct heap_demand demand)
 {
     if (demand.old_bytes == 0)
         return 0;
-    uint64_t promoted = param_count(params, &tenuring_parameter) == 0 ? demand.survivor_bytes : 0;
+    uint64_t promoted = param_number(params, &tenuring_parameter) == 0 ? demand.survivor_bytes : 0;
     return round_up(demand.old_bytes, param_count(params, &region_size_parameter)) +
            room_for(params, 0, demand.old_survivor_bytes + promoted);
 }
