@@ -8,10 +8,16 @@
 #include "render/figures/model_figures.h"
 #include "render/score_cells.h"
 #include "render/table.h"
+#include "scenes/corpus.h"
 #include "scenes/locality.h"
 #include "trial/policy_run.h"
 
 #include <inttypes.h>
+
+static bool has_input(const struct params *given, struct evac_error *error)
+{
+    return has_param(given, &snapshot_parameter) || check_corpus(error);
+}
 
 static struct cases series_among(const struct cases *cases)
 {
@@ -52,11 +58,6 @@ static void add_cells(const struct bench_case *one_case, struct table *table)
         add_score_cells(one_case, table);
 }
 
-static bool is_rival_of_g1(const struct bench_case *one_case)
-{
-    return !same_text(param_text(&one_case->params, &engine_parameter), g1_engine.name);
-}
-
 /* The speed-ups over g1 of the cases that differ only in their program. */
 struct mean_speed {
     const char *engine;
@@ -89,14 +90,14 @@ static void add_mean_speeds(const struct cases *cases, struct texts *findings)
     AUTO_FREE struct texts all_conditions = {0};
     FOR_EACH_VALUE (one_case, *cases) {
         double speed = case_median(one_case, &speed_over_g1_metric);
-        if (!is_rival_of_g1(one_case) || !(speed > 0))
+        const char *engine = param_text(&one_case->params, &engine_parameter);
+        if (same_text(engine, g1_engine.name) || !(speed > 0))
             continue;
         const char *conditions = describe_case(one_case, &naming, PARAMETERS(&engine_parameter));
         if (one_case->source)
             append_text(&conditions, ", ", "%s", one_case->source);
         texts_include(&all_conditions, conditions);
-        add_to_mean(&means, (struct mean_speed){param_text(&one_case->params, &engine_parameter),
-                                                conditions, log(speed), 1});
+        add_to_mean(&means, (struct mean_speed){engine, conditions, log(speed), 1});
     }
     FOR_EACH_VALUE (conditions, all_conditions) {
         const char *list = NULL;
@@ -136,13 +137,14 @@ static void add_findings(const struct cases *cases, struct texts *findings)
     add_mean_speeds(cases, findings);
 }
 
-/* g1 is the guide line, and keeps its colour from the other figures. */
-static void plot_rivals(struct chart *chart, const struct plotted_case *plotted)
+/* With few forks a ratio's interval is so long that it would flatten the bars. */
+static void plot_speed_up(struct chart *chart, const struct plotted_case *plotted)
 {
-    chart_reserve(chart, plotted->position.series);
-    if (is_rival_of_g1(plotted->one_case))
-        chart_add(chart, plotted->position,
-                  case_estimate(plotted->one_case, plotted->figure->metric));
+    struct estimate speed = case_estimate(plotted->one_case, &speed_over_g1_metric);
+    if (speed.high > 2 * speed.value)
+        speed.high = 2 * speed.value;
+    if (has_param(plotted->varying, &engine_parameter))
+        chart_add(chart, plotted->position, speed);
 }
 
 #define BY_PROGRAM_AND_ENGINE                                                                    \
@@ -162,10 +164,11 @@ static const struct figure figures[] = {
     {
         .name = "programs-speed-up",
         .title = "Speed-up over g1, by program",
-        .caption = "g1's pause over each other engine's, on the same heap. Higher is better.",
+        .caption =
+            "g1's pause over each engine's, on the same heap. Higher is better. Whiskers are "
+            "95% intervals, cut off at twice the bar.",
         BY_PROGRAM_AND_ENGINE,
-        .metric = &speed_over_g1_metric,
-        .plot = plot_rivals,
+        .plot = plot_speed_up,
         .y = {"speed-up"},
         .guide = GUIDE_ONE,
     },
@@ -199,6 +202,9 @@ const struct benchmark programs_benchmark = {
             {&forks_parameter, "5"},
             {0},
         },
+    .quick = SETTINGS({&workers_parameter, "1,2?,16?"}, {&engine_parameter, "g1,tuned"},
+                      {&samples_parameter, "2"}, {&forks_parameter, "3"}),
+    .full = SETTINGS({&workers_parameter, "grid,boundaries"}, {&forks_parameter, "7"}),
     .columns =
         (const struct column[]){
             {PAUSE_METRIC(PAUSE_NS), "pause"},
@@ -217,6 +223,7 @@ const struct benchmark programs_benchmark = {
             {0},
         },
     .figures = figures,
+    .has_input = has_input,
     .choose_defaults = choose_snapshot_defaults,
     .resolve = resolve_snapshot_pause,
     .memory_bytes = snapshot_pause_memory_bytes,

@@ -60,6 +60,7 @@ const struct command run_command = {
     .examples =
         "  evacbench run -o results.json\n"
         "  evacbench run --preset full --label epyc-9654 --resume -o epyc.json\n"
+        "  evacbench run programs --snapshot javac,my.snapshot --workers 1,2 --jdk 17,27\n"
         "  evacbench run copy --shape tree,graph --workers 1,2,4 --live 256M\n"
         "  evacbench run copy --placement compact,scatter --memory local,interleave\n"
         "  evacbench run copy --layout wide,compressed,compact\n"

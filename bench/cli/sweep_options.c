@@ -4,7 +4,8 @@
 #include "sweep/sweep.h"
 
 static bool plan_cases(const struct arguments *arguments, size_t first,
-                       const struct machine *machine, struct cases *cases, struct evac_error *error)
+                       const struct machine *machine, struct result *result,
+                       struct evac_error *error)
 {
     const char *preset = arguments->options[OPTION_PRESET];
     if (preset && choice_index(preset_choices, preset) == SIZE_MAX)
@@ -18,9 +19,10 @@ static bool plan_cases(const struct arguments *arguments, size_t first,
         .benchmarks = &benchmarks,
         .given = &arguments->given,
         .preset = preset,
+        .result = result,
         .oversubscribe = arguments->options[OPTION_OVERSUBSCRIBE],
     };
-    return plan_sweep(&request, machine, cases, error);
+    return plan_sweep(&request, machine, &result->cases, error);
 }
 
 struct result *plan_result(const struct arguments *arguments, size_t first,
@@ -32,7 +34,7 @@ struct result *plan_result(const struct arguments *arguments, size_t first,
         return NULL;
     struct result *result = result_create(&arguments->command_line, machine);
     result->label = arguments->options[OPTION_LABEL];
-    if (!plan_cases(arguments, first, machine, &result->cases, error))
+    if (!plan_cases(arguments, first, machine, result, error))
         return NULL;
     take_shard(result, shard);
     return result;

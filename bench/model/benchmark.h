@@ -59,6 +59,8 @@ struct benchmark {
 
     /* The rest may be NULL. False leaves a study's case out, where `resolve` would refuse it. */
     bool (*can_study)(const struct params *params);
+    /* False if files that it needs are not installed. A suite then warns, and goes on without. */
+    bool (*has_input)(const struct params *given, struct evac_error *error);
     /* Replaces `auto` where the default depends on the case. It wins over what --jdk implies. */
     bool (*choose_defaults)(struct params *params, struct evac_error *error);
     /* Adds to the summaries what takes more than one case or one metric. */

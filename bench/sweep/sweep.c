@@ -217,6 +217,16 @@ static bool add_benchmark(struct planner *planner, const struct benchmark *bench
     return good;
 }
 
+static bool is_in_suite(const struct planner *planner, const struct benchmark *benchmark)
+{
+    struct evac_error cause;
+    if (!benchmark->has_input || benchmark->has_input(planner->request->given, &cause))
+        return benchmark->quick != NULL;
+    warn(planner->request->result, NULL, "left-out", "'%s' is left out, as %s", benchmark->name,
+         cause.message);
+    return false;
+}
+
 static bool add_benchmarks(struct planner *planner)
 {
     const struct texts *names = planner->request->benchmarks;
@@ -227,7 +237,7 @@ static bool add_benchmarks(struct planner *planner)
             return false;
     }
     for (size_t i = 0; names->count == 0 && benchmark_at(i); i++)
-        if (benchmark_at(i)->quick && !add_benchmark(planner, benchmark_at(i)))
+        if (is_in_suite(planner, benchmark_at(i)) && !add_benchmark(planner, benchmark_at(i)))
             return false;
     return true;
 }

@@ -1,7 +1,7 @@
 /* From options to cases. Whatever can be refused is refused here, before any work starts. */
 #pragma once
 
-#include "model/case.h"
+#include "model/result.h"
 
 enum { MAX_CASES = 100000 };
 
@@ -12,6 +12,7 @@ struct sweep_request {
     const struct texts *benchmarks; /* names; none means all that have a quick preset */
     const struct params *given;     /* the user's comma lists */
     const char *preset;             /* or NULL */
+    struct result *result; /* gets a suite's warnings; not needed if benchmarks are named */
     bool oversubscribe;
     /* If set, it gains the given parameters that had a use, and the others are not refused. */
     struct params *taken;

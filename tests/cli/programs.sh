@@ -33,6 +33,9 @@ test_every_engine_copies_what_the_jvm_copied() {
         contains report/figures/programs-$figure.svg second
         lacks report/figures/programs-$figure.svg jdk= # both programs share each panel
     done
+    jq '.label = "other"' r.json >other.json
+    expect 0 evacbench report r.json other.json -o both
+    contains both/figures/side-by-side-programs.svg second
 }
 
 test_the_walk_covers_promoted_objects_and_no_other_old_ones() {
@@ -98,6 +101,17 @@ test_programs_refuses_what_cannot_work() {
     refused "--model applies to none" run programs --model work
     refused "--region-size" run copy --region-size auto
     EVACBENCH_CORPUS=$PWD/nowhere refused "corpus is missing" run programs
+}
+
+test_the_suite_starts_with_the_corpus_or_says_that_it_is_missing() {
+    make_up_corpus
+    expect 0 evacbench run --dry-run
+    [ "$(awk 'NR == 1 { print $3, $4 }' out)" = "programs snapshot=first" ] || fail "it starts: $(head -n 1 out)"
+    expect 0 evacbench ab "$BUILD/evacbench" "$BUILD/evacbench" --dry-run
+    contains out "programs snapshot=second"
+    EVACBENCH_CORPUS=$PWD/nowhere expect 0 evacbench run --dry-run
+    contains err "'programs' is left out, as the corpus is missing"
+    contains out "copy shape=tree"
 }
 
 test_ab_goes_on_if_the_base_lacks_programs() {

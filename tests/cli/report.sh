@@ -1,17 +1,19 @@
 # shellcheck shell=bash
 
 test_the_report_draws_every_figure_and_stands_alone() {
+    make-up-snapshot a.snapshot compressed 30000 1
     expect 0 evacbench run --live 1M --workers 1,2 --oversubscribe --forks 2 --samples 1 --pauses 8 \
         --shape tree,list --pattern chain --states 1,4 --regions 64 --workload steady \
-        --old-size 16M --card-density 0.01 --cards 100,1000 -o r.json
+        --old-size 16M --card-density 0.01 --cards 100,1000 --snapshot a.snapshot -o r.json
     expect 0 evacbench run cost-model --workload humongous --reclaim-ratio 0,2 --plab-size 4K,64K \
         --live 1M --pauses 8 --forks 1 -o maps.json
     expect 0 evacbench replay "$FIXTURES/g1.log" -o log.json
     expect 0 evacbench report r.json maps.json log.json -o deep/report --format png,pdf
-    for figure in copy-{cost,scaling,waste} termination-{latency,cpu} merge-cost pause-{phases,timeline} redirty-cost \
+    for figure in programs-{pause,speed-up,walk} copy-{cost,scaling,waste} termination-{latency,cpu} merge-cost pause-{phases,timeline} redirty-cost \
         cost-model-{predictions,series,reclaim,waste-bias,waste} replay-{predictions,series,waste}; do
         contains deep/report/index.html "figures/$figure.gp"
         contains "deep/report/figures/$figure.svg" "</svg>"
+        lacks "deep/report/figures/$figure.svg" "scale(0.00)" # librsvg refuses such a file
         contains "deep/report/figures/$figure.png" PNG
         contains "deep/report/figures/$figure.pdf" %PDF
     done

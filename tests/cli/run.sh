@@ -126,15 +126,16 @@ test_a_full_heap_ends_in_a_clear_message() {
 test_the_suite_warns_once_in_a_container() {
     [ -z "${EMULATED:-}" ] || skip "qemu-user answers the NUMA calls itself, before any filter"
     cc -o without_numa_calls "$ROOT/tests/tools/without_numa_calls.c"
+    make-up-snapshot a.snapshot compressed 30000 1
     local cpu contained
     cpu=$(awk '/Cpus_allowed_list/ { n = split($2, cpus, /[,-]/); print cpus[n] }' /proc/self/status)
     contained=(taskset -c "$cpu" ./without_numa_calls evacbench)
     expect 0 "${contained[@]}" run --live 1M --forks 1 --samples 1 --pauses 8 --states 4 --cards 100 \
-        --old-size 4M --card-density 0.01 -o r.json
+        --old-size 4M --card-density 0.01 --snapshot a.snapshot -o r.json
     [ "$(grep -cE 'mbind|move_pages' err)" = 1 ] || fail "not one warning: $(cat err)"
     holds r.json "[.cases[].workers] | unique | length == 1 and .[0][0].cpu == $cpu"
     holds r.json 'all(.cases[].memory | values; .bound == false and .pages_by_node == null)'
-    holds r.json '[.cases[].benchmark] | unique | contains(["copy", "cost-model", "merge-pss", "termination"])'
+    holds r.json '[.cases[].benchmark] | unique | contains(["copy", "cost-model", "merge-pss", "programs", "termination"])'
 
     expect 3 "${contained[@]}" run "${TINY[@]}" --memory interleave
     contains err "cannot bind the heap: Operation not permitted"

@@ -97,7 +97,8 @@ static void write_preamble(FILE *file, const char *name, const struct figure *fi
             "set tics nomirror out scale 0.5\n"
             "set style fill solid 1 noborder\n"
             "set errorbars 0.6\n"
-            "set pointintervalbox 0.001\n" /* 0 would restore the halo about each point */
+            /* 0 would restore the halo about each point. Less makes an SVG that librsvg refuses. */
+            "set pointintervalbox 0.01\n"
             "unset key\n"
             "set multiplot\n",
             name, WIDTH, height, 2 * WIDTH, 2 * height, WIDTH / 96.0, height / 96, name);
