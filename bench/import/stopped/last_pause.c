@@ -39,6 +39,7 @@ static void read_gc_line(struct collection *last, const char *text)
         return;
     } else if (starts_with(text, "Pause Young")) {
         log_pause_close(&last->pause, text, 0);
+        last->pause.record.evacuation_failed |= strstr(text, "Pinned") != NULL;
         last->progress = CLOSED;
     } else if (starts_with(text, "Using ") && strstr(text, "for evacuation")) {
         last->workers = number_after(text, "Using");
