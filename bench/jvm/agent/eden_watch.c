@@ -71,11 +71,14 @@ static void look_at_eden(struct jni *jni)
     pthread_mutex_unlock(&lock);
 }
 
-static void on_sampled_allocation(struct jvmti *environment, struct jni *jni)
+static void on_sampled_allocation(struct jvmti *environment, struct jni *jni, jobject thread,
+                                  jobject allocated)
 {
-    (void)environment;
+    (void)environment, (void)thread;
     if (ignores_samples)
         return;
+    /* Only the JVM holds the new object yet, and in a way that a dump does not show. */
+    jobject root = NewGlobalRef(jni, allocated);
     ignores_samples = true;
     look_at_eden(jni);
     ignores_samples = false;
@@ -84,6 +87,7 @@ static void on_sampled_allocation(struct jvmti *environment, struct jni *jni)
     while (watch.state == WATCH_FULL && wait_until(&changed, &lock, deadline))
         continue;
     pthread_mutex_unlock(&lock);
+    DeleteGlobalRef(jni, root);
 }
 
 /* Only one agent may sample. If a profiler does, polling is all that is left. */
