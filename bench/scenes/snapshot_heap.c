@@ -395,6 +395,19 @@ static void dirty_cards_of(struct heap *heap, const struct slot_list *slots)
         heap_store(heap, slot, slot_load(heap->view.layout, slot));
 }
 
+/*
+ * The JVM's pause found its objects and its free regions in memory, not in the caches. Here
+ * building has just written the former, and the last pause the latter.
+ */
+static void evict_heap(const struct heap *heap)
+{
+    for (unsigned i = 0; i < heap->partition_count; i++) {
+        const struct partition *partition = &heap->partitions[i];
+        memory_evict(heap->view.base + partition->first_region * heap->region_bytes,
+                     (partition->committed_end - partition->first_region) * heap->region_bytes);
+    }
+}
+
 void build_snapshot(struct builder *builder, const struct snapshot_scene *scene)
 {
     struct heap *heap = builder->heap;
@@ -426,4 +439,5 @@ void build_snapshot(struct builder *builder, const struct snapshot_scene *scene)
     free(rebuilder.humongous.items);
     free(rebuilder.older_slots.items);
     free(rebuilder.eden_slots.items);
+    evict_heap(heap);
 }

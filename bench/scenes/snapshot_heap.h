@@ -26,5 +26,8 @@ struct snapshot_sizes {
 struct snapshot_sizes measure_snapshot(const struct snapshot_scene *scene, enum layout_kind layout,
                                        size_t region_bytes);
 
-/* Into the builder's heap, which is empty. Sets `is_full` if it is too small. */
+/*
+ * Into the builder's heap, which is empty. Sets `is_full` if it is too small. Afterwards none of
+ * the heap is in a cache.
+ */
 void build_snapshot(struct builder *builder, const struct snapshot_scene *scene);

@@ -1,12 +1,19 @@
 /* Mapping memory, binding it to NUMA nodes, and asking the kernel where it is. */
 #include "platform/memory.h"
 
+#include "platform/streaming.h"
+
 #include <errno.h>
 #include <numaif.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+#ifdef __x86_64__
+#include <cpuid.h>
+#include <immintrin.h>
+#endif
 
 static size_t page_bytes(void)
 {
@@ -114,4 +121,35 @@ int memory_count_pages(void *start, size_t bytes, uint64_t pages_by_node[MAX_NOD
                 pages_by_node[nodes[i]]++;
     }
     return 0;
+}
+
+#ifdef __x86_64__
+/* Unlike CLFLUSH, these overlap on Intel's processors. */
+__attribute__((target("clflushopt"))) static void evict_unordered(char *line, const char *end)
+{
+    for (; line < end; line += LINE_BYTES)
+        _mm_clflushopt(line);
+}
+#endif
+
+void memory_evict(const void *start, size_t bytes)
+{
+    char *line = (char *)start - (uintptr_t)start % LINE_BYTES;
+    const char *end = (const char *)start + bytes;
+#if defined(__x86_64__)
+    unsigned unused, features = 0;
+    __get_cpuid_count(7, 0, &unused, &features, &unused, &unused);
+    if (features & bit_CLFLUSHOPT)
+        evict_unordered(line, end);
+    else
+        for (; line < end; line += LINE_BYTES)
+            _mm_clflush(line);
+    _mm_mfence();
+#elif defined(__aarch64__)
+    for (; line < end; line += LINE_BYTES)
+        __asm__ volatile("dc civac, %0" : : "r"(line) : "memory");
+    __asm__ volatile("dsb ish" : : : "memory");
+#else
+    (void)line, (void)end;
+#endif
 }

@@ -47,5 +47,8 @@ void memory_touch(void *start, size_t bytes);
 /* Returns the pages to the kernel. They read as zeros afterwards. */
 void memory_discard(void *start, size_t bytes);
 
+/* Writes a range back and drops it from every cache. Does nothing but on x86-64 and 64-bit Arm. */
+void memory_evict(const void *start, size_t bytes);
+
 /* Adds each resident base page of the range to the count of the node that holds it. */
 int memory_count_pages(void *start, size_t bytes, uint64_t pages_by_node[MAX_NODE_ID + 1]);
