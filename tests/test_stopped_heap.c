@@ -425,33 +425,31 @@ static void takes_the_last_pause_of_the_log(void **state)
     assert_near(converted.jvm.copied_bytes, 500, 0);
 }
 
-static void tells_an_unfit_pause_from_bad_files(void **state)
+static void names_the_fault_of_an_unfit_pause_or_a_bad_file(void **state)
 {
     (void)state;
     const struct {
         struct inputs inputs;
         const char *cause;
-        bool is_unfit;
     } cases[] = {
-        {{.log = ""}, "missing", true},
-        {{.log = YOUNG_PAUSE PAUSE_START PAUSE_BODY}, "missing", true},
-        {{.log = PAUSE_START PAUSE_BODY PAUSE_END("(Mixed)")}, "mixed", true},
-        {{.log = PAUSE_START LINE("To-space exhausted") PAUSE_END("(Normal)")}, "failed", true},
-        {{.log = PAUSE_START PAUSE_END("(Normal) (Evacuation Failure: Pinned)")}, "failed", true},
-        {{.log = YOUNG_PAUSE LINE("Pause Full (System.gc())")}, "full", true},
-        {{.regions = "|0|0x100000000, 0x100000000, 0x100100000|  0%| F|\n"}, "another heap", true},
-        {{.log = PAUSE_START PAUSE_END("(Normal)")}, "lacks some lines", false},
-        {{.regions = "Heap:\n"}, "no table", false},
-        {{.regions = "|0|0x100000000, 0x100000000, 0x100200000|  0%| F|\n"}, "region size", false},
-        {{.regions = "|0|0x100000000, 0x100000000, 0x100100000|  0%|HC|\n"}, "continues no", false},
-        {{.regions = "|0|0x100000000, 0x100002000, 0x100100000|  0%| S|\n"}, "in none of", false},
-        {{.cuts_survivors = true}, "not as long", false},
-        {{.is_wide = true}, "does not fit", false},
+        {{.log = ""}, "missing"},
+        {{.log = YOUNG_PAUSE PAUSE_START PAUSE_BODY}, "missing"},
+        {{.log = PAUSE_START PAUSE_BODY PAUSE_END("(Mixed)")}, "mixed"},
+        {{.log = PAUSE_START LINE("To-space exhausted") PAUSE_END("(Normal)")}, "failed"},
+        {{.log = PAUSE_START PAUSE_END("(Normal) (Evacuation Failure: Pinned)")}, "failed"},
+        {{.log = YOUNG_PAUSE LINE("Pause Full (System.gc())")}, "full"},
+        {{.regions = "|0|0x100000000, 0x100000000, 0x100100000|  0%| F|\n"}, "another heap"},
+        {{.log = PAUSE_START PAUSE_END("(Normal)")}, "lacks some lines"},
+        {{.regions = "Heap:\n"}, "no table"},
+        {{.regions = "|0|0x100000000, 0x100000000, 0x100200000|  0%| F|\n"}, "region size"},
+        {{.regions = "|0|0x100000000, 0x100000000, 0x100100000|  0%|HC|\n"}, "continues no"},
+        {{.regions = "|0|0x100000000, 0x100002000, 0x100100000|  0%| S|\n"}, "in none of"},
+        {{.cuts_survivors = true}, "not as long"},
+        {{.is_wide = true}, "does not fit"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_false(convert(cases[i].inputs));
         assert_contains(error.message, cases[i].cause);
-        assert_int_equal(is_unfit_pause(&error), cases[i].is_unfit);
     }
 }
 
@@ -464,7 +462,7 @@ int main(void)
         cmocka_unit_test(keeps_what_a_card_scan_reads_of_the_old_regions),
         cmocka_unit_test(roots_are_those_that_g1_scans),
         cmocka_unit_test(takes_the_last_pause_of_the_log),
-        cmocka_unit_test(tells_an_unfit_pause_from_bad_files),
+        cmocka_unit_test(names_the_fault_of_an_unfit_pause_or_a_bad_file),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     snapshot_pause_release(&converted);

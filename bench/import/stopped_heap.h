@@ -16,7 +16,3 @@ struct stopped_heap {
 /* Release the pause either way. */
 bool read_stopped_heap(const struct stopped_heap *files, struct snapshot_jvm jvm,
                        struct snapshot_pause *pause, struct evac_error *error);
-
-/* Whether it failed only as the pause was mixed, full, short of room or not logged. Then a later
- * pause may do. */
-bool is_unfit_pause(const struct evac_error *error);

@@ -15,11 +15,6 @@ struct collection {
     double workers, tenuring_threshold, survivor_regions, max_survivor_regions;
 };
 
-bool is_unfit_pause(const struct evac_error *error)
-{
-    return starts_with(error->message, UNFIT_PAUSE);
-}
-
 static void start_collection(struct collection *last, enum progress progress)
 {
     last->progress = progress;
@@ -91,7 +86,7 @@ bool read_last_pause(const char *path, size_t survivor_regions, struct jvm_pause
 
     const char *reason = why_unfit(&last, survivor_regions);
     if (reason)
-        return FAIL(error, UNFIT_PAUSE "%s", reason);
+        return FAIL(error, "the JVM's pause is unfit for a snapshot: %s", reason);
     const struct pause_record *record = &last.pause.record;
     if (!is_count(last.workers) || !is_count(last.tenuring_threshold) ||
         !is_count(last.max_survivor_regions) || !record_has(record, METRIC_PAUSE_NS) ||

@@ -3,9 +3,6 @@
 
 #include "import/snapshot.h"
 
-/* How the message starts when the fault is the pause's, and not the files'. */
-#define UNFIT_PAUSE "the JVM's pause is unfit for a snapshot: "
-
 /* False unless it is a young pause that had room for its copies, and began with that many survivor
  * regions. */
 bool read_last_pause(const char *path, size_t survivor_regions, struct jvm_pause *pause,
