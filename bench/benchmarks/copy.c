@@ -113,7 +113,7 @@ const struct benchmark copy_benchmark = {
         },
     .quick = SETTINGS({&live_parameter, "64M"}, {&workers_parameter, "grid"},
                       {&placement_parameter, "compact"}, {&engine_parameter, "g1,tuned"},
-                      {&samples_parameter, "2"}, {&forks_parameter, "3"}),
+                      {&samples_parameter, "1"}, {&forks_parameter, "2"}),
     .full = SETTINGS({&live_parameter, "128M,beyond-caches"},
                      {&workers_parameter, "grid,boundaries"}, {&forks_parameter, "7"}),
     .columns =
