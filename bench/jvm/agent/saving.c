@@ -53,6 +53,13 @@ static bool has_paused(const struct saver *saver)
     return young_pause_count(saver->jni) != saver->young_pauses;
 }
 
+/* Within a long step the answer holds, as the watchdog does not step in. */
+static bool is_heap_unchanged(const struct saver *saver)
+{
+    return is_program_suspended() && !has_paused(saver);
+}
+
+/* Once the program runs again, the JVM may unmap the regions that the table names. */
 static bool save_survivors(const struct saver *saver)
 {
     note_progress();
@@ -61,7 +68,7 @@ static bool save_survivors(const struct saver *saver)
         return false;
     begin_long_step();
     FILE *file = open_in_folder(saver, SAVED_SURVIVORS, "we");
-    if (file && !has_paused(saver))
+    if (file && is_heap_unchanged(saver))
         write_survivor_regions(table, file);
     free(table);
     return finish_file(saver, file);
@@ -104,7 +111,7 @@ static enum saving spoilt(const struct saver *saver, const char *reason)
 /* Remark and Cleanup free regions, but leave eden alone: after one, only the dump is repeated. */
 static enum saving save_dump_and_regions(const struct saver *saver)
 {
-    for (int attempt = 0; attempt < DUMP_ATTEMPTS && !has_paused(saver); attempt++) {
+    for (int attempt = 0; attempt < DUMP_ATTEMPTS && is_heap_unchanged(saver); attempt++) {
         uint64_t collections = collection_count();
         begin_long_step();
         unlinkat(saver->folder, SAVED_DUMP, 0);
@@ -182,7 +189,8 @@ static enum saving save_and_pause(struct saver *saver)
     if (saving == SAVING_DONE && !allocate_until_pause(saver))
         return SAVING_FAILED;
     if (saving != SAVING_FAILED && !is_program_suspended())
-        return spoilt(saver, "a thread in a JNI critical region kept the pause from starting");
+        return spoilt(saver,
+                      "the JVM stalled, as it does while a thread is in a JNI critical region");
     return saving;
 }
 
