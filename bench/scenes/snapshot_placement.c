@@ -1,5 +1,7 @@
 #include "scenes/snapshot_placement.h"
 
+#include "heap/allocate.h"
+
 /* Bump allocation in the regions of one kind. */
 struct allocator {
     enum region_kind kind;
@@ -84,7 +86,7 @@ static struct location place_object(struct placer *placer, struct allocator *all
                                     const struct snapshot_object *object, size_t bytes)
 {
     leave_dead_stretch(placer, allocator);
-    if (bytes > placer->region_bytes / 2)
+    if (is_humongous_in(placer->region_bytes, bytes))
         return (struct location){add_region(placer, REGION_HUMONGOUS, bytes), 0};
     struct location location = take(placer, allocator, bytes);
     allocator->follows_address_only =
@@ -122,7 +124,7 @@ static void place_region(struct placer *placer, const struct snapshot_region *re
         if (region->kind == SNAPSHOT_HUMONGOUS) {
             end = region->used_bytes;
             if (object->kind == SNAPSHOT_ADDRESS_ONLY &&
-                humongous_bytes(region) > placer->region_bytes / 2)
+                is_humongous_in(placer->region_bytes, humongous_bytes(region)))
                 bytes = humongous_bytes(region);
         }
         placer->placement.locations[i] = place_object(placer, allocator, object, bytes);
