@@ -29,14 +29,14 @@ static inline uint64_t region_bottom(const struct placed_dump *heap,
     return heap->table.heap_bottom + region->index * heap->region_bytes;
 }
 
-static inline bool is_young_object(const struct placed_dump *heap, size_t object)
+static inline bool is_young_object(const struct placed_dump *heap, size_t index)
 {
-    return heap->whereabouts[object].region_kind <= SNAPSHOT_SURVIVOR;
+    return heap->whereabouts[index].region_kind <= SNAPSHOT_SURVIVOR;
 }
 
 /* The size that the dump accounts for: too little for a class object or a stack chunk. */
-uint64_t dumped_bytes(const struct placed_dump *heap, size_t object);
+uint64_t dumped_bytes(const struct placed_dump *heap, size_t index);
 
 /* The distance to the next object, or to the top of its region. */
 uint64_t room_for(const struct placed_dump *heap, const struct snapshot_region *region,
-                  size_t object);
+                  size_t index);

@@ -34,26 +34,27 @@ static enum snapshot_region_kind kind_of(const char *type)
 /* Returns what is wrong with the row, or NULL. */
 static const char *add_row(struct region_table *table, const struct row *row, uint64_t region_bytes)
 {
-    struct snapshot_region *last =
-        table->regions.count ? &table->regions.items[table->regions.count - 1] : NULL;
+    bool is_first = table->regions.count == 0;
+    struct snapshot_region last =
+        is_first ? (struct snapshot_region){0} : table->regions.items[table->regions.count - 1];
     struct snapshot_region region = {.used_bytes = row->top - row->bottom,
                                      .index = (uint32_t)row->index,
                                      .kind = kind_of(row->type)};
     uint64_t from_bottom = row->index * region_bytes;
-    if (!last)
+    if (is_first)
         table->heap_bottom = row->bottom - from_bottom;
     if (region.kind == SNAPSHOT_REGION_KINDS)
         return "is of an unknown type";
     if (row->end - row->bottom != region_bytes || region.used_bytes > region_bytes)
         return "is not of the JVM's region size";
-    uint64_t last_top = last ? last->index * region_bytes + last->used_bytes : 0;
+    uint64_t last_top = last.index * region_bytes + last.used_bytes;
     if (row->bottom != table->heap_bottom + from_bottom ||
-        (last && (region.index <= last->index || from_bottom < last_top)))
+        (!is_first && (region.index <= last.index || from_bottom < last_top)))
         return "is out of place";
     if (!same_text(row->type, "HC"))
         APPEND(table->regions, region);
-    else if (last && last->kind == SNAPSHOT_HUMONGOUS && from_bottom == last_top)
-        last->used_bytes += region.used_bytes;
+    else if (last.kind == SNAPSHOT_HUMONGOUS && from_bottom == last_top)
+        table->regions.items[table->regions.count - 1].used_bytes += region.used_bytes;
     else
         return "continues no humongous object";
     return NULL;
