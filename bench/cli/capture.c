@@ -74,6 +74,8 @@ static void print_summary(const struct snapshot *snapshot, const char *path)
         pause_ns += pause->jvm.pause_ns;
     }
     size_t count = snapshot->pauses.count;
+    if (!strpbrk(path, "/.")) /* which could be taken for a program of the corpus */
+        path = format_text("./%s", path);
     printf("Captured %zu pause%s of JDK %u: %.0f live young objects of %s. The JVM copied %s in "
            "%s.\nRun it with: evacbench run programs --snapshot %s\n",
            count, count == 1 ? "" : "s", snapshot->jvm.jdk, objects,
@@ -88,7 +90,7 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
         return EXIT_USAGE;
     AUTO_RELEASE(snapshot_release) struct snapshot snapshot = {0};
     enum exit_status status = capture_pauses(&request, &snapshot, error);
-    if (snapshot.pauses.count == 0 || status == EXIT_INTERRUPTED)
+    if (snapshot.pauses.count == 0)
         return status;
     const char *output = arguments->options[OPTION_OUTPUT];
     if (!write_snapshot(output, &snapshot, error))

@@ -36,11 +36,13 @@ static bool announce(const struct capture *capture, const struct agent_report *p
                         (double)plan->heap_bytes * dump_bytes_per_heap_byte[plan->jvm.layout];
     const char *folder = capture->link.folder;
     fprintf(stderr,
-            "The program will stand still for about %.1f seconds%s. The dump needs up to %s of "
-            "disk, in %s.\n",
+            "The program will stand still for about %.1f seconds%s, and again if a pause proves "
+            "unusable. The dump needs up to %s of disk, in %s.\n",
             0.1 + dump_bytes / DUMP_BYTES_PER_SECOND,
-            capture->request->order.pauses > 1 ? " at each pause" : "", show_bytes(dump_bytes),
-            folder);
+            capture->request->order.pauses > 1
+                ? " at each pause, or until the last dump is converted"
+                : "",
+            show_bytes(dump_bytes), folder);
     struct statvfs disk;
     if (statvfs(folder, &disk) != 0)
         return true;

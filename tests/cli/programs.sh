@@ -122,7 +122,7 @@ test_ab_goes_on_if_the_base_lacks_programs() {
 	exec evacbench "$@"
 	END
     chmod +x old
-    local cases=(--snapshot second --engine g1 --workers 1 --samples 1 --budget 0.5s --threshold 1000%)
+    local cases=(--snapshot second --engine g1 --workers 1 --samples 1 --budget 60s --threshold 1000%)
     expect 0 evacbench ab old "$BUILD/evacbench" programs copy --shape list --live 64K "${cases[@]}"
     contains out "the base build refused it"
     expect 0 evacbench ab "$BUILD/evacbench" "$BUILD/evacbench" programs "${cases[@]}" -o ab.json

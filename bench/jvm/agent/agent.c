@@ -15,6 +15,7 @@
 #include <limits.h>
 #include <poll.h>
 #include <semaphore.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -45,8 +46,15 @@ static sem_t is_watching;
 static bool send_report(enum report_kind kind)
 {
     report.kind = kind;
-    return send(channel, &report, sizeof report, MSG_NOSIGNAL | MSG_DONTWAIT) > 0 ||
-           errno == EAGAIN;
+    return send(channel, &report, sizeof report, MSG_NOSIGNAL | MSG_DONTWAIT) > 0;
+}
+
+/* Only if evacbench has read all the others: if it is stopped, these must not fill the socket. */
+static void report_waiting(void)
+{
+    int unread_bytes = 0;
+    if (ioctl(channel, TIOCOUTQ, &unread_bytes) == 0 && unread_bytes == 0)
+        send_report(REPORT_WAITING);
 }
 
 /* Waits that long for leave to save a pause. False if evacbench has gone. */
@@ -97,7 +105,7 @@ static bool await_pause(struct jni *jni)
                               growth * IDLE_SECONDS < 1 - report.eden_share;
             if (report.was_idle)
                 return true;
-            send_report(REPORT_WAITING);
+            report_waiting();
         }
         earlier = report;
         earlier_seconds = monotonic_seconds();

@@ -127,25 +127,41 @@ void close_suspension(void)
 /* Not APPEND(): running out of memory must not end the user's program. */
 static bool make_room_for(size_t more)
 {
+    pthread_mutex_lock(&lock);
     jobject *items = reallocarray(suspended.items, suspended.count + more, sizeof(jobject));
     if (items)
         suspended.items = items;
+    pthread_mutex_unlock(&lock);
     return items != NULL;
 }
 
-/* The JVM refuses for a thread that has ended, or is suspended already. */
-static bool suspend_platform_threads(struct jni *jni)
+/*
+ * The JVM refuses for a thread that has ended, or is suspended already. The call is made without
+ * the lock, so that the watchdog can resume the other threads if it blocks.
+ */
+static bool suspend_thread(struct jni *jni, jobject thread)
+{
+    if (IsSameObject(jni, thread, worker_thread) || IsSameObject(jni, thread, watchdog_thread) ||
+        SuspendThread(jvmti, thread) != 0)
+        return false;
+    jobject kept = NewGlobalRef(jni, thread);
+    pthread_mutex_lock(&lock);
+    suspended.items[suspended.count++] = kept;
+    progress++;
+    pthread_mutex_unlock(&lock);
+    return true;
+}
+
+static bool suspend_platform_threads(struct jni *jni, bool *found_any)
 {
     int count;
     jobject *threads;
     if (GetAllThreads(jvmti, &count, &threads) != 0)
         return false;
     bool has_room = make_room_for((size_t)count);
+    *found_any = false;
     for (int i = 0; i < count; i++) {
-        if (has_room && !IsSameObject(jni, threads[i], worker_thread) &&
-            !IsSameObject(jni, threads[i], watchdog_thread) &&
-            SuspendThread(jvmti, threads[i]) == 0)
-            suspended.items[suspended.count++] = NewGlobalRef(jni, threads[i]);
+        *found_any |= has_room && suspend_thread(jni, threads[i]);
         DeleteLocalRef(jni, threads[i]);
     }
     Deallocate(jvmti, threads);
@@ -154,17 +170,16 @@ static bool suspend_platform_threads(struct jni *jni)
 
 bool suspend_program(struct jni *jni, struct evac_error *error)
 {
-    pthread_mutex_lock(&lock);
-    is_suspended = true;
-    progress++;
     bool succeeded =
         !has_virtual_threads || SuspendAllVirtualThreads(jvmti, 0, &worker_thread) == 0;
-    /* Until a round finds none: a thread may have started another before its turn came. */
-    for (size_t before = SIZE_MAX; succeeded && before != suspended.count;) {
-        before = suspended.count;
-        succeeded = suspend_platform_threads(jni);
-    }
+    pthread_mutex_lock(&lock);
+    is_suspended = true;
+    is_in_long_step = false;
+    progress++;
     pthread_mutex_unlock(&lock);
+    /* Until a round finds none: a thread may have started another before its turn came. */
+    for (bool found_any = true; succeeded && found_any && is_program_suspended();)
+        succeeded = suspend_platform_threads(jni, &found_any);
     return succeeded || FAIL(error, "the JVM would not suspend its threads; it may be ending");
 }
 
