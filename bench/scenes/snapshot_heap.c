@@ -81,14 +81,14 @@ static uint64_t count_holders(const struct snapshot_pause *pause,
     return holders;
 }
 
-struct snapshot_sizes measure_snapshot(const struct snapshot_scene *scene, enum layout_kind kind,
+struct snapshot_sizes measure_snapshot(const struct snapshot_scene *scene, enum layout_kind layout,
                                        size_t region_bytes)
 {
     const struct snapshot_pause *pause = &scene->snapshot->pauses.items[scene->pause];
-    struct layout layout = {.kind = kind};
-    AUTO_PLACEMENT struct snapshot_placement placement = place_scene(scene, kind, region_bytes);
+    struct layout sized = {.kind = layout};
+    AUTO_PLACEMENT struct snapshot_placement placement = place_scene(scene, layout, region_bytes);
     struct snapshot_sizes tile = {0};
-    measure_live(pause, &placement, layout, &tile);
+    measure_live(pause, &placement, sized, &tile);
     FOR_EACH (region, placement.regions) {
         if (is_young_kind(region->kind)) {
             tile.young_regions++;
@@ -102,7 +102,7 @@ struct snapshot_sizes measure_snapshot(const struct snapshot_scene *scene, enum 
     uint64_t tiles = scene->tiles;
     uint64_t arrays = divide_up(tiles * count_holders(pause, &placement), HOLDERS_PER_ARRAY);
     uint64_t arrays_per_region =
-        region_bytes / array_bytes(layout, HOLDERS_PER_ARRAY, slot_bytes(layout));
+        region_bytes / array_bytes(sized, HOLDERS_PER_ARRAY, slot_bytes(sized));
     return (struct snapshot_sizes){
         .young_regions = tiles * tile.young_regions,
         .old_regions = tiles * tile.old_regions + divide_up(arrays, arrays_per_region),
@@ -112,7 +112,7 @@ struct snapshot_sizes measure_snapshot(const struct snapshot_scene *scene, enum 
         .live_objects = tiles * tile.live_objects,
         /* A root set grows by doubling. */
         .table_bytes = pause->objects.count * sizeof(struct location) +
-                       2 * (tiles * pause->roots.count + arrays) * slot_bytes(layout),
+                       2 * (tiles * pause->roots.count + arrays) * slot_bytes(sized),
     };
 }
 

@@ -55,7 +55,7 @@ static size_t room_left(const struct placer *placer, const struct allocator *all
 
 static struct location take(struct placer *placer, struct allocator *allocator, size_t bytes)
 {
-    if (room_left(placer, allocator) < bytes) {
+    if (!allocator->has_region || room_left(placer, allocator) < bytes) {
         allocator->region = add_region(placer, allocator->kind, 0);
         allocator->has_region = true;
     }
