@@ -106,11 +106,16 @@ static enum exit_status fail_for_early_end(struct capture *capture)
 {
     const struct capture_request *request = capture->request;
     size_t count = capture->snapshot->pauses.count;
-    error_format(capture->error, "the program ended%s %s",
-                 request->pid ? "" : format_text(" (%s)", await_program_end(&capture->link)),
-                 count > 0 ? format_text("after %zu of %u pauses", count, request->order.pauses)
-                           : "before a pause was captured; give it more work, a smaller eden "
-                             "(-Xmn) or a smaller --after");
+    const char *text = "the program ended";
+    if (!request->pid)
+        append_text(&text, " ", "(%s)", await_program_end(&capture->link));
+    if (count > 0)
+        append_text(&text, " ", "after %zu of %u pauses", count, request->order.pauses);
+    else
+        append_text(&text, " ", "before a pause was captured");
+    if (capture->link.program_status == 0)
+        append_text(&text, "; ", "give it more work or a smaller eden (-Xmn), or lower --after");
+    error_format(capture->error, "%s", text);
     return EXIT_FAILED;
 }
 

@@ -2,6 +2,7 @@
  * The JVMTI agent of `capture`: a shared object that runs in the JVM. Its own thread does all the
  * work, so that the program goes on whatever becomes of evacbench. Each capture loads a fresh copy.
  */
+#include "jvm/agent/critical_regions.h"
 #include "jvm/agent/eden_watch.h"
 #include "jvm/agent/protocol.h"
 #include "jvm/agent/saving.h"
@@ -118,7 +119,9 @@ static enum saving take_pause(struct jni *jni)
     if (!await_pause(jni))
         return SAVING_FAILED;
     double start = monotonic_seconds();
+    close_critical_regions();
     bool is_suspended = suspend_program(jni, &report.error);
+    reopen_critical_regions();
     stop_eden_watch();
     begin_long_step();
     if (!is_suspended || !listen_for(LONGEST_CONVERSION_MS))
@@ -188,6 +191,8 @@ static void capture(struct jni *jni)
         open_hotspot(jni, &report.jvm, &report.error) && open_suspension(jni, &report.error);
     if (is_usable) {
         pauses_before_agent = owns_program ? 0 : young_pause_count(jni);
+        if (report.jvm.jdk < FIRST_JDK_WITHOUT_GC_LOCKER)
+            start_counting_critical_regions();
         open_eden_watch(report.jvm.region_bytes);
         start_eden_watch(pauses_before_agent + order.after);
         sem_post(&is_watching);
@@ -201,6 +206,7 @@ static void capture(struct jni *jni)
     close_eden_watch();
     resume_program(jni);
     close_suspension();
+    stop_counting_critical_regions();
 }
 
 static void *run_agent(void *unused)

@@ -8,9 +8,8 @@
 
 #define MANAGEMENT_NATIVE(name) "Java_com_sun_management_internal_" name
 
-/* Before this release, eden's committed size has room to grow while the GC locker delays a pause.
- */
-enum { FIRST_JDK_WITHOUT_GC_LOCKER = 22, GC_LOCKER_EXPANSION_PERCENT = 5 };
+/* Eden's committed size includes room to grow while the GC locker delays a pause. */
+enum { GC_LOCKER_EXPANSION_PERCENT = 5 };
 
 struct java_vm *vm;
 struct jvmti *jvmti;

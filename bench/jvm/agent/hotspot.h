@@ -7,6 +7,8 @@
 #include "import/snapshot.h"
 #include "jvm/agent/native_interface.h"
 
+enum { FIRST_JDK_WITHOUT_GC_LOCKER = 22 };
+
 extern struct java_vm *vm;
 extern struct jvmti *jvmti;
 

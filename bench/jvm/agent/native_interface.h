@@ -98,6 +98,8 @@ struct attach_arguments {
 #define ResumeThread(ti, ...) JVMTI_FUNCTION(ti, 6, jobject)(ti, __VA_ARGS__)
 #define SuspendAllVirtualThreads(ti, ...) JVMTI_FUNCTION(ti, 118, int, jobject *)(ti, __VA_ARGS__)
 #define ResumeAllVirtualThreads(ti, ...) JVMTI_FUNCTION(ti, 119, int, jobject *)(ti, __VA_ARGS__)
+#define SetJNIFunctionTable(ti, ...) JVMTI_FUNCTION(ti, 120, const any_function *)(ti, __VA_ARGS__)
+#define GetJNIFunctionTable(ti, ...) JVMTI_FUNCTION(ti, 121, any_function **)(ti, __VA_ARGS__)
 #define SetEventCallbacks(ti, ...) \
     JVMTI_FUNCTION(ti, 122, const any_function *, int)(ti, __VA_ARGS__)
 #define DisposeEnvironment(ti) TABLE_CALL(ti, 127 - 1, int)
