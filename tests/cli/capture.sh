@@ -10,7 +10,8 @@ test_a_snapshot_has_the_pause_but_no_names() {
     contains out "Captured 1 pause of JDK"
     contains out "--snapshot 'it'\\''s.snapshot'"
     no_scratch_is_left
-    unpack_snapshot "it's.snapshot" >unpacked
+    zstd -dc "it's.snapshot" >unpacked
+    contains unpacked "evacbench snapshot"
     for word in planted-secret PlantedClassName Ledger java/lang java.lang; do
         lacks unpacked "$word"
         lacks "it's.snapshot" "$word"

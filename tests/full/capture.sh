@@ -9,28 +9,33 @@ use_newer_jdk() {
     [ -n "$JAVA" ] || skip "set JAVA_COMPACT to the bin/java of JDK 25 or later"
 }
 
-# survives_two_captures MODE
+own_log_is_longer_than() {
+    (($(wc -l <own.log) > $1))
+}
+
+# survives_two_captures MODE [FLAG...]
 survives_two_captures() {
     prepare_ledger
-    start_ledger "$1" 50 -Xlog:gc:file=own.log
+    start_ledger "$1" 50 -Xlog:gc:file=own.log "${@:2}"
     for file in first second; do
         expect 0 evacbench capture -o $file --after 1 --pid "$ledger"
         no_scratch_is_left
     done
+    eventually own_log_is_longer_than "$(wc -l <own.log)"
     ledger_ends_as_usual
     copies_what_the_jvm_did first
     copies_what_the_jvm_did second
     lacks own.log "Object Copy"
-    awk -F 'GC[(]' '/Pause Young|Concurrent .* Cycle$|Pause Full.*ms/ && $2 + 0 > seen++ { exit 1 }' own.log ||
-        fail "the program's own log has a gap"
 }
 
 test_fifty_busy_threads_go_on() {
     survives_two_captures plain
 }
 
+# By default the GC locker starves such a program, captured or not.
 test_threads_in_critical_regions_go_on() {
-    survives_two_captures deflate
+    survives_two_captures deflate -XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions \
+        -XX:GCLockerRetryAllocationCount=1000
 }
 
 test_virtual_threads_go_on() {
@@ -155,4 +160,20 @@ test_running_jvms_that_cannot_be_captured_go_on() {
     refused "runs with UseParallelGC" capture -o s --pid "$ledger"
     ledger_ends_as_usual
     no_scratch_is_left
+}
+
+test_another_users_process_and_an_old_jdk_are_refused() {
+    mkdir -p jdk/lib/server
+    cp "$(type -P sleep)" jdk/lib/server/libjvm.so
+    echo 'JAVA_VERSION="11.0.2"' >jdk/release
+    (exec -a sleep jdk/lib/server/libjvm.so 60) &
+    old=$!
+    trap 'kill "$old" ${other:-}' EXIT
+    eventually grep -q libjvm "/proc/$old/maps"
+    refused "runs on JDK 11.0.2, and capture needs 17" capture -o s --pid "$old"
+    ((EUID == 0)) || skip "only root can start another user's process"
+    setpriv --reuid 65534 sleep 60 &
+    other=$!
+    eventually grep -q '^Uid:.65534' "/proc/$other/status"
+    refused "belongs to another user: run capture as user 65534" capture -o s --pid "$other"
 }

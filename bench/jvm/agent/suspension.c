@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#define STALL_SECONDS 1.0
+#define STALL_SECONDS 3.0
 
 /* The lock covers all below but the atomics. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

@@ -16,7 +16,7 @@ void resume_program(struct jni *jni);
 /* False if the watchdog has stepped in. */
 bool is_program_suspended(void);
 
-/* The watchdog expects the next of these calls, or a collection, within about a second. */
+/* The watchdog expects the next of these calls, or a collection, within a few seconds. */
 void note_progress(void);
 /* Except after this one. */
 void begin_long_step(void);
