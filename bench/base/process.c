@@ -4,8 +4,10 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
+#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -139,6 +141,17 @@ void remove_scratch_folder(const char *path)
         nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
+static void lock_folder(const char *path)
+{
+    enum { STEP_MS = 10, LONGEST_MS = 60000 };
+    int folder = open(path, O_RDONLY | O_DIRECTORY);
+    for (int waited = 0; folder >= 0 && waited < LONGEST_MS; waited += STEP_MS) {
+        if (flock(folder, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+            return;
+        poll(NULL, 0, STEP_MS);
+    }
+}
+
 /* The guard reads a pipe to its end. Its own session keeps the signals of a terminal away. */
 bool guard_scratch_folder(const char *path, struct evac_error *error)
 {
@@ -151,6 +164,7 @@ bool guard_scratch_folder(const char *path, struct evac_error *error)
         close(ends[1]);
         for (char byte; read(ends[0], &byte, 1) < 0 && errno == EINTR;)
             continue;
+        lock_folder(path);
         remove_scratch_folder(path);
         _exit(EXIT_DONE);
     }

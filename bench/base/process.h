@@ -59,7 +59,8 @@ void remove_scratch_folder(const char *path);
 
 /*
  * For one folder with a user's data: a process of its own removes it when this one ends, even by
- * SIGKILL, or calls remove_guarded_folder().
+ * SIGKILL, or calls remove_guarded_folder(). It waits up to a minute for a writer that has the
+ * folder locked with flock().
  */
 bool guard_scratch_folder(const char *path, struct evac_error *error);
 void remove_guarded_folder(void);

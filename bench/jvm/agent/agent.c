@@ -16,6 +16,7 @@
 #include <limits.h>
 #include <poll.h>
 #include <semaphore.h>
+#include <sys/file.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -131,7 +132,11 @@ static enum saving take_pause(struct jni *jni)
         error_format(&report.error, "the last dump was still being converted");
         return listen_for(NO_LIMIT) ? SAVING_SPOILT : SAVING_FAILED;
     }
-    enum saving saving = save_stopped_heap(jni, folder, &report.error);
+    /* Keeps the folder's guard off: a JVM that loses its dump complains on the program's output. */
+    flock(folder, LOCK_EX);
+    enum saving saving =
+        listen_for(0) ? save_stopped_heap(jni, folder, &report.error) : SAVING_FAILED;
+    flock(folder, LOCK_UN);
     begin_long_step();
     report.young_pauses = young_pause_count(jni) - pauses_before_agent;
     report.still_ns = (monotonic_seconds() - start) * 1e9;
