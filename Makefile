@@ -151,6 +151,10 @@ $(BUILD)/evacbench: $(BUILD)/bench/cli/main.o $(BENCH_OBJECTS) $(CORE_OBJECTS)
 $(BUILD)/tests/test_%: $(BUILD)/tests/test_%.o $(TEST_SUPPORT) $(BENCH_OBJECTS) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TEST_LIBS) $(BENCH_LIBS) -o $@
 
+# A test of core/ alone, without building bench/.
+$(BUILD)/core-test_%: $(BUILD)/tests/test_%.o $(CORE_TEST_SUPPORT) $(CORE_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TEST_LIBS) $(CORE_LIBS) -o $@
+
 $(BUILD)/stress: $(BUILD)/tests/stress/stress.o $(CORE_TEST_SUPPORT) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TEST_LIBS) $(CORE_LIBS) -o $@
 
