@@ -66,7 +66,7 @@ cut_short() {
     [ "$status" = "$2" ] || fail "SIG$1 gave status $status: $(cat err)"
     [ "$1" != KILL ] || eventually has_no_scratch
     no_scratch_is_left
-    [ ! -e s ] || fail "a snapshot was written"
+    [ ! -e s ] || expect 0 evacbench run programs --snapshot ./s --dry-run # the pauses so far
 }
 
 test_the_program_outlives_an_interrupted_capture() {
