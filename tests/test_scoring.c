@@ -171,6 +171,41 @@ static void work_finds_planted_costs_and_shrugs_off_an_outlier(void **state)
     free(fit);
 }
 
+/* Times scatter evenly within `noise` of the planted ones. */
+static void teach_work_noisily(void *fit, struct copy_work work, double noise)
+{
+    struct random random = {1};
+    for (int pause = 0; pause < 40; pause++)
+        teach(&work_model, fit, work,
+              planted_ns(work) * (1 + noise * (2 * random_fraction(&random) - 1)));
+}
+
+static void work_has_a_margin_as_wide_as_the_noise(void **state)
+{
+    struct copy_work work = {32e6, 1e6, 2e6};
+    const double noises[] = {0.02, 0.3};
+    for (size_t i = 0; i < COUNT_OF(noises); i++) {
+        void *fit = calloc(1, work_model.state_bytes);
+        teach_work_noisily(fit, work, noises[i]);
+        double margin =
+            work_model.predict_ns(fit, work, 1) / work_model.predict_ns(fit, work, 0) - 1;
+        assert_near(margin / noises[i], 0.6, 0.3);
+        free(fit);
+    }
+}
+
+static void work_follows_a_change_of_speed_after_two_pauses(void **state)
+{
+    struct copy_work work = {32e6, 1e6, 2e6};
+    void *fit = calloc(1, work_model.state_bytes);
+    teach_work_noisily(fit, work, 0.02);
+    teach(&work_model, fit, work, 1.4 * planted_ns(work));
+    assert_near(work_model.predict_ns(fit, work, 0) / planted_ns(work), 1, 0.03);
+    teach(&work_model, fit, work, 1.4 * planted_ns(work));
+    assert_near(work_model.predict_ns(fit, work, 0) / planted_ns(work), 1.4, 0.03);
+    free(fit);
+}
+
 static void work_has_no_score_without_object_counts(void **state)
 {
     struct bench_case *one_case = series(20, 1000, 0);
@@ -217,6 +252,8 @@ int main(void)
         cmocka_unit_test(scoring_again_leaves_nothing_of_the_other_models),
         cmocka_unit_test(rate_blends_rates_and_split_keeps_mixed_pauses_apart),
         cmocka_unit_test(work_finds_planted_costs_and_shrugs_off_an_outlier),
+        cmocka_unit_test(work_has_a_margin_as_wide_as_the_noise),
+        cmocka_unit_test(work_follows_a_change_of_speed_after_two_pauses),
         cmocka_unit_test(work_has_no_score_without_object_counts),
         cmocka_unit_test(utilisation_is_that_of_the_worst_window),
     };

@@ -7,7 +7,8 @@
  * alike. Their proportions change seldom, and can be learnt only when the mix of work changes. An
  * extended Kalman filter over their logarithms separates the two, and keeps every cost positive. A
  * prediction error on a familiar mix of work scales all the costs; one on a new mix mostly changes
- * the cost that was least certain.
+ * the cost that was least certain. The noise differs tenfold between programs and machines, so the
+ * filter takes it from its own errors.
  */
 #include "policy/cost_model.h"
 
@@ -21,18 +22,23 @@ static const double first_costs_ns[TERMS] = {12, 2, 0.25, 40000};
 /* Variances of a logarithm: 0.01 is an error of about 10%. */
 #define FIRST_VARIANCE_OF_SCALE 100.0
 #define FIRST_VARIANCE_OF_TERM 0.5
-#define DRIFT_OF_SCALE 0.006 /* process noise, from one pause to the next */
-#define DRIFT_OF_TERM 0.0002
-#define NOISE 0.01 /* measurement noise of one pause's time */
+#define DRIFT_OF_TERM 0.00002 /* process noise, from one pause to the next */
+#define DRIFT_OF_SCALE 0.4    /* the same, as a share of the measurement noise */
 
 /* Errors are clamped to this many standard deviations, in case a worker was preempted. */
-#define CREDIBLE_DEVIATIONS 2.0
+#define CREDIBLE_DEVIATIONS 1.5
+
+/* The typical error is a decaying mean of absolute errors, each clamped to twice that mean. It
+ * settles near their median, however large the outliers are. */
+#define FIRST_TYPICAL_ERROR 0.03
+#define LEAST_TYPICAL_ERROR 0.004
 #define ERROR_WEIGHT 0.15
 
 struct fit {
     double log_costs[TERMS];         /* the logarithm of each cost over its prior */
     double covariance[TERMS][TERMS]; /* of `log_costs` */
-    double error_variance;           /* a decaying average of the squared errors */
+    double typical_error;            /* of log(ns); its square is the measurement noise */
+    double outlier;                  /* the last pause's error if it was clamped, else 0 */
     uint64_t pauses;
 };
 
@@ -66,7 +72,7 @@ static double predict_ns(const void *state, struct copy_work work, double sigma)
 {
     const struct fit *fit = state;
     struct estimate expected = estimate(fit, work);
-    return expected.ns * (1 + sigma * sqrt(fmax(fit->error_variance, expected.variance)));
+    return expected.ns * (1 + sigma * fmax(fit->typical_error, sqrt(expected.variance)));
 }
 
 static void add_variance(struct fit *fit, double of_scale, double of_term)
@@ -88,26 +94,63 @@ static void limit_variance(struct fit *fit)
     }
 }
 
-static void learn(void *state, struct copy_work work, const struct pause_record *record)
+static double measurement_noise(const struct fit *fit)
 {
-    struct fit *fit = state;
-    bool is_first = fit->pauses++ == 0;
-    add_variance(fit, is_first ? FIRST_VARIANCE_OF_SCALE : DRIFT_OF_SCALE,
-                 is_first ? FIRST_VARIANCE_OF_TERM : DRIFT_OF_TERM);
+    return fit->typical_error * fit->typical_error;
+}
 
+/* One outlier is an accident. Two in a row on the same side show that the machine's speed has
+ * changed, by the lesser of them, so the scale is made that uncertain. */
+static double credible_error(struct fit *fit, struct copy_work work, double error)
+{
+    double limit =
+        CREDIBLE_DEVIATIONS * sqrt(estimate(fit, work).variance + measurement_noise(fit));
+    double previous = fit->outlier;
+    fit->outlier = 0;
+    if (fabs(error) <= limit)
+        return error;
+    if (error * previous <= 0) {
+        fit->outlier = error;
+        return copysign(limit, error);
+    }
+    double change = fmax(limit, fmin(fabs(error), fabs(previous)));
+    add_variance(fit, change * change, 0);
+    return copysign(change, error);
+}
+
+static void correct_costs(struct fit *fit, struct copy_work work, double error)
+{
     struct estimate expected = estimate(fit, work);
-    double variance = expected.variance + NOISE, limit = CREDIBLE_DEVIATIONS * sqrt(variance);
-    double innovation =
-        fmax(-limit, fmin(log((double)record_copy_ns(record) / expected.ns), limit));
     for (enum term row = 0; row < TERMS; row++) {
-        double gain = expected.covariances[row] / variance;
-        fit->log_costs[row] += gain * innovation;
+        double gain = expected.covariances[row] / (expected.variance + measurement_noise(fit));
+        fit->log_costs[row] += gain * error;
         for (enum term column = 0; column < TERMS; column++)
             fit->covariance[row][column] -= gain * expected.covariances[column];
     }
     limit_variance(fit);
+}
+
+static void learn_typical_error(struct fit *fit, double error)
+{
+    double weight = fmax(ERROR_WEIGHT, 1 / (double)fit->pauses);
+    double step = fmin(fabs(error) - fit->typical_error, fit->typical_error);
+    fit->typical_error = fmax(fit->typical_error + weight * step, LEAST_TYPICAL_ERROR);
+}
+
+static void learn(void *state, struct copy_work work, const struct pause_record *record)
+{
+    struct fit *fit = state;
+    bool is_first = fit->pauses++ == 0;
+    if (is_first) {
+        fit->typical_error = FIRST_TYPICAL_ERROR;
+        add_variance(fit, FIRST_VARIANCE_OF_SCALE, FIRST_VARIANCE_OF_TERM);
+    } else {
+        add_variance(fit, DRIFT_OF_SCALE * measurement_noise(fit), DRIFT_OF_TERM);
+    }
+    double error = log((double)record_copy_ns(record) / estimate(fit, work).ns);
+    correct_costs(fit, work, credible_error(fit, work, error));
     if (!is_first)
-        fit->error_variance += ERROR_WEIGHT * (innovation * innovation - fit->error_variance);
+        learn_typical_error(fit, error);
 }
 
 const struct cost_model work_model = {
