@@ -161,6 +161,9 @@ $(BUILD)/stress: $(BUILD)/tests/stress/stress.o $(CORE_TEST_SUPPORT) $(CORE_OBJE
 $(BUILD)/make-up-snapshot: $(BUILD)/tests/tools/make_up_snapshot.o $(TEST_SUPPORT) $(BENCH_OBJECTS) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TEST_LIBS) $(BENCH_LIBS) -o $@
 
+$(BUILD)/describe-snapshots: $(BUILD)/tests/tools/describe_snapshots.o $(BENCH_OBJECTS) $(CORE_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(BENCH_LIBS) -o $@
+
 $(BUILD)/fuzz-readers: $(BUILD)/tests/fuzz/readers.o $(BENCH_OBJECTS) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer $^ $(BENCH_LIBS) -o $@
 

@@ -1,0 +1,85 @@
+/* Prints the rows of the table in docs/corpus.md: one for the first pause of each snapshot. */
+#include "heap/cards.h"
+#include "import/snapshot_file.h"
+#include "stats/estimate.h"
+
+#include <stdio.h>
+
+struct description {
+    struct numbers live_sizes;
+    double young_bytes, live_bytes;
+    double references, references_to_old; /* of live young objects; null is not counted */
+    size_t cards;                         /* that hold a reference from old to young */
+};
+
+/* The region of each object. */
+static const struct snapshot_region **find_regions(const struct snapshot_pause *pause)
+{
+    const struct snapshot_region **regions = allocate(pause->objects.count, sizeof *regions);
+    size_t object = 0;
+    FOR_EACH (region, pause->regions)
+        for (uint32_t i = 0; i < region->object_count; i++)
+            regions[object++] = region;
+    return regions;
+}
+
+/* A snapshot has no field offsets, so an object's references are taken to follow its header. */
+static struct description describe(const struct snapshot_jvm *jvm,
+                                   const struct snapshot_pause *pause)
+{
+    struct description result = {0};
+    struct layout layout = {.kind = jvm->layout};
+    const struct snapshot_region **regions = find_regions(pause);
+    const uint32_t *reference = pause->references.items;
+    uint64_t last_card = UINT64_MAX;
+    FOR_EACH (region, pause->regions)
+        result.young_bytes += snapshot_region_is_young(region) ? (double)region->used_bytes : 0;
+    for (size_t i = 0; i < pause->objects.count; i++) {
+        const struct snapshot_object *object = &pause->objects.items[i];
+        bool is_young = snapshot_region_is_young(regions[i]);
+        if (is_young) {
+            double bytes = (double)snapshot_object_bytes(layout, pause, object);
+            APPEND(result.live_sizes, bytes);
+            result.live_bytes += bytes;
+        }
+        uint64_t slots =
+            regions[i]->index * jvm->region_bytes + object->offset + array_bytes(layout, 0, 1);
+        for (uint32_t slot = 0; slot < snapshot_slots(object); slot++, reference++) {
+            if (*reference == 0)
+                continue;
+            bool is_to_young = snapshot_region_is_young(regions[*reference - 1]);
+            uint64_t card = (slots + slot * slot_bytes(layout)) / CARD_BYTES;
+            if (is_young) {
+                result.references++;
+                result.references_to_old += !is_to_young;
+            } else if (is_to_young && card != last_card) {
+                result.cards++;
+                last_card = card;
+            }
+        }
+    }
+    free(regions);
+    return result;
+}
+
+int main(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++) {
+        struct snapshot snapshot;
+        struct evac_error error;
+        if (!read_snapshot(argv[i], &snapshot, &error)) {
+            fprintf(stderr, "%s\n", error.message);
+            return 2;
+        }
+        const struct snapshot_pause *pause = &snapshot.pauses.items[0];
+        struct description found = describe(&snapshot.jvm, pause);
+        printf("| %s | %.1f | %.1f%% | %zu | %.0f | %.0f%% | %zu | %zu | %.2f |\n", argv[i],
+               found.young_bytes / (1 << 20), 100 * found.live_bytes / found.young_bytes,
+               found.live_sizes.count, quantile(&found.live_sizes, 0.5),
+               100 * found.references_to_old / found.references, pause->roots.count, found.cards,
+               pause->jvm.copied_bytes / (1 << 20));
+        free(found.live_sizes.items);
+        snapshot_release(&snapshot);
+    }
+    return 0;
+}
