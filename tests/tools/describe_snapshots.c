@@ -12,15 +12,14 @@ struct description {
     size_t cards;                         /* that hold a reference from old to young */
 };
 
-/* The region of each object. */
-static const struct snapshot_region **find_regions(const struct snapshot_pause *pause)
+/* The index in `pause->regions` of each object's region. */
+static size_t *find_regions(const struct snapshot_pause *pause)
 {
-    const struct snapshot_region **regions = allocate(pause->objects.count, sizeof *regions);
-    size_t object = 0;
-    FOR_EACH (region, pause->regions)
-        for (uint32_t i = 0; i < region->object_count; i++)
-            regions[object++] = region;
-    return regions;
+    size_t *region_of = allocate(pause->objects.count, sizeof *region_of), object = 0;
+    for (size_t region = 0; region < pause->regions.count; region++)
+        for (uint32_t i = 0; i < pause->regions.items[region].object_count; i++)
+            region_of[object++] = region;
+    return region_of;
 }
 
 /* A snapshot has no field offsets, so an object's references are taken to follow its header. */
@@ -29,25 +28,26 @@ static struct description describe(const struct snapshot_jvm *jvm,
 {
     struct description result = {0};
     struct layout layout = {.kind = jvm->layout};
-    const struct snapshot_region **regions = find_regions(pause);
+    const struct snapshot_region *regions = pause->regions.items;
+    size_t *region_of = find_regions(pause);
     const uint32_t *reference = pause->references.items;
     uint64_t last_card = UINT64_MAX;
     FOR_EACH (region, pause->regions)
         result.young_bytes += snapshot_region_is_young(region) ? (double)region->used_bytes : 0;
     for (size_t i = 0; i < pause->objects.count; i++) {
         const struct snapshot_object *object = &pause->objects.items[i];
-        bool is_young = snapshot_region_is_young(regions[i]);
+        bool is_young = snapshot_region_is_young(&regions[region_of[i]]);
         if (is_young) {
             double bytes = (double)snapshot_object_bytes(layout, pause, object);
             APPEND(result.live_sizes, bytes);
             result.live_bytes += bytes;
         }
-        uint64_t slots =
-            regions[i]->index * jvm->region_bytes + object->offset + array_bytes(layout, 0, 1);
+        uint64_t slots = regions[region_of[i]].index * jvm->region_bytes + object->offset +
+                         array_bytes(layout, 0, 1);
         for (uint32_t slot = 0; slot < snapshot_slots(object); slot++, reference++) {
             if (*reference == 0)
                 continue;
-            bool is_to_young = snapshot_region_is_young(regions[*reference - 1]);
+            bool is_to_young = snapshot_region_is_young(&regions[region_of[*reference - 1]]);
             uint64_t card = (slots + slot * slot_bytes(layout)) / CARD_BYTES;
             if (is_young) {
                 result.references++;
@@ -58,7 +58,7 @@ static struct description describe(const struct snapshot_jvm *jvm,
             }
         }
     }
-    free(regions);
+    free(region_of);
     return result;
 }
 
