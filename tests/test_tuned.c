@@ -34,7 +34,7 @@ static struct object *noise(struct rig *rig, struct random *random, size_t lengt
     return array;
 }
 
-/* Streaming starts after 2 MiB. The verifier compares every byte, the hashes and the ages. */
+/* Smaller arrays are streamed after 1 MiB. The verifier compares every byte, the hashes and the ages. */
 static void streamed_arrays_of_any_size_and_alignment_arrive_whole(void **state)
 {
     enum { ARRAYS = 4000 };
@@ -73,36 +73,76 @@ static uint64_t prefetches_for_a_chain(const char *without)
     return prefetched;
 }
 
-static void the_next_object_in_memory_skips_the_fifo(void **state)
+static void a_heap_in_address_order_is_left_to_the_hardware(void **state)
 {
-    assert_int_equal(prefetches_for_a_chain(""), 1);
-    assert_int_equal(prefetches_for_a_chain("sequential"), 5000);
+    size_t blocks = 5000 * instance_bytes(layout, 2, 0) / 512;
+    assert_in_range(prefetches_for_a_chain(""), 1, 4);
+    assert_in_range(prefetches_for_a_chain("sequential"), blocks - 2, blocks + 2);
 }
 
 /* 5000 clusters of three, far apart, each holder allocated after the two that it holds. */
-static uint64_t prefetches_for_clusters(const char *without)
+static void a_cluster_is_fetched_once(void **state)
 {
-    struct rig rig = open_tuned(1, without);
+    struct rig rig = open_tuned(1, "");
     struct object *table = rig_new(&rig, CLASS_REFERENCE_ARRAY, 5000);
     rig_add_root(&rig, table);
     for (size_t i = 0; i < 5000; i++) {
-        rig_new(&rig, CLASS_BYTE_ARRAY, 1000);
+        rig_new(&rig, CLASS_BYTE_ARRAY, 3000);
         struct object *left = rig_node(&rig, NULL, NULL), *right = rig_node(&rig, NULL, NULL);
         rig_store(&rig, table, i, rig_node(&rig, left, right));
     }
     rig_young_pause(&rig);
-    uint64_t prefetched = counter(&rig, "prefetched_tasks");
+    /* One cluster in eight, at most, has objects that start in two blocks. */
+    assert_in_range(counter(&rig, "prefetched_tasks"), 4900, 5700);
     rig_close(&rig);
-    return prefetched;
 }
 
-static void a_cluster_is_fetched_once(void **state)
+/* Every object of this tree is a miss, so all lanes run. The output must not show that. */
+static void a_scattered_tree_is_copied_with_children_beside_their_parents(void **state)
 {
-    assert_in_range(prefetches_for_clusters(""), 5000, 5500);
-    assert_in_range(prefetches_for_clusters("clusters"), 14500, 15001);
+    enum { NODES = (1 << 17) - 1, SPACING = 5 };
+    struct rig rig = open_tuned(1, "");
+    struct random random = {7};
+    static struct object *nodes[NODES];
+    for (size_t i = 0; i < NODES; i++) {
+        size_t other = random_below(&random, i + 1);
+        nodes[i] = nodes[other];
+        for (size_t dead = 0; dead < SPACING; dead++)
+            nodes[other] = rig_node(&rig, NULL, NULL);
+    }
+    for (size_t i = 1; i < NODES; i++)
+        rig_store(&rig, nodes[(i - 1) / 2], (i - 1) % 2, nodes[i]);
+    rig_add_root(&rig, nodes[0]);
+    const uint64_t *values = rig_young_pause(&rig);
+    assert_true(counter(&rig, "prefetched_tasks") > NODES * 9 / 10);
+    assert_true(values[METRIC_USED_BYTES] < values[METRIC_COPIED_BYTES] * 115 / 100);
+
+    size_t adjacent = 0;
+    nodes[0] = rig_root(&rig, 0);
+    for (size_t i = 1; i < NODES; i++) {
+        struct object *parent = nodes[(i - 1) / 2];
+        nodes[i] = rig_load(&rig, parent, (i - 1) % 2);
+        adjacent += (char *)nodes[i] == (char *)parent + object_bytes(&rig.heap->view, parent);
+    }
+    /* A depth-first copy puts every left child there, and no right one. */
+    assert_in_range(adjacent, NODES / 2 * 9 / 10, NODES / 2);
+    rig_close(&rig);
 }
 
-/* These nodes take 800 to 1600 polls, at each of which idle workers are waiting. */
+/* Each link leaves a task behind, so the lane must keep moving those to the worker's stack. */
+static void a_traversal_deeper_than_a_lane_loses_no_task(void **state)
+{
+    enum { LINKS = 20000 };
+    struct rig rig = open_tuned(1, "");
+    struct object *chain = NULL;
+    for (size_t i = 0; i < LINKS; i++)
+        chain = rig_node(&rig, chain, rig_node(&rig, NULL, NULL));
+    rig_add_root(&rig, chain);
+    assert_int_equal(rig_young_pause(&rig)[METRIC_COPIED_OBJECTS], 2 * LINKS);
+    rig_close(&rig);
+}
+
+/* These nodes take 800 polls, at each of which idle workers are waiting. */
 static void a_chain_with_payloads_is_not_passed_around(void **state)
 {
     struct rig rig = open_tuned(3, "");
@@ -165,7 +205,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(streamed_arrays_of_any_size_and_alignment_arrive_whole),
-        cmocka_unit_test(the_next_object_in_memory_skips_the_fifo),
+        cmocka_unit_test(a_heap_in_address_order_is_left_to_the_hardware),
+        cmocka_unit_test(a_scattered_tree_is_copied_with_children_beside_their_parents),
+        cmocka_unit_test(a_traversal_deeper_than_a_lane_loses_no_task),
         cmocka_unit_test(a_cluster_is_fetched_once),
         cmocka_unit_test(a_chain_with_payloads_is_not_passed_around),
         cmocka_unit_test(injected_failures_come_at_their_rate),

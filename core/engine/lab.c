@@ -43,6 +43,18 @@ static bool refill(struct labs *labs, enum space space, unsigned partition, size
     return true;
 }
 
+/*
+ * Call after each miss. Growth on every miss includes direct allocations, or a run of medium-sized
+ * objects would never get a PLAB large enough.
+ */
+static void grow(struct labs *labs, enum space space, bool refilled)
+{
+    bool grows = labs->refills_per_growth == 0 ||
+                 (refilled && labs->stats[space].refills % labs->refills_per_growth == 0);
+    if (grows && 2 * labs->desired_bytes[space] <= labs->growth_limit)
+        labs->desired_bytes[space] *= 2;
+}
+
 static struct object *allocate_in(struct labs *labs, enum space space, unsigned partition,
                                   size_t bytes)
 {
@@ -53,12 +65,7 @@ static struct object *allocate_in(struct labs *labs, enum space space, unsigned 
     bool wants_buffer =
         (bytes + reserve_bytes(labs)) * 100 < labs->desired_bytes[space] * BUFFER_WASTE_PERCENT;
     bool refilled = wants_buffer && refill(labs, space, partition, bytes);
-    /* Growth on every miss includes direct allocations, or a run of medium-sized objects would
-     * never get a PLAB large enough. */
-    bool grows = labs->refills_per_growth == 0 ||
-                 (refilled && labs->stats[space].refills % labs->refills_per_growth == 0);
-    if (grows && 2 * labs->desired_bytes[space] <= labs->growth_limit)
-        labs->desired_bytes[space] *= 2;
+    grow(labs, space, refilled);
     if (refilled)
         return lab_take(lab, bytes);
 
@@ -98,6 +105,32 @@ void labs_undo(struct labs *labs, struct allocation allocation, unsigned partiti
     }
     heap_fill(labs->destinations->heap, allocation.object, bytes);
     labs->stats[allocation.space].undo_waste_bytes += bytes;
+}
+
+bool labs_carve(struct labs *labs, enum space space, unsigned partition, struct lab *piece,
+                size_t bytes, size_t desired)
+{
+    labs->stats[space].wasted_bytes += retire(labs, piece);
+    struct lab *lab = lab_for(labs, space, partition);
+    if (!lab_has_room(lab, bytes)) {
+        if (!refill(labs, space, partition, bytes))
+            return false;
+        grow(labs, space, true);
+    }
+    if (lab_has_room(lab, desired)) {
+        char *start = (char *)lab_take(lab, desired);
+        *piece = (struct lab){start, start + desired - reserve_bytes(labs)};
+    } else {
+        *piece = *lab;
+        *lab = (struct lab){0};
+    }
+    GUARANTEE(lab_has_room(piece, bytes));
+    return true;
+}
+
+void labs_retire_carved(struct labs *labs, enum space space, struct lab *piece)
+{
+    labs->stats[space].unused_bytes += retire(labs, piece);
 }
 
 void labs_retire(struct labs *labs)

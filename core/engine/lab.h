@@ -93,5 +93,15 @@ static ALWAYS_INLINE struct allocation labs_allocate(struct labs *labs, enum spa
 /* Undoes the latest allocation, after losing the race to forward. */
 void labs_undo(struct labs *labs, struct allocation allocation, unsigned partition, size_t bytes);
 
+/*
+ * For an engine that fills several buffers at once: retires `piece`, and replaces it with a part of
+ * the PLAB that has `desired` bytes, or at least room for `bytes`. False if the space is full.
+ */
+bool labs_carve(struct labs *labs, enum space space, unsigned partition, struct lab *piece,
+                size_t bytes, size_t desired);
+
+/* Retires such a piece at the end of the pause. */
+void labs_retire_carved(struct labs *labs, enum space space, struct lab *piece);
+
 /* Retires all of a worker's PLABs, at the end of the pause. */
 void labs_retire(struct labs *labs);

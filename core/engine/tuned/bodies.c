@@ -13,6 +13,12 @@ static void copy_words(char *to, const void *from, size_t bytes, bool streamed)
     }
 }
 
+/* Into the second-level cache, which leaves the first level's miss buffers to the stores. */
+static void prefetch_source(const char *address)
+{
+    __builtin_prefetch(address, 0, 2);
+}
+
 /*
  * Copies one body. Streaming only part of a cache line is slow, so an unaligned head or tail is
  * streamed only if the adjacent body fills the rest of its line.
@@ -31,12 +37,12 @@ static void stream_body(struct deferred_bodies *bodies, struct body body, const 
         ahead = body.from + 2 * bodies->batch_bytes + STREAM_LEAD_BYTES;
     else if (body.bytes > SHORT_BATCH_BYTES)
         ahead = body.from + STREAM_LEAD_BYTES;
-    __builtin_prefetch(ahead);
+    prefetch_source(ahead);
     for (; at + LINE_BYTES <= body.bytes; at += LINE_BYTES) {
-        __builtin_prefetch(ahead + at);
+        prefetch_source(ahead + at);
         stream_line(body.to + at, body.from + at);
     }
-    __builtin_prefetch(ahead + at);
+    prefetch_source(ahead + at);
 
     bodies->streamed_end = body.to + body.bytes;
     copy_words(body.to + at, body.from + at, body.bytes - at, bodies->streamed_end == next->to);

@@ -9,7 +9,12 @@
 
 #include <string.h>
 
-enum { MOVE_BYTES = 16, SMALL_OBJECT_BYTES = 256, STREAMED_OBJECT_BYTES = 512 };
+enum {
+    MOVE_BYTES = 16,
+    SMALL_OBJECT_BYTES = 256,
+    SMALL_OBJECT_SLOTS = SMALL_OBJECT_BYTES / sizeof(uint32_t), /* at most, in any layout */
+    STREAMED_OBJECT_BYTES = 512,
+};
 
 /*
  * True for objects of 24 to 40 bytes, or from 16 with compact headers, where that is the commonest

@@ -1,15 +1,26 @@
 /*
- * The tuned engine's hot loop. It handles the common case: a small object, or a large primitive one
- * whose copy is deferred, that fits in the PLAB. It returns for anything else, so it makes no calls
- * and its state stays in registers. It also returns regularly, for the worker to poll.
+ * The tuned engine's hot loop. Read it from run_turns() upwards.
+ *
+ * A lane copies depth first for as long as its targets lie in blocks that were prefetched recently.
+ * At the first that does not, it prefetches that block and passes the turn to the next lane.
+ *
+ * The loop handles the common case: a small object, or a large primitive one whose copy is
+ * deferred, that fits its buffer. It returns for anything else, so it makes no calls and its state
+ * stays in registers.
  */
 #include "engine/tuned/worker.h"
 
 #include "engine/self_forwarding.h"
+#include "platform/streaming.h"
 
+#ifndef STREAK
+#define STREAK 2
+#endif
 enum {
-    COPY_PREFETCH_BYTES = 512,
-    BEHIND_BYTES = 192, /* a target this close behind the last source is in its cluster */
+    COPY_PREFETCH_BYTES = 256,
+    SPARSE_PREFETCH_BYTES = 32,
+    /* A lane that has run into this many blocks in address order leaves them to the hardware. */
+    STREAM_BLOCKS = 2,
 };
 
 /* The loop's state, copied out of the worker so that the compiler can keep it in registers. */
@@ -20,12 +31,13 @@ struct loop {
     const struct object_class *classes;
     uintptr_t summaries; /* the summary table, biased so that address >> region_shift indexes it */
     unsigned region_shift;
-    struct task *top;
-    struct task *floor;           /* poll when the stack has shrunk to here */
-    struct lab labs[SPACE_COUNT]; /* copies of the PLABs, with limits lowered to force a poll */
-    uintptr_t previous_end;
-    uint64_t counts; /* objects in the low half, slots in the high: one addition counts both */
+    struct lane *lane;
+    struct task *top; /* that lane's */
+    /* Objects in the low half and slots in the high, so that one addition counts both. The low half
+     * starts so that it reaches MUST_STOP when it is time to poll. */
+    uint64_t counts;
 };
+#define MUST_STOP (UINT32_C(1) << 31)
 
 enum outcome {
     DONE,
@@ -41,9 +53,8 @@ static ALWAYS_INLINE const struct region_summary *summary_at(const struct loop *
 }
 
 /*
- * If a slot points into the collection set, fills in its task and returns true. A slot into another
- * tracked region is pushed as a range of one, for the slow path. `slots` is the tagged address of
- * the copy's first slot.
+ * If a slot points into a tracked region, which includes the collection set, fills in its task and
+ * returns true. `slots` is the tagged address of the copy's first slot.
  */
 static ALWAYS_INLINE bool scan_slot(struct loop *loop, const struct slot *originals,
                                     uintptr_t slots, size_t index, struct task *task)
@@ -53,15 +64,8 @@ static ALWAYS_INLINE bool scan_slot(struct loop *loop, const struct slot *origin
     if (slot_is_null(loop->layout, original))
         return false;
     struct object *target = slot_load_not_null(loop->layout, original);
-    const struct region_summary *region = summary_at(loop, target);
-    uintptr_t slot = slots + index * slot_bytes(loop->layout);
-    if (likely(region->role == ROLE_EVACUATED)) {
-        *task = (struct task){slot, (uintptr_t)target};
-        return true;
-    }
-    if (unlikely(region->tracked))
-        *loop->top++ = range_task(loop->layout, slot, 1);
-    return false;
+    *task = (struct task){slots + index * slot_bytes(loop->layout), (uintptr_t)target};
+    return likely(summary_at(loop, target)->tracked);
 }
 
 static ALWAYS_INLINE void push_slot(struct loop *loop, const struct slot *originals,
@@ -77,8 +81,12 @@ static ALWAYS_INLINE enum outcome scan_slots(struct loop *loop, const struct slo
                                              uintptr_t slots, size_t count, struct task *first)
 {
     if (count > 1) {
-        for (size_t index = count - 1; unlikely(index > 1); index--)
-            push_slot(loop, originals, slots, index);
+        if (unlikely(count > 2)) {
+            for (size_t index = count - 1; index > 1; index--)
+                push_slot(loop, originals, slots, index);
+            if (unlikely(is_too_deep(loop->lane, loop->top)))
+                loop->counts |= MUST_STOP;
+        }
         push_slot(loop, originals, slots, 1);
     }
     return count > 0 && scan_slot(loop, originals, slots, 0, first) ? GO_ON : DONE;
@@ -89,12 +97,18 @@ static ALWAYS_INLINE void point_slot(struct loop *loop, struct task task, struct
                                      bool is_young)
 {
     slot_store_not_null(loop->layout, slot_of(task.first), copy);
-    if (is_young && unlikely(task.first & TAG_NEEDS_CARDS))
+    if (is_young && unlikely(task.first & TAG_NEEDS_CARDS)) {
+        ASSERT(loop->worker->log_count < COUNT_OF(loop->worker->slots_to_log));
         loop->worker->slots_to_log[loop->worker->log_count++] = slot_of(task.first);
+    }
 }
 
+/* For a target that is forwarded already. These do not count towards the poll, but may fill the
+ * log. */
 static ALWAYS_INLINE enum outcome follow(struct loop *loop, struct task task, uint64_t forwarding)
 {
+    if (unlikely(loop->worker->log_count >= POLL_OBJECTS))
+        return STOP;
     point_slot(loop, task, forwardee(forwarding), forwarding & MARK_COPY_IS_YOUNG);
     return DONE;
 }
@@ -110,40 +124,32 @@ struct source {
 };
 
 /*
- * True if the object fits below the PLAB's lowered limit. A deferred copy counts only its header
- * towards the next poll, so the limit is raised by the size of its body.
+ * It loads what it needs before it stores. Many hosts disable speculative store bypass, and there a
+ * load has to wait until the address of every earlier store is known.
  */
-static ALWAYS_INLINE bool has_room(struct loop *loop, struct source source, enum space space)
-{
-    struct lab *lab = &loop->labs[space];
-    if (source.is_streamed) {
-        char *end = lab_for(&loop->state->labs, space, loop->state->partition)->end;
-        lab->end = (char *)min_size(
-            (uintptr_t)lab->end + source.bytes - min_object_bytes(loop->layout), (uintptr_t)end);
-    }
-    return (uintptr_t)lab->top + source.bytes <= (uintptr_t)lab->end;
-}
-
 static ALWAYS_INLINE enum outcome copy_to(struct loop *loop, struct task *task,
                                           struct source source, enum space space, bool alone)
 {
-    struct lab *lab = &loop->labs[space];
-    if (unlikely(!has_room(loop, source, space)))
+    struct thread_state *state = loop->state;
+    struct lab *lab = source.is_streamed ? lab_for(&state->labs, space, state->partition)
+                                         : &loop->lane->labs[space];
+    struct object *copy = (void *)lab->top;
+    uint32_t source_index = summary_at(loop, source.object)->index;
+    if (unlikely((uintptr_t)copy + source.bytes > (uintptr_t)lab->end || loop->counts & MUST_STOP))
         return STOP;
-    /* Bump the PLAB only after winning the race, so that a loser has nothing to undo. */
-    uint64_t forwarding = forwarding_to((void *)lab->top, space);
+    /* Bump the buffer only after winning the race, so that a loser has nothing to undo. */
+    uint64_t forwarding = forwarding_to(copy, space);
     if (alone)
         object_set_mark(source.object, forwarding);
     else if (unlikely(!try_forward(source.object, &source.mark, forwarding)))
-        /* has_room() raised the limit for a deferred copy, so leave the loop to reset it. */
-        return source.is_streamed ? STOP : follow(loop, *task, source.mark);
+        return follow(loop, *task, source.mark);
 
-    struct object *copy = lab_take(lab, source.bytes);
-    loop->previous_end = (uintptr_t)source.object + source.bytes;
+    lab->top = (char *)copy + source.bytes;
+    loop->worker->previous_end = (uintptr_t)source.object + source.bytes;
     loop->counts += (source.slots << 32) + 1;
     point_slot(loop, *task, copy, space == SPACE_SURVIVOR);
-    uint64_t mark = count_copy(loop->state, (struct allocation){copy, space}, source.bytes,
-                               source.mark, summary_at(loop, source.object)->index);
+    uint64_t mark = count_copy(state, (struct allocation){copy, space}, source.bytes, source.mark,
+                               source_index);
     if (source.is_streamed) {
         add_to_batch(&loop->worker->bodies,
                      (struct body){(char *)copy, (char *)source.object, source.bytes, mark});
@@ -162,19 +168,19 @@ static ALWAYS_INLINE enum outcome copy_to(struct loop *loop, struct task *task,
 static ALWAYS_INLINE enum outcome copy_object(struct loop *loop, struct task *task,
                                               struct source source, bool alone)
 {
-    if (likely(summary_at(loop, source.object)->young) &&
+    const struct region_summary *region = summary_at(loop, source.object);
+    if (likely(region->role == ROLE_EVACUATED && region->young) &&
         likely(mark_age(source.mark) < loop->state->labs.tenuring_threshold))
         return copy_to(loop, task, source, SPACE_SURVIVOR, alone);
-    return copy_to(loop, task, source, SPACE_OLD, alone);
+    return likely(region->role == ROLE_EVACUATED) ? copy_to(loop, task, source, SPACE_OLD, alone)
+                                                  : STOP;
 }
 
 static ALWAYS_INLINE enum outcome evacuate(struct loop *loop, struct task *task, bool alone)
 {
     struct object *object = target_of(*task);
-    ASSERT(summary_at(loop, object)->role == ROLE_EVACUATED);
     ASSERT(object == slot_load(loop->layout, slot_of(task->first)));
-    ASSERT(loop->top < loop->worker->stack.end);
-    ASSERT(loop->worker->log_count < COUNT_OF(loop->worker->slots_to_log));
+    ASSERT(loop->top + SMALL_OBJECT_SLOTS <= loop->lane->cells + LANE_CELLS);
     uint64_t mark = object_mark(object);
     if (mark_is_forwarded(mark))
         return follow(loop, *task, forwarding_in(object, mark));
@@ -203,97 +209,122 @@ static ALWAYS_INLINE enum outcome evacuate(struct loop *loop, struct task *task,
     return source.is_streamed ? copy_object(loop, task, source, alone) : STOP;
 }
 
-/*
- * The prefetch FIFO. A task whose target is probably cached, being near the last source object, can
- * run at once. Any other is prefetched and queued, and if the FIFO is then full, `*task` becomes
- * its oldest task. Returns true if `*task` is to run now.
- */
-static ALWAYS_INLINE bool is_ready(const struct loop *loop, struct task *task)
+static ALWAYS_INLINE uint32_t *recent_entry(struct worker *worker, uintptr_t block)
 {
-    struct locality *locality = &loop->worker->locality;
-    if (task->second - loop->previous_end < locality->ahead_bytes)
-        return true;
-    if (loop->previous_end - 1 - task->second < BEHIND_BYTES) {
-        locality->behind_count++;
-        if (locality->is_clustered)
-            return true;
-    }
+    return &worker->recent_blocks[block % RECENT_BLOCKS];
+}
 
-    const char *target = (char *)target_of(*task);
-    __builtin_prefetch(target, 1);
-    if (locality->is_wide) {
-        __builtin_prefetch(target + 64, 1);
-        __builtin_prefetch(target + 128, 1);
-    } else {
-        /* Even a small object may straddle two lines. */
-        __builtin_prefetch(target + locality->last_word, 1);
-    }
-    __builtin_prefetch((void *)task->first, 1); /* an old task's slot may have left the cache */
-    if (locality->is_clustered) {
-        __builtin_prefetch(target - 48, 1);
-        __builtin_prefetch(target - 96, 1);
-    }
-    struct fifo *fifo = &loop->worker->fifo;
-    size_t head = fifo->head, tail = fifo->tail;
-    fifo->cells[tail % FIFO_CELLS] = *task;
-    fifo->tail = ++tail;
-    if (tail - head < fifo->depth)
+static ALWAYS_INLINE bool is_recent(struct worker *worker, uintptr_t block)
+{
+    return *recent_entry(worker, block) == (uint32_t)block;
+}
+
+static ALWAYS_INLINE void make_recent(struct worker *worker, uintptr_t block)
+{
+    *recent_entry(worker, block) = (uint32_t)block;
+}
+
+static ALWAYS_INLINE void prefetch_block(struct worker *worker, uintptr_t block)
+{
+    make_recent(worker, block);
+#pragma GCC unroll 8
+    for (size_t at = 0; at < BLOCK_BYTES; at += LINE_BYTES)
+        __builtin_prefetch((char *)(block * BLOCK_BYTES + at), 1);
+    if (uses(worker, OPT_WIDE)) /* for the object that crosses the block's end */
+        __builtin_prefetch((char *)((block + 1) * BLOCK_BYTES), 1);
+}
+
+/* True if the lane has been copying in address order, which the hardware prefetches by itself. */
+static ALWAYS_INLINE bool runs_in_order(const struct loop *loop, const struct object *target)
+{
+    bool is_next = (uintptr_t)target - loop->worker->previous_end < LINE_BYTES;
+    loop->lane->blocks_in_order = is_next ? loop->lane->blocks_in_order + 1 : 0;
+    return loop->lane->blocks_in_order > STREAM_BLOCKS && uses(loop->worker, OPT_SEQUENTIAL);
+}
+
+/*
+ * For a target whose block is not recent. Returns true if the lane has to wait for it.
+ *
+ * Objects that are allocated together tend to survive together and to refer to each other, so the
+ * whole block is fetched. If the block before it is recent, the one after it is fetched too.
+ */
+static ALWAYS_INLINE bool prefetch_target(const struct loop *loop, const struct object *target)
+{
+    struct worker *worker = loop->worker;
+    uintptr_t block = (uintptr_t)target / BLOCK_BYTES;
+    if (runs_in_order(loop, target)) {
+        make_recent(worker, block);
+        make_recent(worker, block + 1);
         return false;
-    *task = fifo->cells[head % FIFO_CELLS];
-    fifo->head = head + 1;
+    }
+    __builtin_prefetch(target, 1);
+    if (worker->is_sparse) {
+        make_recent(worker, block);
+        if (uses(worker, OPT_WIDE))
+            __builtin_prefetch((const char *)target + SPARSE_PREFETCH_BYTES - 1, 1);
+        return true;
+    }
+    prefetch_block(worker, block);
+    if (is_recent(worker, block - 1) && uses(worker, OPT_SEQUENTIAL))
+        prefetch_block(worker, block + 1);
     return true;
 }
 
-/* Runs tasks from the stack, and from the FIFO once the stack is empty. */
-static ALWAYS_INLINE struct task run_tasks(struct loop *loop, bool alone)
+/* Runs a lane's tasks, until one has to wait or needs the slow path. That one is left on top. */
+static ALWAYS_INLINE enum stop run_turn(struct loop *loop, bool alone)
 {
-    struct fifo *fifo = &loop->worker->fifo;
-    for (;;) {
-        struct task task;
-        if (likely(loop->top != loop->floor)) {
-            task = *--loop->top;
-            if (unlikely(task.first & TAG_RANGE))
-                return task;
-            if (!is_ready(loop, &task))
-                continue;
-        } else if (loop->top == loop->worker->stack.bottom && fifo->head != fifo->tail) {
-            task = fifo->cells[fifo->head++ % FIFO_CELLS];
-        } else {
-            return (struct task){0};
-        }
-
+    struct task task = *--loop->top;
+    enum stop stop = STOP_SLOW_TASK;
+    while (likely(!is_range(task))) {
         enum outcome outcome;
         do
             outcome = evacuate(loop, &task, alone);
-        while (outcome == GO_ON && is_ready(loop, &task));
+        while (outcome == GO_ON && likely(is_recent(loop->worker, task.second / BLOCK_BYTES)));
         if (unlikely(outcome == STOP))
-            return task;
+            break;
+        if (outcome == DONE) {
+            task = *--loop->top;
+            if (unlikely(is_range(task)))
+                break;
+            if (likely(is_recent(loop->worker, task.second / BLOCK_BYTES)))
+                continue;
+        }
+        if (prefetch_target(loop, target_of(task))) {
+            stop = STOP_TO_WAIT;
+            break;
+        }
+    }
+    *loop->top++ = task;
+    return stop;
+}
+
+/* Passes the turn round the busy lanes, until one needs the slow path or can start another. */
+static ALWAYS_INLINE enum stop run_turns(struct loop *loop, bool alone)
+{
+    struct worker *worker = loop->worker;
+    for (;;) {
+        loop->top = loop->lane->top;
+        enum stop stop = run_turn(loop, alone);
+        loop->lane->top = loop->top;
+        if (unlikely(stop == STOP_SLOW_TASK))
+            return stop;
+        worker->turns++;
+        if (unlikely(lane_depth(loop->lane) >= worker->split_depth))
+            return stop;
+        loop->lane = next_lane(&worker->lanes, loop->lane);
     }
 }
 
-/*
- * Returns the PLAB with a lower limit, so that its bounds check also triggers polls and injected
- * failures. With the hot loop switched off, the limit leaves no room at all.
- */
-static ALWAYS_INLINE struct lab
-with_lowered_limit(struct layout layout, const struct worker *worker, const struct lab *lab)
-{
-    /* Allow for the smallest objects, and give each space's PLAB an equal share. */
-    const size_t per_object = min_object_bytes(layout) / SPACE_COUNT;
-    size_t objects = worker->state->fail_at_object - worker->state->copied_objects;
-    size_t bytes =
-        uses(worker, OPT_HOT_LOOP) ? min_size(objects, POLL_BYTES / per_object) * per_object : 0;
-    return (struct lab){lab->top,
-                        (char *)min_size((uintptr_t)lab->end, (uintptr_t)lab->top + bytes)};
-}
-
-static ALWAYS_INLINE struct task run_in_registers(struct layout layout, struct worker *worker,
-                                                  bool alone)
+static ALWAYS_INLINE enum stop run_in_registers(struct layout layout, struct worker *worker,
+                                                bool alone)
 {
     struct thread_state *state = worker->state;
     const struct heap_view *view = &state->view;
-    struct lab *survivor = lab_for(&state->labs, SPACE_SURVIVOR, state->partition);
     size_t regions_below = (uintptr_t)view->base >> view->region_shift;
+    /* Only the slow path injects failures, so the loop stops short of the next. */
+    size_t objects =
+        min_size(worker->poll_at_object, state->fail_at_object) - state->copied_objects;
+    uint64_t first_counts = MUST_STOP - (uses(worker, OPT_HOT_LOOP) ? objects : 0);
     struct loop loop = {
         .layout = layout,
         .worker = worker,
@@ -301,52 +332,36 @@ static ALWAYS_INLINE struct task run_in_registers(struct layout layout, struct w
         .classes = view->classes,
         .summaries = (uintptr_t)view->summaries - regions_below * sizeof *view->summaries,
         .region_shift = view->region_shift,
-        .top = worker->stack.top,
-        .floor = worker->stack.top - min_size(task_stack_size(&worker->stack), POLL_TASKS),
-        .labs = {with_lowered_limit(layout, worker, survivor),
-                 with_lowered_limit(layout, worker, &state->labs.old)},
-        .previous_end = worker->locality.previous_end,
+        .lane = worker->lanes.running,
+        .counts = first_counts,
     };
-    struct task stopped_at = run_tasks(&loop, alone);
-    worker->stack.top = loop.top;
-    worker->locality.previous_end = loop.previous_end;
-    worker->locality.objects += (uint32_t)loop.counts;
-    worker->locality.bytes += (size_t)(loop.labs[SPACE_SURVIVOR].top - survivor->top) +
-                              (size_t)(loop.labs[SPACE_OLD].top - state->labs.old.top);
-    survivor->top = loop.labs[SPACE_SURVIVOR].top;
-    state->labs.old.top = loop.labs[SPACE_OLD].top;
-    state->copied_objects += (uint32_t)loop.counts;
+    enum stop stop = run_turns(&loop, alone);
+    worker->lanes.running = loop.lane;
+    state->copied_objects += (loop.counts - first_counts) % MUST_STOP;
     state->scanned_slots += loop.counts >> 32;
-    return stopped_at;
+    return stop;
 }
 
-static ALWAYS_INLINE struct task run_in_layout(enum layout_kind kind, struct worker *worker)
-{
-    struct layout layout = fixed_layout(worker->state->view.layout, kind);
-    return worker->is_alone ? run_in_registers(layout, worker, true)
-                            : run_in_registers(layout, worker, false);
-}
+/* A function for each variant, not SPECIALISE(): in one large function, the compiler spills more.
+ */
+#define DEFINE_LOOP(name, kind, alone)                                                          \
+    static enum stop name(struct worker *worker)                                                \
+    {                                                                                           \
+        return run_in_registers(fixed_layout(worker->state->view.layout, kind), worker, alone); \
+    }
 
-/* A function for each layout, not SPECIALISE(): in one large function, the compiler spills more. */
-static NOINLINE struct task run_wide(struct worker *worker)
-{
-    return run_in_layout(LAYOUT_WIDE, worker);
-}
+DEFINE_LOOP(run_wide, LAYOUT_WIDE, false)
+DEFINE_LOOP(run_compressed, LAYOUT_COMPRESSED, false)
+DEFINE_LOOP(run_compact, LAYOUT_COMPACT, false)
+DEFINE_LOOP(run_wide_alone, LAYOUT_WIDE, true)
+DEFINE_LOOP(run_compressed_alone, LAYOUT_COMPRESSED, true)
+DEFINE_LOOP(run_compact_alone, LAYOUT_COMPACT, true)
 
-static NOINLINE struct task run_compressed(struct worker *worker)
+enum stop run_hot_loop(struct worker *worker)
 {
-    return run_in_layout(LAYOUT_COMPRESSED, worker);
-}
-
-static NOINLINE struct task run_compact(struct worker *worker)
-{
-    return run_in_layout(LAYOUT_COMPACT, worker);
-}
-
-struct task run_hot_loop(struct worker *worker)
-{
-    enum layout_kind kind = worker->state->view.layout.kind;
-    return kind == LAYOUT_WIDE         ? run_wide(worker)
-           : kind == LAYOUT_COMPRESSED ? run_compressed(worker)
-                                       : run_compact(worker);
+    static enum stop (*const loops[][LAYOUT_KINDS])(struct worker *) = {
+        {run_wide, run_compressed, run_compact},
+        {run_wide_alone, run_compressed_alone, run_compact_alone},
+    };
+    return loops[worker->is_alone][worker->state->view.layout.kind](worker);
 }

@@ -1,9 +1,9 @@
-/* A worker of the tuned engine, and the format of its tasks. tuned.c has the overview. */
+/* A worker of the tuned engine. tuned.c has the overview. */
 #pragma once
 
 #include "engine/engine.h"
 #include "engine/tuned/bodies.h"
-#include "work/donation.h"
+#include "engine/tuned/lanes.h"
 
 /* `--without` switches each of these off, to measure what it is worth. */
 enum optimisation {
@@ -16,89 +16,32 @@ enum optimisation {
     OPT_STREAMING,
 };
 
-enum {
-    FIFO_CELLS = 32,
-    POLL_BYTES = 4096, /* poll after copying this much into one space, */
-    POLL_TASKS = 256,  /* or after the stack has shrunk by this many tasks */
-    SCAN_CHUNK = 128,  /* an object with more slots is scanned in pieces of this many */
-    POLL_SLOTS = POLL_BYTES / sizeof(uint32_t), /* the most that POLL_BYTES hold, in any layout */
-};
-
-/*
- * Every slot pushed was also copied, so POLL_BYTES bounds the pushes between two polls, and the hot
- * loop needs no check for stack overflow. The slow path then adds a chunk, and a range for each
- * halving.
- */
-_Static_assert(POLL_SLOTS *SPACE_COUNT + SCAN_CHUNK + 64 <= TASK_STACK_ROOM,
-               "the stack has room for all that is pushed between two polls");
-
-/*
- * A task's first word is a slot's address, with these tags, and its second is the slot's target.
- * With TAG_RANGE, the two words are instead the start and end of a range of slots to scan.
- * TAG_NEEDS_CARDS says that the slot is in an old region. Even a 4-byte slot has two bits free.
- */
-enum { TAG_NEEDS_CARDS = 1, TAG_RANGE = 2, TAGS = 3 };
-
-static inline struct slot *slot_of(uintptr_t word)
-{
-    return (struct slot *)(word & ~(uintptr_t)TAGS);
-}
-
-static inline struct object *target_of(struct task task)
-{
-    return (struct object *)task.second;
-}
-
-static ALWAYS_INLINE struct task range_task(struct layout layout, uintptr_t first_slot,
-                                            size_t count)
-{
-    return (struct task){first_slot | TAG_RANGE,
-                         (uintptr_t)slot_at(layout, slot_of(first_slot), count)};
-}
-
-/* The prefetch FIFO: the tasks in [head, tail) wait while their targets are fetched. */
-struct fifo {
-    size_t head;
-    size_t tail;
-    size_t depth;
-    struct task cells[FIFO_CELLS];
-};
-
-static inline size_t fifo_size(const struct fifo *fifo)
-{
-    return fifo->tail - fifo->head;
-}
-
-/* Where recent targets lay relative to the previous source object, and how large they were. */
-struct locality {
-    uintptr_t previous_end; /* the end of the last object copied, at its source */
-    uintptr_t ahead_bytes;  /* a target this close after it is assumed to be cached */
-    size_t last_word;       /* the offset of an average object's last word */
-    bool is_clustered;      /* so is a target just before it */
-    bool is_wide;           /* objects tend to reach into a second line, or a third */
-
-    /* Counts since the FIFO's tail was at `counted_from`. */
-    size_t counted_from;
-    size_t behind_count;
-    size_t objects;
-    size_t bytes;
-};
+/* The heap is prefetched in aligned blocks. A worker remembers as many as an L2 cache holds. */
+enum { BLOCK_BYTES = 512, RECENT_BLOCKS = 1024 };
 
 struct worker {
-    CACHE_ALIGNED struct task_stack stack;
+    struct task_stack stack; /* the tasks that no lane has; donations come from here */
     struct thread_state *state;
     struct donation *donation;
     unsigned disabled; /* a bit for each enum optimisation that is off */
-    bool is_alone;     /* no other worker runs, so there is no race to forward */
-    bool is_streaming; /* it has copied more than its caches hold */
+
+    /* Chosen at each poll. */
+    bool is_alone;  /* no other worker runs, so there is no race to forward */
+    bool is_sparse; /* neighbours are seldom wanted together, so only targets are prefetched */
+    size_t streamed_bytes; /* primitive arrays from this size on go around the caches */
+    uint64_t poll_at_object;
+    size_t split_depth; /* a waiting lane with this many tasks starts an idle one */
+
+    size_t turns;           /* that the lanes have passed on since the last poll */
+    uintptr_t previous_end; /* the end of the last object copied, at its source */
     uintptr_t oldest_at_last_poll;
     size_t polls_with_few;
-    struct locality locality;
-    struct fifo fifo;
+    uint32_t recent_blocks[RECENT_BLOCKS]; /* their numbers, direct-mapped; only a hint */
     struct deferred_bodies bodies;
     size_t log_count;
-    /* Old-to-young slots whose cards the next poll logs. Sized for one run of the hot loop. */
-    struct slot *slots_to_log[POLL_TASKS + FIFO_CELLS + POLL_SLOTS];
+    /* Old-to-young slots whose cards are yet to be logged. Half is for forwarded targets. */
+    struct slot *slots_to_log[2 * POLL_OBJECTS];
+    struct lanes lanes;
 };
 
 static inline bool uses(const struct worker *worker, enum optimisation optimisation)
@@ -108,14 +51,17 @@ static inline bool uses(const struct worker *worker, enum optimisation optimisat
 
 static inline bool is_streamed(const struct worker *worker, size_t bytes, size_t slots)
 {
-    return bytes >= STREAMED_OBJECT_BYTES && slots == 0 && worker->is_streaming;
+    return bytes >= worker->streamed_bytes && slots == 0;
 }
 
-/*
- * hot_loop.c: runs tasks until one needs the slow path, or it is time to poll. Returns that task,
- * which is no longer queued, or a task whose first word is 0.
- */
-struct task run_hot_loop(struct worker *worker);
+/* Why the hot loop returned. */
+enum stop {
+    STOP_TO_WAIT,   /* the running lane waits for memory, and has reached `split_depth` */
+    STOP_SLOW_TASK, /* it is empty, or its top task needs the slow path, or it is time to poll */
+};
 
-/* slow_path.c: runs one task of any kind. */
-void run_slow_path(struct worker *worker, struct task task);
+/* hot_loop.c: lets the busy lanes take turns. */
+enum stop run_hot_loop(struct worker *worker);
+
+/* slow_path.c: runs the running lane's top task, of any kind. */
+void run_slow_path(struct worker *worker);

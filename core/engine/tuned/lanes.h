@@ -1,0 +1,85 @@
+/*
+ * Lanes: the depth-first traversals that one worker keeps in flight, so that their cache misses
+ * overlap. Each has its own stack and its own copy buffers, so children land beside their parents,
+ * as if the traversals had run one after another.
+ */
+#pragma once
+
+#include "engine/lab.h"
+#include "engine/tuned/bodies.h"
+#include "engine/tuned/task.h"
+
+enum {
+    LANES = 16,
+    POLL_OBJECTS = 256, /* copied between two polls */
+    LANE_DEPTH = 256,   /* a deeper lane moves its older tasks to the worker's stack */
+    /* Past that depth come the slow path's chunk and a range for each halving, then one task for
+     * each object until the poll, or the slots of the first object that has more than two. */
+    LANE_CELLS = LANE_DEPTH + SCAN_CHUNK + 32 + POLL_OBJECTS + SMALL_OBJECT_SLOTS + 1,
+};
+
+/*
+ * Its tasks are in [bottom, top), oldest first. An empty range lies below them, so the hot loop
+ * needs no test for an empty stack: it leaves all ranges to the slow path.
+ */
+struct lane {
+    _Alignas(64) struct task *top;
+    struct task *bottom;
+    struct task *cells;
+    struct lab labs[SPACE_COUNT];
+    size_t blocks_in_order; /* entered in a row from the end of the last object copied */
+};
+
+struct lanes {
+    struct lane all[LANES]; /* the busy ones first */
+    struct lane *busy_end;
+    struct lane *running;
+    struct task cells[LANES][1 + LANE_CELLS];
+};
+
+#define FOR_EACH_BUSY_LANE(each, lanes) \
+    for (struct lane *each = (lanes)->all; (each) < (lanes)->busy_end; (each)++)
+
+static inline size_t lane_depth(const struct lane *lane)
+{
+    return (size_t)(lane->top - lane->bottom);
+}
+
+static inline bool is_too_deep(const struct lane *lane, const struct task *top)
+{
+    return top > lane->cells + LANE_DEPTH;
+}
+
+static inline size_t busy_lanes(const struct lanes *lanes)
+{
+    return (size_t)(lanes->busy_end - lanes->all);
+}
+
+static inline struct lane *next_lane(struct lanes *lanes, struct lane *lane)
+{
+    return lane + 1 == lanes->busy_end ? lanes->all : lane + 1;
+}
+
+void lanes_init(struct lanes *lanes);
+
+/* Starts an idle lane, on tasks from `stack` or else on the older half of the running lane's. */
+void start_lane(struct lanes *lanes, struct task_stack *stack);
+
+/* Refills the running lane, which is empty, from `stack`. If that has no task, it becomes idle. */
+void refill_lane(struct lanes *lanes, struct task_stack *stack);
+
+/* Moves all tasks of the running lane to `stack`, and makes it idle. */
+void stop_lane(struct lanes *lanes, struct task_stack *stack);
+
+/* Moves a lane's older tasks to `stack`, if it is too deep. */
+void make_room_in_lane(struct lane *lane, struct task_stack *stack);
+
+/* Moves the older half of each lane's tasks to `stack`, rounding up. */
+void release_older_tasks(struct lanes *lanes, struct task_stack *stack);
+
+/* Gives the running lane a new buffer with room for `bytes`. False if the space has none. */
+bool refill_lane_lab(struct lanes *lanes, struct labs *labs, enum space space, unsigned partition,
+                     size_t bytes);
+
+/* At the end of the pause: fills what is left of the lanes' buffers. */
+void retire_lane_labs(struct lanes *lanes, struct labs *labs);
