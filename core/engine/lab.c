@@ -113,7 +113,8 @@ bool labs_carve(struct labs *labs, enum space space, unsigned partition, struct 
     labs->stats[space].wasted_bytes += retire(labs, piece);
     struct lab *lab = lab_for(labs, space, partition);
     if (!lab_has_room(lab, bytes)) {
-        if (!refill(labs, space, partition, bytes))
+        if (bytes + reserve_bytes(labs) > labs->desired_bytes[space] ||
+            !refill(labs, space, partition, bytes))
             return false;
         grow(labs, space, true);
     }

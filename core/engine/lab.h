@@ -95,7 +95,7 @@ void labs_undo(struct labs *labs, struct allocation allocation, unsigned partiti
 
 /*
  * For an engine that fills several buffers at once: retires `piece`, and replaces it with a part of
- * the PLAB that has `desired` bytes, or at least room for `bytes`. False if the space is full.
+ * the PLAB that has `desired` bytes, or at least room for `bytes`. False if no PLAB has that.
  */
 bool labs_carve(struct labs *labs, enum space space, unsigned partition, struct lab *piece,
                 size_t bytes, size_t desired);

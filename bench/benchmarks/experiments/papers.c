@@ -48,8 +48,8 @@ const struct experiment paper_experiments[] = {
             "Cher, Hosking and Vijaykumar, ASPLOS 2004; Garner, Blackburn and Frampton, ISMM 2007",
         .published = "20 to 30% less GC time on four architectures, with a FIFO of edges (Garner).",
         .departure = "Theirs is marking on real programs. Our test is the tuned engine copying a "
-                     "shuffled tree, with one worker: the FIFO must win beyond the cache and, as "
-                     "a control, not inside it.",
+                     "shuffled tree, with one worker. Its FIFO holds the next task of each of 16 "
+                     "traversals, and must win beyond the cache and, as a control, not inside it.",
         .runs = {{&copy_benchmark,
                   SETTINGS({&engine_parameter, "tuned"}, {&shape_parameter, "tree-shuffled"},
                            {&live_parameter, "128K,beyond-caches"},
