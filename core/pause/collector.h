@@ -45,6 +45,7 @@ struct collector {
 
     /* The running pause. */
     const struct plan *plan;
+    uint64_t pool_ns_before; /* the pool's `running_ns` when the clock started */
     struct pointer_list
         collection_set;       /* the young regions, then the old, increment by increment */
     size_t increment_start;   /* the index of the running increment's first region */

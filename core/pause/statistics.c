@@ -18,6 +18,7 @@ bool begin_statistics(struct collector *collector, const struct plan *plan, uint
     record->kind = plan->initial_count + plan->optional_count > 0 ? PAUSE_MIXED : PAUSE_YOUNG;
 
     collector->plan = plan;
+    collector->pool_ns_before = collector->pool->running_ns;
     collector->times.start_ns = start_ns;
     collector->heap->expanded_bytes = collector->heap->expand_ns = 0;
     bool ok = phase_times_clear(&collector->times, 1 + plan->optional_count);
@@ -118,6 +119,8 @@ void finish_statistics(struct collector *collector)
     totals[METRIC_HEAP_EXPANDED_BYTES] = collector->heap->expanded_bytes;
     totals[METRIC_HEAP_EXPANSION_NS] = collector->heap->expand_ns;
     totals[METRIC_PAUSE_NS] = now_ns() - collector->times.start_ns;
+    totals[METRIC_SERIAL_NS] =
+        totals[METRIC_PAUSE_NS] - (collector->pool->running_ns - collector->pool_ns_before);
 
     uint64_t in_phases = 0;
     for (enum metric_id metric = 0; metric < METRIC_COUNT; metric++)

@@ -1,6 +1,7 @@
 /* The worker threads: starting and pinning them, and running one task on all of them. */
 #include "platform/pool.h"
 
+#include "platform/clock.h"
 #include "platform/futex.h"
 
 #include <errno.h>
@@ -22,10 +23,12 @@ static void start_round(struct pool *pool, pool_task *task, void *context)
 
 void pool_run(struct pool *pool, pool_task *task, void *context)
 {
+    uint64_t start = now_ns();
     start_round(pool, task, context);
     /* Acquire: pairs with every worker's release in serve(). */
     for (unsigned left; (left = atomic_load_explicit(&pool->unfinished, memory_order_acquire));)
         futex_wait(&pool->unfinished, left);
+    pool->running_ns += now_ns() - start;
 }
 
 /* A worker thread's main loop. */

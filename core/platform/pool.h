@@ -29,6 +29,7 @@ struct pool {
     struct pool_worker *workers;
     struct node_list nodes; /* the memory nodes of the workers */
     int pin_errno;          /* why some worker is not pinned, or 0 */
+    uint64_t running_ns;    /* the time that all its tasks so far have taken, waking included */
 
     pool_task *task;
     void *context;

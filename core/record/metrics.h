@@ -105,6 +105,7 @@
     X(FAILED_OBJECTS, "failed_objects", ITEM, 0, NULL, "objects that stayed where they were") \
     X(FAILED_BYTES, "failed_bytes", ITEM, 0, NULL, "their size") \
     X(PINNED_OBJECTS, "pinned_objects", ITEM, 0, NULL, "those that stayed for a pin, not for lack of room") \
+    X(SERIAL_NS, "serial_ns", TOTAL, 0, NULL, "the part of the pause in which only the coordinator runs") \
     X(USED_BYTES, "used_bytes", TOTAL, 0, NULL, "the drop in the destination regions' free bytes") \
     X(LAB_UNUSED_BYTES, "lab_unused_bytes", TOTAL, 0, NULL, "tails of the workers' last buffers") \
     X(REGION_END_WASTE_BYTES, "region_end_waste_bytes", TOTAL, 0, NULL, "plugged region ends and card padding") \
