@@ -34,7 +34,8 @@ static struct object *noise(struct rig *rig, struct random *random, size_t lengt
     return array;
 }
 
-/* Smaller arrays are streamed after 1 MiB. The verifier compares every byte, the hashes and the ages. */
+/* Smaller arrays are streamed after 1 MiB. The verifier compares every byte, the hashes and the
+ * ages. */
 static void streamed_arrays_of_any_size_and_alignment_arrive_whole(void **state)
 {
     enum { ARRAYS = 4000 };
@@ -142,6 +143,31 @@ static void a_traversal_deeper_than_a_lane_loses_no_task(void **state)
     rig_close(&rig);
 }
 
+/*
+ * Each link of these scattered chains pushes a whole array of tasks, and then waits for the next. A
+ * lane that passed the turn while it was too deep would overflow into its neighbour.
+ */
+static void lanes_that_wait_at_every_link_do_not_overflow(void **state)
+{
+    enum { CHAINS = 4, LINKS = 16000, STRIDE = 4001 };
+    size_t length = (256 - array_header_bytes(layout)) / slot_bytes(layout);
+    struct rig rig = open_tuned(1, "");
+    struct object *leaf = rig_node(&rig, NULL, NULL);
+    static struct object *links[LINKS];
+    for (size_t i = 0; i < LINKS; i++) {
+        links[i * STRIDE % LINKS] = rig_new(&rig, CLASS_REFERENCE_ARRAY, length);
+        rig_new(&rig, CLASS_BYTE_ARRAY, 1000);
+    }
+    for (size_t i = 0; i < LINKS; i++)
+        for (size_t slot = 0; slot < length; slot++)
+            rig_store(&rig, links[i], slot,
+                      slot == 0 && i + CHAINS < LINKS ? links[i + CHAINS] : leaf);
+    for (size_t i = 0; i < CHAINS; i++)
+        rig_add_root(&rig, links[i]);
+    assert_int_equal(rig_young_pause(&rig)[METRIC_COPIED_OBJECTS], LINKS + 1);
+    rig_close(&rig);
+}
+
 /* These nodes take 800 polls, at each of which idle workers are waiting. */
 static void a_chain_with_payloads_is_not_passed_around(void **state)
 {
@@ -208,6 +234,7 @@ int main(void)
         cmocka_unit_test(a_heap_in_address_order_is_left_to_the_hardware),
         cmocka_unit_test(a_scattered_tree_is_copied_with_children_beside_their_parents),
         cmocka_unit_test(a_traversal_deeper_than_a_lane_loses_no_task),
+        cmocka_unit_test(lanes_that_wait_at_every_link_do_not_overflow),
         cmocka_unit_test(a_cluster_is_fetched_once),
         cmocka_unit_test(a_chain_with_payloads_is_not_passed_around),
         cmocka_unit_test(injected_failures_come_at_their_rate),

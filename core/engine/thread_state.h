@@ -24,7 +24,7 @@ struct thread_state {
     unsigned worker;
     unsigned partition; /* the young partition on this worker's node, or any if there is none */
     struct labs labs;
-    void *engine_state; /* for the engine to set in begin(), if its flush() needs more */
+    void *engine_state; /* the engine's own for this worker, if its begin() sets one */
 
     uint64_t copied_objects;
     uint64_t scanned_slots;

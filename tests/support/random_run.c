@@ -58,7 +58,7 @@ static void open_run(struct run *run, const struct run_recipe *recipe)
 {
     static const unsigned workers[] = {1, 2, 2, 3, 4, 8};
     const struct engine_type *engine = recipe->engine;
-    static const size_t labs[] = {0, 0, 256, 1024, 8192, 32768};
+    static const size_t labs[] = {0, 0, 64, 256, 1024, 8192, 32768};
     struct rig_config config = {.engine = engine,
                                 .workers = workers[below(run, COUNT_OF(workers))]};
     if (recipe->workers)

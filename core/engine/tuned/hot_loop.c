@@ -13,9 +13,6 @@
 #include "engine/self_forwarding.h"
 #include "platform/streaming.h"
 
-#ifndef STREAK
-#define STREAK 2
-#endif
 enum {
     COPY_PREFETCH_BYTES = 256,
     SPARSE_PREFETCH_BYTES = 32,
@@ -34,7 +31,8 @@ struct loop {
     struct lane *lane;
     struct task *top; /* that lane's */
     /* Objects in the low half and slots in the high, so that one addition counts both. The low half
-     * starts so that it reaches MUST_STOP when it is time to poll. */
+     * reaches MUST_STOP when a poll or an injected failure is due. A lane that is too deep sets it.
+     */
     uint64_t counts;
 };
 #define MUST_STOP (UINT32_C(1) << 31)
@@ -92,7 +90,8 @@ static ALWAYS_INLINE enum outcome scan_slots(struct loop *loop, const struct slo
     return count > 0 && scan_slot(loop, originals, slots, 0, first) ? GO_ON : DONE;
 }
 
-/* Updates a slot. Logging a card needs a call, so old-to-young slots are saved until the poll. */
+/* Updates a slot. Logging a card needs a call, so old-to-young slots wait until the loop returns.
+ */
 static ALWAYS_INLINE void point_slot(struct loop *loop, struct task task, struct object *copy,
                                      bool is_young)
 {
@@ -124,8 +123,9 @@ struct source {
 };
 
 /*
- * It loads what it needs before it stores. Many hosts disable speculative store bypass, and there a
- * load has to wait until the address of every earlier store is known.
+ * The buffer's top and the source's index are loaded before any store. Many hosts disable
+ * speculative store bypass, and there a load has to wait until the address of every earlier store
+ * is known.
  */
 static ALWAYS_INLINE enum outcome copy_to(struct loop *loop, struct task *task,
                                           struct source source, enum space space, bool alone)
@@ -306,8 +306,9 @@ static ALWAYS_INLINE enum stop run_turns(struct loop *loop, bool alone)
         loop->top = loop->lane->top;
         enum stop stop = run_turn(loop, alone);
         loop->lane->top = loop->top;
-        if (unlikely(stop == STOP_SLOW_TASK))
-            return stop;
+        /* A lane that is too deep keeps the turn, because the slow path makes room only in that. */
+        if (unlikely(stop == STOP_SLOW_TASK || loop->counts & MUST_STOP))
+            return STOP_SLOW_TASK;
         worker->turns++;
         if (unlikely(lane_depth(loop->lane) >= worker->split_depth))
             return stop;

@@ -57,7 +57,8 @@ static inline bool is_streamed(const struct worker *worker, size_t bytes, size_t
 /* Why the hot loop returned. */
 enum stop {
     STOP_TO_WAIT,   /* the running lane waits for memory, and has reached `split_depth` */
-    STOP_SLOW_TASK, /* it is empty, or its top task needs the slow path, or it is time to poll */
+    STOP_SLOW_TASK, /* it is empty, or too deep, or its top task needs the slow path, or a poll is
+                       due */
 };
 
 /* hot_loop.c: lets the busy lanes take turns. */
