@@ -168,7 +168,7 @@ static void lanes_that_wait_at_every_link_do_not_overflow(void **state)
     rig_close(&rig);
 }
 
-/* These nodes take 800 polls, at each of which idle workers are waiting. */
+/* These nodes take 400 polls, at each of which idle workers are waiting. */
 static void a_chain_with_payloads_is_not_passed_around(void **state)
 {
     struct rig rig = open_tuned(3, "");

@@ -11,7 +11,7 @@
 
 enum {
     LANES = 16,
-    POLL_OBJECTS = 256, /* copied between two polls */
+    POLL_OBJECTS = 512, /* copied between two polls */
     LANE_DEPTH = 256,   /* a deeper lane moves its older tasks to the worker's stack */
     /* Past that depth come the slow path's chunk and a range for each halving, then one task for
      * each object until the poll, or the slots of the first object that has more than two. */
