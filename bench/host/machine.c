@@ -77,9 +77,12 @@ static void tighten_from(struct cgroup_limits *limits, const char *directory)
                                              read_number(directory, "cpu.max", 1));
     limits->cpus = tighter(limits->cpus, read_number(directory, "cpu.cfs_quota_us", 0) /
                                              read_number(directory, "cpu.cfs_period_us", 0));
-    double bytes = tighter(read_number(directory, "memory.max", 0),
-                           read_number(directory, "memory.limit_in_bytes", 0));
-    limits->memory_bytes = (uint64_t)tighter((double)limits->memory_bytes, bytes);
+    /* Above memory.high nothing is killed, but the kernel throttles the process, spoiling times. */
+    static const char *const memory_files[] = {"memory.max", "memory.high",
+                                               "memory.limit_in_bytes"};
+    for (size_t i = 0; i < COUNT_OF(memory_files); i++)
+        limits->memory_bytes = (uint64_t)tighter((double)limits->memory_bytes,
+                                                 read_number(directory, memory_files[i], 0));
 }
 
 struct cgroup_limits read_cgroup_limits(const char *root)

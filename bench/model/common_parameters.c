@@ -110,7 +110,7 @@ enum { CHOICE_LOCAL, CHOICE_INTERLEAVE, CHOICE_BIND };
 
 static const struct name memory_names[] = {
     [CHOICE_LOCAL] = {"local", "spread the regions over the workers' nodes"},
-    [CHOICE_INTERLEAVE] = {"interleave", "page by page over all nodes"},
+    [CHOICE_INTERLEAVE] = {"interleave", "page by page over all nodes that have CPUs"},
     [CHOICE_BIND] = {"bind:N", "all on node N; without :N, on the first worker's"},
     {0},
 };

@@ -69,7 +69,7 @@ static void print_memory(const struct topology *topology, const struct params *p
     }
     int bound = bound_node(param_text(params, &memory_parameter));
     if (wants_interleaving(params))
-        heap_nodes = topology->memory_nodes;
+        heap_nodes = topology->interleave_nodes;
     else if (bound != NO_NODE)
         heap_nodes = (struct node_list){1, {bound}};
 

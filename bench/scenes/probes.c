@@ -272,7 +272,7 @@ static bool move_to_node(const struct topology *topology, int node)
 static bool map_on_node(struct slice *slice, const struct topology *topology, int node,
                         bool huge_pages)
 {
-    slice->start = memory_map(slice->bytes, HUGE_PAGE_BYTES);
+    slice->start = memory_map_for_huge_pages(slice->bytes, 0);
     require_memory(slice->start != NULL);
     if (!topology->is_this_machine || topology_node_bytes(topology, node) < 2 * slice->bytes ||
         memory_bind(slice->start, slice->bytes, MEMORY_BIND, &(struct node_list){1, {node}}) != 0)

@@ -60,6 +60,28 @@ static int report_page_nodes(struct trial *trial, const struct heap *heap,
     return cause;
 }
 
+static void warn_of_small_pages(struct trial *trial, const struct heap *heap, uint64_t on_huge)
+{
+    uint64_t page = trial->topology->huge_page_bytes, touched = 0, whole_pages = 0;
+    for (unsigned i = 0; i < heap->partition_count; i++) {
+        uint64_t start = heap->partitions[i].first_region * heap->region_bytes;
+        uint64_t end = heap->partitions[i].initial_end * heap->region_bytes;
+        touched += end - start;
+        whole_pages += end / page - min_size(end / page, divide_up(start, page));
+    }
+    double percent = 100 * (double)on_huge / (double)touched;
+    if (on_huge < whole_pages * 9 / 10 * page || (on_huge == 0 && whole_pages > 0))
+        trial_warn(trial, "no-huge-pages",
+                   "only %.0f%% of the heap is on huge pages; "
+                   "see /sys/kernel/mm/transparent_hugepage/enabled",
+                   percent);
+    else if (on_huge < touched / 2 && touched > heap->partition_count * heap->region_bytes)
+        trial_warn(trial, "no-huge-pages",
+                   "only %.0f%% of the heap is on huge pages, as this kernel's take %s each; "
+                   "a larger --heap holds more of them",
+                   percent, show_quantity((double)page, UNIT_BYTES));
+}
+
 static bool report_memory(struct trial *trial, const struct heap *heap,
                           const struct heap_config *config, struct evac_error *error)
 {
@@ -88,12 +110,8 @@ static bool report_memory(struct trial *trial, const struct heap *heap,
         trial_warn(trial, "numa-refused",
                    "the kernel refused move_pages (%s), so the pages' nodes are not confirmed",
                    strerror(locate_errno));
-    uint64_t touched = config->initial_bytes ? config->initial_bytes : heap->view.bytes;
-    if (config->huge_pages && huge < touched / 10 * 9 / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES)
-        trial_warn(trial, "no-huge-pages",
-                   "only %.0f%% of the heap is on huge pages; "
-                   "see /sys/kernel/mm/transparent_hugepage/enabled",
-                   100 * (double)huge / (double)touched);
+    if (config->huge_pages)
+        warn_of_small_pages(trial, heap, huge);
     return true;
 }
 

@@ -6,11 +6,16 @@
 
 #include <stdio.h>
 
+/* One write makes a whole page resident, so larger huge pages would waste too much memory. */
+#define LARGEST_SPARSE_PAGE_BYTES (2 * MIB)
+
 void *map_sparse_table(size_t bytes)
 {
-    void *table = memory_map(bytes, HUGE_PAGE_BYTES);
-    if (table && bytes >= 4 * HUGE_PAGE_BYTES)
-        memory_advise_huge_pages(table, bytes, true);
+    size_t huge = memory_huge_page_bytes();
+    bool wants_huge = huge <= LARGEST_SPARSE_PAGE_BYTES && bytes >= 4 * huge;
+    void *table = memory_map(bytes, wants_huge ? huge : 0);
+    if (table)
+        memory_advise_huge_pages(table, bytes, wants_huge);
     return table;
 }
 

@@ -79,7 +79,7 @@ static size_t mark_bitmap_bytes(size_t heap_bytes)
 
 static bool allocate_tables(struct heap *heap, const struct heap_config *config)
 {
-    heap->view.base = memory_map(heap->view.bytes, max_size(heap->region_bytes, HUGE_PAGE_BYTES));
+    heap->view.base = memory_map_for_huge_pages(heap->view.bytes, heap->region_bytes);
     heap->view.summaries = calloc(heap->region_count, sizeof *heap->view.summaries);
     heap->class_capacity = INITIAL_CLASS_CAPACITY;
     heap->view.classes = calloc(heap->class_capacity, sizeof *heap->view.classes);
@@ -136,6 +136,17 @@ static void add_partition(const struct partition_builder *builder, size_t end_re
 }
 
 /*
+ * The number of regions that a partition's end is a multiple of. A huge page cannot span two nodes,
+ * so that is a huge page, unless rounding would move a node's `share` of regions by over an eighth.
+ */
+static size_t partition_granule(const struct heap *heap, const struct topology *topology,
+                                size_t share)
+{
+    size_t huge = divide_up(topology->huge_page_bytes, heap->region_bytes);
+    return huge <= share && huge - 1 <= divide_up(share, 8) ? huge : 1;
+}
+
+/*
  * Each partition is one contiguous range. G1 assigns regions to nodes round-robin instead, but for
  * a large heap that needs more mappings than the kernel allows a process.
  */
@@ -145,12 +156,11 @@ static void divide_into_partitions(struct heap *heap, const struct heap_config *
     struct partition_builder builder = {heap, config, pool->topology->is_this_machine};
     size_t regions = heap->region_count - divide_up(config->old_bytes, heap->region_bytes);
     if (config->memory == HEAP_MEMORY_INTERLEAVE) {
-        add_partition(&builder, regions, MEMORY_INTERLEAVE, &pool->topology->memory_nodes);
+        add_partition(&builder, regions, MEMORY_INTERLEAVE, &pool->topology->interleave_nodes);
     } else if (config->memory == HEAP_MEMORY_BIND) {
         add_partition(&builder, regions, MEMORY_BIND, &(struct node_list){1, {config->node}});
     } else {
-        /* A huge page cannot span two nodes, so a partition ends on a huge-page boundary. */
-        size_t granule = divide_up(HUGE_PAGE_BYTES, heap->region_bytes);
+        size_t granule = partition_granule(heap, pool->topology, regions / pool->nodes.count);
         for (unsigned i = 0; i < pool->nodes.count; i++) {
             size_t end = round_up(regions * (i + 1) / pool->nodes.count, granule);
             add_partition(&builder, min_size(end, regions), MEMORY_PREFER,

@@ -163,7 +163,7 @@ static inline bool heap_is_intact(const struct heap *heap)
 
 enum heap_memory {
     HEAP_MEMORY_LOCAL,      /* a partition on each node that has workers */
-    HEAP_MEMORY_INTERLEAVE, /* one partition over all nodes */
+    HEAP_MEMORY_INTERLEAVE, /* one partition over all nodes that have CPUs */
     HEAP_MEMORY_BIND,       /* one partition on `node` */
 };
 

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <numaif.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -18,6 +19,19 @@
 static size_t page_bytes(void)
 {
     return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+size_t memory_huge_page_bytes(void)
+{
+    char line[32];
+    FILE *file = fopen("/sys/kernel/mm/transparent_hugepage/hpage_pmd_size", "re");
+    size_t bytes = file && fgets(line, sizeof line, file) ? strtoull(line, NULL, 10) : 0;
+    if (file)
+        fclose(file);
+    if (bytes >= page_bytes() && is_power_of_two(bytes))
+        return bytes;
+    /* Without sysfs: a huge page replaces one page of 8-byte page-table entries. */
+    return page_bytes() / sizeof(uint64_t) * page_bytes();
 }
 
 unsigned node_list_find(const struct node_list *nodes, int id)
@@ -52,6 +66,12 @@ void *memory_map(size_t bytes, size_t alignment)
         munmap(mapped, lead);
     munmap(mapped + lead + bytes, slack - lead);
     return mapped + lead;
+}
+
+void *memory_map_for_huge_pages(size_t bytes, size_t alignment)
+{
+    size_t huge = memory_huge_page_bytes();
+    return memory_map(bytes, bytes >= huge ? max_size(alignment, huge) : alignment);
 }
 
 void memory_unmap(void *start, size_t bytes)

@@ -7,8 +7,6 @@
 
 #include "platform/basics.h"
 
-#define HUGE_PAGE_BYTES (2 * MIB)
-
 enum {
     MAX_NODES = 64,
     MAX_NODE_ID = 1023, /* the kernel's node numbers have gaps */
@@ -31,8 +29,13 @@ unsigned node_list_find(const struct node_list *nodes, int id);
 /* Adds `id` unless it is present, and returns its position. */
 unsigned node_list_add(struct node_list *nodes, int id);
 
+/* The kernel's transparent huge page: 2 MiB with 4 KiB pages, but up to 512 MiB on Arm. */
+size_t memory_huge_page_bytes(void);
+
 /* Maps zeroed pages, aligned to at least a page. `alignment` is a power of two. NULL on failure. */
 void *memory_map(size_t bytes, size_t alignment);
+/* The same, but also aligned to a huge page if it is large enough to hold one. */
+void *memory_map_for_huge_pages(size_t bytes, size_t alignment);
 void memory_unmap(void *start, size_t bytes);
 
 /* Zeroed memory for a structure with CACHE_ALIGNED members. Release it with free(). */

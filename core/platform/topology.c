@@ -3,14 +3,30 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <numa.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* Says why hwloc refused the text. */
+static bool fail_on_xml(const char *path, const char *text, struct evac_error *error)
+{
+    static const char attribute[] = "version=";
+    const char *tag = strstr(text, "<topology");
+    const char *found = tag ? memmem(tag, strcspn(tag, ">"), attribute, strlen(attribute)) : NULL;
+    const char *version = found ? found + strlen(attribute) : "";
+    version += strspn(version, "\"'");
+    unsigned readable = hwloc_get_api_version() >> 16;
+    if (strtol(version, NULL, 10) <= (long)readable)
+        return FAIL(error, "HWLOC_XMLFILE=%s is not XML as lstopo writes it", path);
+    return FAIL(error,
+                "HWLOC_XMLFILE=%s is too new: its format is version %.*s, and this build has hwloc "
+                "%s; write it again with 'lstopo --export-xml-flags v%u'",
+                path, (int)strspn(version, "0123456789."), version, HWLOC_VERSION, readable);
+}
+
 /* Reads the file itself, because hwloc's parser rejects Windows line ends. */
-static bool load_xml(hwloc_topology_t hwloc, const char *path)
+static bool load_xml(hwloc_topology_t hwloc, const char *path, struct evac_error *error)
 {
     FILE *file = fopen(path, "re");
     char *text = NULL;
@@ -19,9 +35,14 @@ static bool load_xml(hwloc_topology_t hwloc, const char *path)
     for (ssize_t i = 0; i < length; i++)
         if (text[i] == '\r')
             text[i] = '\n';
-    bool loaded = length > 0 && length < INT_MAX &&
+    bool loaded = false;
+    if (!file || ferror(file))
+        error_format(error, "cannot read HWLOC_XMLFILE=%s: %s", path, strerror(errno));
+    else
+        loaded = (length > 0 && length < INT_MAX &&
                   hwloc_topology_set_xmlbuffer(hwloc, text, (int)length + 1) == 0 &&
-                  hwloc_topology_load(hwloc) == 0;
+                  hwloc_topology_load(hwloc) == 0) ||
+                 fail_on_xml(path, length > 0 ? text : "", error);
     free(text);
     if (file)
         fclose(file);
@@ -37,8 +58,7 @@ static bool load_hwloc(hwloc_topology_t hwloc, struct evac_error *error)
      * memory. */
     hwloc_topology_set_flags(hwloc, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
     if (file && *file)
-        return load_xml(hwloc, file) ||
-               FAIL(error, "HWLOC_XMLFILE=%s is missing, or not XML as lstopo writes it", file);
+        return load_xml(hwloc, file, error);
     if (synthetic && *synthetic && hwloc_topology_set_synthetic(hwloc, synthetic) != 0)
         return FAIL(error, "HWLOC_SYNTHETIC=%s is not a topology description", synthetic);
     if (hwloc_topology_load(hwloc) != 0)
@@ -93,37 +113,113 @@ static bool list_memory_nodes(struct topology *topology, struct evac_error *erro
     return topology->memory_nodes.count > 0 || FAIL(error, "no allowed NUMA node has memory");
 }
 
-/*
- * A CPU's NUMA node. Memory-only nodes, such as CXL, also list the CPUs near them, so take the node
- * with the fewest CPUs that includes this one.
- */
-static int node_of(const struct topology *topology, hwloc_obj_t thread)
+/* hwloc gives a subtype, such as HBM or CXL-DRAM, to the special memory that it recognises. */
+static bool is_ordinary_memory(hwloc_obj_t node)
+{
+    return !node->subtype || strcmp(node->subtype, "DRAM") == 0;
+}
+
+/* Memory-only nodes, such as CXL, also list the CPUs near them, but list more than a CPU's own. */
+static bool is_likelier_home(hwloc_obj_t node, hwloc_obj_t other)
+{
+    int more_cpus = hwloc_bitmap_weight(node->cpuset) - hwloc_bitmap_weight(other->cpuset);
+    if (more_cpus != 0)
+        return more_cpus < 0;
+    return is_ordinary_memory(node) && !is_ordinary_memory(other);
+}
+
+/* A CPU's NUMA node, out of `candidates`. NULL if none lists it. */
+static hwloc_obj_t home_of(const struct topology *topology, unsigned cpu,
+                           hwloc_const_nodeset_t candidates)
 {
     hwloc_obj_t best = NULL;
     for (hwloc_obj_t node = NULL; (node = next_node(topology, node));)
-        if (hwloc_bitmap_isset(node->cpuset, thread->os_index) &&
-            (!best || hwloc_bitmap_weight(node->cpuset) < hwloc_bitmap_weight(best->cpuset)))
+        if (hwloc_bitmap_isset(candidates, node->os_index) &&
+            hwloc_bitmap_isset(node->cpuset, cpu) && (!best || is_likelier_home(node, best)))
             best = node;
-    return best ? (int)best->os_index : topology->memory_nodes.ids[0];
+    return best;
 }
 
-static int nearest_memory(const struct topology *topology, int node)
+/* Runs before the CPU mask applies, which would make other processes' nodes look like CXL. */
+static bool find_nodes_with_cpus(struct topology *topology)
+{
+    hwloc_const_nodeset_t all = hwloc_topology_get_topology_nodeset(topology->hwloc);
+    if (!(topology->nodes_with_cpus = hwloc_bitmap_alloc()))
+        return false;
+    for (hwloc_obj_t thread = NULL;
+         (thread = hwloc_get_next_obj_by_type(topology->hwloc, HWLOC_OBJ_PU, thread));) {
+        hwloc_obj_t home = home_of(topology, thread->os_index, all);
+        if (home && hwloc_bitmap_set(topology->nodes_with_cpus, home->os_index) != 0)
+            return false;
+    }
+    return true;
+}
+
+static bool has_cpus(const struct topology *topology, int node)
+{
+    return hwloc_bitmap_isset(topology->nodes_with_cpus, (unsigned)node);
+}
+
+/* A cpuset may allow only memory without CPUs. Then there is nothing else to interleave over. */
+static void list_interleave_nodes(struct topology *topology)
+{
+    for (unsigned i = 0; i < topology->memory_nodes.count; i++)
+        if (has_cpus(topology, topology->memory_nodes.ids[i]))
+            node_list_add(&topology->interleave_nodes, topology->memory_nodes.ids[i]);
+    if (topology->interleave_nodes.count == 0)
+        topology->interleave_nodes = topology->memory_nodes;
+}
+
+/* From the topology's matrix of latencies. UINT32_MAX if it has none for the pair. */
+static uint64_t node_distance(hwloc_topology_t hwloc, int from, int to)
+{
+    struct hwloc_distances_s *matrix;
+    unsigned count = 1;
+    if (hwloc_distances_get_by_type(hwloc, HWLOC_OBJ_NUMANODE, &count, &matrix,
+                                    HWLOC_DISTANCES_KIND_MEANS_LATENCY, 0) != 0 ||
+        count == 0)
+        return UINT32_MAX;
+    hwloc_uint64_t there = UINT32_MAX, back;
+    hwloc_distances_obj_pair_values(
+        matrix, hwloc_get_numanode_obj_by_os_index(hwloc, (unsigned)from),
+        hwloc_get_numanode_obj_by_os_index(hwloc, (unsigned)to), &there, &back);
+    hwloc_distances_release(hwloc, matrix);
+    return min_size(there, UINT32_MAX);
+}
+
+/* A sort key: distance; among equals, nodes with CPUs first; then the nearest in the tree. */
+static uint64_t remoteness(const struct topology *topology, hwloc_obj_t thread, int from, int to)
+{
+    uint64_t levels = 0;
+    for (; thread && !hwloc_bitmap_isset(thread->nodeset, (unsigned)to); thread = thread->parent)
+        levels++;
+    return node_distance(topology->hwloc, from, to) << 32 |
+           (uint64_t)!has_cpus(topology, to) << 31 | levels;
+}
+
+static int nearest_memory(const struct topology *topology, hwloc_obj_t thread, int node)
 {
     const struct node_list *candidates = &topology->memory_nodes;
     if (node_list_find(candidates, node) < candidates->count)
         return node;
-    int nearest = candidates->ids[0];
-    for (unsigned i = 1; i < candidates->count && topology->is_this_machine; i++)
-        if (numa_distance(node, candidates->ids[i]) < numa_distance(node, nearest))
+    int nearest = NO_NODE;
+    uint64_t least = UINT64_MAX;
+    for (unsigned i = 0; i < candidates->count; i++) {
+        uint64_t key = remoteness(topology, thread, node, candidates->ids[i]);
+        if (key < least) {
+            least = key;
             nearest = candidates->ids[i];
+        }
+    }
     return nearest;
 }
 
 static struct place describe(const struct topology *topology, hwloc_obj_t thread)
 {
     struct place place = {.cpu = thread->os_index, .core = thread->logical_index};
-    place.node = node_of(topology, thread);
-    place.memory_node = nearest_memory(topology, place.node);
+    hwloc_obj_t home = home_of(topology, place.cpu, topology->nodes_with_cpus);
+    place.node = home ? (int)home->os_index : topology->memory_nodes.ids[0];
+    place.memory_node = nearest_memory(topology, thread, place.node);
     for (hwloc_obj_t above = thread->parent; above; above = above->parent) {
         if (above->type == HWLOC_OBJ_CORE) {
             place.core = above->logical_index;
@@ -218,11 +314,14 @@ static bool survey(struct topology *topology, struct evac_error *error)
     if (!load_hwloc(topology->hwloc, error))
         return false;
     topology->is_this_machine = hwloc_topology_is_thissystem(topology->hwloc);
-    if (!restrict_to_allowed_cpus(topology, error))
+    topology->huge_page_bytes = memory_huge_page_bytes();
+    if (!find_nodes_with_cpus(topology))
+        return FAIL(error, "out of memory for the topology");
+    if (!restrict_to_allowed_cpus(topology, error) || !list_memory_nodes(topology, error))
         return false;
+    list_interleave_nodes(topology);
     topology->cpu_count = (unsigned)hwloc_get_nbobjs_by_type(topology->hwloc, HWLOC_OBJ_PU);
-    return list_memory_nodes(topology, error) &&
-           (order_places(topology) || FAIL(error, "out of memory for the topology"));
+    return order_places(topology) || FAIL(error, "out of memory for the topology");
 }
 
 struct topology *topology_load(struct evac_error *error)
@@ -245,6 +344,7 @@ void topology_destroy(struct topology *topology)
     if (!topology)
         return;
     hwloc_topology_destroy(topology->hwloc);
+    hwloc_bitmap_free(topology->nodes_with_cpus);
     free(topology->orders[PLACEMENT_COMPACT]);
     free(topology->orders[PLACEMENT_SCATTER]);
     free(topology);

@@ -37,8 +37,11 @@ struct topology {
     unsigned cpu_count;
     struct place *orders[2]; /* every allowed CPU, by enum placement */
     struct node_list cpu_nodes;
-    struct node_list memory_nodes; /* nodes that have memory and that the cpuset allows */
+    struct node_list memory_nodes;     /* nodes that have memory and that the cpuset allows */
+    struct node_list interleave_nodes; /* of those, the ones that have CPUs */
+    hwloc_nodeset_t nodes_with_cpus;   /* whether or not the process may use the CPUs */
     bool has_forbidden_memory;
+    size_t huge_page_bytes; /* this kernel's, even for a made-up machine */
 };
 
 struct topology *topology_load(struct evac_error *error);

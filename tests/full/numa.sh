@@ -68,7 +68,7 @@ END
 
     accounts_agree r.json 2
     placed r.json 1 '.memory == "bind:3"' 'mebibytes == {"3": 24}'
-    placed r.json 1 '.memory == "interleave"' 'mebibytes == {"0": 8, "1": 8, "3": 8}'
+    placed r.json 1 '.memory == "interleave"' 'mebibytes == {"0": 12, "1": 12}'
 }
 
 test_a_node_without_memory_uses_its_nearest() {
