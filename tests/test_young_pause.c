@@ -17,7 +17,7 @@ static void shapes_verify_on_every_engine(void **state)
             for (size_t s = 0; shape_at(s); s++) {
                 struct builder builder = {.heap = rig.heap, .classes = classes, .random = {s}};
                 heap_reset(rig.heap);
-                rig_add_root(&rig, shape_at(s)->build(&builder, 3 * MIB / 2));
+                build_shape(&builder, shape_at(s), 3 * MIB / 2);
                 assert_in_range(builder.allocated_bytes, 3 * MIB / 2 - 1100, 3 * MIB / 2);
                 assert_int_equal(rig_young_pause(&rig)[METRIC_COPIED_BYTES],
                                  builder.allocated_bytes);

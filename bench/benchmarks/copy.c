@@ -12,6 +12,7 @@ static bool resolve(struct params *params, const struct machine *machine, struct
     if (has_param(params, &heap_dump_parameter))
         DROP_PARAMS(params, &live_parameter);
     return resolve_shape(params, error) &&
+           check_roots(params, param_count(params, &live_parameter), error) &&
            resolve_heap(params, shape_pause_demand(params, 0), machine, error);
 }
 
@@ -99,6 +100,7 @@ const struct benchmark copy_benchmark = {
     .defaults =
         (const struct setting[]){
             {&shape_parameter, "all"},
+            {&roots_parameter, "auto"},
             {&chains_parameter, "auto"},
             {&array_length_parameter, "auto"},
             {&heap_dump_parameter, "auto"},

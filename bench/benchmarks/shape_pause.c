@@ -38,13 +38,15 @@ static void set_humongous_groups_apart(struct heap_demand *demand, const struct 
 {
     struct element_groups groups =
         shape_of(params)->groups(param_count(params, &array_length_parameter));
-    struct group_counts counts = count_groups(groups, live);
-    set_humongous_apart(demand, params, groups.elements * groups.slots_per_element, counts.whole);
-    set_humongous_apart(demand, params, counts.in_last * groups.slots_per_element, 1);
+    size_t parts = root_count(params);
+    struct group_counts counts = count_groups(groups, part_bytes(live, parts));
+    set_humongous_apart(demand, params, groups.elements * groups.slots_per_element,
+                        counts.whole * parts);
+    set_humongous_apart(demand, params, counts.in_last * groups.slots_per_element, parts);
     /* A young array is a fifth of its group's bytes, and can waste as much at a region's end. */
     if (has_param(params, &array_length_parameter) && demand->humongous_bytes == 0)
         demand->survivor_bytes = demand->mutator_bytes += demand->mutator_bytes / 4;
-    set_humongous_apart(demand, params, counts.whole + (counts.in_last > 0), 1);
+    set_humongous_apart(demand, params, counts.whole + (counts.in_last > 0), parts);
 }
 
 struct heap_demand dump_demand(const struct dump_shape *dump, const struct params *params)
@@ -111,14 +113,13 @@ static bool build(struct fixture *fixture, struct plan *plan, void *context)
     const struct shape *shape = shape_to_build(trial->params);
     if (shape->build_humongous)
         shape->build_humongous(&builder);
-    struct object *root = shape->build(&builder, live);
+    build_shape(&builder, shape, live);
     scene->movable_bytes = builder.allocated_bytes - builder.humongous_bytes;
     while (!builder.is_full &&
            heap_eden_bytes(fixture->heap) + GARBAGE_BYTES <= scene->options.eden_bytes)
         new_object(&builder, CLASS_BYTE_ARRAY, GARBAGE_BYTES - WIDE_HEADER_BYTES);
     if (builder.is_full)
         return false;
-    add_root(&fixture->heap->roots, root);
 
     if (scene->options.profiles_graph)
         note_graph(trial, fixture->heap);

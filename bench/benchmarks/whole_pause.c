@@ -62,6 +62,8 @@ bool resolve_whole_pause(struct params *params, const struct machine *machine,
     if (holders * NODE_BYTES > generations.live_bytes / 2)
         return FAIL(error, "%zu dirty cards and code roots need a --live of %s or more", holders,
                     show_quantity(2.0 * (double)holders * NODE_BYTES, UNIT_BYTES));
+    if (!check_roots(params, generations_shape_bytes(&generations), error))
+        return false;
     if (param_count(params, &optional_regions_parameter) == 0)
         DROP_PARAMS(params, &increment_regions_parameter, &pause_goal_parameter);
     if (wants_two_card_tables(params))
@@ -130,7 +132,7 @@ static bool check(const struct fixture *fixture, void *context, struct evac_erro
     const struct scene *scene = context;
     struct sample *sample = latest_sample(fixture->trial);
     if (sample && scene->walks_shape)
-        measure_locality(fixture->heap, root_load(&fixture->heap->roots, SHAPE_ROOT), sample);
+        measure_locality(fixture->heap, SHAPE_ROOT, root_count(fixture->trial->params), sample);
     return check_weak(fixture, context, error);
 }
 

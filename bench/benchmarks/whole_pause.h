@@ -7,6 +7,7 @@
 
 /* clang-format off */
 #define WHOLE_PAUSE_SETTINGS                \
+    {&roots_parameter, "auto"},             \
     {&card_density_parameter, "0.01"},      \
     {&old_regions_parameter, "0"},          \
     {&optional_regions_parameter, "0"},     \

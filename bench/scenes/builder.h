@@ -38,6 +38,7 @@ struct builder {
     struct heap *heap;
     struct classes classes;
     struct random random;
+    size_t roots;             /* of a shape; 0 for one */
     size_t chains;            /* of the list shape; 0 for one */
     size_t array_length;      /* in the ref-array shape; 0 for the usual */
     uint64_t allocated_bytes; /* in the heap's own layout */

@@ -113,7 +113,7 @@ static bool build_young(struct builder *builder, const struct generations *gener
 {
     struct heap *heap = builder->heap;
     size_t shape_live = generations_shape_bytes(generations);
-    add_root(&heap->roots, generations->shape->build(builder, shape_live));
+    build_shape(builder, generations->shape, shape_live);
     if (!build_held_trees(builder, generations, clusters, generations->live_bytes - shape_live))
         return false;
     build_weak(builder, generations->weak_references);

@@ -10,7 +10,7 @@
 
 #include "scenes/shape.h"
 
-enum { SHAPE_ROOT = 1 }; /* after the old tree's */
+enum { SHAPE_ROOT = 1 }; /* the shape's first, after the old tree's */
 
 struct generations {
     size_t old_bytes;

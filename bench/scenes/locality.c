@@ -81,10 +81,12 @@ static void time_and_release(struct walk *walk, struct sample *sample)
     free(walk->seen);
 }
 
-void measure_locality(const struct heap *heap, const struct object *root, struct sample *sample)
+void measure_locality(const struct heap *heap, size_t first_root, size_t roots,
+                      struct sample *sample)
 {
     struct walk walk = new_walk(heap);
-    APPEND(walk.starts, root);
+    for (size_t i = first_root; i < first_root + roots; i++)
+        APPEND(walk.starts, root_load(&heap->roots, i));
     time_and_release(&walk, sample);
 }
 

@@ -8,10 +8,12 @@ extern const struct metric walk_ns_metric, same_line_fraction_metric, same_page_
     walked_objects_metric;
 
 /*
- * Walks the graph under `root` depth first, as a program would, and adds to the sample the time
- * that takes and the shares of its tree edges that stay on one cache line, and on one 4 KiB page.
+ * Walks the graph under those roots depth first, as a program would, and adds to the sample the
+ * time that takes and the shares of its tree edges that stay on one cache line, and on one 4 KiB
+ * page.
  */
-void measure_locality(const struct heap *heap, const struct object *root, struct sample *sample);
+void measure_locality(const struct heap *heap, size_t first_root, size_t roots,
+                      struct sample *sample);
 
 /* For each region, the bytes at its bottom that a young pause will leave alone. Free it. */
 size_t *old_bytes_by_region(const struct heap *heap);

@@ -2,6 +2,8 @@
 
 #include "model/common_parameters.h"
 
+#define LEAST_PART_BYTES (4 * KIB)
+
 static const struct layout wide = {.kind = LAYOUT_WIDE};
 
 struct object *build_tree(struct builder *builder, size_t live)
@@ -26,38 +28,46 @@ struct object *build_tree(struct builder *builder, size_t live)
     return root;
 }
 
-/* Node i of a shuffled order has nodes 2i + 1 and 2i + 2 as its children. */
-static struct object *build_shuffled(struct builder *builder, size_t count, bool fill_leaves)
+/*
+ * Each tree takes an equal run of one shuffled order, so all of them range over the whole of eden.
+ * Node i of a run has nodes 2i + 1 and 2i + 2 as its children.
+ */
+static void build_shuffled(struct builder *builder, size_t live, struct object **tops, size_t trees,
+                           bool fill_leaves)
 {
+    size_t each = live / NODE_BYTES, count = each * trees;
     struct object **nodes = allocate(count, sizeof(struct object *));
     for (size_t i = 0; i < count; i++) {
         size_t other = random_below(&builder->random, i + 1);
         nodes[i] = nodes[other];
         nodes[other] = new_node(builder);
     }
-    for (size_t i = 0; i < count && !builder->is_full; i++) {
-        __builtin_prefetch(nodes[min_size(i + 16, count - 1)], 1);
-        for (size_t side = 0; side < 2; side++) {
-            size_t child = 2 * i + 1 + side;
-            if (child >= count && fill_leaves)
-                child = random_below(&builder->random, count);
-            if (child < count)
-                link_to(builder, nodes[i], side, nodes[child]);
+    for (size_t tree = 0; tree < trees; tree++) {
+        struct object **own = &nodes[tree * each];
+        for (size_t i = 0; i < each && !builder->is_full; i++) {
+            __builtin_prefetch(own[min_size(i + 16, each - 1)], 1);
+            for (size_t side = 0; side < 2; side++) {
+                size_t child = 2 * i + 1 + side;
+                if (child < each)
+                    link_to(builder, own[i], side, own[child]);
+                else if (fill_leaves)
+                    link_to(builder, own[i], side, nodes[random_below(&builder->random, count)]);
+            }
         }
+        tops[tree] = own[0];
     }
-    struct object *root = nodes[0];
     free(nodes);
-    return root;
 }
 
-static struct object *build_shuffled_tree(struct builder *builder, size_t live)
+static void build_shuffled_trees(struct builder *builder, size_t live, struct object **tops,
+                                 size_t count)
 {
-    return build_shuffled(builder, live / NODE_BYTES, false);
+    build_shuffled(builder, live, tops, count, false);
 }
 
-static struct object *build_graph(struct builder *builder, size_t live)
+static void build_graphs(struct builder *builder, size_t live, struct object **tops, size_t count)
 {
-    return build_shuffled(builder, live / NODE_BYTES, true);
+    build_shuffled(builder, live, tops, count, true);
 }
 
 static struct object *new_chain(struct builder *builder, size_t nodes)
@@ -202,10 +212,10 @@ static struct object *build_hash_maps(struct builder *builder, size_t live)
 static const struct shape shapes[] = {
     {"tree", "a balanced binary tree in preorder: instructions per object", build_tree,
      .element_bytes = node_bytes},
-    {"tree-shuffled", "a binary tree at shuffled addresses: memory latency", build_shuffled_tree,
-     .element_bytes = node_bytes},
-    {"graph", "the same, its leaves pointing at random nodes: forwarding races", build_graph,
-     .element_bytes = node_bytes},
+    {"tree-shuffled", "a binary tree at shuffled addresses: memory latency",
+     .build_together = build_shuffled_trees, .element_bytes = node_bytes},
+    {"graph", "the same, its leaves pointing at random nodes: forwarding races",
+     .build_together = build_graphs, .element_bytes = node_bytes},
     {"list", "one chain in allocation order: no parallelism", build_list,
      .element_bytes = node_bytes},
     {"ref-array", "arrays of 16384 leaf nodes: array splitting", build_reference_arrays,
@@ -233,9 +243,72 @@ uint64_t shape_bytes(const struct shape *shape, struct layout layout, uint64_t l
     return live * shape->element_bytes(layout) / shape->element_bytes(wide);
 }
 
+static void build_parts(struct builder *builder, const struct shape *shape, size_t live,
+                        struct object **tops, size_t count)
+{
+    if (shape->build_together)
+        shape->build_together(builder, live, tops, count);
+    else
+        for (size_t i = 0; i < count; i++)
+            tops[i] = shape->build(builder, live);
+}
+
+/* Holder i lies in partition i modulo their number. Only its address depends on the machine. */
+static void new_holders(struct builder *builder, struct object **holders, size_t count)
+{
+    struct heap *heap = builder->heap;
+    for (unsigned partition = 0; partition < min_size(heap->young_partition_count, count);
+         partition++) {
+        for (size_t i = partition; i < count; i += heap->young_partition_count) {
+            heap_steer_eden(heap, partition);
+            holders[i] = new_object(builder, builder->classes.node, builder->serial + (uint32_t)i);
+        }
+    }
+    builder->serial += (uint32_t)count;
+}
+
+void build_shape(struct builder *builder, const struct shape *shape, size_t live)
+{
+    size_t count = max_size(builder->roots, 1);
+    AUTO_FREE struct object **tops = allocate(count, sizeof(struct object *));
+    AUTO_FREE struct object **holders = allocate(count, sizeof(struct object *));
+    if (count > 1)
+        new_holders(builder, holders, count);
+    build_parts(builder, shape, part_bytes(live, count), tops, count);
+    for (size_t i = 0; i < count; i++) {
+        link_to(builder, holders[i], 0, tops[i]);
+        add_root(&builder->heap->roots, count > 1 ? holders[i] : tops[i]);
+    }
+}
+
+size_t root_count(const struct params *params)
+{
+    return max_size(param_count(params, &roots_parameter), 1);
+}
+
+size_t part_bytes(size_t live, size_t roots)
+{
+    return roots > 1 ? live / roots - NODE_BYTES : live;
+}
+
+bool check_roots(const struct params *params, size_t live, struct evac_error *error)
+{
+    size_t roots = root_count(params);
+    size_t least =
+        max_size(LEAST_PART_BYTES, param_count(params, &chains_parameter) * 2 * NODE_BYTES);
+    return roots == 1 || live / roots >= least ||
+           FAIL(error,
+                "--roots: each needs %s of the shape, which has %s; give at most %zu, or a larger "
+                "--live",
+                show_quantity((double)least, UNIT_BYTES), show_quantity((double)live, UNIT_BYTES),
+                max_size(live / least, 1));
+}
+
 void drop_unused_shape_parameters(struct params *params)
 {
     const struct shape *shape = shape_of(params);
+    if (!shape || root_count(params) == 1)
+        DROP_PARAMS(params, &roots_parameter);
     if (!shape || shape->build != build_list)
         DROP_PARAMS(params, &chains_parameter);
     if (!shape || shape->build != build_reference_arrays)
@@ -260,6 +333,8 @@ DEFINE_PARAMETER(live,
                  "bytes that survive a pause, as laid out wide; or 'beyond-caches', four times the "
                  "last-level caches",
                  .unit = UNIT_BYTES, .min = 64 * KIB, .max = TIB, .parse_special = parse_live);
+DEFINE_PARAMETER(roots, "equal parts of the shape, whose roots are spread over the nodes (auto: 1)",
+                 .min = 1, .max = 1 << 20, .has_auto = true);
 DEFINE_PARAMETER(chains, "equal chains in the list shape (auto: 1)", .min = 1, .max = MAX_WORKERS,
                  .has_auto = true);
 DEFINE_PARAMETER(array_length, "elements in each array of the ref-array shape (auto: 16384)",

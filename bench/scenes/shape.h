@@ -1,10 +1,10 @@
-/* A shape is a graph in eden with one root, in which every object is reachable. */
+/* A shape is a graph in eden, in which every object is reachable. */
 #pragma once
 
 #include "model/params.h"
 #include "scenes/builder.h"
 
-extern const struct parameter shape_parameter, live_parameter, chains_parameter,
+extern const struct parameter shape_parameter, live_parameter, roots_parameter, chains_parameter,
     array_length_parameter;
 
 /* Equal groups of elements, of which the last may be smaller. Each has one array of references. */
@@ -38,7 +38,26 @@ struct shape {
      * regions are still in one run: a heap on several nodes is soon split up by other objects.
      */
     void (*build_humongous)(struct builder *builder);
+    /* In place of `build`, for parts that share their addresses: `count` of `live` bytes each. */
+    void (*build_together)(struct builder *builder, size_t live, struct object **tops,
+                           size_t count);
 };
+
+/*
+ * Builds the shape, and adds its roots to the heap's. With several, each root refers to a node, its
+ * holder, which refers to an equal part of the shape. The holders are dealt out to the NUMA nodes,
+ * so an engine that puts a copy beside its referrer sends each NUMA node an equal share.
+ */
+void build_shape(struct builder *builder, const struct shape *shape, size_t live);
+
+/* At least 1. */
+size_t root_count(const struct params *params);
+
+/* What is left of `live` for each part, beside the holders. */
+size_t part_bytes(size_t live, size_t roots);
+
+/* Refuses more roots than a shape of `live` bytes has room for. */
+bool check_roots(const struct params *params, size_t live, struct evac_error *error);
 
 /* The shape "tree". */
 struct object *build_tree(struct builder *builder, size_t live);

@@ -40,6 +40,7 @@ struct builder fixture_builder(const struct fixture *fixture)
 {
     return (struct builder){.heap = fixture->heap,
                             .classes = fixture->classes,
+                            .roots = root_count(fixture->trial->params),
                             .chains = param_count(fixture->trial->params, &chains_parameter),
                             .array_length =
                                 param_count(fixture->trial->params, &array_length_parameter),

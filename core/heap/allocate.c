@@ -78,6 +78,13 @@ struct object *heap_allocate(struct heap *heap, uint32_t class_index, uint32_t l
                       length);
 }
 
+void heap_steer_eden(struct heap *heap, unsigned partition)
+{
+    heap->next_partition = partition;
+    if (heap->eden && summary_of(heap, heap->eden)->partition != partition)
+        heap->eden = NULL;
+}
+
 struct object *heap_allocate_old(struct heap *heap, uint32_t class_index, uint32_t length)
 {
     return SPECIALISE(heap->view.layout, allocate, heap, &heap->old, REGION_OLD, class_index,
