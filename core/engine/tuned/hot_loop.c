@@ -51,8 +51,9 @@ static ALWAYS_INLINE const struct region_summary *summary_at(const struct loop *
 }
 
 /*
- * If a slot points into a tracked region, which includes the collection set, fills in its task and
- * returns true. `slots` is the tagged address of the copy's first slot.
+ * If a slot points into the collection set, fills in its task and returns true. A slot into another
+ * tracked region is pushed as a range of one, for the slow path. `slots` is the tagged address of
+ * the copy's first slot.
  */
 static ALWAYS_INLINE bool scan_slot(struct loop *loop, const struct slot *originals,
                                     uintptr_t slots, size_t index, struct task *task)
@@ -62,8 +63,15 @@ static ALWAYS_INLINE bool scan_slot(struct loop *loop, const struct slot *origin
     if (slot_is_null(loop->layout, original))
         return false;
     struct object *target = slot_load_not_null(loop->layout, original);
-    *task = (struct task){slots + index * slot_bytes(loop->layout), (uintptr_t)target};
-    return likely(summary_at(loop, target)->tracked);
+    const struct region_summary *region = summary_at(loop, target);
+    uintptr_t slot = slots + index * slot_bytes(loop->layout);
+    if (likely(region->role == ROLE_EVACUATED)) {
+        *task = (struct task){slot, (uintptr_t)target};
+        return true;
+    }
+    if (unlikely(region->tracked))
+        *loop->top++ = range_task(slot, 1);
+    return false;
 }
 
 static ALWAYS_INLINE void push_slot(struct loop *loop, const struct slot *originals,
@@ -168,17 +176,16 @@ static ALWAYS_INLINE enum outcome copy_to(struct loop *loop, struct task *task,
 static ALWAYS_INLINE enum outcome copy_object(struct loop *loop, struct task *task,
                                               struct source source, bool alone)
 {
-    const struct region_summary *region = summary_at(loop, source.object);
-    if (likely(region->role == ROLE_EVACUATED && region->young) &&
+    if (likely(summary_at(loop, source.object)->young) &&
         likely(mark_age(source.mark) < loop->state->labs.tenuring_threshold))
         return copy_to(loop, task, source, SPACE_SURVIVOR, alone);
-    return likely(region->role == ROLE_EVACUATED) ? copy_to(loop, task, source, SPACE_OLD, alone)
-                                                  : STOP;
+    return copy_to(loop, task, source, SPACE_OLD, alone);
 }
 
 static ALWAYS_INLINE enum outcome evacuate(struct loop *loop, struct task *task, bool alone)
 {
     struct object *object = target_of(*task);
+    ASSERT(summary_at(loop, object)->role == ROLE_EVACUATED);
     ASSERT(object == slot_load(loop->layout, slot_of(task->first)));
     ASSERT(loop->top + SMALL_OBJECT_SLOTS <= loop->lane->cells + LANE_CELLS);
     uint64_t mark = object_mark(object);

@@ -1,7 +1,6 @@
 /*
  * The tuned engine's slow path, which can run any task. It gets those that the hot loop cannot:
- * slot ranges, large objects, weak references, targets outside the collection set, buffer refills
- * and evacuation failure.
+ * slot ranges, large objects, weak references, buffer refills and evacuation failure.
  */
 #include "engine/tuned/worker.h"
 
@@ -31,7 +30,7 @@ static ALWAYS_INLINE uint32_t find_set_slots(struct layout layout, const struct 
 }
 
 /*
- * Pushes a task for each slot that points into a tracked region, with the first slot's on top. It
+ * Pushes a task for each slot that points into the collection set, with the first slot's on top. It
  * takes no branch on whether a slot is null, because hash tables would mispredict that.
  */
 static ALWAYS_INLINE void push_slots(struct layout layout, struct worker *worker, uintptr_t slots,
@@ -47,8 +46,11 @@ static ALWAYS_INLINE void push_slots(struct layout layout, struct worker *worker
         for (; set; set &= set - 1) {
             uintptr_t slot = last - (unsigned)__builtin_ctz(set) * slot_bytes(layout);
             struct object *target = slot_load_not_null(layout, slot_of(slot));
-            if (view_summary(&view, target)->tracked)
+            struct region_summary region = *view_summary(&view, target);
+            if (region.role == ROLE_EVACUATED)
                 *top++ = (struct task){slot, (uintptr_t)target};
+            else
+                note_reference(worker->state, slot_of(slot), target, region);
         }
         count = first;
     }
@@ -151,11 +153,6 @@ void run_slow_path(struct worker *worker)
         return;
     }
     struct object *target = target_of(task);
-    struct region_summary region = *view_summary(&worker->state->view, target);
-    if (region.role != ROLE_EVACUATED) {
-        note_reference(worker->state, slot_of(task.first), target, region);
-        return;
-    }
     uint64_t mark = object_mark(target);
     uint64_t forwarding =
         mark_is_forwarded(mark) ? forwarding_in(target, mark) : evacuate(worker, target, mark);

@@ -5,8 +5,7 @@
 #include "work/donation.h"
 
 /*
- * A task's first word is a slot's address, with these tags, and its second is the slot's target,
- * which lies in a tracked region: nearly always, in the collection set.
+ * A task's first word is a slot's address, with these tags, and its second is the slot's target.
  * With TAG_RANGE, the second is instead a number of slots to scan, starting at that one.
  * TAG_NEEDS_CARDS says that the slot is in an old region. Even a 4-byte slot has two bits free.
  */

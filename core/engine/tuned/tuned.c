@@ -21,8 +21,8 @@
 
 enum {
     FEW_TASKS = 12,
-    POLLS_BETWEEN_TRIES = 64,  /* rare enough that useless wake-ups cost a few percent */
-    POLL_STOPS = 64,           /* also poll after the hot loop has returned this often */
+    POLLS_BETWEEN_TRIES = 64, /* rare enough that useless wake-ups cost a few percent */
+    POLL_STOPS = 64,          /* also poll after the hot loop has returned this often */
     /* Where a turn copies several objects, so few lanes hide a miss. More would only crowd the
      * first-level cache and the branch predictor's history. */
     DENSE_LANES = 4,
