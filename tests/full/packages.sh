@@ -61,3 +61,13 @@ unpack_sysroot() {
     # Releases with a merged /usr leave this link to the installer.
     [ -e "$1/lib" ] || ln -s usr/lib "$1/lib"
 }
+
+# unpack_programs FOLDER PACKAGE...: those, for this machine, and what they need that it lacks.
+unpack_programs() {
+    local apt
+    ! is_unpacked "$1" "${*:2}" || return 0
+    private_apt "$1" "$(dpkg --print-architecture)"
+    cp /var/lib/dpkg/status "$1/apt/status"
+    apt-get "${apt[@]}" install --download-only --reinstall --no-install-recommends "${@:2}"
+    unpack_downloads "$1" "${*:2}"
+}
