@@ -300,8 +300,8 @@ static void catches_each_wrong_total(void **state)
 static void catches_a_wrong_age_table(void **state)
 {
     struct scene *scene = *state;
-    scene->rig.collector->merge.age_bytes[1] -= scene->node_size;
-    scene->rig.collector->merge.age_bytes[2] += scene->node_size;
+    scene->rig.collector->merge.sums.age_bytes[1] -= scene->node_size;
+    scene->rig.collector->merge.sums.age_bytes[2] += scene->node_size;
     char message[100];
     snprintf(message, sizeof message, "the age table has %zu bytes of age 1, but the heap has %zu",
              scene->live_bytes - scene->node_size, scene->live_bytes);
@@ -329,8 +329,8 @@ static void counts_floating_garbage_exactly(void **state)
 
     struct object *floating = rig_load(&scene->rig, holder, 0);
     object_set_mark(floating, object_mark(floating) + MARK_AGE_ONE);
-    rig->collector->merge.age_bytes[1] -= scene->node_size;
-    rig->collector->merge.age_bytes[2] += scene->node_size;
+    rig->collector->merge.sums.age_bytes[1] -= scene->node_size;
+    rig->collector->merge.sums.age_bytes[2] += scene->node_size;
     assert_caught(scene, "wrong tenuring of floating garbage");
 
     rig_store_raw(&scene->rig, holder, 0, NULL);

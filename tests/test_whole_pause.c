@@ -1,4 +1,7 @@
-/* Cards, optional increments, other roots and failure, on heaps small enough to count by hand. */
+/*
+ * Cards, optional increments, other roots and failure, and the workers that each phase wakes for
+ * them, on heaps small enough to count by hand.
+ */
 #include "support/rig.h"
 #include "support/testing.h"
 
@@ -286,6 +289,156 @@ static void split_memory_keeps_the_generations_apart(void **state)
     }
 }
 
+static void count_run(void *context, unsigned worker)
+{
+    ((unsigned *)context)[worker]++;
+}
+
+/* 280 workers make a tree of three levels. The counts lie on both sides of a branch's ends. */
+static void a_task_runs_once_on_as_many_workers_as_asked_spread_over_the_nodes(void **state)
+{
+    enum { WORKERS = 280, NODES = 4 };
+    static const unsigned counts[] = {1, 280, 2, 16, 17, 3, 32, 33, 272, 273, 1, 1, 279, 7};
+    struct rig rig = rig_open((struct rig_config){
+        .workers = WORKERS, .synthetic_topology = "pack:1 numa:4 core:70 pu:1"});
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        unsigned runs[WORKERS] = {0}, on_node[NODES] = {0}, total = 0;
+        pool_run_on(rig.pool, counts[i], count_run, runs);
+        for (unsigned worker = 0; worker < WORKERS; worker++) {
+            assert_true(runs[worker] <= 1);
+            on_node[rig.pool->workers[worker].place->node] += runs[worker];
+            total += runs[worker];
+        }
+        assert_int_equal(total, counts[i]);
+        for (unsigned node = 0; node < NODES; node++)
+            assert_in_range(on_node[node], counts[i] / NODES, divide_up(counts[i], NODES));
+    }
+    rig_close(&rig);
+}
+
+/* The workers that left a time for the phase, which is not how the pause counts them. */
+static unsigned workers_timed(const struct rig *rig, enum metric_id phase)
+{
+    return phase_times_summary(&rig->collector->times, phase).workers;
+}
+
+/* A pause with `units` old-to-young cards, weak roots and weak references. */
+static void pause_on_work(struct rig *rig, size_t units, bool refined)
+{
+    for (size_t i = 0; i < units; i++) {
+        struct object *holder = rig_old_node(rig, rig_node(rig, NULL, NULL), NULL);
+        for (size_t padding = 1; padding < NODES_PER_CARD; padding++)
+            rig_old_node(rig, NULL, NULL);
+        assert_true(root_set_add(&rig->heap->weak_roots, holder));
+        struct object *reference = rig_new(rig, CLASS_WEAK_REFERENCE, 0);
+        rig_store(rig, reference, 0, rig_node(rig, NULL, NULL));
+        rig_add_root(rig, reference);
+    }
+    if (refined)
+        heap_refine(rig->heap, 0);
+    const uint64_t *values = rig_young_pause(rig);
+    assert_int_equal(values[METRIC_SCANNED_CARDS], units);
+    assert_int_equal(values[METRIC_CLEARED_REFERENCES], units);
+    assert_int_equal(rig->heap->cleared_references.count, units);
+}
+
+static void workers_grow_with_the_cards_and_roots(void **state)
+{
+    enum { WORKERS = 20, SHARE = 200 };
+    static const struct {
+        size_t units;
+        unsigned workers;
+    } steps[] = {{399, 1}, {400, 2}, {1000, 5}, {3400, 17}, {5000, WORKERS}};
+    uint64_t reference_workers = 0;
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        struct rig rig = rig_open((struct rig_config){.workers = WORKERS, .heap.bytes = 16 * MIB});
+        rig.collector->items_per_worker = SHARE;
+        pause_on_work(&rig, steps[i].units, i % 2);
+        const uint64_t *values = rig.collector->record.values;
+        assert_int_equal(values[METRIC_MERGE_ROOTS_WORKERS], steps[i].workers);
+        assert_int_equal(workers_timed(&rig, METRIC_REMEMBERED_SETS_NS), steps[i].workers);
+        assert_int_equal(values[METRIC_WEAK_ROOTS_WORKERS], steps[i].workers);
+        assert_int_equal(workers_timed(&rig, METRIC_WEAK_ROOTS_NS), steps[i].workers);
+        assert_int_equal(values[METRIC_REDIRTY_WORKERS], steps[i].workers);
+        assert_int_equal(workers_timed(&rig, METRIC_REDIRTY_CARDS_NS), steps[i].workers);
+        assert_true(values[METRIC_REFERENCE_WORKERS] >= reference_workers);
+        reference_workers = values[METRIC_REFERENCE_WORKERS];
+        assert_true(i == 0 ? reference_workers < WORKERS : i < 4 || reference_workers == WORKERS);
+        rig_close(&rig);
+    }
+}
+
+/* With two tables every region in use is listed, and a young one's cards are cleared. */
+static void workers_grow_with_the_regions(void **state)
+{
+    static const enum metric_id phases[] = {METRIC_MERGE_ROOTS_WORKERS, METRIC_CLEAR_CARDS_WORKERS,
+                                            METRIC_RECOVERY_WORKERS, METRIC_CLEAR_BITMAPS_WORKERS};
+    uint64_t before[COUNT_OF(phases)] = {0};
+    for (size_t regions = 2; regions <= 18; regions *= 3) {
+        struct rig rig = rig_open((struct rig_config){
+            .workers = 40, .heap = {.bytes = 8 * MIB, .two_card_tables = true}});
+        rig.collector->items_per_worker = 3;
+        for (size_t i = 0; i < regions; i++)
+            rig_add_root(&rig, rig_list(&rig, rig.heap->region_bytes / 32));
+        struct plan plan = young_plan();
+        plan.fail_rate = 1;
+        plan.on_failure.cleans_up_in_chunks = true;
+        const uint64_t *values = rig_pause(&rig, &plan);
+        assert_int_equal(workers_timed(&rig, METRIC_CLEAR_CARD_TABLE_NS),
+                         values[METRIC_CLEAR_CARDS_WORKERS]);
+        assert_int_equal(workers_timed(&rig, METRIC_REMOVE_SELF_FORWARDS_NS),
+                         values[METRIC_RECOVERY_WORKERS]);
+        for (size_t i = 0; i < COUNT_OF(phases); i++) {
+            assert_true(values[phases[i]] > before[i] || values[phases[i]] == 40);
+            assert_true(regions > 2 || values[phases[i]] < 40);
+            before[i] = values[phases[i]];
+        }
+        rig_close(&rig);
+    }
+}
+
+static void only_g1_merges_many_states_serially_unless_asked(void **state)
+{
+    const struct engine_type *engine;
+    for_each_engine (engine) {
+        struct rig rig = rig_open(
+            (struct rig_config){engine, 130, .heap.bytes = 32 * MIB, .options.lab_bytes = 1024});
+        rig_add_root(&rig, rig_tree(&rig, 12));
+        struct plan plan = young_plan();
+        const uint64_t *values = rig_pause(&rig, &plan);
+        assert_int_equal(values[METRIC_MERGE_PSS_WORKERS], engine == &g1_engine ? 1 : 4);
+        assert_int_equal(values[METRIC_FLUSH_WORKERS], engine == &g1_engine ? 1 : 5);
+        assert_true(values[METRIC_SERIAL_NS] > 0);
+        assert_true(values[METRIC_SERIAL_NS] + values[METRIC_WORKER_TOTAL_NS] <=
+                    values[METRIC_PAUSE_NS]);
+        plan.merge = MERGE_MODE_PARALLEL;
+        assert_int_equal(rig_pause(&rig, &plan)[METRIC_MERGE_PSS_WORKERS], 130);
+        plan.merge = MERGE_MODE_SERIAL;
+        assert_int_equal(rig_pause(&rig, &plan)[METRIC_MERGE_PSS_WORKERS], 1);
+        rig_close(&rig);
+    }
+}
+
+static void every_worker_of_the_parallel_merge_has_a_fair_tile(void **state)
+{
+    static const size_t widths[] = {1, 33, 512, 513, 2049, 32769};
+    for (size_t i = 0; i < COUNT_OF(widths); i++) {
+        for (unsigned workers = 1; workers <= MAX_WORKERS; workers += 1 + workers / 3) {
+            size_t cells = 0, most = 0, counters = widths[i];
+            for (unsigned rank = 0; rank < workers; rank++) {
+                struct merge_tile tile = merge_tile_of(workers, counters, workers, rank);
+                size_t area = (tile.states.end - tile.states.first) *
+                              (tile.counters.end - tile.counters.first);
+                assert_true(area > 0);
+                cells += area;
+                most = max_size(most, area);
+            }
+            assert_int_equal(cells, workers * counters);
+            assert_true(most <= 3 * counters);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -299,6 +452,11 @@ int main(void)
         cmocka_unit_test(failures_are_injected_at_the_chosen_rate),
         cmocka_unit_test(the_heap_expands_during_a_pause),
         cmocka_unit_test(split_memory_keeps_the_generations_apart),
+        cmocka_unit_test(a_task_runs_once_on_as_many_workers_as_asked_spread_over_the_nodes),
+        cmocka_unit_test(workers_grow_with_the_cards_and_roots),
+        cmocka_unit_test(workers_grow_with_the_regions),
+        cmocka_unit_test(only_g1_merges_many_states_serially_unless_asked),
+        cmocka_unit_test(every_worker_of_the_parallel_merge_has_a_fair_tile),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

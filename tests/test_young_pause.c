@@ -42,8 +42,8 @@ static void objects_age_and_are_promoted(void **state)
             assert_int_equal(values[METRIC_SCANNED_SLOTS], 254);
             assert_int_equal(values[METRIC_PROMOTED_BYTES], 0);
             assert_int_equal(mark_age(object_mark(rig_root(&rig, 0))), age);
-            assert_int_equal(rig.collector->merge.age_bytes[age], 127 * 32);
-            assert_int_equal(rig.collector->merge.age_bytes[age - 1], 0);
+            assert_int_equal(rig.collector->merge.sums.age_bytes[age], 127 * 32);
+            assert_int_equal(rig.collector->merge.sums.age_bytes[age - 1], 0);
         }
         assert_int_equal(rig_pause(&rig, &plan)[METRIC_PROMOTED_BYTES], 127 * 32);
         assert_int_equal(region_of(rig.heap, rig_root(&rig, 0))->kind, REGION_OLD);
@@ -63,7 +63,7 @@ static void survivors_are_counted_by_region(void **state)
                 rig_list(&rig, 2048 - 100 * region);
             }
             struct plan plan = young_plan();
-            plan.parallel_merge = parallel;
+            plan.merge = parallel ? MERGE_MODE_PARALLEL : MERGE_MODE_SERIAL;
             const uint64_t *values = rig_pause(&rig, &plan);
             assert_int_equal(values[METRIC_EDEN_REGIONS], 5);
             assert_int_equal(values[METRIC_REGIONS_FREED], 5);
@@ -188,8 +188,8 @@ static void g1_scans_long_arrays_in_chunks(void **state)
         heap_store(rig.heap, slot_of_object(&rig.heap->view, array, i), rig_node(&rig, NULL, NULL));
     rig_add_root(&rig, array);
     rig_young_pause(&rig);
-    assert_int_equal(rig.collector->merge.engine_counters[0], 19);
-    assert_true(rig.collector->merge.engine_counters[1] > 0); /* a chunk overflows six cells */
+    assert_int_equal(rig.collector->merge.sums.engine_counters[0], 19);
+    assert_true(rig.collector->merge.sums.engine_counters[1] > 0); /* a chunk overflows six cells */
     rig_close(&rig);
 }
 

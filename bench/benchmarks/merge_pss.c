@@ -104,10 +104,10 @@ static bool totals_are_right(const struct scene *scene)
     for (size_t s = 0; s < states; s++)
         right &= merged_copied_bytes(merge, s, 0) == series_bytes(s + round, scene->counters);
     for (size_t age = 0; age <= MAX_AGE; age++)
-        right &= merge->age_bytes[age] == series_bytes(age + round, states);
+        right &= merge->sums.age_bytes[age] == series_bytes(age + round, states);
     for (enum space space = 0; space < SPACE_COUNT; space++)
-        right &= merge->labs[space].wasted_bytes == series_bytes(round, states) &&
-                 merge->labs[space].undo_waste_bytes == series_bytes(round + 1, states);
+        right &= merge->sums.labs[space].wasted_bytes == series_bytes(round, states) &&
+                 merge->sums.labs[space].undo_waste_bytes == series_bytes(round + 1, states);
     return right;
 }
 
@@ -118,7 +118,7 @@ static void merge_on_one_thread(struct scene *scene)
 
 static void merge_in_slices(struct scene *scene)
 {
-    merge_in_parallel(&scene->merge, scene->pool);
+    merge_in_parallel(&scene->merge, scene->pool, scene->pool->size);
 }
 
 static void write_statistics(void *context, unsigned worker)
@@ -173,6 +173,7 @@ static bool run_rounds(struct scene *scene, struct trial *trial, struct evac_err
         if (sets_up && !states_are_clear(scene))
             return FAIL(error, "verification failed: the set-up left a counter uncleared");
         pool_run(scene->pool, variant->write, scene);
+        merge_clear(&scene->merge);
         counters_start(trial->counters);
         uint64_t start = now_ns();
         variant->merge(scene);
@@ -206,7 +207,8 @@ static bool measure(struct trial *trial, struct evac_error *error)
     };
     scene.statistics = allocate(scene.state_count + 1, sizeof *scene.statistics);
     scene.states = allocate(scene.state_count, sizeof(struct thread_state *));
-    bool done = merge_init(&scene.merge, scene.states, scene.state_count, scene.counters, 1);
+    bool done = merge_init(&scene.merge, scene.states, scene.state_count, scene.counters, 1,
+                           scene.pool->size);
     for (unsigned s = 0; done && s < scene.state_count; s++)
         done = (scene.states[s] =
                     thread_state_create(scene.pool, s % scene.pool->size, scene.counters)) != NULL;

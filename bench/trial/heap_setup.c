@@ -22,7 +22,7 @@ static const struct name merge_names[] = {
     {0},
 };
 
-DEFINE_PARAMETER(merge, "how per-thread states are merged (auto: serial)",
+DEFINE_PARAMETER(merge, "how per-thread states are merged (auto: g1 serially, others by size)",
                  .choices = {.names = merge_names}, .has_auto = true, .is_contested = true);
 
 enum { CARD_TABLES_ONE, CARD_TABLES_TWO };
@@ -223,7 +223,9 @@ struct plan plan_for(const struct params *params)
     struct plan plan = young_plan();
     if (has_param(params, &tenuring_parameter))
         plan.tenuring_threshold = (unsigned)param_count(params, &tenuring_parameter);
-    plan.parallel_merge = param_choice(params, &merge_parameter) == MERGE_PARALLEL;
+    if (has_param(params, &merge_parameter))
+        plan.merge = param_choice(params, &merge_parameter) == MERGE_PARALLEL ? MERGE_MODE_PARALLEL
+                                                                              : MERGE_MODE_SERIAL;
     if (has_param(params, &fail_rate_parameter))
         plan.fail_rate = param_number(params, &fail_rate_parameter);
     plan.on_failure = failure_handling_for(params);

@@ -52,7 +52,7 @@ void phase_log_before(struct phase_log *log, const struct heap *heap)
 static void write_plab_lines(const struct entry *entry, const char *name, enum space space)
 {
     const struct collector *collector = entry->collector;
-    const struct lab_stats *labs = &collector->merge.labs[space];
+    const struct lab_stats *labs = &collector->merge.sums.labs[space];
     const struct pointer_list *regions = &collector->destinations.regions;
     size_t filled = 0;
     for (size_t i = 0; i < regions->count; i++)

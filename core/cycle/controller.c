@@ -313,7 +313,7 @@ static bool evacuate(struct controller *controller, struct evac_error *error)
 
     for (size_t i = 0; i < collector->young_count; i++)
         controller->facts.young[i].survived_bytes = (double)collector->survival[i].bytes;
-    policy_learn(policy, &controller->facts, &controller->record, collector->merge.age_bytes,
+    policy_learn(policy, &controller->facts, &controller->record, collector->merge.sums.age_bytes,
                  (double)controller->clock_ns);
     drop_unwanted_candidates(controller);
     heap_expand(controller->heap,

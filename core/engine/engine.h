@@ -53,6 +53,7 @@ struct engine_type {
     const char *summary;
     bool uses_terminator; /* whether it obeys engine_options.terminator */
     bool honours_pins;    /* whether it leaves pinned arrays in place: see must_stay() */
+    bool merges_serially; /* whether the coordinator alone flushes and adds up the states */
     struct engine_term counters[MAX_ENGINE_COUNTERS]; /* see report() */
     struct engine_term tactics[MAX_TACTICS];          /* optimisations that --without turns off */
 
@@ -79,7 +80,8 @@ struct engine_type {
     struct object *(*survivor_of)(const struct heap *heap, struct object *object);
     /* On any worker: makes a region where evacuation failed a walkable old region. */
     void (*recover)(struct thread_state *state, struct region *region);
-    /* Once for each state, on any thread: retires its buffers and completes its statistics. */
+    /* Once for each state, on any thread, several at a time: retires its buffers and completes its
+     * statistics. */
     void (*flush)(struct thread_state *state);
     /* On the coordinator: sizes the next pause's buffers from this one's totals. May be NULL. */
     void (*adapt)(struct engine *engine, const struct lab_stats totals[SPACE_COUNT],

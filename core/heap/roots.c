@@ -3,16 +3,23 @@
 
 #include <stdlib.h>
 
+bool root_set_reserve(struct root_set *set, size_t more)
+{
+    if (set->count + more <= set->capacity)
+        return true;
+    size_t capacity = max_size(max_size(2 * set->capacity, 16), set->count + more);
+    struct slot *slots = reallocarray(set->slots, capacity, slot_bytes(set->layout));
+    if (!slots)
+        return false;
+    set->slots = slots;
+    set->capacity = capacity;
+    return true;
+}
+
 bool root_set_add(struct root_set *set, struct object *target)
 {
-    if (set->count == set->capacity) {
-        size_t capacity = max_size(2 * set->capacity, 16);
-        struct slot *slots = reallocarray(set->slots, capacity, slot_bytes(set->layout));
-        if (!slots)
-            return false;
-        set->slots = slots;
-        set->capacity = capacity;
-    }
+    if (!root_set_reserve(set, 1))
+        return false;
     root_store(set, set->count++, target);
     return true;
 }

@@ -39,6 +39,9 @@ static inline void root_store(struct root_set *set, size_t index, struct object 
 /* Adds a root at index `count`. False when out of memory. */
 bool root_set_add(struct root_set *set, struct object *target);
 
+/* Makes room for `more` roots past the last. False when out of memory. */
+bool root_set_reserve(struct root_set *set, size_t more);
+
 /* Adds a code blob with these references. False when out of memory. */
 bool heap_add_code(struct heap *heap, struct object *const *targets, uint32_t count);
 

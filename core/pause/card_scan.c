@@ -11,6 +11,8 @@
 #include "pause/slot_batch.h"
 #include "pause/steps.h"
 
+#include "heap/regions.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -56,38 +58,56 @@ static void list_chunk_of(struct card_chunks *chunks, uint32_t card)
             chunk;
 }
 
-/* Lists a region's chunks, before any worker runs. None of them is listed yet. */
-static void list_region(struct card_chunks *chunks, size_t first, size_t end, uint8_t flags)
-{
-    size_t scan_count = atomic_load_explicit(&chunks->scan_count, memory_order_relaxed);
-    size_t clear_count = atomic_load_explicit(&chunks->clear_count, memory_order_relaxed);
-    for (size_t chunk = first; chunk < end; chunk++) {
-        atomic_init(&chunks->flags[chunk], flags);
-        if (flags & CHUNK_TO_SCAN)
-            chunks->to_scan[scan_count++] = (uint32_t)chunk;
-        if (flags & CHUNK_TO_CLEAR)
-            chunks->to_clear[clear_count++] = (uint32_t)chunk;
-    }
-    atomic_init(&chunks->scan_count, scan_count);
-    atomic_init(&chunks->clear_count, clear_count);
-}
-
 /* With two tables the scan cleans its cards, unless a later increment must know which it saw. */
 static bool scan_cleans_cards(const struct collector *collector)
 {
     return has_two_card_tables(collector->heap) && collector->plan->optional_count == 0;
 }
 
-/* With two tables any card in use may be dirty, even a young one. */
-static void list_used_regions(struct collector *collector)
+/* With two tables any card in use may be dirty, so the initial increment lists whole regions. */
+static bool lists_whole_regions(const struct collector *collector)
 {
-    const struct heap *heap = collector->heap;
-    size_t each = cards_per_region(heap) >> collector->chunks.shift;
-    uint8_t searched = CHUNK_TO_SCAN | (scan_cleans_cards(collector) ? 0 : CHUNK_TO_CLEAR);
-    for (size_t i = 0; i < heap->region_count; i++)
-        if (heap->regions[i].kind != REGION_FREE)
-            list_region(&collector->chunks, i * each, (i + 1) * each,
-                        heap->view.summaries[i].role == ROLE_EVACUATED ? CHUNK_TO_CLEAR : searched);
+    return has_two_card_tables(collector->heap) && collector->optional_done == 0;
+}
+
+static size_t chunks_per_region(const struct collector *collector)
+{
+    return cards_per_region(collector->heap) >> collector->chunks.shift;
+}
+
+/* The lists that a region's chunks belong on. Even a young region's cards need cleaning. */
+static uint8_t lists_for_region(const struct collector *collector, size_t region)
+{
+    if (collector->heap->regions[region].kind == REGION_FREE)
+        return 0;
+    if (collector->heap->view.summaries[region].role == ROLE_EVACUATED)
+        return CHUNK_TO_CLEAR;
+    return CHUNK_TO_SCAN | (scan_cleans_cards(collector) ? 0 : CHUNK_TO_CLEAR);
+}
+
+/* Lists the chunks of some regions. None is listed yet, and no other worker will list one. */
+static void list_regions(struct collector *collector, struct range regions)
+{
+    struct card_chunks *chunks = &collector->chunks;
+    size_t each = chunks_per_region(collector), to_scan = 0, to_clear = 0;
+    for (size_t region = regions.first; region < regions.end; region++) {
+        uint8_t lists = lists_for_region(collector, region);
+        to_scan += lists & CHUNK_TO_SCAN ? each : 0;
+        to_clear += lists & CHUNK_TO_CLEAR ? each : 0;
+    }
+    size_t scan_at = atomic_fetch_add_explicit(&chunks->scan_count, to_scan, memory_order_relaxed);
+    size_t clear_at =
+        atomic_fetch_add_explicit(&chunks->clear_count, to_clear, memory_order_relaxed);
+    for (size_t region = regions.first; region < regions.end; region++) {
+        uint8_t lists = lists_for_region(collector, region);
+        for (size_t chunk = region * each; lists && chunk < (region + 1) * each; chunk++) {
+            atomic_store_explicit(&chunks->flags[chunk], lists, memory_order_relaxed);
+            if (lists & CHUNK_TO_SCAN)
+                chunks->to_scan[scan_at++] = (uint32_t)chunk;
+            if (lists & CHUNK_TO_CLEAR)
+                chunks->to_clear[clear_at++] = (uint32_t)chunk;
+        }
+    }
 }
 
 /* False for cards in the collection set, in free regions, and above a region's old `top`. */
@@ -107,6 +127,7 @@ static void merge_remembered_set(struct collector *collector, const struct remem
 {
     struct heap *heap = collector->heap;
     enum card_value value = has_two_card_tables(heap) ? CARD_REMEMBERED : CARD_DIRTY;
+    bool lists_chunks = !lists_whole_regions(collector);
     uint64_t entries = 0, dirtied = 0;
     for (size_t i = cells.first; i < cells.end; i++) {
         uint32_t card = set->cells[i];
@@ -116,7 +137,8 @@ static void merge_remembered_set(struct collector *collector, const struct remem
         if (!is_below_scan_limit(heap, card) || card_load_shared(heap, card) != CARD_CLEAN)
             continue;
         card_store_shared(heap, card, value);
-        list_chunk_of(&collector->chunks, card);
+        if (lists_chunks)
+            list_chunk_of(&collector->chunks, card);
         dirtied++;
     }
     counts->entries += entries;
@@ -146,29 +168,58 @@ static void merge_log_buffers(struct collector *collector, struct thread_times *
     times_end_phase(times, METRIC_LOG_BUFFERS_NS, start);
 }
 
+/* Workers claim remembered sets in blocks of cells, so that several can share a large one. */
+enum { BLOCK_CELLS = 1024 };
+
+static size_t blocks_in(const struct remembered_set *set)
+{
+    return set->count > 0 ? divide_up(set->capacity, BLOCK_CELLS) : 0;
+}
+
+/* The increment's sets: those of its regions, then the one that young regions may share. */
+static size_t sets_to_merge(const struct collector *collector)
+{
+    return collector->regions_to_merge.count + (collector->optional_done == 0);
+}
+
+static const struct remembered_set *set_to_merge(const struct collector *collector, size_t index)
+{
+    const struct pointer_list *regions = &collector->regions_to_merge;
+    return index < regions->count ? &((struct region *)regions->items[index])->remembered
+                                  : &collector->heap->young_card_set;
+}
+
+static struct merge_counts merge_remembered_sets(struct collector *collector)
+{
+    struct merge_counts counts = {0};
+    size_t index = 0, first_block = 0; /* of the set that held the last block claimed */
+    for (size_t block; claim_next(&collector->chunk_claim, collector->remembered_blocks, &block);) {
+        const struct remembered_set *set = set_to_merge(collector, index);
+        for (; block >= first_block + blocks_in(set); set = set_to_merge(collector, ++index))
+            first_block += blocks_in(set);
+        size_t first = (block - first_block) * BLOCK_CELLS;
+        struct range cells = {first, min_size(first + BLOCK_CELLS, set->capacity)};
+        merge_remembered_set(collector, set, cells, &counts);
+    }
+    return counts;
+}
+
 static void merge_share(void *context, unsigned worker)
 {
     struct collector *collector = context;
-    const struct pointer_list *regions = &collector->regions_to_merge;
     struct thread_times *times = worker_times(collector, worker);
+    if (lists_whole_regions(collector))
+        for (struct range regions;
+             claim_range(&collector->region_claim, collector->heap->region_count, 64, &regions);)
+            list_regions(collector, regions);
+
     uint64_t start = now_ns();
-    struct merge_counts counts = {0};
-    for (size_t i; claim_next(&collector->region_claim, regions->count, &i);) {
-        const struct remembered_set *set = &((struct region *)regions->items[i])->remembered;
-        merge_remembered_set(collector, set, (struct range){0, set->capacity}, &counts);
-    }
-    /* The workers split the young regions' shared set among them. */
-    const struct remembered_set *young = &collector->heap->young_card_set;
-    bool is_initial = collector->optional_done == 0;
-    if (is_initial && young->count > 0)
-        for (struct range cells;
-             claim_range(&collector->chunk_claim, young->capacity, 1024, &cells);)
-            merge_remembered_set(collector, young, cells, &counts);
+    struct merge_counts counts = merge_remembered_sets(collector);
     times_add(times, IN_INCREMENT(collector, REMEMBERED_CARDS), counts.dirtied);
     times_add(times, IN_INCREMENT(collector, MERGED_CARDS), counts.entries);
     times_end_phase(times, IN_INCREMENT(collector, REMEMBERED_SETS_NS), start);
 
-    if (is_initial && !has_two_card_tables(collector->heap))
+    if (collector->optional_done == 0 && !has_two_card_tables(collector->heap))
         merge_log_buffers(collector, times);
 }
 
@@ -176,23 +227,25 @@ void merge_heap_roots(struct collector *collector)
 {
     struct heap *heap = collector->heap;
     struct card_log *log = &heap->dirty_cards;
-    bool is_initial = collector->optional_done == 0;
-    struct pointer_list *regions = &collector->regions_to_merge;
-    size_t cards = log->card_count + (is_initial ? heap->young_card_set.count : 0);
-    for (size_t i = 0; i < regions->count; i++)
-        cards += ((struct region *)regions->items[i])->remembered.count;
+    size_t items = log->card_count;
+    collector->remembered_blocks = 0;
+    for (size_t i = 0; i < sets_to_merge(collector); i++) {
+        items += set_to_merge(collector, i)->count;
+        collector->remembered_blocks += blocks_in(set_to_merge(collector, i));
+    }
 
     atomic_init(&collector->chunks.scan_count, 0);
-    if (is_initial && has_two_card_tables(heap)) {
-        list_used_regions(collector);
+    if (lists_whole_regions(collector)) {
+        size_t used_regions = heap_capacity_regions(heap) - heap_count_regions(heap, REGION_FREE);
+        items += used_regions * chunks_per_region(collector);
         merge_refinement_table(collector);
     }
     claim_reset(&collector->region_claim);
     claim_reset(&collector->chunk_claim);
     card_log_cursor_start(&collector->card_cursor, log);
-    run_sized(collector, merge_share, cards);
+    run_sized(collector, METRIC_MERGE_ROOTS_WORKERS, merge_share, items);
     card_log_release(log);
-    regions->count = 0;
+    collector->regions_to_merge.count = 0;
 }
 
 struct scan_counts {
@@ -323,7 +376,7 @@ void clear_card_table(struct collector *collector)
     size_t cards = atomic_load_explicit(&chunks->clear_count, memory_order_relaxed)
                    << chunks->shift;
     /* one item of work is a cache line of 64 cards */
-    run_sized(collector, clear_share, cards / 64);
+    run_sized(collector, METRIC_CLEAR_CARDS_WORKERS, clear_share, cards / 64);
     atomic_init(&chunks->clear_count, 0);
     ASSERT(all_cards_are_clean(collector->heap));
 }

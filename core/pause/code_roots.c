@@ -37,6 +37,8 @@ static bool is_new_copy(const struct heap *heap, const struct object *object)
 
 void fix_up_code_roots(struct collector *collector)
 {
+    if (collector->heap->code_blobs.count == 0)
+        return;
     struct layout layout = collector->heap->view.layout;
     for (unsigned worker = 0; worker < collector->pool->size; worker++) {
         struct pointer_list *scanned = &collector->states[worker]->scanned_code;

@@ -163,15 +163,24 @@ void add_optional_regions(struct collector *collector, size_t count)
     collector->record.values[METRIC_OPTIONAL_REGIONS] = collector->optional_done;
 }
 
+static void drop_optional_slots(void *context, unsigned worker)
+{
+    const struct collector *collector = context;
+    for (size_t i = collector->optional_done; i < collector->plan->optional_count; i++)
+        pointer_list_release(&collector->states[worker]->optional_slots[i]);
+}
+
 /* Nothing needs repair: cards that point into these regions were logged, as for any tracked one. */
 void abandon_optional_regions(struct collector *collector)
 {
     const struct plan *plan = collector->plan;
-    for (size_t i = collector->optional_done; i < plan->optional_count; i++) {
+    size_t abandoned = plan->optional_count - collector->optional_done;
+    if (abandoned == 0)
+        return;
+    for (size_t i = collector->optional_done; i < plan->optional_count; i++)
         summary_of(collector->heap, plan->old_regions[plan->initial_count + i])->role = ROLE_NONE;
-        for (unsigned worker = 0; worker < collector->pool->size; worker++)
-            pointer_list_release(&collector->states[worker]->optional_slots[i]);
-    }
+    run_for_each_state(collector, METRIC_ABANDON_WORKERS, drop_optional_slots,
+                       collector->pool->size * (ITEMS_PER_STATE + abandoned));
 }
 
 static void free_and_count(struct collector *collector, struct region *region)

@@ -32,7 +32,7 @@ static bool allocate_parts(struct collector *collector, const struct engine_type
     return collector->engine && collector->survival &&
            phase_times_init(&collector->times, pool->size) &&
            merge_init(&collector->merge, collector->states, pool->size, counters,
-                      heap->partition_count) &&
+                      heap->partition_count, pool->size) &&
            card_chunks_init(&collector->chunks, heap);
 }
 
@@ -49,8 +49,7 @@ struct collector *collector_create(struct heap *heap, struct pool *pool,
     if (collector) {
         collector->heap = heap;
         collector->pool = pool;
-        /* At a few nanoseconds an item, about the time that it takes to wake the workers. */
-        collector->parallel_threshold = 8192 + 512 * (size_t)pool->size;
+        collector->items_per_worker = ITEMS_PER_WORKER;
         record_clear(&collector->record);
         destinations_init(&collector->destinations, heap);
     }

@@ -33,7 +33,7 @@ struct collector {
     struct pool *pool;
     struct engine *engine;
     struct thread_state **states;
-    size_t parallel_threshold; /* a phase with fewer items of work than this runs serially */
+    size_t items_per_worker; /* see phase_workers.h */
 
     /* The outcome of the last pause. */
     struct pause_record record;
@@ -60,6 +60,16 @@ struct collector {
     struct card_chunks chunks;
     struct card_log_cursor card_cursor;
     struct claim root_claim, chunk_claim, region_claim;
+    size_t remembered_blocks; /* in the sets that this increment merges */
+
+    /*
+     * What the workers leave for later steps, so that the coordinator need not visit every state to
+     * learn it. Relaxed, with each other: the end of a phase publishes them.
+     */
+    CACHE_ALIGNED atomic_size_t discovered_references;
+    atomic_size_t cleared_references_end; /* in the heap's list of them */
+    atomic_size_t preserved_marks;
+    atomic_bool allocation_failed;
 };
 
 struct collector *collector_create(struct heap *heap, struct pool *pool,

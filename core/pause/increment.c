@@ -101,6 +101,23 @@ static uint64_t timed_drain(struct collector *collector, struct thread_state *st
     return times_add_span(times, IN_INCREMENT(collector, TERMINATION_NS), start, idle);
 }
 
+/* Tells the coordinator what this increment added to the worker's lists. Mostly that is nothing. */
+static void announce_later_work(struct collector *collector, const struct thread_state *state,
+                                size_t discovered_before, size_t preserved_before)
+{
+    /* Relaxed: see struct collector. */
+    if (state->discovered.count != discovered_before)
+        atomic_fetch_add_explicit(&collector->discovered_references,
+                                  state->discovered.count - discovered_before,
+                                  memory_order_relaxed);
+    if (state->preserved_marks.count != preserved_before)
+        atomic_fetch_add_explicit(&collector->preserved_marks,
+                                  state->preserved_marks.count / 2 - preserved_before / 2,
+                                  memory_order_relaxed);
+    if (state->failed_objects > state->pinned_objects)
+        atomic_store_explicit(&collector->allocation_failed, true, memory_order_relaxed);
+}
+
 static void work_on_increment(void *context, unsigned worker)
 {
     struct collector *collector = context;
@@ -109,6 +126,7 @@ static void work_on_increment(void *context, unsigned worker)
     struct slot_batch batch = {.engine = collector->engine, .state = state};
     bool is_initial = collector->optional_done == 0;
     uint64_t start = now_ns(), time = start;
+    size_t discovered = state->discovered.count, preserved = state->preserved_marks.count;
 
     if (is_initial) {
         begin_pause(collector, state);
@@ -122,6 +140,7 @@ static void work_on_increment(void *context, unsigned worker)
     time = timed_scan(collector, &batch, IN_INCREMENT(collector, CODE_ROOT_SCAN_NS),
                       scan_code_roots, time);
     time = timed_drain(collector, state, time);
+    announce_later_work(collector, state, discovered, preserved);
     if (is_initial)
         times_add(times, METRIC_WORKER_TOTAL_NS, time - start);
 }

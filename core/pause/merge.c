@@ -10,8 +10,15 @@
  */
 enum { SLICE_COUNTERS = 512 };
 
+/* The sum of a tile below the first row, which is never more than one slice wide. */
+struct partial_merge {
+    CACHE_ALIGNED uint64_t surviving_bytes[SLICE_COUNTERS];
+    struct state_sums sums;
+    atomic_uint arrivals; /* odd if only one of this sum and the one that it joins is ready */
+};
+
 bool merge_init(struct merge *merge, struct thread_state *const *states, size_t state_count,
-                size_t counter_capacity, unsigned partition_count)
+                size_t counter_capacity, unsigned partition_count, unsigned most_workers)
 {
     *merge = (struct merge){
         .states = states,
@@ -20,24 +27,23 @@ bool merge_init(struct merge *merge, struct thread_state *const *states, size_t 
         .surviving_bytes = memory_allocate_aligned(counter_capacity * sizeof(uint64_t)),
         .copied_by_partition =
             calloc(state_count * partition_count, sizeof *merge->copied_by_partition),
+        .partials = memory_allocate_aligned(most_workers * sizeof *merge->partials),
     };
-    return merge->surviving_bytes && merge->copied_by_partition;
+    return merge->surviving_bytes && merge->copied_by_partition && merge->partials;
 }
 
 void merge_release(struct merge *merge)
 {
     free(merge->surviving_bytes);
     free(merge->copied_by_partition);
-    card_log_release(&merge->logged_cards);
+    free(merge->partials);
+    card_log_release(&merge->sums.logged_cards);
 }
 
-static void clear_totals(struct merge *merge)
+void merge_clear(struct merge *merge)
 {
     for (size_t i = 0; i < merge->state_count * merge->layout.partition_count; i++)
         atomic_init(&merge->copied_by_partition[i], 0);
-    memset(merge->age_bytes, 0, sizeof merge->age_bytes);
-    memset(merge->labs, 0, sizeof merge->labs);
-    memset(merge->engine_counters, 0, sizeof merge->engine_counters);
 }
 
 static void add_lab_stats(struct lab_stats *total, const struct lab_stats *part)
@@ -51,16 +57,26 @@ static void add_lab_stats(struct lab_stats *total, const struct lab_stats *part)
     total->direct_allocations += part->direct_allocations;
 }
 
-/* Merges everything whose size does not depend on the number of regions. */
-static void add_fixed_part(struct merge *merge, struct thread_state *state)
+static void add_state(struct state_sums *sums, struct thread_state *state)
 {
-    card_log_splice(&merge->logged_cards, &state->logged_cards);
+    card_log_splice(&sums->logged_cards, &state->logged_cards);
     for (enum space space = 0; space < SPACE_COUNT; space++)
-        add_lab_stats(&merge->labs[space], &state->labs.stats[space]);
+        add_lab_stats(&sums->labs[space], &state->labs.stats[space]);
     for (size_t age = 0; age <= MAX_AGE; age++)
-        merge->age_bytes[age] += state->age_bytes[age];
+        sums->age_bytes[age] += state->age_bytes[age];
     for (size_t i = 0; i < SUMMED_COUNTERS; i++)
-        merge->engine_counters[i] += state->engine_counters[i];
+        sums->engine_counters[i] += state->engine_counters[i];
+}
+
+static void add_sums(struct state_sums *sums, struct state_sums *part)
+{
+    card_log_splice(&sums->logged_cards, &part->logged_cards);
+    for (enum space space = 0; space < SPACE_COUNT; space++)
+        add_lab_stats(&sums->labs[space], &part->labs[space]);
+    for (size_t age = 0; age <= MAX_AGE; age++)
+        sums->age_bytes[age] += part->age_bytes[age];
+    for (size_t i = 0; i < SUMMED_COUNTERS; i++)
+        sums->engine_counters[i] += part->engine_counters[i];
 }
 
 /* Adds `counts` to `totals`, element by element, and returns the sum of `counts`. */
@@ -74,7 +90,9 @@ static uint64_t add_run(uint64_t *restrict totals, const uint64_t *restrict coun
     return sum;
 }
 
-static void add_counters(struct merge *merge, size_t state, size_t first, size_t end)
+/* `totals` starts at counter `first`. */
+static void add_counters(struct merge *merge, size_t state, uint64_t *totals, size_t first,
+                         size_t end)
 {
     const struct counter_layout *layout = &merge->layout;
     for (unsigned partition = 0; partition < layout->partition_count; partition++) {
@@ -82,8 +100,8 @@ static void add_counters(struct merge *merge, size_t state, size_t first, size_t
         size_t to = min_size(end, layout->partition_start[partition + 1]);
         if (from >= to)
             continue;
-        uint64_t copied = add_run(&merge->surviving_bytes[from],
-                                  &merge->states[state]->surviving_bytes[from], to - from);
+        uint64_t copied =
+            add_run(&totals[from - first], &merge->states[state]->surviving_bytes[from], to - from);
         /* Relaxed, with merged_copied_bytes(), which reads it only after the merge. */
         atomic_fetch_add_explicit(
             &merge->copied_by_partition[state * layout->partition_count + partition], copied,
@@ -91,47 +109,108 @@ static void add_counters(struct merge *merge, size_t state, size_t first, size_t
     }
 }
 
+struct merge_tile merge_tile_of(size_t states, size_t counters, unsigned workers, unsigned rank)
+{
+    size_t slices = divide_up(counters, SLICE_COUNTERS);
+    unsigned columns = (unsigned)min_size(workers, slices), column = rank % columns;
+    unsigned rows = (unsigned)divide_up(workers - column, columns), row = rank / columns;
+    return (struct merge_tile){
+        .states = {states * row / rows, states * (row + 1) / rows},
+        .counters = {slices * column / columns * SLICE_COUNTERS,
+                     min_size(slices * (column + 1) / columns * SLICE_COUNTERS, counters)},
+        .column = column,
+        .columns = columns,
+        .row = row,
+        .rows = rows,
+    };
+}
+
+static struct partial_merge *partial_of(struct merge *merge, const struct merge_tile *tile,
+                                        unsigned row)
+{
+    return &merge->partials[row * tile->columns + tile->column];
+}
+
+/* Where a row of the tile's column is added up: the first row in the result itself. */
+static uint64_t *totals_of(struct merge *merge, const struct merge_tile *tile, unsigned row)
+{
+    return row == 0 ? &merge->surviving_bytes[tile->counters.first]
+                    : partial_of(merge, tile, row)->surviving_bytes;
+}
+
+/* The same for the rest of the states, which the first column adds up. */
+static struct state_sums *sums_of(struct merge *merge, const struct merge_tile *tile, unsigned row)
+{
+    return row == 0 ? &merge->sums : &partial_of(merge, tile, row)->sums;
+}
+
+static void add_tile(struct merge *merge, const struct merge_tile *tile)
+{
+    uint64_t *totals = totals_of(merge, tile, tile->row);
+    struct state_sums *sums = sums_of(merge, tile, tile->row);
+    memset(totals, 0, (tile->counters.end - tile->counters.first) * sizeof *totals);
+    if (tile->column == 0)
+        *sums = (struct state_sums){.logged_cards = sums->logged_cards};
+    /* Columns start at different states, to avoid contention on `copied_by_partition`. */
+    size_t count = tile->states.end - tile->states.first;
+    size_t next = count * tile->column / tile->columns;
+    for (size_t i = 0; i < count; i++, next = next + 1 == count ? 0 : next + 1) {
+        size_t state = tile->states.first + next;
+        if (tile->column == 0)
+            add_state(sums, merge->states[state]);
+        add_counters(merge, state, totals, tile->counters.first, tile->counters.end);
+    }
+}
+
+/*
+ * Adds a column's rows in pairs, then pairs of pairs. Of the two workers that meet, the later adds
+ * both sums and goes on, so none waits, and the longest path is logarithmic in the rows.
+ */
+static void join_rows(struct merge *merge, const struct merge_tile *tile)
+{
+    for (unsigned distance = 1; distance < tile->rows; distance *= 2) {
+        unsigned upper = tile->row & ~(2 * distance - 1), lower = upper + distance;
+        if (lower >= tile->rows)
+            continue;
+        struct partial_merge *part = partial_of(merge, tile, lower);
+        /* Acquire and release: pairs with the other worker's increment, to hand over its sum. */
+        if (atomic_fetch_add_explicit(&part->arrivals, 1, memory_order_acq_rel) % 2 == 0)
+            return;
+        add_run(totals_of(merge, tile, upper), part->surviving_bytes,
+                tile->counters.end - tile->counters.first);
+        if (tile->column == 0)
+            add_sums(sums_of(merge, tile, upper), &part->sums);
+    }
+}
+
 void merge_serially(struct merge *merge)
 {
-    size_t counters = layout_counters(&merge->layout);
-    clear_totals(merge);
-    memset(merge->surviving_bytes, 0, counters * sizeof *merge->surviving_bytes);
-    for (size_t state = 0; state < merge->state_count; state++) {
-        add_fixed_part(merge, merge->states[state]);
-        add_counters(merge, state, 0, counters);
-    }
+    struct merge_tile all =
+        merge_tile_of(merge->state_count, layout_counters(&merge->layout), 1, 0);
+    add_tile(merge, &all);
 }
 
 struct parallel_job {
     struct merge *merge;
     const struct pool *pool;
+    unsigned workers;
 };
 
-static void merge_slice(void *context, unsigned worker)
+static void merge_share(void *context, unsigned worker)
 {
     const struct parallel_job *job = context;
     struct merge *merge = job->merge;
-    size_t counters = layout_counters(&merge->layout), slices = divide_up(counters, SLICE_COUNTERS);
-    size_t first = pool_share_start(job->pool, worker, slices) * SLICE_COUNTERS;
-    size_t end =
-        min_size(pool_share_start(job->pool, worker + 1, slices) * SLICE_COUNTERS, counters);
-
-    if (worker == 0) /* no other worker has fewer slices */
-        for (size_t state = 0; state < merge->state_count; state++)
-            add_fixed_part(merge, merge->states[state]);
-    if (first >= end)
-        return;
-    memset(&merge->surviving_bytes[first], 0, (end - first) * sizeof *merge->surviving_bytes);
-    /* Workers start at different states, to avoid contention on `copied_by_partition`. */
-    size_t start = pool_share_start(job->pool, worker, merge->state_count);
-    for (size_t i = 0; i < merge->state_count; i++)
-        add_counters(merge, (start + i) % merge->state_count, first, end);
+    struct merge_tile tile = merge_tile_of(merge->state_count, layout_counters(&merge->layout),
+                                           job->workers, job->pool->workers[worker].rank);
+    add_tile(merge, &tile);
+    join_rows(merge, &tile);
 }
 
-void merge_in_parallel(struct merge *merge, struct pool *pool)
+void merge_in_parallel(struct merge *merge, struct pool *pool, unsigned workers)
 {
-    clear_totals(merge);
-    pool_run(pool, merge_slice, &(struct parallel_job){merge, pool});
+    size_t slices = divide_up(layout_counters(&merge->layout), SLICE_COUNTERS);
+    workers = (unsigned)min_size(workers, merge->state_count * slices);
+    pool_run_on(pool, workers, merge_share, &(struct parallel_job){merge, pool, workers});
 }
 
 uint64_t merged_copied_bytes(const struct merge *merge, size_t state, unsigned partition)

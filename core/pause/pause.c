@@ -87,15 +87,13 @@ static void redirty_share(void *context, unsigned worker)
 /* Dirties the cards that the workers logged, and queues them for refinement or the next pause. */
 static void redirty_logged_cards(struct collector *collector)
 {
-    struct card_log *logged = &collector->merge.logged_cards;
+    struct card_log *logged = &collector->merge.sums.logged_cards;
     enum redirty_mode mode = collector->plan->redirty;
     card_log_cursor_start(&collector->card_cursor, logged);
-    if (mode == REDIRTY_BY_SIZE)
-        run_sized(collector, redirty_share, logged->card_count);
-    else if (mode == REDIRTY_PARALLEL)
-        pool_run(collector->pool, redirty_share, collector);
-    else
-        redirty_share(collector, 0);
+    unsigned workers = mode == REDIRTY_BY_SIZE    ? workers_for(collector, logged->card_count)
+                       : mode == REDIRTY_PARALLEL ? collector->pool->size
+                                                  : NO_WORKERS;
+    run_on(collector, METRIC_REDIRTY_WORKERS, redirty_share, workers);
     card_log_splice(&collector->heap->dirty_cards, logged);
 }
 
@@ -139,13 +137,11 @@ static void post_evacuate(struct collector *collector)
 
 bool collector_pause(struct collector *collector, const struct plan *plan, struct evac_error *error)
 {
-    uint64_t start = now_ns();
     const struct engine_type *engine = collector->engine->type;
     if (collector->heap->pinned_regions > 0 && !engine->honours_pins)
         return FAIL(error, "a region is pinned, and the %s engine would move its arrays",
                     engine->name);
-    if (!check_plan(collector->heap, plan, error) ||
-        !begin_statistics(collector, plan, start, error))
+    if (!check_plan(collector->heap, plan, error) || !begin_statistics(collector, plan, error))
         return false;
 
     pre_evacuate(collector);
@@ -156,5 +152,6 @@ bool collector_pause(struct collector *collector, const struct plan *plan, struc
     post_evacuate(collector);
 
     finish_statistics(collector);
-    return lists_are_intact(collector, error) && check_invariants(collector, error);
+    return lists_are_intact(collector, error) && states_are_intact(collector, error) &&
+           check_invariants(collector, error);
 }

@@ -1,7 +1,7 @@
 /*
  * Phase times and work counts for each thread, like G1's G1GCPhaseTimes. Each worker has a struct
  * thread_times, and the coordinator has one for the serial phases. Each has one writer at a time. A
- * parallel phase with too little work to wake the pool runs on the coordinator, but counts as
+ * parallel phase with too little work to wake a worker runs on the coordinator, but counts as
  * worker 0's.
  */
 #pragma once

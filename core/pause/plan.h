@@ -7,9 +7,16 @@
 typedef size_t increment_grant(void *context, size_t optional_done, uint64_t elapsed_ns);
 
 enum redirty_mode {
-    REDIRTY_BY_SIZE, /* in parallel if there are enough cards to wake the pool for */
+    REDIRTY_BY_SIZE, /* on as many workers as the cards ask for */
     REDIRTY_SERIAL,  /* as before JDK-8019342 */
     REDIRTY_PARALLEL,
+};
+
+/* How the per-thread states are flushed and merged. */
+enum merge_mode {
+    MERGE_MODE_BY_ENGINE, /* serially if its original does, else on the workers that it takes */
+    MERGE_MODE_SERIAL,
+    MERGE_MODE_PARALLEL, /* on all workers */
 };
 
 struct plan {
@@ -25,7 +32,7 @@ struct plan {
     uint32_t max_survivor_regions;
     bool marking; /* a marking cycle is in progress; only copied to the record */
 
-    bool parallel_merge; /* merge the per-thread states on all workers */
+    enum merge_mode merge;
     enum redirty_mode redirty;
 
     double fail_rate; /* injected evacuation failure: the share of copies that fail */

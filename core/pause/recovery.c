@@ -10,10 +10,8 @@
 
 bool allocation_has_failed(const struct collector *collector)
 {
-    for (unsigned worker = 0; worker < collector->pool->size; worker++)
-        if (collector->states[worker]->failed_objects > collector->states[worker]->pinned_objects)
-            return true;
-    return false;
+    /* Relaxed: see struct collector. */
+    return atomic_load_explicit(&collector->allocation_failed, memory_order_relaxed);
 }
 
 static bool cleans_up_in_chunks(const struct collector *collector)
@@ -23,13 +21,29 @@ static bool cleans_up_in_chunks(const struct collector *collector)
 }
 
 /* Workers claim whole regions, or as in G1, 64 chunks of a 1 MiB region and 256 of a 32 MiB one. */
+static size_t chunks_per_region(const struct collector *collector)
+{
+    unsigned region_shift = collector->heap->view.region_shift;
+    return cleans_up_in_chunks(collector) ? (size_t)1 << (region_shift / 2 - 4) : 1;
+}
+
+/* An item is the smallest object, as the walk of a region visits the dead ones too. */
+static unsigned recovery_workers(const struct collector *collector)
+{
+    const struct heap *heap = collector->heap;
+    size_t regions = collector->failed_regions.count;
+    size_t objects = regions * heap->region_bytes / min_object_bytes(heap->view.layout);
+    return (unsigned)min_size(workers_for(collector, objects),
+                              regions * chunks_per_region(collector));
+}
+
 static void recover_share(void *context, unsigned worker)
 {
     struct collector *collector = context;
     struct thread_state *state = collector->states[worker];
     const struct pointer_list *failed = &collector->failed_regions;
     bool in_chunks = cleans_up_in_chunks(collector);
-    size_t chunks = in_chunks ? (size_t)1 << (state->view.region_shift / 2 - 4) : 1;
+    size_t chunks = chunks_per_region(collector);
     size_t chunk_bytes = collector->heap->region_bytes / chunks;
     uint64_t start = now_ns();
     for (size_t i; claim_next(&collector->region_claim, failed->count * chunks, &i);) {
@@ -68,7 +82,7 @@ void recover_failed_regions(struct collector *collector)
         totals[METRIC_FAILED_REGIONS]++;
     }
     claim_reset(&collector->region_claim);
-    pool_run(collector->pool, recover_share, collector);
+    run_on(collector, METRIC_RECOVERY_WORKERS, recover_share, recovery_workers(collector));
     for (size_t i = 0; i < collector->failed_regions.count; i++)
         totals[METRIC_COLLECTION_SET_USED_AFTER_BYTES] +=
             region_used_bytes(collector->failed_regions.items[i]);
@@ -96,11 +110,11 @@ void restore_preserved_marks(struct collector *collector)
 {
     if (!collector->record.evacuation_failed)
         return;
-    size_t preserved = 0;
-    for (unsigned worker = 0; worker < collector->pool->size; worker++)
-        preserved += collector->states[worker]->preserved_marks.count / 2;
+    /* Relaxed: see struct collector. */
+    size_t preserved = atomic_load_explicit(&collector->preserved_marks, memory_order_relaxed);
     if (preserved > 0 || !forwards_by_bit(collector->states[0]))
-        run_for_each_state(collector, restore_own_marks, preserved);
+        run_for_each_state(collector, METRIC_RESTORE_MARKS_WORKERS, restore_own_marks,
+                           preserved + collector->pool->size * ITEMS_PER_STATE);
 }
 
 static void clear_bitmap_share(void *context, unsigned worker)
@@ -126,5 +140,7 @@ void clear_failed_bitmaps(struct collector *collector)
     size_t words =
         collector->failed_regions.count * collector->heap->region_bytes / WORD_BYTES / 64;
     claim_reset(&collector->region_claim);
-    run_sized(collector, clear_bitmap_share, words / 8); /* an item is a cache line */
+    /* An item is a cache line, and a worker claims a region at a time. */
+    size_t workers = min_size(workers_for(collector, words / 8), collector->failed_regions.count);
+    run_on(collector, METRIC_CLEAR_BITMAPS_WORKERS, clear_bitmap_share, (unsigned)workers);
 }

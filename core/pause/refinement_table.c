@@ -46,7 +46,7 @@ void merge_refinement_table(struct collector *collector)
     uint64_t start = now_ns();
     claim_reset(&collector->region_claim);
     /* one item of work is a cache line of 64 cards */
-    run_sized(collector, merge_share,
+    run_sized(collector, METRIC_SWEEP_WORKERS, merge_share,
               ((heap->view.bytes >> CARD_SHIFT) - heap->next_card_to_sweep) / 64);
     heap->is_sweeping = false;
     times_end_phase(coordinator_times(&collector->times), METRIC_MERGE_REFINEMENT_TABLE_NS, start);

@@ -1,4 +1,7 @@
-/* The pause's statistics: reset at its start, gathered from the workers, and put in its record. */
+/*
+ * The pause's statistics: reset before the clock starts, and put in its record after it stops. Only
+ * the merge of what a collector needs for its next pause is on the clock.
+ */
 #include "pause/steps.h"
 
 #include "heap/cards.h"
@@ -6,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool begin_statistics(struct collector *collector, const struct plan *plan, uint64_t start_ns,
+bool begin_statistics(struct collector *collector, const struct plan *plan,
                       struct evac_error *error)
 {
     struct pause_record *record = &collector->record;
@@ -19,7 +22,10 @@ bool begin_statistics(struct collector *collector, const struct plan *plan, uint
 
     collector->plan = plan;
     collector->pool_ns_before = collector->pool->running_ns;
-    collector->times.start_ns = start_ns;
+    atomic_init(&collector->discovered_references, 0);
+    atomic_init(&collector->preserved_marks, 0);
+    atomic_init(&collector->allocation_failed, false);
+    merge_clear(&collector->merge);
     collector->heap->expanded_bytes = collector->heap->expand_ns = 0;
     bool ok = phase_times_clear(&collector->times, 1 + plan->optional_count);
     /* Every pause leaves these lists empty, so reallocate them only if the plan needs more. */
@@ -32,6 +38,7 @@ bool begin_statistics(struct collector *collector, const struct plan *plan, uint
     }
     if (needs_more)
         collector->optional_capacity = ok ? plan->optional_count : 0;
+    collector->times.start_ns = now_ns();
     return ok || FAIL(error, "out of memory for the pause's tables");
 }
 
@@ -60,6 +67,9 @@ static void record_worker(struct collector *collector, unsigned worker)
         times_add(times, METRIC_MARKED_PENDING_CARDS, state->marked_dirty_cards);
         times_add(times, METRIC_MARKED_TO_YOUNG_CARDS, state->marked_to_young_cards);
     }
+    /* Zero is a measurement, though Reference Processing visits no state when it has no work. */
+    times_add(times, METRIC_DISCOVERED_REFERENCES, 0);
+    times_add(times, METRIC_CLEARED_REFERENCES, 0);
     times_add(times, METRIC_COPIED_OBJECTS, state->copied_objects);
     times_add(times, METRIC_SCANNED_SLOTS, state->scanned_slots);
     times_add(times, METRIC_STEAL_ATTEMPTS, state->work.steal_attempts);
@@ -74,7 +84,7 @@ static void record_worker(struct collector *collector, unsigned worker)
 static void record_destinations(struct collector *collector)
 {
     struct destinations *destinations = &collector->destinations;
-    const struct lab_stats *labs = collector->merge.labs, *old = &labs[SPACE_OLD];
+    const struct lab_stats *labs = collector->merge.sums.labs, *old = &labs[SPACE_OLD];
     uint64_t *totals = collector->record.values;
 
     totals[METRIC_USED_BYTES] = destinations_close(destinations);
@@ -90,24 +100,55 @@ static void record_destinations(struct collector *collector)
     }
 }
 
+static void flush_state(void *context, unsigned worker)
+{
+    const struct collector *collector = context;
+    collector->engine->type->flush(collector->states[worker]);
+}
+
+/* Retiring a buffer writes a filler, which misses the cache. */
+enum { ITEMS_PER_BUFFER = 16 };
+
+static bool merges_serially(const struct collector *collector)
+{
+    enum merge_mode mode = collector->plan->merge;
+    return mode == MERGE_MODE_SERIAL ||
+           (mode == MERGE_MODE_BY_ENGINE && collector->engine->type->merges_serially);
+}
+
+static size_t flush_items(const struct collector *collector)
+{
+    size_t buffers = collector->heap->young_partition_count + 1;
+    return collector->pool->size * (ITEMS_PER_STATE + buffers * ITEMS_PER_BUFFER);
+}
+
+static unsigned merge_workers(const struct collector *collector)
+{
+    if (merges_serially(collector))
+        return NO_WORKERS;
+    if (collector->plan->merge == MERGE_MODE_PARALLEL)
+        return collector->pool->size;
+    size_t cache_lines = layout_counters(&collector->merge.layout) / 8;
+    return workers_for(collector, collector->pool->size * (ITEMS_PER_STATE + cache_lines));
+}
+
 void merge_thread_states(struct collector *collector)
 {
     const struct engine_type *engine = collector->engine->type;
     uint64_t start = now_ns();
-    for (unsigned worker = 0; worker < collector->pool->size; worker++)
-        engine->flush(collector->states[worker]);
-    if (collector->plan->parallel_merge)
-        merge_in_parallel(&collector->merge, collector->pool);
-    else
+    run_for_each_state(collector, METRIC_FLUSH_WORKERS, flush_state,
+                       merges_serially(collector) ? 0 : flush_items(collector));
+    unsigned workers = merge_workers(collector);
+    record_workers(collector, METRIC_MERGE_PSS_WORKERS, workers);
+    if (workers == NO_WORKERS)
         merge_serially(&collector->merge);
-
-    for (unsigned worker = 0; worker < collector->pool->size; worker++)
-        record_worker(collector, worker);
+    else
+        merge_in_parallel(&collector->merge, collector->pool, workers);
     times_end_phase(worker_times(collector, 0), METRIC_MERGE_PSS_NS, start);
 
     /* Before record_destinations() adds the card padding, which G1's PLAB sizing does not count. */
     if (engine->adapt)
-        engine->adapt(collector->engine, collector->merge.labs,
+        engine->adapt(collector->engine, collector->merge.sums.labs,
                       collector->destinations.end_waste_bytes);
     record_destinations(collector);
 }
@@ -122,6 +163,9 @@ void finish_statistics(struct collector *collector)
     totals[METRIC_SERIAL_NS] =
         totals[METRIC_PAUSE_NS] - (collector->pool->running_ns - collector->pool_ns_before);
 
+    for (unsigned worker = 0; worker < collector->pool->size; worker++)
+        record_worker(collector, worker);
+
     uint64_t in_phases = 0;
     for (enum metric_id metric = 0; metric < METRIC_COUNT; metric++)
         if (metric_infos[metric].depth == 1 && times->values[metric] != NOT_MEASURED)
@@ -130,11 +174,16 @@ void finish_statistics(struct collector *collector)
     times_add(times, METRIC_OTHER_NS, totals[METRIC_PAUSE_NS] - in_phases);
     phase_times_to_record(&collector->times, &collector->record);
 
-    memcpy(collector->engine_counters, collector->merge.engine_counters,
-           sizeof collector->merge.engine_counters);
+    memcpy(collector->engine_counters, collector->merge.sums.engine_counters,
+           sizeof collector->merge.sums.engine_counters);
     if (collector->engine->type->report)
         collector->engine->type->report(collector->engine, &collector->record,
                                         collector->engine_counters);
+}
+
+static bool fail_for_memory(struct evac_error *error)
+{
+    return FAIL(error, "out of memory for the collector's queues and tables");
 }
 
 bool lists_are_intact(const struct collector *collector, struct evac_error *error)
@@ -143,7 +192,13 @@ bool lists_are_intact(const struct collector *collector, struct evac_error *erro
               !collector->reclaim_candidates.lost_items &&
               !collector->regions_to_merge.lost_items && !collector->failed_regions.lost_items &&
               !collector->destinations.regions.lost_items;
-    for (unsigned worker = 0; ok && worker < collector->pool->size; worker++)
-        ok = thread_state_is_intact(collector->states[worker]);
-    return ok || FAIL(error, "out of memory for the collector's queues and tables");
+    return ok || fail_for_memory(error);
+}
+
+bool states_are_intact(const struct collector *collector, struct evac_error *error)
+{
+    for (unsigned worker = 0; worker < collector->pool->size; worker++)
+        if (!thread_state_is_intact(collector->states[worker]))
+            return fail_for_memory(error);
+    return true;
 }

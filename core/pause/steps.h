@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "pause/collector.h"
+#include "pause/phase_workers.h"
 #include "platform/clock.h"
 
 /* collection_set.c */
@@ -51,11 +51,12 @@ void clear_failed_bitmaps(struct collector *collector);
 bool check_invariants(const struct collector *collector, struct evac_error *error);
 
 /* statistics.c */
-bool begin_statistics(struct collector *collector, const struct plan *plan, uint64_t start_ns,
+bool begin_statistics(struct collector *collector, const struct plan *plan,
                       struct evac_error *error);
 void merge_thread_states(struct collector *collector);
 void finish_statistics(struct collector *collector);
 bool lists_are_intact(const struct collector *collector, struct evac_error *error);
+bool states_are_intact(const struct collector *collector, struct evac_error *error);
 
 static inline struct thread_times *worker_times(const struct collector *collector, unsigned worker)
 {
@@ -65,28 +66,3 @@ static inline struct thread_times *worker_times(const struct collector *collecto
 /* Picks a metric or its OPTIONAL_ counterpart: optional increments are counted separately. */
 #define IN_INCREMENT(collector, name) \
     ((collector)->optional_done > 0 ? METRIC_OPTIONAL_##name : METRIC_##name)
-
-/* True if the work takes longer than waking the pool does. */
-static inline bool is_worth_waking(const struct collector *collector, size_t items)
-{
-    return items >= collector->parallel_threshold;
-}
-
-/* Runs a task that claims its work: on all workers, or once on the coordinator if it is small. */
-static inline void run_sized(struct collector *collector, pool_task *task, size_t items)
-{
-    if (is_worth_waking(collector, items))
-        pool_run(collector->pool, task, collector);
-    else
-        task(collector, 0);
-}
-
-/* Runs a task once for each worker's state: in parallel, or on the coordinator if it is small. */
-static inline void run_for_each_state(struct collector *collector, pool_task *task, size_t items)
-{
-    if (is_worth_waking(collector, items))
-        pool_run(collector->pool, task, collector);
-    else
-        for (unsigned worker = 0; worker < collector->pool->size; worker++)
-            task(collector, worker);
-}

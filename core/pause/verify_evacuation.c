@@ -292,7 +292,7 @@ static bool check_age_table(const struct evacuation *evacuation)
     bool is_exact = !evacuation->has_old_regions && !evacuation->survivor_space_ran_out &&
                     evacuation->all.failed_objects == 0;
     for (unsigned age = 0; age <= MAX_AGE; age++) {
-        uint64_t recorded = evacuation->collector->merge.age_bytes[age];
+        uint64_t recorded = evacuation->collector->merge.sums.age_bytes[age];
         uint64_t found = evacuation->all.age_bytes[age];
         if (recorded != found)
             return FAIL(evacuation->error,

@@ -22,7 +22,7 @@ static bool follow_or_clear(struct collector *collector, struct thread_state *st
     return target != NULL;
 }
 
-/* Processes one worker's discovered references, and leaves only the cleared ones on its list. */
+/* Processes one worker's discovered references, and moves the cleared ones to the heap's list. */
 static void process_discovered(void *context, unsigned worker)
 {
     struct collector *collector = context;
@@ -41,23 +41,29 @@ static void process_discovered(void *context, unsigned worker)
     }
     times_add(worker_times(collector, worker), METRIC_DISCOVERED_REFERENCES, references->count);
     times_add(worker_times(collector, worker), METRIC_CLEARED_REFERENCES, cleared);
-    references->count = cleared;
+    references->count = 0;
+    if (cleared == 0 || collector->heap->lost_metadata)
+        return;
+    /* Relaxed: see struct collector. */
+    size_t first = atomic_fetch_add_explicit(&collector->cleared_references_end, cleared,
+                                             memory_order_relaxed);
+    for (size_t i = 0; i < cleared; i++)
+        root_store(&collector->heap->cleared_references, first + i, references->items[i]);
 }
 
 void process_references(struct collector *collector)
 {
-    struct heap *heap = collector->heap;
-    size_t discovered = 0;
-    for (unsigned worker = 0; worker < collector->pool->size; worker++)
-        discovered += collector->states[worker]->discovered.count;
-    run_for_each_state(collector, process_discovered, discovered);
-
-    for (unsigned worker = 0; worker < collector->pool->size; worker++) {
-        struct pointer_list *cleared = &collector->states[worker]->discovered;
-        while (cleared->count > 0)
-            heap->lost_metadata |=
-                !root_set_add(&heap->cleared_references, pointer_list_pop(cleared));
-    }
+    struct root_set *cleared = &collector->heap->cleared_references;
+    /* Relaxed, here and below: see struct collector. */
+    size_t discovered =
+        atomic_load_explicit(&collector->discovered_references, memory_order_relaxed);
+    if (discovered == 0)
+        return;
+    collector->heap->lost_metadata |= !root_set_reserve(cleared, discovered);
+    atomic_init(&collector->cleared_references_end, cleared->count);
+    run_for_each_state(collector, METRIC_REFERENCE_WORKERS, process_discovered,
+                       discovered + collector->pool->size * ITEMS_PER_STATE);
+    cleared->count = atomic_load_explicit(&collector->cleared_references_end, memory_order_relaxed);
 }
 
 static void process_weak_root_share(void *context, unsigned worker)
@@ -82,5 +88,5 @@ void process_weak_roots(struct collector *collector)
     size_t count = collector->heap->weak_roots.count;
     claim_reset(&collector->root_claim);
     if (count > 0)
-        run_sized(collector, process_weak_root_share, count);
+        run_sized(collector, METRIC_WEAK_ROOTS_WORKERS, process_weak_root_share, count);
 }

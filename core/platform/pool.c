@@ -1,6 +1,7 @@
-/* The worker threads: starting and pinning them, and running one task on all of them. */
+/* The worker threads: starting and pinning them, and running one task on some or all. */
 #include "platform/pool.h"
 
+#include "platform/assertions.h"
 #include "platform/clock.h"
 #include "platform/futex.h"
 
@@ -9,26 +10,84 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Wakes every worker to run `task`. A NULL task makes them exit. */
-static void start_round(struct pool *pool, pool_task *task, void *context)
+static unsigned parent_of(unsigned position)
+{
+    return (position - 1) / POOL_FAN_OUT;
+}
+
+/*
+ * Wakes the children that the task needs, and returns whether there are any. It takes one system
+ * call, as the first child might preempt a parent that woke them one by one.
+ */
+static bool call_children(struct pool *pool, unsigned position)
+{
+    unsigned before = position * POOL_FAN_OUT;
+    if (pool->called <= before)
+        return false;
+    unsigned children = (unsigned)min_size(pool->called - before, POOL_FAN_OUT);
+    unsigned bits = (1U << children) - 1;
+    struct pool_branch *branch = &pool->branches[position];
+    /* Relaxed: the release below publishes it, to the decrement in finish(). */
+    atomic_store_explicit(&branch->unfinished, children + (position > 0), memory_order_relaxed);
+    /* Release: pairs with the acquire in await_call(). */
+    atomic_fetch_xor_explicit(&branch->calls, bits, memory_order_release);
+    futex_wake_bits(&branch->calls, bits);
+    return true;
+}
+
+/* Sleeps until this position's bit has flipped once more than the tasks that it has `served`. */
+static void await_call(struct pool *pool, unsigned position, unsigned served)
+{
+    atomic_uint *calls = &pool->branches[parent_of(position)].calls;
+    unsigned child = (position - 1) % POOL_FAN_OUT;
+    for (;;) {
+        /* Acquire: pairs with the release in call_children(). */
+        unsigned seen = atomic_load_explicit(calls, memory_order_acquire);
+        if ((seen >> child) % 2 != served % 2)
+            return;
+        futex_wait_bits(calls, seen, 1U << child);
+    }
+}
+
+/* Leaves a branch. Its last thread goes on to the branch above, and at the top wakes the caller. */
+static void finish(struct pool *pool, unsigned position)
+{
+    for (;; position = parent_of(position)) {
+        atomic_uint *unfinished = &pool->branches[position].unfinished;
+        /* Acquire and release: pairs with the other decrements, and the load in pool_run_on(). */
+        if (atomic_fetch_sub_explicit(unfinished, 1, memory_order_acq_rel) != 1)
+            return;
+        if (position == 0) {
+            futex_wake_all(unfinished);
+            return;
+        }
+    }
+}
+
+/* A NULL task makes the workers exit. */
+static void start_task(struct pool *pool, unsigned count, pool_task *task, void *context)
 {
     pool->task = task;
     pool->context = context;
-    /* Relaxed: the release below publishes it, to the decrement in serve(). */
-    atomic_store_explicit(&pool->unfinished, pool->size, memory_order_relaxed);
-    /* Release: pairs with the acquire in serve(). */
-    atomic_fetch_add_explicit(&pool->round, 1, memory_order_release);
-    futex_wake_all(&pool->round);
+    pool->called = count;
+    call_children(pool, 0);
+}
+
+void pool_run_on(struct pool *pool, unsigned count, pool_task *task, void *context)
+{
+    GUARANTEE(count >= 1 && count <= pool->size);
+    uint64_t start = now_ns();
+    start_task(pool, count, task, context);
+    atomic_uint *unfinished = &pool->branches[0].unfinished;
+    /* Acquire: pairs with the decrements in finish(). */
+    for (unsigned left; (left = atomic_load_explicit(unfinished, memory_order_acquire));)
+        futex_wait(unfinished, left);
+    pool->running_ns += now_ns() - start;
 }
 
 void pool_run(struct pool *pool, pool_task *task, void *context)
 {
-    uint64_t start = now_ns();
-    start_round(pool, task, context);
-    /* Acquire: pairs with every worker's release in serve(). */
-    for (unsigned left; (left = atomic_load_explicit(&pool->unfinished, memory_order_acquire));)
-        futex_wait(&pool->unfinished, left);
-    pool->running_ns += now_ns() - start;
+    pool_run_on(pool, pool->size, task, context);
 }
 
 /* A worker thread's main loop. */
@@ -36,17 +95,36 @@ static void *serve(void *argument)
 {
     struct pool_worker *self = argument;
     struct pool *pool = self->pool;
+    unsigned position = self->rank + 1;
     for (unsigned served = 0;; served++) {
-        /* Acquire: pairs with the release in start_round(). */
-        while (atomic_load_explicit(&pool->round, memory_order_acquire) == served)
-            futex_wait(&pool->round, served);
+        await_call(pool, position, served);
+        bool has_children = call_children(pool, position);
         if (!pool->task)
             return NULL;
         pool->task(pool->context, (unsigned)(self - pool->workers));
-        /* Release: pairs with the acquire in pool_run(). */
-        if (atomic_fetch_sub_explicit(&pool->unfinished, 1, memory_order_release) == 1)
-            futex_wake_all(&pool->unfinished);
+        finish(pool, has_children ? position : parent_of(position));
     }
+}
+
+/* Starts the first worker of each node, then the second of each, and so on. Returns an errno. */
+static int start_threads(struct pool *pool)
+{
+    unsigned next_on_node[COUNT_OF(pool->nodes.ids)] = {0};
+    for (unsigned node = 0; pool->started < pool->size; node = (node + 1) % pool->nodes.count) {
+        unsigned *next = &next_on_node[node];
+        while (*next < pool->size && pool->workers[*next].node_index != node)
+            ++*next;
+        if (*next == pool->size)
+            continue;
+        struct pool_worker *worker = &pool->workers[(*next)++];
+        worker->rank = pool->started;
+        int cause = pthread_create(&worker->thread, NULL, serve, worker);
+        if (cause != 0)
+            return cause;
+        worker->has_thread = true;
+        pool->started++;
+    }
+    return 0;
 }
 
 static void pin_worker(void *context, unsigned worker)
@@ -71,20 +149,20 @@ struct pool *pool_create(const struct topology *topology, enum placement placeme
         return NULL;
     }
     pool->topology = topology;
-
-    for (; pool->size < size; pool->size++) {
-        struct pool_worker *worker = &pool->workers[pool->size];
+    pool->size = size;
+    for (unsigned i = 0; i < size; i++) {
+        struct pool_worker *worker = &pool->workers[i];
         worker->pool = pool;
-        worker->place = topology_place(topology, placement, pool->size);
+        worker->place = topology_place(topology, placement, i);
         worker->node_index = node_list_add(&pool->nodes, worker->place->memory_node);
-        int cause = pthread_create(&worker->thread, NULL, serve, worker);
-        if (cause != 0) {
-            error_format(error, "cannot start worker %u of %u: %s%s", pool->size + 1, size,
-                         strerror(cause),
-                         cause == EAGAIN ? " (too many threads, or no memory for a stack)" : "");
-            pool_destroy(pool);
-            return NULL;
-        }
+    }
+    int cause = start_threads(pool);
+    if (cause != 0) {
+        error_format(error, "cannot start worker %u of %u: %s%s", pool->started + 1, size,
+                     strerror(cause),
+                     cause == EAGAIN ? " (too many threads, or no memory for a stack)" : "");
+        pool_destroy(pool);
+        return NULL;
     }
 
     pool_run(pool, pin_worker, pool);
@@ -97,9 +175,10 @@ void pool_destroy(struct pool *pool)
 {
     if (!pool)
         return;
-    start_round(pool, NULL, NULL);
+    start_task(pool, pool->started, NULL, NULL);
     for (unsigned worker = 0; worker < pool->size; worker++)
-        pthread_join(pool->workers[worker].thread, NULL);
+        if (pool->workers[worker].has_thread)
+            pthread_join(pool->workers[worker].thread, NULL);
     free(pool->workers);
     free(pool);
 }

@@ -106,6 +106,18 @@
     X(FAILED_BYTES, "failed_bytes", ITEM, 0, NULL, "their size") \
     X(PINNED_OBJECTS, "pinned_objects", ITEM, 0, NULL, "those that stayed for a pin, not for lack of room") \
     X(SERIAL_NS, "serial_ns", TOTAL, 0, NULL, "the part of the pause in which only the coordinator runs") \
+    X(MERGE_ROOTS_WORKERS, "merge_heap_roots_workers", TOTAL, 0, NULL, "the workers of Merge Heap Roots; 1 if the coordinator did it alone") \
+    X(SWEEP_WORKERS, "refinement_sweep_workers", TOTAL, 0, NULL, "the same for refinement_sweep_ns; 0 if it did not run") \
+    X(REFERENCE_WORKERS, "reference_processing_workers", TOTAL, 0, NULL, "the workers for Reference Processing") \
+    X(WEAK_ROOTS_WORKERS, "weak_roots_workers", TOTAL, 0, NULL, "the workers for Weak Processing") \
+    X(ABANDON_WORKERS, "abandon_optional_workers", TOTAL, 0, NULL, "the workers for dropping the slots saved for optional regions that were not collected") \
+    X(RECOVERY_WORKERS, "remove_self_forwards_workers", TOTAL, 0, NULL, "the workers for Remove Self Forwards") \
+    X(FLUSH_WORKERS, "flush_workers", TOTAL, 0, NULL, "the workers for retiring the buffers of all states") \
+    X(MERGE_PSS_WORKERS, "merge_pss_workers", TOTAL, 0, NULL, "the workers for adding up the states") \
+    X(CLEAR_CARDS_WORKERS, "clear_card_table_workers", TOTAL, 0, NULL, "the workers for Clear Logged Cards") \
+    X(RESTORE_MARKS_WORKERS, "restore_preserved_marks_workers", TOTAL, 0, NULL, "the workers for Restore Preserved Marks") \
+    X(CLEAR_BITMAPS_WORKERS, "clear_failed_bitmaps_workers", TOTAL, 0, NULL, "the workers for Clear Retained Region Bitmaps") \
+    X(REDIRTY_WORKERS, "redirty_workers", TOTAL, 0, NULL, "the workers for Redirty Logged Cards") \
     X(USED_BYTES, "used_bytes", TOTAL, 0, NULL, "the drop in the destination regions' free bytes") \
     X(LAB_UNUSED_BYTES, "lab_unused_bytes", TOTAL, 0, NULL, "tails of the workers' last buffers") \
     X(REGION_END_WASTE_BYTES, "region_end_waste_bytes", TOTAL, 0, NULL, "plugged region ends and card padding") \

@@ -83,7 +83,7 @@ static void open_run(struct run *run, const struct run_recipe *recipe)
     }
     run->rig = rig_open(config);
     if (one_in(run, 2))
-        run->rig.collector->parallel_threshold = 0;
+        run->rig.collector->items_per_worker = 1;
     run->pins = engine->honours_pins && one_in(run, 3);
     run->marking.heap = run->rig.heap;
     for (size_t i = 0; i < CLASSES; i++) {
@@ -218,7 +218,7 @@ static struct plan random_plan(struct run *run, struct region **chosen)
         .grant_context = run,
         .tenuring_threshold = one_in(run, 4) ? MAX_AGE : below(run, 4),
         .max_survivor_regions = one_in(run, 4) ? below(run, 3) : UINT32_MAX,
-        .parallel_merge = one_in(run, 2),
+        .merge = (enum merge_mode)below(run, 3),
         .redirty = one_in(run, 2) ? REDIRTY_SERIAL : REDIRTY_PARALLEL,
         .fail_rate = one_in(run, 5) ? pow(10, -(double)below(run, 5)) : 0,
         .fail_seed = random_next(&run->random),

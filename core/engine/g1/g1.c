@@ -160,6 +160,7 @@ const struct engine_type g1_engine = {
     .name = "g1",
     .summary = "JDK 14's G1: slot tasks on work-stealing deques, PLABs, array chunks",
     .uses_terminator = true,
+    .merges_serially = true,
     .honours_pins = true,
     .counters =
         {
