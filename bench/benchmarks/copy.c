@@ -91,6 +91,7 @@ static const struct figure figures[] = {
     },
     DUMP_FIGURES("copy"),
     WASTE_FIGURE("copy-waste"),
+    DESTINATIONS_FIGURE("copy-nodes"),
     {0},
 };
 

@@ -4,6 +4,7 @@
 #include "benchmarks/whole_pause.h"
 #include "render/figures/dump_figures.h"
 #include "render/figures/phase_figures.h"
+#include "render/figures/stacked_figures.h"
 
 static bool measure(struct trial *trial, struct evac_error *error)
 {
@@ -47,6 +48,7 @@ static const struct figure figures[] = {
         .x = {"ms since the pause began", SCALE_LINEAR, 1e6},
         .plot = plot_timeline,
     },
+    DESTINATIONS_FIGURE("pause-nodes"),
     DUMP_FIGURES("pause"),
     {0},
 };

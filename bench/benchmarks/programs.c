@@ -6,6 +6,7 @@
 #include "benchmarks/snapshot_pause.h"
 #include "model/summary.h"
 #include "render/figures/model_figures.h"
+#include "render/figures/stacked_figures.h"
 #include "render/score_cells.h"
 #include "render/table.h"
 #include "scenes/corpus.h"
@@ -181,6 +182,7 @@ static const struct figure figures[] = {
         .metric = &walk_ns_metric,
         .y = {"ms", SCALE_LINEAR, 1e6},
     },
+    DESTINATIONS_FIGURE("programs-nodes"),
     MODEL_FIGURES("programs", is_series),
     {0},
 };

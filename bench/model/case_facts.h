@@ -21,12 +21,19 @@ struct worker_place {
     bool pinned;
 };
 
+/* Where one kind of data lay, as the kernel tells it. */
+struct located_pages {
+    struct number_map pages_by_node;
+    uint64_t misplaced_pages; /* not on the node that they belong on; NOT_MEASURED if none does */
+};
+
 /* Where the heap lay, as the kernel tells it. Counts that it did not tell are NOT_MEASURED. */
 struct heap_pages {
     uint64_t heap_bytes;
     uint64_t huge_page_bytes;
-    enum answer bound;               /* unknown for a JVM's heap */
-    struct number_map pages_by_node; /* empty if unknown */
+    enum answer bound;                                            /* unknown for a JVM's heap */
+    struct number_map pages_by_node;                              /* empty if unknown */
+    struct located_pages *survivors, *worker_state, *side_tables; /* each NULL if unknown */
 };
 
 /* The objects of a heap dump, unreachable ones included. */

@@ -74,6 +74,7 @@ void sample_release(struct sample *sample)
     free(sample->per_worker.items);
     free(sample->timeline.items);
     free(sample->copied_bytes_by_node.items);
+    free(sample->copied_bytes_to_node.items);
     free(sample->node_matrix.items);
 }
 

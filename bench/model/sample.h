@@ -39,6 +39,11 @@ struct node_traffic {
     uint64_t bytes;
 };
 
+struct node_bytes {
+    int node; /* NO_NODE if the heap is interleaved */
+    uint64_t bytes;
+};
+
 /* What a thread on one node measured of the memory of another; nothing if it could not. */
 struct node_probe {
     int cpu_node;
@@ -61,6 +66,7 @@ struct sample {
     VECTOR_OF(struct worker_values) per_worker;
     VECTOR_OF(struct thread_timeline) timeline; /* the workers', then the coordinator's */
     VECTOR_OF(struct node_traffic) copied_bytes_by_node;
+    VECTOR_OF(struct node_bytes) copied_bytes_to_node;
     VECTOR_OF(struct node_probe) node_matrix;
 };
 

@@ -88,6 +88,14 @@ static void map_worker(struct json_place at, struct worker_place *worker)
     map_flag(member(at, "pinned"), &worker->pinned);
 }
 
+static void map_located_pages(struct json_place at, struct located_pages *located)
+{
+    if (at.is_reading)
+        located->misplaced_pages = NOT_MEASURED;
+    MAP_OBJECT(member(at, "pages_by_node"), located->pages_by_node, map_count_pair);
+    map_count(member(at, "misplaced_pages"), &located->misplaced_pages);
+}
+
 /* A JVM's heap has neither `bound` nor `pages_by_node`. Ours has both, the second perhaps null. */
 static void map_memory(struct json_place at, struct heap_pages *memory)
 {
@@ -100,6 +108,9 @@ static void map_memory(struct json_place at, struct heap_pages *memory)
     write_value(only_if(memory->bound != ANSWER_UNKNOWN, pages), json_null());
     MAP_OBJECT(only_if(memory->pages_by_node.count > 0, pages), memory->pages_by_node,
                map_count_pair);
+    MAP_POINTER(member(at, "survivors"), memory->survivors, map_located_pages);
+    MAP_POINTER(member(at, "worker_state"), memory->worker_state, map_located_pages);
+    MAP_POINTER(member(at, "side_tables"), memory->side_tables, map_located_pages);
 }
 
 static void map_dump(struct json_place at, struct dump_profile *dump)

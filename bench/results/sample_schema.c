@@ -123,6 +123,18 @@ static void map_node_traffic(struct json_place at, struct sample *sample)
         map_count(cell_at(at, traffic->source_node, traffic->worker_node), &traffic->bytes);
 }
 
+static void map_node_bytes(struct json_place at, struct sample *sample)
+{
+    const char *key;
+    json_t *cell;
+    json_object_foreach (value_at(at), key, cell)
+        APPEND(sample->copied_bytes_to_node, {node_of_key(key), 0});
+    FOR_EACH (copied, sample->copied_bytes_to_node)
+        map_count(member(at, node_key(copied->node)), &copied->bytes);
+    if (at.is_reading) /* or read_measurements() would take it for a group of metrics */
+        json_object_del(at.parent, at.key);
+}
+
 static void map_node_probes(struct json_place at, struct sample *sample)
 {
     const char *row, *column;
@@ -175,6 +187,7 @@ void map_sample(struct json_place at, struct sample *sample)
 
     MAP_OBJECT(optional(at, "per_worker"), sample->per_worker, map_worker_values);
     map_node_traffic(member(at, "copied_bytes_by_node"), sample);
+    map_node_bytes(member(at, "copied_bytes_to_node"), sample);
     map_timeline(member(at, "timeline"), sample);
     map_node_probes(member(at, "node_matrix"), sample);
     if (at.is_reading) {

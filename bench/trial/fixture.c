@@ -2,6 +2,7 @@
 
 #include "scenes/shape.h"
 #include "trial/heap_placement.h"
+#include "trial/page_census.h"
 
 #include <inttypes.h>
 
@@ -54,6 +55,14 @@ bool check_ledger(const struct pause_record *record, struct evac_error *error)
                 record->values[METRIC_USED_BYTES]);
 }
 
+void warn_of_spills(struct trial *trial, const struct pause_record *record)
+{
+    if (record_or_zero(record, METRIC_SPILLED_ALLOCATIONS) > 0)
+        trial_warn(trial, "copies-spilled",
+                   "a node had no free region in some pauses, so copies went to other nodes than "
+                   "the engine chose; spilled_allocations counts them");
+}
+
 bool fixture_pause(struct fixture *fixture, const struct plan *plan, struct evac_error *error)
 {
     const struct pause_record *record = &fixture->collector->record;
@@ -64,6 +73,7 @@ bool fixture_pause(struct fixture *fixture, const struct plan *plan, struct evac
     counters_stop(fixture->trial->counters);
     if (!check_ledger(record, error))
         return false;
+    warn_of_spills(fixture->trial, record);
     if (record_allocation_failed(record) && plan->fail_rate == 0 &&
         !has_param(fixture->trial->params, &marked_share_parameter))
         trial_warn(fixture->trial, "evacuation-failed",
@@ -97,6 +107,8 @@ bool fixture_verify_before(struct fixture *fixture, struct evac_error *error)
 bool fixture_verify_after(struct fixture *fixture, enum pause_kind kind, const struct plan *plan,
                           struct evac_error *error)
 {
+    if (is_evacuation(kind))
+        locate_pause_memory(fixture->trial->measured->memory, fixture->collector);
     return verifier_after_pause(&fixture->verifier, fixture->collector, kind, plan, error) ||
            (!is_out_of_memory(error) && FAIL(error, "verification failed: %s", error->message));
 }

@@ -30,6 +30,9 @@ struct builder fixture_builder(const struct fixture *fixture);
 /* That the used bytes equal the copied bytes plus all kinds of waste. */
 bool check_ledger(const struct pause_record *record, struct evac_error *error);
 
+/* Warns if a full node sent copies to another. */
+void warn_of_spills(struct trial *trial, const struct pause_record *record);
+
 /* Runs a pause and checks its ledger. */
 bool fixture_pause(struct fixture *fixture, const struct plan *plan, struct evac_error *error);
 

@@ -67,6 +67,22 @@ static void add_copied_bytes_by_node(struct sample *sample, const struct collect
                         });
 }
 
+/* With split memory, the old partition may be on the same node as a young one. */
+static void add_copied_bytes_to_node(struct sample *sample, const struct collector *collector)
+{
+    for (unsigned partition = 0; partition < collector->heap->partition_count; partition++) {
+        int node = collector->heap->partitions[partition].node;
+        size_t i = 0;
+        while (i < sample->copied_bytes_to_node.count &&
+               sample->copied_bytes_to_node.items[i].node != node)
+            i++;
+        if (i == sample->copied_bytes_to_node.count)
+            APPEND(sample->copied_bytes_to_node, {node, 0});
+        sample->copied_bytes_to_node.items[i].bytes +=
+            collector->destinations.copied_bytes[partition];
+    }
+}
+
 void sample_add_pause(struct sample *sample, const struct collector *collector, enum detail detail)
 {
     const struct engine_type *engine = collector->engine->type;
@@ -75,6 +91,7 @@ void sample_add_pause(struct sample *sample, const struct collector *collector, 
         sample_set_count(sample, engine_counter_metric(engine, i), collector->engine_counters[i]);
     sample_set_count(sample, &engine_memory_bytes_metric, engine->memory_bytes(collector->engine));
     add_copied_bytes_by_node(sample, collector);
+    add_copied_bytes_to_node(sample, collector);
     add_per_worker(sample, collector, detail);
     if (detail == DETAIL_FULL)
         add_timeline(sample, &collector->times);

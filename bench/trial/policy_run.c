@@ -206,6 +206,7 @@ static bool pause_once(struct policy_run *run, bool is_sample, bool is_verified,
 
     if (is_evacuation(record->kind) && !check_ledger(record, error))
         return false;
+    warn_of_spills(trial, record);
     if (is_sample)
         spool_sample(run);
     if (is_sample && fixture->log.file && is_evacuation(record->kind))

@@ -170,7 +170,8 @@ static void rebuild_tables(struct compaction *compaction)
         if (heap->regions[i].pin_count > 0 && !heap->regions[i].humongous)
             sweep_pinned_region(heap, &heap->regions[i]);
     heap->young_regions.count = heap->eden_count = 0;
-    heap->eden = heap->old = NULL;
+    heap->eden = NULL;
+    heap_close_old_regions(heap);
     heap_forget_cards(heap);
     for (size_t i = 0; i < heap->region_count; i++) {
         remembered_set_release(&heap->regions[i].remembered);

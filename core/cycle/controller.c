@@ -336,7 +336,8 @@ static bool remark(struct controller *controller)
         return false;
     for (struct region *region = heap->regions; region < heap->regions + heap->region_count;
          region++)
-        if (region->kind == REGION_OLD && region != heap->old && region_live_bytes(region) > 0 &&
+        if (region->kind == REGION_OLD && !region_is_open_old(heap, region) &&
+            region_live_bytes(region) > 0 &&
             is_worth_collecting(&controller->policy.config, (double)region_live_bytes(region)))
             summary_of(heap, region)->tracked = true;
     controller->stage = STAGE_SCRUBBING;

@@ -161,7 +161,7 @@ bool marking_scrub(struct marking *marking, size_t bytes)
         struct region *region = &heap->regions[marking->next_to_scrub++];
         /* Skip a dead region, which cleanup frees whole, unless a pause may yet promote into it. */
         if ((region->kind != REGION_OLD && !region->humongous) ||
-            (is_all_dead(heap, region) && region != heap->old))
+            (is_all_dead(heap, region) && !region_is_open_old(heap, region)))
             continue;
         if (!region->humongous)
             fill_between_marks(heap, region);
@@ -181,8 +181,7 @@ uint32_t marking_free_dead_regions(struct marking *marking)
         struct region *region = &heap->regions[i];
         if (!is_all_dead(heap, region))
             continue;
-        if (region == heap->old)
-            heap->old = NULL;
+        region_close_old(heap, region);
         heap_clean_cards(heap, region);
         region_free(heap, region);
         freed++;

@@ -3,40 +3,85 @@
 
 #include "heap/cards.h"
 #include "heap/regions.h"
+#include "platform/futex.h"
+
+/* A lock word: two flags, below a count of the times that it was released. */
+enum { LOCK_HELD = 1, LOCK_HAS_WAITERS = 2, LOCK_RELEASED_ONCE = 4 };
+
+struct request {
+    enum space space;
+    unsigned partition;
+    bool takes_any_node; /* so another partition's space is no spill */
+    size_t minimum;
+    size_t desired;
+};
 
 void destinations_init(struct destinations *destinations, struct heap *heap)
 {
     destinations->heap = heap;
-    pthread_mutex_init(&destinations->lock, NULL);
+    destinations->count[SPACE_SURVIVOR] = heap->young_partition_count;
+    destinations->count[SPACE_OLD] = heap_is_split(heap) ? 1 : heap->young_partition_count;
 }
 
 void destinations_release(struct destinations *destinations)
 {
-    pthread_mutex_destroy(&destinations->lock);
+    for (enum space space = 0; space < SPACE_COUNT; space++)
+        for (unsigned i = 0; i < destinations->count[space]; i++)
+            pointer_list_release(&destinations->of[space][i].taken);
     pointer_list_release(&destinations->regions);
+}
+
+/* Relaxed, with replace_region(): for the holder of the lock, or while no worker runs. */
+static struct region *current_region(const struct destination *where)
+{
+    return atomic_load_explicit(&where->current, memory_order_relaxed);
+}
+
+static void start_filling(struct region *region)
+{
+    region->is_destination = true;
+    atomic_init(&region->filler_bytes, 0);
+}
+
+/* Goes on promoting into a region that an earlier pause or the mutator left part full. */
+static void reuse_old_region(struct destinations *destinations, struct region *region)
+{
+    /* Do not promote into a tracked region: it is a candidate, for this pause or a later one. */
+    if (!region || summary_of(destinations->heap, region)->tracked)
+        return;
+    unsigned partition = summary_of(destinations->heap, region)->partition;
+    struct destination *where =
+        &destinations->of[SPACE_OLD][partition % destinations->count[SPACE_OLD]];
+    if (current_region(where))
+        return;
+    start_filling(region);
+    atomic_init(&where->current, region);
+    destinations->used_before[partition] += region_used_bytes(region);
+    pointer_list_push(&destinations->regions, region);
 }
 
 void destinations_open(struct destinations *destinations, uint32_t max_survivor_regions)
 {
     struct heap *heap = destinations->heap;
-    destinations->survivor_regions_left = max_survivor_regions;
+    destinations->max_survivor_regions = max_survivor_regions;
+    atomic_init(&destinations->survivor_requests, 0);
     destinations->regions.count = 0;
+    destinations->lock_acquisitions = destinations->lock_waits = destinations->spills = 0;
     for (enum space space = 0; space < SPACE_COUNT; space++) {
-        atomic_init(&destinations->exhausted[space], false);
         destinations->end_waste_bytes[space] = 0;
+        for (unsigned i = 0; i < destinations->count[space]; i++) {
+            struct destination *where = &destinations->of[space][i];
+            *where = (struct destination){.taken = where->taken};
+            where->taken.count = 0;
+        }
     }
-    for (unsigned partition = 0; partition < heap->partition_count; partition++)
-        atomic_init(&destinations->survivor[partition].current, NULL);
+    for (unsigned i = 0; i < heap->partition_count; i++)
+        destinations->used_before[i] = destinations->copied_bytes[i] = 0;
 
-    struct region *kept = heap->old;
-    /* Do not promote into a tracked region: it is a candidate, for this pause or a later one. */
-    if (kept && summary_of(heap, kept)->tracked)
-        kept = NULL;
-    atomic_init(&destinations->old.current, kept);
-    destinations->used_before = kept ? region_used_bytes(kept) : 0;
-    if (kept)
-        pointer_list_push(&destinations->regions, kept);
-    heap->old = NULL;
+    reuse_old_region(destinations, heap->old);
+    for (unsigned i = 0; i < heap->partition_count; i++)
+        reuse_old_region(destinations, heap->partitions[i].retained_old);
+    heap_close_old_regions(heap);
 }
 
 /* Takes between `minimum` and `desired` bytes from the region's top, or nothing. */
@@ -59,91 +104,200 @@ static size_t min_filler_bytes(const struct destinations *destinations)
     return min_object_bytes(destinations->heap->view.layout);
 }
 
-/* Fills up to `most` free bytes, and counts them as waste. A gap too small to fill stays free. */
-static void fill_region_end(struct destinations *destinations, enum space space,
-                            struct region *region, size_t most)
+/* Fills up to `most` free bytes, and returns how many. A gap too small to fill stays free. */
+static size_t fill_region_end(struct destinations *destinations, struct region *region, size_t most)
 {
     struct extent gap =
         take_piece(destinations->heap, region, min_filler_bytes(destinations), most);
     if (gap.start)
         heap_fill(destinations->heap, gap.start, gap.bytes);
-    destinations->end_waste_bytes[space] += gap.bytes;
+    return gap.bytes;
 }
 
-static struct region *next_region(struct destinations *destinations, enum space space,
-                                  unsigned partition)
+static struct region *next_region(struct destinations *destinations, struct destination *where,
+                                  const struct request *request)
 {
-    if (space == SPACE_OLD) /* round-robin over the partitions, whatever the source's node */
-        return region_take(destinations->heap, REGION_OLD, destinations->heap->next_partition++);
-    if (destinations->survivor_regions_left == 0)
+    /* Relaxed, with itself: only the count matters. */
+    if (request->space == SPACE_SURVIVOR &&
+        atomic_fetch_add_explicit(&destinations->survivor_requests, 1, memory_order_relaxed) >=
+            destinations->max_survivor_regions)
         return NULL;
-    destinations->survivor_regions_left--;
-    return region_take(destinations->heap, REGION_SURVIVOR, partition);
+    return region_claim(destinations->heap,
+                        request->space == SPACE_OLD ? REGION_OLD : REGION_SURVIVOR,
+                        (unsigned)(where - destinations->of[request->space]), &where->expand_ns);
 }
 
-static struct extent allocate_locked(struct destinations *destinations, struct destination *where,
-                                     enum space space, unsigned partition, size_t minimum,
-                                     size_t desired)
+static void count_if_spilled(struct destinations *destinations, const struct request *request,
+                             const void *address)
 {
-    /* Relaxed, with the store below: the lock orders them. Try the current region again, as another
-     * worker may have replaced it while we waited. */
-    struct region *full = atomic_load_explicit(&where->current, memory_order_relaxed);
-    struct extent piece = {0};
-    if (full && (piece = take_piece(destinations->heap, full, minimum, desired)).start)
-        return piece;
+    /* Relaxed, with destinations_gather(): the end of pool_run() publishes it. */
+    if (!request->takes_any_node &&
+        view_summary(&destinations->heap->view, address)->partition != request->partition)
+        atomic_fetch_add_explicit(&destinations->of[request->space][request->partition].spills, 1,
+                                  memory_order_relaxed);
+}
 
-    struct region *fresh = next_region(destinations, space, partition);
+/* With the lock held: replaces the full region, and allocates from the new one. */
+static struct extent replace_region(struct destinations *destinations, struct destination *where,
+                                    const struct request *request)
+{
+    where->acquisitions++;
+    struct region *full = current_region(where), *fresh = next_region(destinations, where, request);
     if (!fresh) {
-        /* Relaxed, with the load in destinations_allocate(): a hint that spares others the lock. */
-        atomic_store_explicit(&destinations->exhausted[space], true, memory_order_relaxed);
-        return piece;
+        /* Release: pairs with the acquire in allocate_from(), to publish the last `current`. */
+        atomic_store_explicit(&where->exhausted, true, memory_order_release);
+        return (struct extent){0};
     }
     if (full)
-        fill_region_end(destinations, space, full, SIZE_MAX);
-    pointer_list_push(&destinations->regions, fresh);
-    piece = take_piece(destinations->heap, fresh, minimum, desired);
-    /* Release: pairs with the acquire in destinations_allocate(), to publish the region's
-     * summary. */
+        where->end_waste_bytes += fill_region_end(destinations, full, SIZE_MAX);
+    start_filling(fresh);
+    pointer_list_push(&where->taken, fresh);
+    struct extent piece = take_piece(destinations->heap, fresh, request->minimum, request->desired);
+    /* Release: pairs with the acquire in allocate_from(), to publish the region's summary. */
     atomic_store_explicit(&where->current, fresh, memory_order_release);
+    return piece;
+}
+
+/*
+ * Takes the lock only if its word is still `seen`, so that nobody has replaced the region since.
+ * If it is held, sleeps until its release, but does not take it: the holder is fetching a region
+ * for everyone. So it is taken once for each region, however many workers find that region full.
+ */
+static bool wait_or_lock(struct destination *where, unsigned seen)
+{
+    bool is_held = seen & LOCK_HELD;
+    unsigned wanted = seen | (is_held ? LOCK_HAS_WAITERS : LOCK_HELD);
+    /* Acquire: pairs with the release in unlock(). */
+    if (!atomic_compare_exchange_strong_explicit(&where->lock, &seen, wanted, memory_order_acquire,
+                                                 memory_order_relaxed))
+        return false;
+    if (is_held) {
+        /* Relaxed, with destinations_gather(): the end of pool_run() publishes it. */
+        atomic_fetch_add_explicit(&where->waits, 1, memory_order_relaxed);
+        futex_wait(&where->lock, wanted);
+    }
+    return !is_held;
+}
+
+static void unlock(struct destination *where, unsigned seen)
+{
+    /* Release: pairs with the acquires in allocate_from() and wait_or_lock(). */
+    if (atomic_exchange_explicit(&where->lock, seen + LOCK_RELEASED_ONCE, memory_order_release) &
+        LOCK_HAS_WAITERS)
+        futex_wake_all(&where->lock);
+}
+
+static struct extent allocate_from(struct destinations *destinations, struct destination *where,
+                                   const struct request *request)
+{
+    for (;;) {
+        /* Acquire, in this order: they pair with the releases in unlock() and replace_region(). */
+        unsigned seen = atomic_load_explicit(&where->lock, memory_order_acquire);
+        bool is_exhausted = atomic_load_explicit(&where->exhausted, memory_order_acquire);
+        struct region *region = atomic_load_explicit(&where->current, memory_order_acquire);
+        struct extent piece = {0};
+        if (region)
+            piece = take_piece(destinations->heap, region, request->minimum, request->desired);
+        if (piece.start || is_exhausted)
+            return piece;
+        if (wait_or_lock(where, seen)) {
+            piece = replace_region(destinations, where, request);
+            unlock(where, seen);
+            return piece;
+        }
+    }
+}
+
+/* Evacuation fails only when no node's old region has room. Survivors are promoted instead. */
+static struct extent allocate(struct destinations *destinations, const struct request *request)
+{
+    GUARANTEE(request->minimum >= min_filler_bytes(destinations) &&
+              request->minimum <= request->desired && request->desired % WORD_BYTES == 0);
+    struct destination *all = destinations->of[request->space];
+    unsigned count = destinations->count[request->space];
+    struct extent piece = allocate_from(destinations, &all[request->partition], request);
+    for (unsigned step = 1; !piece.start && request->space == SPACE_OLD && step < count; step++)
+        piece = allocate_from(destinations, &all[(request->partition + step) % count], request);
+    if (piece.start)
+        count_if_spilled(destinations, request, piece.start);
     return piece;
 }
 
 struct extent destinations_allocate(struct destinations *destinations, enum space space,
                                     unsigned partition, size_t minimum, size_t desired)
 {
-    GUARANTEE(minimum >= min_filler_bytes(destinations) && minimum <= desired &&
-              desired % WORD_BYTES == 0);
-    struct destination *where =
-        space == SPACE_OLD ? &destinations->old : &destinations->survivor[partition];
-    /* Acquire: pairs with the release in allocate_locked(). */
-    struct region *region = atomic_load_explicit(&where->current, memory_order_acquire);
-    struct extent piece = {0};
-    if (region)
-        piece = take_piece(destinations->heap, region, minimum, desired);
-    /* Relaxed, with the store in allocate_locked(): only a hint. */
-    if (piece.start || atomic_load_explicit(&destinations->exhausted[space], memory_order_relaxed))
-        return piece;
+    if (space == SPACE_OLD && destinations->count[SPACE_OLD] == 1)
+        return destinations_allocate_old_anywhere(destinations, 0, minimum, desired);
+    return allocate(destinations, &(struct request){space, partition, false, minimum, desired});
+}
 
-    pthread_mutex_lock(&destinations->lock);
-    piece = allocate_locked(destinations, where, space, partition, minimum, desired);
-    pthread_mutex_unlock(&destinations->lock);
-    return piece;
+struct extent destinations_allocate_old_anywhere(struct destinations *destinations, unsigned turn,
+                                                 size_t minimum, size_t desired)
+{
+    unsigned partition = turn % destinations->count[SPACE_OLD];
+    return allocate(destinations, &(struct request){SPACE_OLD, partition, true, minimum, desired});
+}
+
+static void gather_one(struct destinations *destinations, enum space space,
+                       const struct destination *where)
+{
+    for (size_t i = 0; i < where->taken.count; i++) {
+        region_enter(destinations->heap, where->taken.items[i]);
+        pointer_list_push(&destinations->regions, where->taken.items[i]);
+    }
+    destinations->regions.lost_items |= where->taken.lost_items;
+    destinations->heap->expand_ns += where->expand_ns;
+    destinations->end_waste_bytes[space] += where->end_waste_bytes;
+    destinations->lock_acquisitions += where->acquisitions;
+    /* Relaxed, with the workers' additions: the end of pool_run() published them. */
+    destinations->lock_waits += atomic_load_explicit(&where->waits, memory_order_relaxed);
+    destinations->spills += atomic_load_explicit(&where->spills, memory_order_relaxed);
+}
+
+void destinations_gather(struct destinations *destinations)
+{
+    for (enum space space = 0; space < SPACE_COUNT; space++)
+        for (unsigned i = 0; i < destinations->count[space]; i++)
+            gather_one(destinations, space, &destinations->of[space][i]);
+}
+
+static void retain_old_region(struct destinations *destinations, struct region *region)
+{
+    struct heap *heap = destinations->heap;
+    if (!heap->old)
+        heap->old = region;
+    else
+        heap->partitions[summary_of(heap, region)->partition].retained_old = region;
+
+    /* G1 pads to a card boundary, so that the next pause never copies into a card that it scans. */
+    size_t used = region_used_bytes(region);
+    if (used % CARD_BYTES != 0)
+        destinations->end_waste_bytes[SPACE_OLD] +=
+            fill_region_end(destinations, region,
+                            round_up(used + min_filler_bytes(destinations), CARD_BYTES) - used);
 }
 
 size_t destinations_close(struct destinations *destinations)
 {
-    /* Relaxed, with allocate_locked(): the end of pool_run() published it. */
-    struct region *old = atomic_load_explicit(&destinations->old.current, memory_order_relaxed);
-    destinations->heap->old = old;
+    const struct heap *heap = destinations->heap;
+    for (unsigned i = 0; i < destinations->count[SPACE_OLD]; i++)
+        if (current_region(&destinations->of[SPACE_OLD][i]))
+            retain_old_region(destinations, current_region(&destinations->of[SPACE_OLD][i]));
 
-    /* G1 pads to a card boundary, so that the next pause never copies into a card that it scans. */
-    size_t used = old ? region_used_bytes(old) : 0;
-    if (used % CARD_BYTES != 0)
-        fill_region_end(destinations, SPACE_OLD, old,
-                        round_up(used + min_filler_bytes(destinations), CARD_BYTES) - used);
-
-    size_t used_after = 0;
-    for (size_t i = 0; i < destinations->regions.count; i++)
-        used_after += region_used_bytes(destinations->regions.items[i]);
-    return used_after - destinations->used_before;
+    /* Whatever the pause put in a region and did not make a filler is a copy. */
+    size_t used = 0;
+    for (size_t i = 0; i < destinations->regions.count; i++) {
+        struct region *region = destinations->regions.items[i];
+        region->is_destination = false;
+        used += region_used_bytes(region);
+        /* Relaxed, with heap_fill(): the end of pool_run() published it. */
+        destinations->copied_bytes[summary_of(heap, region)->partition] +=
+            region_used_bytes(region) -
+            atomic_load_explicit(&region->filler_bytes, memory_order_relaxed);
+    }
+    for (unsigned i = 0; i < heap->partition_count; i++) {
+        destinations->copied_bytes[i] -= destinations->used_before[i];
+        used -= destinations->used_before[i];
+    }
+    return used;
 }

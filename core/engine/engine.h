@@ -13,7 +13,7 @@
 #include "record/record.h"
 #include "work/terminator.h"
 
-enum { MAX_ENGINE_COUNTERS = 64, MAX_TACTICS = 8, MAX_SETTINGS = 8 };
+enum { MAX_ENGINE_COUNTERS = 64, MAX_TACTICS = 8, MAX_SETTINGS = 8, MAX_WORKER_PARTS = 4 };
 
 /* All zeros gives each engine's defaults. */
 struct engine_options {
@@ -64,6 +64,10 @@ struct engine_type {
     void (*destroy)(struct engine *engine);
     /* Its memory outside the heap. Queues do not shrink, so this is also the peak. */
     size_t (*memory_bytes)(const struct engine *engine);
+    /* Lists and counts a worker's own structures, so that their node can be checked. May be NULL.
+     */
+    size_t (*worker_memory)(const struct engine *engine, unsigned worker,
+                            struct extent parts[MAX_WORKER_PARTS]);
 
     /* On the coordinator (the thread that runs the pause), before each increment. */
     void (*prepare)(struct engine *engine);

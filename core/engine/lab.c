@@ -27,14 +27,22 @@ static size_t retire(struct labs *labs, struct lab *lab)
     return tail;
 }
 
+static struct extent take_extent(struct labs *labs, enum space space, unsigned partition,
+                                 size_t minimum, size_t desired)
+{
+    if (space == SPACE_OLD && labs->promotes_anywhere)
+        return destinations_allocate_old_anywhere(labs->destinations, labs->old_turn++, minimum,
+                                                  desired);
+    return destinations_allocate(labs->destinations, space, partition, minimum, desired);
+}
+
 static bool refill(struct labs *labs, enum space space, unsigned partition, size_t bytes)
 {
     struct lab *lab = lab_for(labs, space, partition);
     struct lab_stats *stats = &labs->stats[space];
     stats->wasted_bytes += retire(labs, lab);
-    struct extent piece =
-        destinations_allocate(labs->destinations, space, partition, bytes + reserve_bytes(labs),
-                              labs->desired_bytes[space]);
+    struct extent piece = take_extent(labs, space, partition, bytes + reserve_bytes(labs),
+                                      labs->desired_bytes[space]);
     if (!piece.start)
         return false;
     *lab = (struct lab){piece.start, piece.start + piece.bytes - reserve_bytes(labs)};
@@ -69,7 +77,7 @@ static struct object *allocate_in(struct labs *labs, enum space space, unsigned 
     if (refilled)
         return lab_take(lab, bytes);
 
-    struct extent piece = destinations_allocate(labs->destinations, space, partition, bytes, bytes);
+    struct extent piece = take_extent(labs, space, partition, bytes, bytes);
     if (piece.start) {
         labs->stats[space].direct_bytes += bytes;
         labs->stats[space].direct_allocations++;

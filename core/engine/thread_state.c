@@ -32,6 +32,11 @@ void thread_state_destroy(struct thread_state *state)
     memory_unmap(state, state_bytes(state->counter_capacity));
 }
 
+struct extent thread_state_memory(const struct thread_state *state)
+{
+    return (struct extent){(char *)state, state_bytes(state->counter_capacity)};
+}
+
 void thread_state_clear(struct thread_state *state, size_t counter_count)
 {
     memset(state->surviving_bytes, 0, counter_count * sizeof state->surviving_bytes[0]);

@@ -63,6 +63,7 @@ struct thread_state {
 struct thread_state *thread_state_create(const struct pool *pool, unsigned worker,
                                          size_t counter_capacity);
 void thread_state_destroy(struct thread_state *state);
+struct extent thread_state_memory(const struct thread_state *state);
 
 /* Zeroes the statistics and the first `counter_count` survivor counters. */
 void thread_state_clear(struct thread_state *state, size_t counter_count);

@@ -186,6 +186,10 @@ static inline void heap_fill(struct heap *heap, void *start, size_t bytes)
             (uint32_t)((bytes - array_header_bytes(layout)) / sizeof(int32_t));
     if (!view_summary(&heap->view, start)->young)
         record_block(heap, start, bytes);
+    struct region *region = region_of(heap, start);
+    /* Relaxed, with destinations_close(), which runs after the workers have finished. */
+    if (region->is_destination)
+        atomic_fetch_add_explicit(&region->filler_bytes, (uint32_t)bytes, memory_order_relaxed);
 }
 
 struct visited {

@@ -100,6 +100,23 @@ struct partition_builder {
     bool can_bind;
 };
 
+/* A page of a side table that two partitions share goes with the first. Returns 0 or an errno. */
+static int bind_partition(const struct heap *heap, const struct partition *partition,
+                          enum memory_binding binding, const struct node_list *nodes)
+{
+    size_t first = partition->first_region, end = partition->end_region;
+    int cause = memory_bind(heap->regions[first].bottom, (end - first) * heap->region_bytes,
+                            binding, nodes);
+    struct extent tables[MAX_SIDE_TABLES];
+    for (size_t i = side_tables_of(heap, first, end, tables); cause == 0 && i-- > 0;) {
+        struct extent pages = pages_starting_in(tables[i]);
+        /* Only preferred, as the check that a node has room counts the heap alone. */
+        cause = memory_bind(pages.start, pages.bytes,
+                            binding == MEMORY_BIND ? MEMORY_PREFER : binding, nodes);
+    }
+    return cause;
+}
+
 static void add_partition(const struct partition_builder *builder, size_t end_region,
                           enum memory_binding binding, const struct node_list *nodes)
 {
@@ -128,9 +145,10 @@ static void add_partition(const struct partition_builder *builder, size_t end_re
 
     if (count == 0)
         return;
-    int cause = builder->can_bind ? memory_bind(heap->regions[first].bottom,
-                                                count * heap->region_bytes, binding, nodes)
-                                  : ENOTSUP;
+    int cause =
+        builder->can_bind
+            ? bind_partition(heap, &heap->partitions[heap->partition_count - 1], binding, nodes)
+            : ENOTSUP;
     if (cause != 0)
         heap->bind_errno = cause;
 }
@@ -252,7 +270,8 @@ void heap_reset(struct heap *heap)
     }
     roots_release(heap);
     heap->young_regions.count = 0;
-    heap->eden = heap->old = NULL;
+    heap->eden = NULL;
+    heap_close_old_regions(heap);
     heap->eden_count = 0;
     heap->next_partition = 0;
 }

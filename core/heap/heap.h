@@ -43,9 +43,11 @@ struct region {
     uint32_t allocated_slots;
     uint32_t pin_count;            /* see region_pin() */
     _Atomic uint32_t failed_bytes; /* that stayed in it, when evacuation last failed here */
+    _Atomic uint32_t filler_bytes; /* that the running pause has made, if `is_destination` */
     /* In the collection set: the summary's `index` and `partition`, where HotSpot keeps them. */
     uint32_t young_index;
     uint8_t partition;
+    bool is_destination; /* the running pause copies into it */
     enum region_kind kind;
     bool is_retained; /* see region_retain() */
     atomic_bool evacuation_failed;
@@ -83,7 +85,8 @@ struct partition {
     uint32_t initial_end;   /* regions from here on start uncommitted, that is, without pages */
     uint32_t committed_end; /* regions from here on are still uncommitted */
     uint32_t free_regions;
-    int node; /* NO_NODE if interleaved */
+    int node;                    /* NO_NODE if interleaved */
+    struct region *retained_old; /* besides the heap's `old`: the next pause promotes into it */
 };
 
 /* A growable array of root slots, outside the heap. A root is identified by its index. */

@@ -4,23 +4,38 @@
 #include "heap/cards.h"
 #include "platform/clock.h"
 
+size_t side_tables_of(const struct heap *heap, size_t first_region, size_t end_region,
+                      struct extent tables[MAX_SIDE_TABLES])
+{
+    size_t offset = first_region * heap->region_bytes;
+    size_t bytes = (end_region - first_region) * heap->region_bytes;
+    size_t first_card = offset >> CARD_SHIFT, cards = bytes >> CARD_SHIFT, count = 0;
+    tables[count++] = (struct extent){(char *)&heap->cards[first_card], cards};
+    if (has_two_card_tables(heap))
+        tables[count++] = (struct extent){(char *)&heap->refinement_cards[first_card], cards};
+    tables[count++] =
+        (struct extent){(char *)&heap->mark_bits[offset / WORD_BYTES / 64], bytes / WORD_BYTES / 8};
+    tables[count++] = (struct extent){(char *)&heap->block_offsets[first_card],
+                                      cards * sizeof *heap->block_offsets};
+    return count;
+}
+
 void region_touch(const struct heap *heap, const struct region *region)
 {
-    size_t first_card = card_of(heap, region->bottom), cards = heap->region_bytes >> CARD_SHIFT;
+    size_t index = (size_t)(region - heap->regions);
+    struct extent tables[MAX_SIDE_TABLES];
     memory_touch(region->bottom, heap->region_bytes);
-    memory_touch(&heap->cards[first_card], cards);
-    if (has_two_card_tables(heap))
-        memory_touch(&heap->refinement_cards[first_card], cards);
-    memory_touch(&heap->mark_bits[mark_bit_of(heap, region->bottom) / 64],
-                 heap->region_bytes / WORD_BYTES / 8);
-    memory_touch(&heap->block_offsets[first_card], cards * sizeof *heap->block_offsets);
+    for (size_t i = side_tables_of(heap, index, index + 1, tables); i-- > 0;)
+        memory_touch(tables[i].start, tables[i].bytes);
 }
 
 /* The first free region in [from, end), or `end`. */
 static size_t find_free(const struct heap *heap, size_t from, size_t end)
 {
     while (from < end) {
-        uint64_t bits = heap->free_bits[from / 64] >> (from % 64);
+        /* Relaxed, with claim_bit(), which decides who gets the region. */
+        uint64_t bits =
+            __atomic_load_n(&heap->free_bits[from / 64], __ATOMIC_RELAXED) >> (from % 64);
         if (bits)
             return min_size(from + (size_t)__builtin_ctzl(bits), end);
         from = round_up(from + 1, 64);
@@ -28,14 +43,25 @@ static size_t find_free(const struct heap *heap, size_t from, size_t end)
     return end;
 }
 
-static void expand_to(struct heap *heap, struct partition *partition, size_t index)
+/* False if another thread was first. Relaxed, with itself: a free region has nothing to publish. */
+static bool claim_bit(struct heap *heap, size_t index)
+{
+    uint64_t bit = UINT64_C(1) << (index % 64);
+    return __atomic_fetch_and(&heap->free_bits[index / 64], ~bit, __ATOMIC_RELAXED) & bit;
+}
+
+static void touch_timed(const struct heap *heap, size_t index, uint64_t *total_ns)
 {
     uint64_t start = now_ns();
-    while (partition->committed_end <= index) {
-        region_touch(heap, &heap->regions[partition->committed_end++]);
+    region_touch(heap, &heap->regions[index]);
+    *total_ns += now_ns() - start;
+}
+
+/* The regions up to `index` have their pages. */
+static void note_committed(struct heap *heap, struct partition *partition, size_t index)
+{
+    for (; partition->committed_end <= index; partition->committed_end++)
         heap->expanded_bytes += heap->region_bytes;
-    }
-    heap->expand_ns += now_ns() - start;
 }
 
 static void set_kind(struct heap *heap, struct region *region, enum region_kind kind)
@@ -48,25 +74,26 @@ static void set_kind(struct heap *heap, struct region *region, enum region_kind 
     region->kind = kind;
 }
 
-static struct region *occupy(struct heap *heap, size_t index, enum region_kind kind)
+/*
+ * Writes only what belongs to this region, whose bit the caller has claimed. Regions are claimed
+ * lowest first, so each one between `committed_end` and this is touched by whoever claimed it.
+ */
+static struct region *occupy(struct heap *heap, size_t index, enum region_kind kind,
+                             uint64_t *expand_ns)
 {
     struct region *region = &heap->regions[index];
     struct region_summary *summary = &heap->view.summaries[index];
-    struct partition *partition = &heap->partitions[summary->partition];
     GUARANTEE(region->kind == REGION_FREE && region_used_bytes(region) == 0);
-    if (index >= partition->committed_end)
-        expand_to(heap, partition, index);
-
-    heap->free_bits[index / 64] &= ~(UINT64_C(1) << (index % 64));
-    set_kind(heap, region, kind);
+    if (index >= heap->partitions[summary->partition].committed_end)
+        touch_timed(heap, index, expand_ns);
+    region->kind = kind;
     summary->young = kind == REGION_EDEN || kind == REGION_SURVIVOR;
     summary->tracked = kind != REGION_OLD;
-    if (summary->young)
-        pointer_list_push(&heap->young_regions, region);
     return region;
 }
 
-struct region *region_take(struct heap *heap, enum region_kind kind, unsigned partition)
+struct region *region_claim(struct heap *heap, enum region_kind kind, unsigned partition,
+                            uint64_t *expand_ns)
 {
     bool apart = kind == REGION_OLD && heap_is_split(heap);
     const struct partition *partitions =
@@ -77,12 +104,32 @@ struct region *region_take(struct heap *heap, enum region_kind kind, unsigned pa
         for (unsigned step = 0; step < count; step++) {
             const struct partition *next = &partitions[(partition + step) % count];
             size_t end = may_expand ? next->end_region : next->committed_end;
-            size_t index = find_free(heap, next->first_region, end);
-            if (index < end)
-                return occupy(heap, index, kind);
+            for (size_t index = next->first_region; (index = find_free(heap, index, end)) < end;)
+                if (claim_bit(heap, index))
+                    return occupy(heap, index, kind, expand_ns);
         }
     }
     return NULL;
+}
+
+void region_enter(struct heap *heap, struct region *region)
+{
+    const struct region_summary *summary = summary_of(heap, region);
+    struct partition *partition = &heap->partitions[summary->partition];
+    note_committed(heap, partition, (size_t)(region - heap->regions));
+    partition->free_regions--;
+    heap->regions_by_kind[REGION_FREE]--;
+    heap->regions_by_kind[region->kind]++;
+    if (summary->young)
+        pointer_list_push(&heap->young_regions, region);
+}
+
+struct region *region_take(struct heap *heap, enum region_kind kind, unsigned partition)
+{
+    struct region *region = region_claim(heap, kind, partition, &heap->expand_ns);
+    if (region)
+        region_enter(heap, region);
+    return region;
 }
 
 struct region *region_take_run(struct heap *heap, size_t count)
@@ -93,8 +140,10 @@ struct region *region_take_run(struct heap *heap, size_t count)
         if (heap->regions[index].kind != REGION_FREE) {
             first = index + 1;
         } else if (index + 1 - first == count) {
-            for (size_t taken = first; taken <= index; taken++)
-                occupy(heap, taken, REGION_HUMONGOUS);
+            for (size_t taken = first; taken <= index; taken++) {
+                claim_bit(heap, taken);
+                region_enter(heap, occupy(heap, taken, REGION_HUMONGOUS, &heap->expand_ns));
+            }
             return &heap->regions[first];
         }
     }
@@ -149,6 +198,22 @@ void region_free(struct heap *heap, struct region *region)
     heap->free_bits[index / 64] |= UINT64_C(1) << (index % 64);
 }
 
+void region_close_old(struct heap *heap, const struct region *region)
+{
+    struct partition *partition = &heap->partitions[summary_of(heap, region)->partition];
+    if (region == heap->old)
+        heap->old = NULL;
+    if (region == partition->retained_old)
+        partition->retained_old = NULL;
+}
+
+void heap_close_old_regions(struct heap *heap)
+{
+    heap->old = NULL;
+    for (unsigned i = 0; i < heap->partition_count; i++)
+        heap->partitions[i].retained_old = NULL;
+}
+
 void region_add(struct heap *heap, struct region *region)
 {
     heap->partitions[summary_of(heap, region)->partition].free_regions++;
@@ -170,7 +235,8 @@ void heap_expand(struct heap *heap, uint32_t regions)
          turn++) {
         struct partition *partition = &heap->partitions[turn % heap->partition_count];
         if (partition->committed_end < partition->end_region) {
-            expand_to(heap, partition, partition->committed_end);
+            touch_timed(heap, partition->committed_end, &heap->expand_ns);
+            note_committed(heap, partition, partition->committed_end);
             regions--;
         }
     }

@@ -1,6 +1,6 @@
 /*
- * Taking and freeing regions. Only one thread may do so at a time: the mutator, the pause's
- * coordinator, or the worker that holds the lock in struct destinations.
+ * Taking and freeing regions. Except for region_claim(), only one thread may do so at a time: the
+ * mutator or the pause's coordinator. A partition's free list is its range of the free bitmap.
  */
 #pragma once
 
@@ -11,6 +11,15 @@
  * this kind. Expands the heap only if no committed region is free. NULL if the heap is full.
  */
 struct region *region_take(struct heap *heap, enum region_kind kind, unsigned partition);
+
+/*
+ * The two halves of region_take(). Any number of workers may claim at once, with no lock; each adds
+ * the time that it spent touching new pages to its own `expand_ns`. Afterwards, one thread must
+ * enter every claimed region in the heap's counts and its young list.
+ */
+struct region *region_claim(struct heap *heap, enum region_kind kind, unsigned partition,
+                            uint64_t *expand_ns);
+void region_enter(struct heap *heap, struct region *region);
 
 /* Takes `count` contiguous regions for a humongous object. Returns the first, or NULL. */
 struct region *region_take_run(struct heap *heap, size_t count);
@@ -38,6 +47,23 @@ void region_retain(struct heap *heap, struct region *region);
  */
 void region_pin(struct heap *heap, struct region *region);
 void region_unpin(struct heap *heap, struct region *region);
+
+/* True if the mutator or the next pause may put more objects in this old region. */
+static inline bool region_is_open_old(const struct heap *heap, const struct region *region)
+{
+    return region == heap->old ||
+           region == heap->partitions[summary_of(heap, region)->partition].retained_old;
+}
+
+/* Ends that, for one region or for all. */
+void region_close_old(struct heap *heap, const struct region *region);
+void heap_close_old_regions(struct heap *heap);
+
+enum { MAX_SIDE_TABLES = 4 };
+
+/* These regions' parts of the card tables, the mark bitmap and the block offsets. Counts them. */
+size_t side_tables_of(const struct heap *heap, size_t first_region, size_t end_region,
+                      struct extent tables[MAX_SIDE_TABLES]);
 
 /* Commits a region and its part of the side tables, by touching their pages. */
 void region_touch(const struct heap *heap, const struct region *region);

@@ -90,6 +90,9 @@ static void record_destinations(struct collector *collector)
     totals[METRIC_USED_BYTES] = destinations_close(destinations);
     totals[METRIC_HEAP_USED_AFTER_BYTES] += totals[METRIC_USED_BYTES];
     totals[METRIC_ALLOCATION_REGIONS] = destinations->regions.count;
+    totals[METRIC_REGION_LOCK_ACQUISITIONS] = destinations->lock_acquisitions;
+    totals[METRIC_REGION_LOCK_WAITS] = destinations->lock_waits;
+    totals[METRIC_SPILLED_ALLOCATIONS] = destinations->spills;
     totals[METRIC_PROMOTED_BYTES] = old->allocated_bytes + old->direct_bytes - old->wasted_bytes -
                                     old->unused_bytes - old->undo_waste_bytes;
     for (enum space space = 0; space < SPACE_COUNT; space++) {
@@ -146,6 +149,7 @@ void merge_thread_states(struct collector *collector)
         merge_in_parallel(&collector->merge, collector->pool, workers);
     times_end_phase(worker_times(collector, 0), METRIC_MERGE_PSS_NS, start);
 
+    destinations_gather(&collector->destinations);
     /* Before record_destinations() adds the card padding, which G1's PLAB sizing does not count. */
     if (engine->adapt)
         engine->adapt(collector->engine, collector->merge.sums.labs,

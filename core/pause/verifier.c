@@ -37,7 +37,8 @@ static void poison_free_space(struct heap *heap)
         for (size_t i = partition->first_region; i < partition->committed_end; i++) {
             struct region *region = &heap->regions[i];
             char *top = region_top(region);
-            if (region == heap->old || (region->kind == REGION_FREE && !is_still_poisoned(region)))
+            if (region_is_open_old(heap, region) ||
+                (region->kind == REGION_FREE && !is_still_poisoned(region)))
                 memset(top, POISON_BYTE, heap->region_bytes - region_used_bytes(region));
             /* A young region needs block offsets only if evacuation fails in it. */
             poison_block_offsets(heap, region,

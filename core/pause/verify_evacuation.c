@@ -22,6 +22,7 @@ struct region_outcome {
 struct survivor_totals {
     uint64_t copied_objects;
     uint64_t copied_bytes;
+    uint64_t copied_to_partition[MAX_PARTITIONS];
     uint64_t promoted_bytes;
     uint64_t failed_objects;
     uint64_t failed_bytes;
@@ -117,6 +118,7 @@ static void count_survivor(const struct evacuation *evacuation, struct survivor_
     }
     totals->copied_objects++;
     totals->copied_bytes += bytes;
+    totals->copied_to_partition[view->summaries[region].partition] += bytes;
     if (view->summaries[region].young)
         totals->age_bytes[mark_age(object_mark(object))] += bytes;
     else
@@ -286,6 +288,20 @@ static bool check_record(const struct evacuation *evacuation)
             FAIL(evacuation->error, "used_bytes is not copied_bytes plus waste"));
 }
 
+static bool check_copies_by_partition(const struct evacuation *evacuation)
+{
+    for (unsigned partition = 0; partition < evacuation->heap->partition_count; partition++) {
+        uint64_t recorded = evacuation->collector->destinations.copied_bytes[partition];
+        uint64_t found = evacuation->all.copied_to_partition[partition];
+        if (recorded != found)
+            return FAIL(evacuation->error,
+                        "the bytes copied to partition %u are %" PRIu64
+                        " in the record, but %" PRIu64 " in the heap",
+                        partition, recorded, found);
+    }
+    return true;
+}
+
 static bool check_age_table(const struct evacuation *evacuation)
 {
     /* Otherwise some floating garbage may rightly have been promoted, left in place or freed. */
@@ -351,7 +367,7 @@ static bool check_everything(struct evacuation *evacuation)
     return check_reachable_objects(evacuation) && count_all_survivors(evacuation) &&
            check_no_garbage_survived(evacuation) && check_use_of_space(evacuation) &&
            check_record(evacuation) && check_age_table(evacuation) &&
-           check_surviving_bytes(evacuation);
+           check_surviving_bytes(evacuation) && check_copies_by_partition(evacuation);
 }
 
 bool verify_evacuation(const struct verifier *before, struct graph_walk *walk,

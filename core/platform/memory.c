@@ -34,6 +34,13 @@ size_t memory_huge_page_bytes(void)
     return page_bytes() / sizeof(uint64_t) * page_bytes();
 }
 
+struct extent pages_starting_in(struct extent range)
+{
+    uintptr_t start = (uintptr_t)range.start, first = round_up(start, page_bytes());
+    return (struct extent){range.start + (first - start),
+                           round_up(start + range.bytes, page_bytes()) - first};
+}
+
 unsigned node_list_find(const struct node_list *nodes, int id)
 {
     unsigned index = 0;

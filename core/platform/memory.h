@@ -24,6 +24,15 @@ enum memory_binding {
     MEMORY_INTERLEAVE, /* page by page over several nodes */
 };
 
+/* A range of bytes. */
+struct extent {
+    char *start;
+    size_t bytes;
+};
+
+/* The whole pages whose first byte is in the range. Ranges that adjoin get no page twice. */
+struct extent pages_starting_in(struct extent range);
+
 /* The position of `id`, or the list's length if it is absent. */
 unsigned node_list_find(const struct node_list *nodes, int id);
 /* Adds `id` unless it is present, and returns its position. */

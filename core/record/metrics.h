@@ -135,6 +135,9 @@
     X(COLLECTION_SET_USED_BEFORE_BYTES, "collection_set_used_before_bytes", TOTAL, 0, NULL, "their used bytes before the pause") \
     X(COLLECTION_SET_USED_AFTER_BYTES, "collection_set_used_after_bytes", TOTAL, 0, NULL, "and after: 0 unless evacuation failed") \
     X(ALLOCATION_REGIONS, "allocation_regions", TOTAL, 0, NULL, "regions copied into") \
+    X(REGION_LOCK_ACQUISITIONS, "region_lock_acquisitions", TOTAL, 0, NULL, "times that a worker locked a node's region to replace it") \
+    X(REGION_LOCK_WAITS, "region_lock_waits", TOTAL, 0, NULL, "times that another slept until it had") \
+    X(SPILLED_ALLOCATIONS, "spilled_allocations", TOTAL, 0, NULL, "buffers and large copies that went to another node, as theirs was full") \
     X(REGIONS_FREED, "regions_freed", TOTAL, 0, NULL, "collected regions that were freed") \
     X(FAILED_REGIONS, "failed_regions", TOTAL, 0, NULL, "and those that became old instead") \
     X(PINNED_REGIONS, "pinned_regions", TOTAL, 0, NULL, "the failed regions that were pinned") \

@@ -42,6 +42,11 @@ void queue_set_destroy(struct queue_set *set)
     free(set);
 }
 
+struct extent queue_set_memory_of(const struct queue_set *set, unsigned worker)
+{
+    return (struct extent){(char *)set->queues[worker], queue_bytes(set)};
+}
+
 size_t queue_set_memory_bytes(const struct queue_set *set)
 {
     size_t bytes = 0;

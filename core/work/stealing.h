@@ -28,6 +28,8 @@ struct queue_set {
 struct queue_set *queue_set_create(const struct pool *pool, size_t deque_cells);
 void queue_set_destroy(struct queue_set *set);
 size_t queue_set_memory_bytes(const struct queue_set *set);
+/* One worker's queue, without its overflow stack. */
+struct extent queue_set_memory_of(const struct queue_set *set, unsigned worker);
 
 /* Estimates how many tasks could be stolen, and stops counting at `enough`. */
 size_t queue_set_visible_tasks(const struct queue_set *set, size_t enough);

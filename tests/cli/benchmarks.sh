@@ -11,7 +11,8 @@ test_copy_verifies_every_engine_and_shape() {
     holds r.json "$BALANCES"
     holds r.json 'all(.cases[]; (.workers | length) == .params.workers)'
     holds r.json 'all(.cases[].samples[]; (.per_worker.copied_bytes | add) == .copied_bytes
-        and ([.copied_bytes_by_node[][]] | add) == .copied_bytes)'
+        and ([.copied_bytes_by_node[][]] | add) == .copied_bytes
+        and (.copied_bytes_to_node | add) == .copied_bytes)'
     holds r.json '[.cases[] | select(.params.shape == "graph") | .samples[].copied_objects]
         | unique == [32768]'
     holds r.json '[.cases[] | [.params.shape, .heap_checksum]] | unique | length == 7'

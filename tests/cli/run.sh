@@ -146,6 +146,26 @@ test_pages_are_read_back_from_the_kernel() {
     ! grep -q move_pages err || skip "the kernel refuses move_pages here"
     holds r.json '.host.page_bytes as $page | .cases[0].memory
         | ([.pages_by_node[]] | add) * $page == 33554432 and .huge_page_bytes == 0'
+    # For each 512 bytes of heap: a card, a block offset of 4 bytes and 8 bytes of marks.
+    holds r.json '.host.page_bytes as $page | .cases[0] | .samples[0].copied_bytes as $copied | .memory
+        | (.side_tables.pages_by_node | add) * $page == 33554432 / 512 * 13
+        and (.survivors.pages_by_node | add) * $page >= $copied and (.worker_state.pages_by_node | add) >= 2
+        and all(.survivors, .worker_state, .side_tables; .misplaced_pages == 0)'
+}
+
+test_copies_are_counted_by_node_and_a_spill_is_said_once() {
+    export HWLOC_SYNTHETIC="pack:1 numa:4 core:1 pu:1"
+    local list=(run copy --shape list --live 8M --region-size 1M --workers 4 --oversubscribe --samples 2 --forks 2)
+    # A chain follows its one root, to a node with 4 MiB free.
+    expect 0 evacbench "${list[@]}" --engine copy-forward --heap 24M -o r.json
+    [ "$(grep -c 'copies went to other nodes' err)" = 1 ] || fail "not one warning: $(cat err)"
+    holds r.json '.cases[0] | any(.warnings[]; . == "copies-spilled") and all(.samples[]; .spilled_allocations > 0)'
+
+    expect 0 evacbench "${list[@]}" --engine g1 --heap 32M -o r.json
+    holds r.json '.cases[0] | all(.warnings[]; . != "copies-spilled") and all(.samples[]; .spilled_allocations == 0
+        and .copied_bytes_to_node == {"0": 2097152, "1": 2097152, "2": 2097152, "3": 2097152})'
+    expect 0 evacbench report r.json -o report
+    contains report/figures/copy-nodes.gp "node 3"
 }
 
 test_a_reader_that_leaves_does_not_cost_the_results() {

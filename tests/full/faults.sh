@@ -49,7 +49,7 @@ test_a_refused_binding_that_was_named_is_an_error() {
         ends_second_fork mbind 1 "--memory: cannot bind the heap: Operation not permitted" \
             "${COPY[@]}" --workers 1 --memory "$memory"
     done
-    for nth in 1 2; do # the young partition, then the old
+    for nth in 1 2 5; do # the young partition, the first of its three side tables, then the old
         ends_second_fork mbind "$nth" "--old-memory: cannot bind the heap: Operation not permitted" \
             pause --live 64K --old-size 2M --card-density 0.01 --code-roots 1 --weak-refs 1 --engine g1 --workers 1 \
             --old-memory bind:0 "${SMALL[@]}"

@@ -29,3 +29,15 @@ void plot_waste(struct chart *chart, const struct plotted_case *plotted);
                    "The rest of each bar, up to 100%, is the copied bytes.",                      \
         .kind = CHART_SEGMENTS, .x = {"% of used bytes", SCALE_LINEAR, 0.01}, .plot = plot_waste, \
     }
+
+bool has_several_destinations(const struct bench_case *one_case);
+void plot_destinations(struct chart *chart, const struct plotted_case *plotted);
+
+#define DESTINATIONS_FIGURE(file_name)                                                            \
+    {                                                                                             \
+        .name = (file_name), .title = "Which node the copies went to",                            \
+        .caption = "Each NUMA node's share of the copied bytes, over all pauses, lowest node "    \
+                   "first. A node that gets most of them limits the pause to its own bandwidth.", \
+        .kind = CHART_SEGMENTS, .x = {"% of copied bytes", SCALE_LINEAR, 0.01},                   \
+        .accepts = has_several_destinations, .plot = plot_destinations,                           \
+    }

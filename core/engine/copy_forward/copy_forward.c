@@ -311,6 +311,14 @@ static size_t memory_bytes(const struct engine *base)
     return bytes;
 }
 
+static size_t worker_memory(const struct engine *engine, unsigned worker,
+                            struct extent parts[MAX_WORKER_PARTS])
+{
+    parts[0] = (struct extent){(char *)((const struct copy_forward *)engine)->workers[worker],
+                               sizeof(struct worker)};
+    return 1;
+}
+
 static void destroy(struct engine *base)
 {
     struct copy_forward *engine = (struct copy_forward *)base;
@@ -412,6 +420,7 @@ const struct engine_type copy_forward_engine = {
     .create = create,
     .destroy = destroy,
     .memory_bytes = memory_bytes,
+    .worker_memory = worker_memory,
     .prepare = prepare,
     .begin = begin,
     .visit_slots = visit_slots,

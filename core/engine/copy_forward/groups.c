@@ -14,14 +14,9 @@ enum {
     REUSABLE_TAIL_BYTES = 2048, /* OpenJ9 gives such a last remainder back to its region */
 };
 
-static enum space space_of(size_t group)
-{
-    return group == OLD_GROUP ? SPACE_OLD : SPACE_SURVIVOR;
-}
-
 static bool has_age_zero(size_t group)
 {
-    return group != OLD_GROUP && group % MAX_AGE == 0;
+    return group < OLD_GROUP && group % MAX_AGE == 0;
 }
 
 static struct lab_stats *lab_stats_of(struct worker *worker, size_t group)
@@ -101,7 +96,7 @@ static struct extent take_fresh(struct worker *worker, size_t index, size_t leas
     if (group->failed_bytes && least >= group->failed_bytes)
         return (struct extent){0};
     struct extent piece = destinations_allocate(worker->state->labs.destinations, space_of(index),
-                                                (unsigned)(index / MAX_AGE), least, most);
+                                                partition_of(index), least, most);
     if (!piece.start)
         group->failed_bytes = least;
     else if (piece.start == region_of(worker->state->heap, piece.start)->bottom)
@@ -148,7 +143,7 @@ struct cache *reserve_cache(struct worker *worker, size_t index, size_t bytes)
     }
     cache->scan = cache->top = piece.start;
     cache->limit = piece.start + piece.bytes;
-    cache->list = index == OLD_GROUP
+    cache->list = index >= OLD_GROUP
                       ? OLD_LIST
                       : (uint8_t)(1 + view_summary(&worker->state->view, piece.start)->partition);
     cache->is_open = true;
@@ -158,12 +153,11 @@ struct cache *reserve_cache(struct worker *worker, size_t index, size_t bytes)
 /* Heap space to carve descriptors from. It is formatted as a filler, and counts as waste. */
 struct extent reserve_for_descriptors(struct worker *worker, size_t bytes)
 {
-    size_t index = worker->state->labs.tenuring_threshold > 0
-                       ? worker->state->partition * (size_t)MAX_AGE
-                       : OLD_GROUP;
+    size_t partition = worker->state->partition, old = OLD_GROUP + partition;
+    size_t index = worker->state->labs.tenuring_threshold > 0 ? partition * MAX_AGE : old;
     struct extent piece = take_fresh(worker, index, bytes, bytes);
     if (!piece.start)
-        piece = take_fresh(worker, index = OLD_GROUP, bytes, bytes);
+        piece = take_fresh(worker, index = old, bytes, bytes);
     lab_stats_of(worker, index)->allocated_bytes += piece.bytes;
     discard(worker, index, piece);
     return piece;

@@ -12,10 +12,11 @@
 enum scan_order { ORDER_HOT_FIELDS, ORDER_BREADTH_FIRST, ORDER_HIERARCHICAL, ORDER_DEPTH_FIRST };
 
 enum {
-    ARRAY_PIECE = 4096,              /* slots of a long array that are scanned at a time */
-    PACKET_ENTRIES = 256,            /* entries in a work packet, of two words each */
-    OLD_GROUP = MAX_NODES * MAX_AGE, /* survivor groups come first, by partition and then age */
-    OLD_LIST = 0,                    /* the scan list of old copies; partition p has list p + 1 */
+    ARRAY_PIECE = 4096,                  /* slots of a long array that are scanned at a time */
+    PACKET_ENTRIES = 256,                /* entries in a work packet, of two words each */
+    OLD_GROUP = MAX_NODES * MAX_AGE,     /* survivor groups come first, by partition and then age */
+    GROUP_COUNT = OLD_GROUP + MAX_NODES, /* and then an old group for each partition */
+    OLD_LIST = 0, /* the scan list of old copies; partition p has list p + 1 */
 };
 
 /*
@@ -111,8 +112,8 @@ struct worker {
     uint64_t compacted_bytes;
 
     size_t listed_count;
-    uint16_t listed_groups[OLD_GROUP + 1]; /* those in use, lowest first */
-    struct group groups[OLD_GROUP + 1];
+    uint16_t listed_groups[GROUP_COUNT]; /* those in use, lowest first */
+    struct group groups[GROUP_COUNT];
 };
 
 static inline void tally(struct worker *worker, enum statistic statistic, uint64_t amount)
@@ -124,6 +125,16 @@ static inline void tally(struct worker *worker, enum statistic statistic, uint64
 static inline enum statistic by_origin(enum statistic of_eden, bool is_eden)
 {
     return is_eden ? of_eden : of_eden + (STAT_COPY_OBJECTS_NON_EDEN - STAT_COPY_OBJECTS_EDEN);
+}
+
+static ALWAYS_INLINE enum space space_of(size_t group)
+{
+    return group >= OLD_GROUP ? SPACE_OLD : SPACE_SURVIVOR;
+}
+
+static inline unsigned partition_of(size_t group)
+{
+    return (unsigned)(group >= OLD_GROUP ? group - OLD_GROUP : group / MAX_AGE);
 }
 
 /* An object fits if it leaves either no tail, or one large enough for a filler. */

@@ -16,8 +16,8 @@ static NOINLINE struct cache *reserve_or_abort(struct worker *worker, size_t *gr
 {
     struct cache *cache = NULL;
     if (!take_injected_failure(worker->state) && !(cache = reserve_cache(worker, *group, bytes)) &&
-        *group != OLD_GROUP)
-        cache = reserve_cache(worker, *group = OLD_GROUP, bytes);
+        *group < OLD_GROUP)
+        cache = reserve_cache(worker, *group = OLD_GROUP + partition_of(*group), bytes);
     /* Relaxed, with other workers' exchanges and decide_next_step(): it picks the first worker to
      * fail, and is read only after the next barrier. */
     if (!cache && !atomic_exchange_explicit(&worker->engine->aborted, true, memory_order_relaxed))
@@ -40,7 +40,7 @@ static ALWAYS_INLINE struct object *copy_object(struct layout layout, struct wor
     uint32_t length = object_length(layout, class, object);
     size_t bytes = class_bytes(class, length);
     size_t group = destination_space(state, source, *mark) == SPACE_OLD
-                       ? OLD_GROUP
+                       ? OLD_GROUP + partition
                        : partition * (size_t)MAX_AGE + mark_age(*mark);
     struct cache *cache = worker->groups[group].open;
     if ((unlikely(!cache || !fits(layout, (size_t)(cache->limit - cache->top), bytes)) ||
@@ -48,7 +48,7 @@ static ALWAYS_INLINE struct object *copy_object(struct layout layout, struct wor
         !(cache = reserve_or_abort(worker, &group, bytes)))
         return NULL;
 
-    struct allocation copy = {(void *)cache->top, group == OLD_GROUP ? SPACE_OLD : SPACE_SURVIVOR};
+    struct allocation copy = {(void *)cache->top, space_of(group)};
     uint64_t original = *mark;
     if (!try_forward(object, mark, forwarding_to(copy.object, copy.space)))
         return NULL;

@@ -20,19 +20,19 @@ struct g1 {
     bool uses_klasses;
     struct class_space class_space;
     struct plab_sizing sizing[SPACE_COUNT];
-    struct g1_worker workers[];
+    struct g1_worker *workers[]; /* each on its own node */
 };
 
 static void visit_slots(struct engine *engine, struct thread_state *state,
                         struct slot *const *slots, size_t count)
 {
-    g1_visit_slots(&((struct g1 *)engine)->workers[state->worker], slots, count);
+    g1_visit_slots(((struct g1 *)engine)->workers[state->worker], slots, count);
 }
 
 static void drain_and_terminate(struct engine *engine, struct thread_state *state)
 {
     struct g1 *g1 = (struct g1 *)engine;
-    struct g1_worker *worker = &g1->workers[state->worker];
+    struct g1_worker *worker = g1->workers[state->worker];
     g1_drain(worker, 0);
     steal_until_terminated(g1->queues, g1->terminator, state->worker, g1_run_stolen_task, worker,
                            &state->work);
@@ -43,7 +43,7 @@ static void drain_and_terminate(struct engine *engine, struct thread_state *stat
 static void begin(struct engine *engine, struct thread_state *state)
 {
     struct g1 *g1 = (struct g1 *)engine;
-    struct g1_worker *worker = &g1->workers[state->worker];
+    struct g1_worker *worker = g1->workers[state->worker];
     worker->state = state;
     worker->queue->overflowed = 0;
     array_state_arena_reset(&worker->arrays.states);
@@ -52,6 +52,8 @@ static void begin(struct engine *engine, struct thread_state *state)
         state->lost_tasks |= !worker->klasses.base; /* so that the pause reports it */
     }
     state->labs.growth_limit = g1->boosts_labs ? state->heap->region_bytes / 2 : 0;
+    state->labs.promotes_anywhere = true; /* G1 takes old regions without regard to nodes */
+    state->labs.old_turn = state->worker;
     state->labs.refills_per_growth = REFILLS_PER_BOOST;
     for (enum space space = 0; space < SPACE_COUNT; space++)
         state->labs.desired_bytes[space] =
@@ -81,8 +83,17 @@ static size_t memory_bytes(const struct engine *engine)
     size_t classes = atomic_load_explicit(&g1->class_space.count, memory_order_relaxed);
     size_t bytes = sizeof *g1 + queue_set_memory_bytes(g1->queues) + classes * sizeof(struct klass);
     for (unsigned i = 0; i < g1->queues->count; i++)
-        bytes += sizeof g1->workers[i] + g1->workers[i].arrays.states.bytes;
+        bytes += sizeof *g1->workers[i] + g1->workers[i]->arrays.states.bytes;
     return bytes;
+}
+
+static size_t worker_memory(const struct engine *engine, unsigned worker,
+                            struct extent parts[MAX_WORKER_PARTS])
+{
+    const struct g1 *g1 = (const struct g1 *)engine;
+    parts[0] = (struct extent){(char *)g1->workers[worker], sizeof(struct g1_worker)};
+    parts[1] = queue_set_memory_of(g1->queues, worker);
+    return 2;
 }
 
 static void destroy(struct engine *engine)
@@ -90,8 +101,10 @@ static void destroy(struct engine *engine)
     struct g1 *g1 = (struct g1 *)engine;
     if (g1->terminator)
         g1->terminator->type->destroy(g1->terminator);
-    for (unsigned i = 0; g1->queues && i < g1->queues->count; i++)
-        array_state_arena_release(&g1->workers[i].arrays.states);
+    for (unsigned i = 0; g1->queues && i < g1->queues->count && g1->workers[i]; i++) {
+        array_state_arena_release(&g1->workers[i]->arrays.states);
+        memory_unmap(g1->workers[i], sizeof(struct g1_worker));
+    }
     class_space_release(&g1->class_space);
     queue_set_destroy(g1->queues);
     free(g1);
@@ -99,7 +112,7 @@ static void destroy(struct engine *engine)
 
 static struct engine *create(const struct pool *pool, const struct engine_options *options)
 {
-    struct g1 *g1 = memory_allocate_aligned(sizeof *g1 + pool->size * sizeof g1->workers[0]);
+    struct g1 *g1 = memory_allocate_aligned(sizeof *g1 + pool->size * sizeof(struct g1_worker *));
     if (!g1)
         return NULL;
     class_space_init(&g1->class_space);
@@ -119,8 +132,12 @@ static struct engine *create(const struct pool *pool, const struct engine_option
     }
     g1->queues->forgets_victims = options->settings[SETTING_VICTIM] > 0;
     for (unsigned i = 0; i < pool->size; i++) {
-        g1->workers[i].queue = g1->queues->queues[i];
-        g1->workers[i].arrays = (struct array_tasks){
+        if (!(g1->workers[i] = pool_map_local(pool, i, sizeof(struct g1_worker)))) {
+            destroy(&g1->base);
+            return NULL;
+        }
+        g1->workers[i]->queue = g1->queues->queues[i];
+        g1->workers[i]->arrays = (struct array_tasks){
             .scheme = (enum array_scheme)options->settings[SETTING_ARRAY_TASKS],
             .fan_out = fan_out_for(pool->size),
             .queue = g1->queues->queues[i],
@@ -182,6 +199,7 @@ const struct engine_type g1_engine = {
         },
     .create = create,
     .memory_bytes = memory_bytes,
+    .worker_memory = worker_memory,
     .destroy = destroy,
     .prepare = prepare,
     .begin = begin,

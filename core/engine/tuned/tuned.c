@@ -239,6 +239,14 @@ static size_t memory_bytes(const struct engine *engine)
     return bytes;
 }
 
+static size_t worker_memory(const struct engine *engine, unsigned worker,
+                            struct extent parts[MAX_WORKER_PARTS])
+{
+    parts[0] = (struct extent){(char *)((const struct tuned *)engine)->workers[worker],
+                               sizeof(struct worker)};
+    return 1;
+}
+
 static void destroy(struct engine *engine)
 {
     struct tuned *tuned = (struct tuned *)engine;
@@ -300,6 +308,7 @@ const struct engine_type tuned_engine = {
         },
     .create = create,
     .memory_bytes = memory_bytes,
+    .worker_memory = worker_memory,
     .destroy = destroy,
     .prepare = prepare,
     .begin = begin,
