@@ -16,7 +16,8 @@ placed() {
         def sources: .samples[0].copied_bytes_by_node | with_entries(select(.value | add > 0)) | keys;'
     holds "$1" "[.cases[] | select(.params | $3)] | length == $2"
     wrong=$(jq -c "$terms"'.cases[] | select(.params | '"$3"') | select(('"$4"') | not)
-        | {params, places: places, mebibytes: mebibytes, copied: .samples[0].copied_bytes_by_node}' "$1")
+        | {params, places: places, mebibytes: mebibytes, copied: .samples[0].copied_bytes_by_node,
+            copied_to: [.samples[].copied_bytes_to_node], memory}' "$1")
     [ -z "$wrong" ] || fail "not true in $1: $4"$'\n'"$wrong"
 }
 
@@ -52,6 +53,35 @@ END
     accounts_agree small.json 2
     placed small.json 1 '.memory == "local"' 'mebibytes == {"0": 12, "2": 12}'
     placed small.json 1 '.memory == "interleave"' 'mebibytes == {"0": 6, "1": 6, "2": 6, "3": 6}'
+}
+
+# The pause is long, as `tuned` copies to the worker's node and the host must give each one its turns.
+test_every_engine_spreads_its_copies_over_four_nodes() {
+    local arrays="run copy --shape ref-array --region-size 1M --forks 1 --placement scatter"
+    guest four_nodes <<END
+evacbench $arrays --live 32M --roots 64 --samples 3 --engine all --workers 4 -o r.json
+evacbench $arrays --live 2M --samples 1 --engine copy-forward --workers 4 -o one-root.json
+evacbench $COPY --engine all --workers 2 --placement scatter --memory bind:3 -o apart.json
+END
+    local even='def even: add as $all | keys == ["0", "1", "2", "3"] and all(.[]; . / $all | . >= 0.15 and . <= 0.35);'
+    accounts_agree r.json 3
+    placed r.json 3 true '([.workers[].node] | sort) == [0, 1, 2, 3]'
+    placed r.json 3 true "$even"'all(.samples[]; .copied_bytes_by_node | map_values(add) | even)'
+    placed r.json 3 true "$even"'all(.samples[]; .copied_bytes_to_node | even)'
+    placed r.json 3 true 'all(.samples[]; (.copied_bytes_to_node | add) == .copied_bytes and .spilled_allocations == 0)'
+    placed r.json 3 true "$even"'.memory | all(.survivors, .worker_state, .side_tables;
+        .misplaced_pages == 0 and (.pages_by_node | even))'
+    placed r.json 3 true '(.memory.survivors.pages_by_node | add * 4096) / .samples[0].copied_bytes | . >= 1 and . < 1.25'
+    # The other engines' rules do not depend on which worker copies, so all their pauses are alike.
+    placed r.json 2 '.engine != "tuned"' '.memory.survivors.pages_by_node as $pages
+        | all(.samples[].copied_bytes_to_node | to_entries[]; $pages[.key] * 4096 / .value | . >= 1 and . < 1.25)'
+
+    # One root is not enough for an engine that follows the referrer.
+    placed one-root.json 1 true "$even"'.samples[0].copied_bytes_to_node | even | not'
+    # Worker state stays with the workers, and the rest goes with the heap.
+    placed apart.json 3 true '(.samples[0].copied_bytes_to_node | keys) == ["3"]
+        and (.memory | [.survivors, .worker_state, .side_tables] | map(.pages_by_node | keys))
+            == [["3"], ["0", "2"], ["3"]]'
 }
 
 test_a_node_without_cpus_holds_the_old_generation_or_the_heap() {
