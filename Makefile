@@ -206,4 +206,4 @@ print-source-flags: $(BUILD)/build_info.h $(BUILD)/extra_engines.h $(JAVA_TEXTS)
 clean:
 	rm -rf $(BUILD)
 
--include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
+-include $(shell find $(BUILD) -type f -name '*.d' 2>/dev/null)
