@@ -260,7 +260,7 @@ static void new_holders(struct builder *builder, struct object **holders, size_t
     for (unsigned partition = 0; partition < min_size(heap->young_partition_count, count);
          partition++) {
         for (size_t i = partition; i < count; i += heap->young_partition_count) {
-            heap_steer_eden(heap, partition);
+            heap_steer_eden(heap, partition, NODE_BYTES);
             holders[i] = new_object(builder, builder->classes.node, builder->serial + (uint32_t)i);
         }
     }

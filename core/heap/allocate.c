@@ -78,11 +78,13 @@ struct object *heap_allocate(struct heap *heap, uint32_t class_index, uint32_t l
                       length);
 }
 
-void heap_steer_eden(struct heap *heap, unsigned partition)
+void heap_steer_eden(struct heap *heap, unsigned partition, size_t bytes)
 {
+    if (heap->eden && summary_of(heap, heap->eden)->partition == partition &&
+        region_used_bytes(heap->eden) + bytes <= heap->region_bytes)
+        return;
     heap->next_partition = partition;
-    if (heap->eden && summary_of(heap, heap->eden)->partition != partition)
-        heap->eden = NULL;
+    heap->eden = NULL;
 }
 
 struct object *heap_allocate_old(struct heap *heap, uint32_t class_index, uint32_t length)

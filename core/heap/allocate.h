@@ -14,10 +14,10 @@
 struct object *heap_allocate(struct heap *heap, uint32_t class_index, uint32_t length);
 
 /*
- * Makes the next object in eden lie in this young partition, if that has room. Where eden's current
- * region is in another, the rest of that region stays empty.
+ * Makes the next object in eden, of at most `bytes`, lie in this young partition if that has room.
+ * Where eden's current region is in another, the rest of that region stays empty.
  */
-void heap_steer_eden(struct heap *heap, unsigned partition);
+void heap_steer_eden(struct heap *heap, unsigned partition, size_t bytes);
 
 /* Allocates directly in an old region, as if the object had been promoted long ago. */
 struct object *heap_allocate_old(struct heap *heap, uint32_t class_index, uint32_t length);

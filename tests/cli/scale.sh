@@ -26,3 +26,11 @@ test_roots_are_refused_where_they_cannot_work() {
     refused "give at most 4096," run pause --roots 4097
     refused "--roots" run jvm --roots 4
 }
+
+test_many_roots_spread_the_source_and_its_copies_evenly() {
+    on_nodes 4 expect 0 evacbench run copy --shape ref-array --roots 16 --live 8M --region-size 1M \
+        --engine g1,copy-forward --workers 4 "${ONCE[@]}" -o r.json
+    # Eden's regions go round the nodes. copy-forward puts four whole parts on each.
+    holds r.json '.cases[0].samples[0].copied_bytes_to_node | map(.) | length == 4 and max - min <= 1048576'
+    holds r.json '.cases[1].samples[0].copied_bytes_to_node | map(.) | length == 4 and max == min'
+}

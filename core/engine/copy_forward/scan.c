@@ -172,8 +172,11 @@ static ALWAYS_INLINE struct object *scan_slot(struct layout layout, struct worke
 {
     const struct object *original = slot_load(layout, slot);
     struct object *copy = forward_slot(layout, worker, slot, referrer);
-    if (copy && order == ORDER_HOT_FIELDS)
+    if (copy && order == ORDER_HOT_FIELDS) {
+        if (unlikely(referrer.partition == MAX_PARTITIONS)) /* the copy kept its own node */
+            referrer = referrer_at(worker, copy);
         copy_hot_fields(layout, worker, original, copy, referrer.partition);
+    }
     return copy;
 }
 
