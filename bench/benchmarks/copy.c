@@ -1,8 +1,10 @@
 /* One young pause that copies a whole shape: the cost of the copy loop, and how it scales. */
 #include "benchmarks/benchmarks.h"
 
+#include "analysis/speed_up_bound.h"
 #include "benchmarks/shape_pause.h"
 #include "model/summary.h"
+#include "render/figures/bound_figure.h"
 #include "render/figures/dump_figures.h"
 #include "render/figures/stacked_figures.h"
 #include "trial/pause_sample.h"
@@ -24,7 +26,14 @@ static uint64_t memory_bytes(const struct params *params)
 static bool measure(struct trial *trial, struct evac_error *error)
 {
     bool is_dump = has_param(trial->params, &heap_dump_parameter);
-    return measure_shape_pause(trial, (struct shape_pause){.profiles_graph = is_dump}, error);
+    struct shape_pause options = {.profiles_graph = is_dump, .bounds_speed_up = true};
+    return measure_shape_pause(trial, options, error);
+}
+
+static void add_findings(const struct cases *cases, struct texts *findings)
+{
+    add_bound_findings(cases, findings);
+    add_dump_findings(cases, findings);
 }
 
 static DEFINE_METRIC(instructions_per_cycle, "where the machine has counters",
@@ -75,6 +84,7 @@ static const struct figure figures[] = {
         .y = {"speed-up"},
         .guide = GUIDE_IDEAL,
     },
+    BOUND_FIGURE("copy-bound", NULL, &speed_up_metric),
     {
         .name = "copy-tactics",
         .title = "What each tactic is worth",
@@ -125,6 +135,7 @@ const struct benchmark copy_benchmark = {
             {&ns_per_object_metric, "ns/object"},
             {&gb_per_second_metric, "GB/s"},
             {&speed_up_metric, "speed-up"},
+            {&speed_up_bound_at_256_metric, "bound"},
             {&speed_over_g1_metric, "vs g1"},
             {&speed_over_wide_metric, "vs wide"},
             {&speed_over_full_engine_metric, "vs all on"},
@@ -140,5 +151,5 @@ const struct benchmark copy_benchmark = {
     .memory_bytes = memory_bytes,
     .measure = measure,
     .conclude = summarise_pause_speeds,
-    .add_findings = add_dump_findings,
+    .add_findings = add_findings,
 };

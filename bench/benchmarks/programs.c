@@ -2,9 +2,11 @@
 #include "benchmarks/benchmarks.h"
 
 #include "analysis/scoring.h"
+#include "analysis/speed_up_bound.h"
 #include "benchmarks/shape_pause.h"
 #include "benchmarks/snapshot_pause.h"
 #include "model/summary.h"
+#include "render/figures/bound_figure.h"
 #include "render/figures/model_figures.h"
 #include "render/figures/stacked_figures.h"
 #include "render/score_cells.h"
@@ -132,6 +134,7 @@ static void add_findings(const struct cases *cases, struct texts *findings)
     if (is_afresh)
         APPEND(*findings, "Objects that are laid out afresh have another layout or region size "
                           "than they had in the JVM.");
+    add_bound_findings(cases, findings);
     AUTO_FREE struct cases series = series_among(cases);
     if (series.count > 0)
         add_score_findings(&series, findings);
@@ -183,6 +186,7 @@ static const struct figure figures[] = {
         .y = {"ms", SCALE_LINEAR, 1e6},
     },
     DESTINATIONS_FIGURE("programs-nodes"),
+    BOUND_FIGURE("programs-bound", &snapshot_parameter, &speed_up_metric),
     MODEL_FIGURES("programs", is_series),
     {0},
 };
@@ -213,6 +217,7 @@ const struct benchmark programs_benchmark = {
             {&speed_over_g1_metric, "vs g1"},
             {&speed_over_wide_metric, "vs wide"},
             {&speed_over_full_engine_metric, "vs all on"},
+            {&speed_up_bound_at_256_metric, "bound"},
             {&walk_ns_metric, "walk"},
             {PAUSE_METRIC(COPIED_BYTES), "copied"},
             {&copied_over_jvm_metric, "vs JVM's"},

@@ -1,5 +1,6 @@
 #include "benchmarks/shape_pause.h"
 
+#include "analysis/speed_up_bound.h"
 #include "heap/roots.h"
 #include "model/summary.h"
 #include "scenes/graph_profile.h"
@@ -85,6 +86,21 @@ void note_graph(struct trial *trial, const struct heap *heap)
         trial->measured->graph = profile_graph(heap);
 }
 
+bool measures_young_work(const struct trial *trial)
+{
+    return trial->fork == 0 && trial->pool->size == 1;
+}
+
+void note_young_work(struct trial *trial, const struct heap *heap)
+{
+    struct young_work work = measure_young_work(heap), *kept = trial->measured->young_work;
+    if (!kept)
+        kept = trial->measured->young_work = allocate_lasting(sizeof *kept);
+    else if (chain_share(kept) <= chain_share(&work))
+        return;
+    *kept = work;
+}
+
 struct heap_demand shape_pause_demand(const struct params *params, uint64_t eden_bytes)
 {
     struct heap_demand demand = shape_demand(params, param_count(params, &live_parameter));
@@ -123,6 +139,10 @@ static bool build(struct fixture *fixture, struct plan *plan, void *context)
 
     if (scene->options.profiles_graph)
         note_graph(trial, fixture->heap);
+    /* Before the warm-up, so that no sample finds the caches as the walk leaves them. */
+    if (scene->options.bounds_speed_up && measures_young_work(trial) &&
+        !trial->measured->young_work)
+        note_young_work(trial, fixture->heap);
     return true;
 }
 
@@ -169,6 +189,7 @@ void summarise_pause_speeds(const struct cases *cases)
     summarise_speed_up(cases, pause, &speed_over_full_engine_metric,
                        (struct param){&without_parameter, AUTO_VALUE});
     summarise_speed_over_wide(cases);
+    bound_speed_ups(cases);
 }
 
 void warn_if_cached(struct trial *trial)

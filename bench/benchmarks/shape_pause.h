@@ -10,6 +10,7 @@ struct shape_pause {
     uint64_t eden_bytes;   /* garbage fills eden this far after the shape is built */
     bool probes_bandwidth; /* before each sample, on the same memory */
     bool profiles_graph;   /* in the first fork */
+    bool bounds_speed_up;
 };
 
 /* These four serve a case that has a --shape, and one that has a --heap-dump in its place. */
@@ -25,13 +26,19 @@ struct heap_demand dump_demand(const struct dump_shape *dump, const struct param
 /* Gives the case the profile of the graph that the heap holds. Only the first fork does that. */
 void note_graph(struct trial *trial, const struct heap *heap);
 
+/* Whether the trial is the one that walks the heap for its curve's bound on speed-up. */
+bool measures_young_work(const struct trial *trial);
+/* Gives the case the work of a young pause on the heap. Of several heaps, it keeps the one that
+ * bounds least. */
+void note_young_work(struct trial *trial, const struct heap *heap);
+
 struct heap_demand shape_pause_demand(const struct params *params, uint64_t eden_bytes);
 bool measure_shape_pause(struct trial *trial, struct shape_pause options, struct evac_error *error);
 
 extern const struct metric speed_up_metric, speed_over_g1_metric, speed_over_full_engine_metric,
     speed_over_wide_metric;
 void summarise_speed_over_wide(const struct cases *cases);
-/* All four. */
+/* All four, and the bound on speed-up. */
 void summarise_pause_speeds(const struct cases *cases);
 
 /* Warns if --live fits the workers' last-level caches. */

@@ -1,5 +1,6 @@
 #include "benchmarks/snapshot_pause.h"
 
+#include "benchmarks/shape_pause.h"
 #include "model/summary.h"
 #include "scenes/corpus.h"
 #include "scenes/locality.h"
@@ -180,6 +181,10 @@ static bool build(struct fixture *fixture, struct plan *plan, void *context)
                    &(struct snapshot_scene){snapshot, scene->pause, scene->rebuilding.tiles});
     free(scene->old_bytes);
     scene->old_bytes = old_bytes_by_region(fixture->heap);
+    /* Before the warm-up, so that no sample finds the caches as the walk leaves them. */
+    if (!builder.is_full && measures_young_work(fixture->trial) &&
+        !fixture->trial->measured->young_work)
+        note_young_work(fixture->trial, fixture->heap);
     return !builder.is_full;
 }
 
@@ -215,6 +220,22 @@ static bool check(const struct fixture *fixture, void *context, struct evac_erro
     return survived == live ||
            FAIL(error, "verification failed: %" PRIu64 " bytes survived, of %" PRIu64, survived,
                 live);
+}
+
+/* The later pauses of a series have no warm-up, so they are built once more after the samples. */
+static bool note_work_of_later_pauses(struct fixture *fixture, const struct rebuilding *rebuilding,
+                                      struct evac_error *error)
+{
+    for (size_t i = 1; i < rebuilding->snapshot->pauses.count; i++) {
+        heap_reset(fixture->heap);
+        struct builder builder = fixture_builder(fixture);
+        build_snapshot(&builder,
+                       &(struct snapshot_scene){rebuilding->snapshot, i, rebuilding->tiles});
+        if (builder.is_full)
+            return fail_heap_full(fixture, error);
+        note_young_work(fixture->trial, fixture->heap);
+    }
+    return true;
 }
 
 static double median_captured(const struct bench_case *measured, const char *key)
@@ -253,6 +274,8 @@ bool measure_snapshot_pause(struct trial *trial, struct evac_error *error)
     bool done = fixture_open(&fixture, trial, demand_of(trial->params), error) &&
                 fixture_repeat(&fixture,
                                &(struct repeated_pause){build, check, &scene, DETAIL_COPY}, error);
+    if (done && measures_young_work(trial))
+        done = note_work_of_later_pauses(&fixture, &scene.rebuilding, error);
     free(scene.old_bytes);
     add_facts(trial->measured, &scene.rebuilding);
     return done;

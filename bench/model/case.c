@@ -71,6 +71,7 @@ void case_add_fork(struct bench_case *one_case, struct bench_case *measured)
     one_case->heap_checksum = measured->heap_checksum;
     one_case->dump = measured->dump;
     one_case->graph = measured->graph;
+    one_case->young_work = measured->young_work;
     one_case->captured = measured->captured;
     one_case->tiles = measured->tiles;
     one_case->laid_out_afresh = measured->laid_out_afresh;

@@ -27,6 +27,14 @@ struct best_jvm {
     struct params params;
 };
 
+/* See analysis/speed_up_bound.h. */
+struct speed_up_bound {
+    double pause_ns; /* with one worker */
+    double serial_ns;
+    double chain_ns;
+    struct number_map by_workers;
+};
+
 /* A pointer is NULL, and a vector empty, where the member does not apply. */
 struct bench_case {
     /* From planning. */
@@ -47,6 +55,7 @@ struct bench_case {
     const char *counters_unavailable;
     struct dump_profile *dump;
     struct graph_profile *graph;
+    struct young_work *young_work; /* only with one worker */
     struct captured_pause *captured;
     uint64_t tiles;       /* with `captured`: how many times over the heap held the snapshot */
     bool laid_out_afresh; /* with `captured`: in another layout or region size */
@@ -59,6 +68,7 @@ struct bench_case {
     VECTOR_OF(struct summary_entry) summary;
     struct scores scores;
     VECTOR_OF(struct best_jvm) best_jvm;
+    struct speed_up_bound *speed_up_bound;
 
     /* Not stored: where it comes from, when results are shown. */
     const struct host *host;

@@ -4,6 +4,8 @@
 #include "base/answer.h"
 #include "base/text.h"
 
+#include <math.h>
+
 /* A small map from numbers to numbers, such as from a node to its pages, in order of insertion. */
 struct number_pair {
     uint64_t key;
@@ -59,6 +61,23 @@ struct graph_profile {
     uint64_t depth;
     struct number_map ideal_speed_up; /* by the number of workers */
 };
+
+/* What a young pause copies, and the longest chain in it: objects that must be copied in turn. */
+struct young_work {
+    uint64_t objects;
+    uint64_t bytes;
+    uint64_t chain_objects;
+    uint64_t chain_bytes; /* at least; an array counts only its header */
+};
+
+/* The least share of the copying that the chain takes, at any cost per object and per byte. */
+static inline double chain_share(const struct young_work *work)
+{
+    if (work->objects == 0)
+        return 0;
+    return fmin((double)work->chain_objects / (double)work->objects,
+                (double)work->chain_bytes / (double)work->bytes);
+}
 
 /* What a JVM's own pause did with a snapshot; of a series, the medians. NaN if it did not tell. */
 struct captured_pause {

@@ -138,6 +138,14 @@ static void map_graph(struct json_place at, struct graph_profile *graph)
     MAP_OBJECT(member(at, "ideal_speed_up"), graph->ideal_speed_up, map_real_pair);
 }
 
+static void map_young_work(struct json_place at, struct young_work *work)
+{
+    map_count(member(at, "objects"), &work->objects);
+    map_count(member(at, "bytes"), &work->bytes);
+    map_count(member(at, "chain_objects"), &work->chain_objects);
+    map_count(member(at, "chain_bytes"), &work->chain_bytes);
+}
+
 static void map_captured(struct json_place at, struct captured_pause *captured)
 {
     map_count(member(at, "jdk"), &captured->jdk);
@@ -167,6 +175,7 @@ void map_case_facts(struct json_place at, struct bench_case *one_case)
     map_text(optional(at, "counters_unavailable"), &one_case->counters_unavailable);
     MAP_POINTER(member(at, "dump"), one_case->dump, map_dump);
     MAP_POINTER(member(at, "graph"), one_case->graph, map_graph);
+    MAP_POINTER(member(at, "young_work"), one_case->young_work, map_young_work);
     MAP_POINTER(member(at, "captured"), one_case->captured, map_captured);
     struct json_place rebuilt = only_if(one_case->captured != NULL, at);
     map_count(member(rebuilt, "tiles"), &one_case->tiles);
@@ -225,6 +234,14 @@ static void map_best_jvm(struct json_place entry, struct best_jvm *best)
     map_params(map_key(entry, &best->layout), &best->params);
 }
 
+static void map_speed_up_bound(struct json_place at, struct speed_up_bound *bound)
+{
+    map_number(member(at, "pause_ns"), &bound->pause_ns);
+    map_number(member(at, "serial_ns"), &bound->serial_ns);
+    map_number(member(at, "chain_ns"), &bound->chain_ns);
+    MAP_OBJECT(member(at, "by_workers"), bound->by_workers, map_real_pair);
+}
+
 void map_case_details(struct json_place at, struct bench_case *one_case)
 {
     bool is_measured_here = one_case->verified != ANSWER_UNKNOWN;
@@ -236,4 +253,5 @@ void map_case_details(struct json_place at, struct bench_case *one_case)
     MAP_OBJECT(optional(at, "summary"), one_case->summary, map_summary_entry);
     map_scores(only_if(one_case->scores.models.count > 0, at), &one_case->scores);
     MAP_OBJECT(optional(at, "best_jvm"), one_case->best_jvm, map_best_jvm);
+    MAP_POINTER(member(at, "speed_up_bound"), one_case->speed_up_bound, map_speed_up_bound);
 }

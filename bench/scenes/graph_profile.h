@@ -13,3 +13,12 @@
  * sharing costs nothing.
  */
 struct graph_profile *profile_graph(const struct heap *heap);
+
+/*
+ * What a young pause would copy: the young objects that roots and old objects keep alive.
+ *
+ * An object is found only through one that is already copied, so no collector reaches it in fewer
+ * steps than its shortest path has. The chain is the longest of those paths, that is, the depth of
+ * a breadth-first walk from all roots and old-to-young slots at once.
+ */
+struct young_work measure_young_work(const struct heap *heap);

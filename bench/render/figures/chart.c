@@ -94,6 +94,12 @@ void chart_reserve(struct chart *chart, const char *series)
     texts_include(&chart->colours, series);
 }
 
+void chart_omit_markers(struct chart *chart, struct position position)
+{
+    size_t index = legend_index_for(chart, position);
+    chart->legend.items[index].omits_markers = true;
+}
+
 static bool has_a_curve(const struct panel *panel)
 {
     FOR_EACH (series, panel->series)

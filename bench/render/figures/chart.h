@@ -36,6 +36,7 @@ struct legend_entry {
     const char *name;
     size_t colour;
     size_t variant;
+    bool omits_markers;
 };
 
 struct series {
@@ -73,6 +74,9 @@ struct panel *chart_panel(const struct chart *chart, const char *title);
 
 /* Fixes a series' colour before any point is added. */
 void chart_reserve(struct chart *chart, const char *series);
+
+/* Draws the position's series as a bare line, for values that were not measured. */
+void chart_omit_markers(struct chart *chart, struct position position);
 
 /* Drops the panels in which no series has two points. */
 void chart_keep_curves(struct chart *chart);

@@ -73,6 +73,19 @@ struct params naming_parameters(const struct cases *cases)
     return naming;
 }
 
+static struct params parameters_to_show(const struct figure *figure, const struct cases *cases)
+{
+    if (figure->across_sets_others)
+        return varying_within(cases, figure->across);
+    if (!figure->subject)
+        return naming_parameters(cases);
+    struct params shown = {0}, others = varying_within(cases, figure->subject);
+    set_param(&shown, figure->subject, AUTO_VALUE);
+    FOR_EACH (param, others)
+        set_param(&shown, param->parameter, param->value);
+    return shown;
+}
+
 struct chart figure_chart(const struct figure *figure, const struct cases *cases)
 {
     AUTO_FREE struct cases accepted = {0};
@@ -82,8 +95,7 @@ struct chart figure_chart(const struct figure *figure, const struct cases *cases
             APPEND(accepted, one_case);
 
     struct chart chart = {0};
-    struct params varying = figure->across_sets_others ? varying_within(&accepted, figure->across)
-                                                       : naming_parameters(&accepted);
+    struct params varying = parameters_to_show(figure, &accepted);
     DROP_PARAMS(&varying, figure->ignored);
     for (size_t i = 0; i < accepted.count; i++)
         plot_case(&chart, figure, accepted.items[i], &varying, i);

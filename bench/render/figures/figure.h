@@ -54,7 +54,9 @@ struct figure {
     const struct parameter *across;  /* cases that lack it are left out; may be NULL */
     const struct parameter *series;  /* may be NULL */
     const struct parameter *ignored; /* never names a case or a panel; may be NULL */
-    bool across_sets_others;         /* a parameter that only follows `across` makes no panel */
+    const struct parameter
+        *subject;            /* makes panels, but what only follows it does not; may be NULL */
+    bool across_sets_others; /* a parameter that only follows `across` makes no panel */
     bool (*accepts)(const struct bench_case *one_case); /* NULL for all */
 
     const struct metric *metric; /* drawn with its interval, unless there is a `plot` */

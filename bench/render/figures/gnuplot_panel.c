@@ -209,6 +209,7 @@ static void write_style(FILE *file, const struct figure *figure, const struct ch
     size_t colour = chart->legend.items[legend_index].colour;
     size_t variant = chart->legend.items[legend_index].variant;
     int marker = markers[colour % COUNT_OF(markers)] - (int)(variant % 2);
+    has_markers &= !chart->legend.items[legend_index].omits_markers;
     if (figure->kind == CHART_BARS) /* a bar has no dashes to tell variants apart by */
         colour = legend_index;
     if (figure->kind == CHART_BARS || figure->kind == CHART_SEGMENTS)
