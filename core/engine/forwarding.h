@@ -16,6 +16,7 @@
 
 #include "engine/thread_state.h"
 #include "heap/cards.h"
+#include "platform/compare_and_swap.h"
 
 #include <string.h>
 
@@ -47,12 +48,11 @@ static ALWAYS_INLINE uint64_t forwarding_in(const struct object *object, uint64_
 }
 
 /* Races to install a forwarding pointer. True if we won; if not, `*mark` becomes the winner's. */
-static inline bool try_forward(struct object *object, uint64_t *mark, uint64_t forwarding)
+static ALWAYS_INLINE bool try_forward(struct object *object, uint64_t *mark, uint64_t forwarding)
 {
     ASSERT(!mark_is_forwarded(*mark) && mark_is_forwarded(forwarding));
     /* Relaxed, with the other workers' CAS and object_mark(): see above. */
-    if (likely(atomic_compare_exchange_strong_explicit(&object->mark, mark, forwarding,
-                                                       memory_order_relaxed, memory_order_relaxed)))
+    if (likely(compare_and_swap_relaxed(&object->mark, mark, forwarding)))
         return true;
     *mark = forwarding_in(object, *mark);
     return false;
