@@ -183,6 +183,52 @@ static void a_chain_with_payloads_is_not_passed_around(void **state)
     rig_close(&rig);
 }
 
+/* Byte arrays of `least` to `most` bytes, scattered so that all lanes run. */
+static void add_scattered_arrays(struct rig *rig, size_t total, size_t least, size_t most)
+{
+    struct random random = {least + most};
+    uint32_t count = (uint32_t)(2 * total / (least + most));
+    struct object *table = rig_new(rig, CLASS_REFERENCE_ARRAY, count);
+    rig_add_root(rig, table);
+    for (size_t i = 0; i < count; i++) {
+        size_t bytes = least + random_below(&random, most - least + 1);
+        size_t other = random_below(&random, i + 1);
+        rig_store(rig, table, i, rig_load(rig, table, other));
+        rig_store(rig, table, other,
+                  rig_new(rig, CLASS_BYTE_ARRAY, bytes - array_header_bytes(layout)));
+        rig_new(rig, CLASS_BYTE_ARRAY, 512);
+    }
+}
+
+/*
+ * Each of 256 workers copies about 512 KiB of a 128 MiB live set. Oversubscribed, a few copy all of
+ * it, so one worker stands in here. In the second pause it fills both spaces, with half each.
+ */
+static void a_workers_share_of_a_large_pause_wastes_under_a_tenth(void **state)
+{
+    static const size_t sizes[][2] = {
+        {64, 64}, {24, 256}, {200, 256}, {256, 256}, {520, 520}, {260, 1500}, {2000, 20000},
+    };
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        for (size_t spaces = 1; spaces <= 2; spaces++) {
+            struct rig rig = rig_open((struct rig_config){
+                .engine = &tuned_engine,
+                .heap = {.bytes = 8 * MIB, .region_bytes = MIB, .layout = layout.kind},
+            });
+            struct plan plan = young_plan();
+            plan.tenuring_threshold = 1;
+            const uint64_t *values = NULL;
+            for (size_t pause = 0; pause < spaces; pause++) {
+                add_scattered_arrays(&rig, 512 * KIB / spaces, sizes[i][0], sizes[i][1]);
+                values = rig_pause(&rig, &plan);
+            }
+            uint64_t copied = values[METRIC_COPIED_BYTES];
+            assert_int_equal(values[METRIC_PROMOTED_BYTES] > 200 * KIB, spaces == 2);
+            assert_in_range(values[METRIC_USED_BYTES] - copied, 0, copied / 10);
+            rig_close(&rig);
+        }
+}
+
 /* The hot loop has no test for failure of its own: it must stop short of each one. */
 static void injected_failures_come_at_their_rate(void **state)
 {
@@ -237,6 +283,7 @@ int main(void)
         cmocka_unit_test(lanes_that_wait_at_every_link_do_not_overflow),
         cmocka_unit_test(a_cluster_is_fetched_once),
         cmocka_unit_test(a_chain_with_payloads_is_not_passed_around),
+        cmocka_unit_test(a_workers_share_of_a_large_pause_wastes_under_a_tenth),
         cmocka_unit_test(injected_failures_come_at_their_rate),
         cmocka_unit_test(the_densest_objects_fit_the_stack_and_the_card_buffer),
     };

@@ -9,6 +9,9 @@
  */
 enum { BUFFER_WASTE_PERCENT = 10 };
 
+/* A PLAB that follows the bytes taken is this fraction of them, so at most 3% stay unused. */
+enum { TAKEN_PER_BUFFER = 32 };
+
 static size_t reserve_bytes(const struct labs *labs)
 {
     return lab_reserve_bytes(labs->destinations->heap->view.layout);
@@ -36,13 +39,26 @@ static struct extent take_extent(struct labs *labs, enum space space, unsigned p
     return destinations_allocate(labs->destinations, space, partition, minimum, desired);
 }
 
+size_t labs_fit_size(const struct labs *labs, size_t desired, size_t bytes)
+{
+    size_t room = desired - reserve_bytes(labs), tail = room % bytes;
+    return room >= bytes && 64 * tail > desired ? desired - tail : desired;
+}
+
+static bool follows_bytes_taken(const struct labs *labs)
+{
+    return labs->growth_limit > 0 && labs->refills_per_growth == 0;
+}
+
 static bool refill(struct labs *labs, enum space space, unsigned partition, size_t bytes)
 {
     struct lab *lab = lab_for(labs, space, partition);
     struct lab_stats *stats = &labs->stats[space];
     stats->wasted_bytes += retire(labs, lab);
-    struct extent piece = take_extent(labs, space, partition, bytes + reserve_bytes(labs),
-                                      labs->desired_bytes[space]);
+    size_t desired = labs->desired_bytes[space];
+    if (follows_bytes_taken(labs))
+        desired = labs_fit_size(labs, desired, bytes);
+    struct extent piece = take_extent(labs, space, partition, bytes + reserve_bytes(labs), desired);
     if (!piece.start)
         return false;
     *lab = (struct lab){piece.start, piece.start + piece.bytes - reserve_bytes(labs)};
@@ -51,16 +67,17 @@ static bool refill(struct labs *labs, enum space space, unsigned partition, size
     return true;
 }
 
-/*
- * Call after each miss. Growth on every miss includes direct allocations, or a run of medium-sized
- * objects would never get a PLAB large enough.
- */
+/* Call after each miss, or a run of medium-sized objects would never get a PLAB large enough. */
 static void grow(struct labs *labs, enum space space, bool refilled)
 {
-    bool grows = labs->refills_per_growth == 0 ||
-                 (refilled && labs->stats[space].refills % labs->refills_per_growth == 0);
-    if (grows && 2 * labs->desired_bytes[space] <= labs->growth_limit)
-        labs->desired_bytes[space] *= 2;
+    size_t *desired = &labs->desired_bytes[space];
+    if (follows_bytes_taken(labs)) {
+        size_t share = round_up(lab_taken_bytes(&labs->stats[space]) / TAKEN_PER_BUFFER, KIB);
+        *desired = max_size(*desired, min_size(share, labs->growth_limit));
+    } else if (refilled && 2 * *desired <= labs->growth_limit &&
+               labs->stats[space].refills % labs->refills_per_growth == 0) {
+        *desired *= 2;
+    }
 }
 
 static struct object *allocate_in(struct labs *labs, enum space space, unsigned partition,

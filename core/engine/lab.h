@@ -43,8 +43,10 @@ struct labs {
     struct lab survivor[MAX_PARTITIONS];
     struct destinations *destinations;
     size_t desired_bytes[SPACE_COUNT];
-    size_t growth_limit;         /* the desired size doubles in a pause, up to this */
-    unsigned refills_per_growth; /* refills between doublings; 0 doubles at every miss */
+    size_t growth_limit; /* the desired size grows in a pause, up to this */
+    /* Refills between doublings. With 0 the size follows the bytes taken instead, which bounds the
+     * waste however little the worker copies. */
+    unsigned refills_per_growth;
     unsigned tenuring_threshold; /* the plan's, or 0 once the survivor space is full */
     bool old_is_full;
     bool promotes_anywhere; /* old space comes from each partition in turn, not the one asked for */
@@ -72,6 +74,10 @@ static inline struct object *lab_take(struct lab *lab, size_t bytes)
     lab->top += bytes;
     return memory;
 }
+
+/* Shortens a buffer's size, if a run of objects of `bytes` would leave over 1/64 of it as a tail.
+ */
+size_t labs_fit_size(const struct labs *labs, size_t desired, size_t bytes);
 
 /* The space allocated for a copy. `object` is NULL if the heap is full. */
 struct allocation {

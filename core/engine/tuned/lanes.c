@@ -9,6 +9,7 @@ enum {
     /* A lane's buffer is this fraction of what the worker has taken, so that the lanes' last
      * buffers leave 2% unused at most. */
     LAB_FRACTION = 32 * LANES,
+    TAIL_FRACTION = 16, /* a buffer is kept while this fraction of it is free */
     LEAST_LAB_BYTES = 1024,
     LARGEST_LAB_BYTES = 32768,
     LAB_PREFETCH_BYTES = 256,
@@ -114,9 +115,10 @@ bool refill_lane_lab(struct lanes *lanes, struct labs *labs, enum space space, u
                      size_t bytes)
 {
     size_t share = round_up(lab_taken_bytes(&labs->stats[space]) / LAB_FRACTION, LINE_BYTES);
+    size_t desired = min_size(max_size(share, LEAST_LAB_BYTES), LARGEST_LAB_BYTES);
     struct lab *lab = &lanes->running->labs[space];
-    if (!labs_carve(labs, space, partition, lab, bytes,
-                    min_size(max_size(share, LEAST_LAB_BYTES), LARGEST_LAB_BYTES)))
+    if (lab_has_room(lab, desired / TAIL_FRACTION) ||
+        !labs_carve(labs, space, partition, lab, bytes, labs_fit_size(labs, desired, bytes)))
         return false;
     for (size_t at = 0; at < LAB_PREFETCH_BYTES; at += LINE_BYTES)
         __builtin_prefetch(lab->top + at, 1);

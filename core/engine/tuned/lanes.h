@@ -77,7 +77,10 @@ void make_room_in_lane(struct lane *lane, struct task_stack *stack);
 /* Moves the older half of each lane's tasks to `stack`, rounding up. */
 void release_older_tasks(struct lanes *lanes, struct task_stack *stack);
 
-/* Gives the running lane a new buffer with room for `bytes`. False if none can be had. */
+/*
+ * Gives the running lane a new buffer with room for `bytes`. False if none can be had, or if too
+ * much of the old one would be wasted.
+ */
 bool refill_lane_lab(struct lanes *lanes, struct labs *labs, enum space space, unsigned partition,
                      size_t bytes);
 
