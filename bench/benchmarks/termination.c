@@ -144,7 +144,7 @@ static bool create_queues(struct phase *phase, const struct params *params)
     phase->workers = allocate_aligned(pool->size, sizeof *phase->workers);
     if (!type) {
         for (unsigned i = 0; i < pool->size; i++)
-            if (!task_stack_init(&phase->workers[i].stack))
+            if (!task_stack_init(&phase->workers[i].stack, pool, i))
                 return false;
         return (phase->donation = donation_create(pool)) != NULL;
     }

@@ -87,6 +87,15 @@ void memory_unmap(void *start, size_t bytes)
         munmap(start, max_size(bytes, 1));
 }
 
+void *memory_grow(void *start, size_t bytes, size_t new_bytes)
+{
+    /* The target is mapped first, because ThreadSanitizer follows mmap() but not mremap(). */
+    void *target = memory_map(new_bytes, 0);
+    if (!target || mremap(start, bytes, new_bytes, MREMAP_MAYMOVE | MREMAP_FIXED, target) == target)
+        return target;
+    return NULL; /* the kernel may have unmapped the target, and another thread reused it */
+}
+
 void *memory_allocate_aligned(size_t bytes)
 {
     struct line {

@@ -46,6 +46,8 @@ void *memory_map(size_t bytes, size_t alignment);
 /* The same, but also aligned to a huge page if it is large enough to hold one. */
 void *memory_map_for_huge_pages(size_t bytes, size_t alignment);
 void memory_unmap(void *start, size_t bytes);
+/* Moves a mapping to a larger one with the same binding. On failure: NULL, and it stays. */
+void *memory_grow(void *start, size_t bytes, size_t new_bytes);
 
 /* Zeroed memory for a structure with CACHE_ALIGNED members. Release it with free(). */
 void *memory_allocate_aligned(size_t bytes);

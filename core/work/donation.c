@@ -9,6 +9,8 @@
 
 /* An idle worker spins for this long before it sleeps: about the cost of sleeping and waking. */
 #define SPIN_BEFORE_SLEEP_NS 50000
+/* For this long it waits for its neighbours alone: a few of their polls. */
+#define SPIN_BEFORE_ADVERTISING_NS 10000
 
 enum { FIRST_STACK_TASKS = 8192 };
 _Static_assert(FIRST_STACK_TASKS - TASK_STACK_ROOM >= DONATION_BATCH, "a new stack has room");
@@ -22,10 +24,10 @@ struct mailbox {
     struct task tasks[DONATION_BATCH];
 };
 
-bool task_stack_init(struct task_stack *stack)
+bool task_stack_init(struct task_stack *stack, const struct pool *pool, unsigned worker)
 {
     size_t capacity = FIRST_STACK_TASKS;
-    struct task *memory = malloc(capacity * sizeof *memory);
+    struct task *memory = pool_map_local(pool, worker, capacity * sizeof *memory);
     if (memory)
         *stack = (struct task_stack){memory, memory, memory + capacity, memory, false};
     return memory != NULL;
@@ -33,7 +35,7 @@ bool task_stack_init(struct task_stack *stack)
 
 void task_stack_release(struct task_stack *stack)
 {
-    free(stack->memory);
+    memory_unmap(stack->memory, task_stack_bytes(stack));
 }
 
 void task_stack_make_room(struct task_stack *stack)
@@ -46,7 +48,8 @@ void task_stack_make_room(struct task_stack *stack)
     size_t step = max_size(capacity / 16, TASK_STACK_ROOM);
     if (size + step > capacity) {
         capacity += step;
-        struct task *grown = reallocarray(stack->memory, capacity, sizeof *grown);
+        struct task *grown =
+            memory_grow(stack->memory, task_stack_bytes(stack), capacity * sizeof *grown);
         if (grown) {
             stack->memory = grown;
             stack->end = grown + capacity;
@@ -59,28 +62,23 @@ void task_stack_make_room(struct task_stack *stack)
     stack->top = stack->memory + size;
 }
 
-static uint64_t bit_of(unsigned worker)
-{
-    return UINT64_C(1) << (worker % 64);
-}
-
 struct donation *donation_create(const struct pool *pool)
 {
-    struct donation *donation = memory_allocate_aligned(sizeof *donation);
+    struct donation *donation = calloc(1, sizeof *donation);
     if (!donation || !(donation->mailboxes = calloc(pool->size, sizeof(struct mailbox *)))) {
         free(donation);
         return NULL;
     }
     donation->pool = pool;
-    for (unsigned worker = 0; worker < pool->size; worker++) {
-        donation->node_members[pool->workers[worker].node_index][worker / 64] |= bit_of(worker);
+    bool has_memory = (donation->idle = idle_tree_create(pool)) != NULL;
+    for (unsigned worker = 0; has_memory && worker < pool->size; worker++) {
         donation->mailboxes[worker] = pool_map_local(pool, worker, sizeof(struct mailbox));
-        if (!donation->mailboxes[worker]) {
-            donation_destroy(donation);
-            return NULL;
-        }
+        has_memory = donation->mailboxes[worker] != NULL;
     }
-    return donation;
+    if (has_memory)
+        return donation;
+    donation_destroy(donation);
+    return NULL;
 }
 
 void donation_destroy(struct donation *donation)
@@ -89,44 +87,20 @@ void donation_destroy(struct donation *donation)
         return;
     for (unsigned worker = 0; worker < donation->pool->size; worker++)
         memory_unmap(donation->mailboxes[worker], sizeof(struct mailbox));
+    idle_tree_destroy(donation->idle);
     free(donation->mailboxes);
     free(donation);
 }
 
 size_t donation_memory_bytes(const struct donation *donation)
 {
-    return sizeof *donation + donation->pool->size * sizeof(struct mailbox);
+    return sizeof *donation + donation->pool->size * sizeof(struct mailbox) +
+           donation->idle->group_count * sizeof(struct idle_group);
 }
 
 void donation_reset(struct donation *donation)
 {
-    atomic_init(&donation->idle_count, 0);
-    for (size_t i = 0; i < COUNT_OF(donation->idle); i++)
-        atomic_init(&donation->idle[i].bits, 0);
-}
-
-/*
- * Claims one idle worker from the bitmap `members`, or any if that is NULL. Returns -1 if there is
- * none. Each donor starts at its own worker number, so that donors seldom race for one worker.
- */
-static int claim_idle(struct donation *donation, unsigned donor, const uint64_t *members)
-{
-    unsigned words = (unsigned)divide_up(donation->pool->size, 64);
-    for (unsigned step = 0; step < words; step++) {
-        unsigned word = (donor / 64 + step) % words;
-        _Atomic uint64_t *bits = &donation->idle[word].bits;
-        uint64_t mask = members ? members[word] : UINT64_MAX;
-        /* Relaxed, with no partner: a hint, which the claim below confirms. */
-        for (uint64_t idle = atomic_load_explicit(bits, memory_order_relaxed) & mask; idle;) {
-            uint64_t later = idle & ~(bit_of(donor) - 1);
-            unsigned worker = word * 64 + (unsigned)__builtin_ctzl(later ? later : idle);
-            /* Acquire: pairs with the release in go_idle(); the mailbox is ours to fill. */
-            idle = atomic_fetch_and_explicit(bits, ~bit_of(worker), memory_order_acquire) & mask;
-            if (idle & bit_of(worker))
-                return (int)worker;
-        }
-    }
-    return -1;
+    idle_tree_reset(donation->idle);
 }
 
 static void post(struct mailbox *mailbox, enum mailbox_state state)
@@ -137,20 +111,9 @@ static void post(struct mailbox *mailbox, enum mailbox_state state)
         futex_wake_all(&mailbox->state);
 }
 
-/* Donates one batch, to a worker on the donor's node if possible. Returns its size. */
-static size_t give_batch(struct donation *donation, unsigned donor, struct task_stack *stack)
+static void give_batch(struct donation *donation, unsigned donor, unsigned receiver,
+                       struct task_stack *stack, size_t count)
 {
-    size_t count = min_size(task_stack_size(stack) / 2, DONATION_BATCH);
-    if (count == 0)
-        return 0;
-    unsigned node = donation->pool->workers[donor].node_index;
-    int receiver = claim_idle(donation, donor, donation->node_members[node]);
-    if (receiver < 0 && (receiver = claim_idle(donation, donor, NULL)) < 0)
-        return 0;
-    /* Relaxed, with the increments in go_idle(): program order puts it before our own next one, and
-     * post() before the receiver's. */
-    atomic_fetch_sub_explicit(&donation->idle_count, 1, memory_order_relaxed);
-
     /* Donate every second task from the old end. An older task leads to more work (in a tree, twice
      * as much as the next), so this balances far better than cutting the stack in two. */
     struct mailbox *mailbox = donation->mailboxes[receiver];
@@ -162,47 +125,52 @@ static size_t give_batch(struct donation *donation, unsigned donor, struct task_
     mailbox->count = count;
     mailbox->sender = donor;
     post(mailbox, MAILBOX_FULL);
-    return count;
 }
 
 size_t donation_give(struct donation *donation, unsigned donor, struct task_stack *stack)
 {
-    size_t total = 0;
-    for (size_t given = 1; given > 0 && donation_is_wanted(donation); total += given)
-        given = give_batch(donation, donor, stack);
-    return total;
+    size_t spare = task_stack_size(stack) / 2, given = 0;
+    while (given < spare && donation_is_wanted(donation, donor)) {
+        int receiver = idle_tree_claim(donation->idle, donor);
+        if (receiver == NO_WORKER)
+            break;
+        size_t count = min_size(spare - given, DONATION_BATCH);
+        give_batch(donation, donor, (unsigned)receiver, stack, count);
+        given += count;
+    }
+    return given;
 }
 
 /* Registers a worker as idle. True if it was the last busy one, which ends the phase. */
 static bool go_idle(struct donation *donation, unsigned worker)
 {
-    /* Relaxed: both releases below publish it, so that no post() can come before it. */
+    /* Relaxed: the releases in idle_tree_enter() publish it, so no post() can come before it. */
     atomic_store_explicit(&donation->mailboxes[worker]->state, MAILBOX_EMPTY, memory_order_relaxed);
-    /* Acq_rel: pairs with other workers' increments, so that the last one sees every mailbox reset,
-     * and with the acquire in donation_is_alone(). */
-    unsigned idle = atomic_fetch_add_explicit(&donation->idle_count, 1, memory_order_acq_rel) + 1;
-    if (idle == donation->pool->size)
-        return true;
-    /* Release: pairs with the acquire in claim_idle(). */
-    atomic_fetch_or_explicit(&donation->idle[worker / 64].bits, bit_of(worker),
-                             memory_order_release);
-    return false;
+    return idle_tree_enter(donation->idle, worker);
 }
 
-static enum mailbox_state wait_for_post(struct mailbox *mailbox, uint64_t since_ns)
+static enum mailbox_state wait_for_post(struct donation *donation, unsigned worker,
+                                        uint64_t since_ns)
 {
-    for (;;) {
+    struct mailbox *mailbox = donation->mailboxes[worker];
+    for (bool has_advertised = false;;) {
         /* Acquire: pairs with the release in post(). */
         unsigned state = atomic_load_explicit(&mailbox->state, memory_order_acquire);
         if (state == MAILBOX_FULL || state == MAILBOX_CLOSED)
             return state;
-        if (state == MAILBOX_SLEEPING)
+        if (state == MAILBOX_SLEEPING) {
             futex_wait(&mailbox->state, MAILBOX_SLEEPING);
-        else if (now_ns() - since_ns < SPIN_BEFORE_SLEEP_NS)
+        } else if (now_ns() - since_ns <
+                   (has_advertised ? SPIN_BEFORE_SLEEP_NS : SPIN_BEFORE_ADVERTISING_NS)) {
             cpu_relax();
-        else /* Relaxed: races the exchange in post(), which sees it or makes it fail. */
+        } else if (!has_advertised) {
+            idle_tree_advertise(donation->idle, worker);
+            has_advertised = true;
+        } else {
+            /* Relaxed: races the exchange in post(), which sees it or makes it fail. */
             atomic_compare_exchange_strong_explicit(&mailbox->state, &state, MAILBOX_SLEEPING,
                                                     memory_order_relaxed, memory_order_relaxed);
+        }
     }
 }
 
@@ -228,7 +196,7 @@ bool donation_await(struct donation *donation, unsigned worker, struct task_stac
     uint64_t start = now_ns();
     struct mailbox *mailbox = donation->mailboxes[worker];
     bool is_last = go_idle(donation, worker);
-    bool has_batch = !is_last && wait_for_post(mailbox, start) == MAILBOX_FULL;
+    bool has_batch = !is_last && wait_for_post(donation, worker, start) == MAILBOX_FULL;
     if (!has_batch)
         broadcast_termination(donation, worker, is_last ? worker : mailbox->sender);
     stats->termination_attempts++;

@@ -3,16 +3,15 @@
  *
  * Each worker keeps its tasks on a private stack, so push and pop need no fence. A worker that runs
  * out of tasks registers as idle and waits at its mailbox: it spins briefly, then sleeps. Busy
- * workers poll the idle count, and post a batch of tasks to an idle worker, on their own node if
- * they can.
+ * workers poll for idle ones, and post a batch of tasks to the nearest (idle_tree.h).
  *
- * Invariant: the idle count reaches the number of workers only when no task is on any stack or in
- * any mailbox, because a donor takes its receiver off the count before it can go idle itself. The
- * worker that completes the count wakes four others, who each wake four more.
+ * Invariant: the last busy worker goes idle only when no task is on any stack or in any mailbox,
+ * because a donor counts its receiver as busy before it can go idle itself. That last worker wakes
+ * four others, who each wake four more.
  */
 #pragma once
 
-#include "platform/pool.h"
+#include "work/idle_tree.h"
 #include "work/work_stats.h"
 
 enum { DONATION_BATCH = 128 };
@@ -35,7 +34,8 @@ struct task_stack {
 /* The free room that task_stack_make_room() guarantees. An empty stack has it too. */
 enum { TASK_STACK_ROOM = 2304 };
 
-bool task_stack_init(struct task_stack *stack);
+/* The stack lies on the worker's node, also once it has grown. False when out of memory. */
+bool task_stack_init(struct task_stack *stack, const struct pool *pool, unsigned worker);
 void task_stack_release(struct task_stack *stack);
 void task_stack_make_room(struct task_stack *stack);
 
@@ -44,14 +44,15 @@ static inline size_t task_stack_size(const struct task_stack *stack)
     return (size_t)(stack->top - stack->bottom);
 }
 
+static inline size_t task_stack_bytes(const struct task_stack *stack)
+{
+    return (size_t)(stack->end - stack->memory) * sizeof *stack->memory;
+}
+
 struct donation {
     const struct pool *pool;
     struct mailbox **mailboxes;
-    uint64_t node_members[MAX_NODES][MAX_WORKERS / 64]; /* a bitmap of workers for each node */
-    CACHE_ALIGNED atomic_uint idle_count;
-    struct {
-        CACHE_ALIGNED _Atomic uint64_t bits;
-    } idle[MAX_WORKERS / 64]; /* a bitmap of the idle workers that no donor has claimed */
+    struct idle_tree *idle;
 };
 
 struct donation *donation_create(const struct pool *pool);
@@ -61,26 +62,22 @@ size_t donation_memory_bytes(const struct donation *donation);
 /* Before each phase, while no worker runs. */
 void donation_reset(struct donation *donation);
 
-/*
- * True if some worker is idle. Relaxed, with no partner: a hint. Polling is cheap, because nobody
- * writes this cache line while all workers are busy.
- */
-static inline bool donation_is_wanted(const struct donation *donation)
+/* A hint that some worker waits for work: two loads, of lines that only idleness changes. */
+static inline bool donation_is_wanted(const struct donation *donation, unsigned donor)
 {
-    return atomic_load_explicit(&donation->idle_count, memory_order_relaxed) > 0;
+    return idle_tree_has_waiting(donation->idle, donor);
 }
 
 /*
- * For a busy worker: true if all the others are idle. They stay idle until this worker donates.
- * Acquire: pairs with the increments in go_idle(), so that it sees all that they wrote.
+ * For a busy worker: true if all the others are idle. It then sees all that they wrote, and they
+ * stay idle until it donates.
  */
-static inline bool donation_is_alone(const struct donation *donation)
+static inline bool donation_is_alone(const struct donation *donation, unsigned worker)
 {
-    return atomic_load_explicit(&donation->idle_count, memory_order_acquire) ==
-           donation->pool->size - 1;
+    return idle_tree_is_alone(donation->idle, worker);
 }
 
-/* Donates up to half of the stack to each idle worker in turn. Returns the tasks donated. */
+/* Donates batches to idle workers, nearest first, but keeps half. Returns the tasks donated. */
 size_t donation_give(struct donation *donation, unsigned donor, struct task_stack *stack);
 
 /* Waits for a donation. True with new tasks on the stack; false when the phase is over. */

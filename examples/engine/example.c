@@ -147,7 +147,7 @@ static size_t memory_bytes(const struct engine *engine)
     const struct example *self = (const struct example *)engine;
     size_t bytes = sizeof *self + donation_memory_bytes(self->donation);
     for (const struct worker *at = self->workers; at < self->workers + self->worker_count; at++)
-        bytes += sizeof *at + (size_t)(at->blocks.end - at->blocks.memory) * sizeof(struct task);
+        bytes += sizeof *at + task_stack_bytes(&at->blocks);
     return bytes;
 }
 
@@ -172,7 +172,7 @@ static struct engine *create(const struct pool *pool, const struct engine_option
     bool has_memory = (self->donation = donation_create(pool)) != NULL;
     for (unsigned i = 0; has_memory && i < pool->size; i++) {
         self->workers[i].block_bytes = block_bytes ? block_bytes : 4 * KIB;
-        has_memory = task_stack_init(&self->workers[i].blocks);
+        has_memory = task_stack_init(&self->workers[i].blocks, pool, i);
     }
     if (has_memory)
         return &self->base;

@@ -1,18 +1,20 @@
 /*
- * core/work/donation.c and its futex, driven as by drain() in the tuned engine.
+ * core/work/donation.c, its idle_tree.c and its futex, driven as by drain() in the tuned engine.
  * No task is lost or doubled, no worker leaves early or sleeps for good, and a worker that
- * donation_is_alone() has every task.
+ * donation_is_alone() has every task. The hints are right once every flip has landed.
  *
  * A stack or a batch is only its size. Any task may make more, without end, so one search covers
- * phases of every length. Workers 0 and 1 share a node.
+ * phases of every length. Workers 0 and 1 share a leaf, and worker 2 has its own.
  */
 #include "threads.inc"
 
-#define LIVE_TASKS 4 /* enough for two donors to race, or for one to feed twice */
+#define LIVE_TASKS 4 /* enough for two donors to race */
 #ifndef FAN_OUT
 #define FAN_OUT 1 /* with the C's 4, none of three workers would have to pass on the end */
 #endif
-#define EVERYONE (bit_of(WORKERS) - 1)
+#define ROOT 2 /* groups 0 and 1 are the leaves */
+#define leaf_of(worker) ((worker) / 2)
+#define ADVERTISED bit_of(WORKERS)
 #define NOBODY WORKERS
 #define POISON 99 /* the count of a batch that is unwritten or already taken */
 
@@ -26,19 +28,16 @@ typedef Mailbox {
 };
 
 Mailbox mailboxes[WORKERS];
-byte idle_count;
-byte idle_bits;
+byte busy[ROOT + 1] = { 2, 1, 2 };
+byte waiting[ROOT + 1]; /* a leaf's bits go by worker number */
+byte same_version;      /* a bit for each reader whose leaf has had no increment since it read */
 
 byte unfinished = WORKERS; /* not in the C; each worker starts with a task */
+byte exited;               /* not in the C */
 
-#define donation_is_wanted (idle_count > 0)
-#ifdef BREAK_RECEIVER_UNCOUNTS
-#define donation_is_alone false /* or it would fail first, and hide the early end */
-#else
-#define donation_is_alone (idle_count == WORKERS - 1)
-#endif
 #define ctz(bits) ((bits) & 1 -> 0 : ((bits) & 2 -> 1 : 2))
 #define later(bits) ((bits) & ~(bit_of(me) - 1))
+#define hint_for(leaf) (waiting[leaf] & ADVERTISED -> bit_of(leaf) : 0)
 
 inline futex_wait()
 {
@@ -58,24 +57,99 @@ inline futex_wake_all(target)
     mailboxes[target].in_futex = false
 }
 
-inline claim_idle(members)
+inline flip_hints_above(leaf)
 {
-    idle = idle_bits & members;
-    do
-    :: idle ->
-        atomic {
-            receiver = (later(idle) -> ctz(later(idle)) : ctz(idle));
-#ifndef BREAK_CLAIM_UNCHECKED
-            idle = idle_bits & members;
+#ifdef BREAK_HINTS_SET_AND_CLEARED
+    waiting[ROOT] = (ends_advertising -> waiting[ROOT] & ~bit_of(leaf) : waiting[ROOT] | bit_of(leaf))
+#else
+    waiting[ROOT] = waiting[ROOT] ^ bit_of(leaf)
 #endif
-            idle_bits = idle_bits & ~bit_of(receiver)
+}
+
+/* Here and below, a CAS loop is one step: its failed rounds change nothing. */
+inline idle_tree_advertise()
+{
+    if
+    :: atomic {
+            (waiting[leaf_of(me)] & (bit_of(me) | ADVERTISED)) == bit_of(me) ->
+            waiting[leaf_of(me)] = waiting[leaf_of(me)] | ADVERTISED
         };
-        if
-        :: idle & bit_of(receiver) -> idle = 0; break
-        :: else
-        fi
-    :: else -> receiver = NOBODY; break
-    od
+        flip_hints_above(leaf_of(me))
+    :: (waiting[leaf_of(me)] & (bit_of(me) | ADVERTISED)) != bit_of(me)
+    fi
+}
+
+inline idle_tree_enter()
+{
+    waiting[leaf_of(me)] = waiting[leaf_of(me)] | bit_of(me);
+    atomic { busy[leaf_of(me)]--; is_last = busy[leaf_of(me)] == 0 };
+    if
+    :: is_last ->
+        idle_tree_advertise();
+        atomic { assert(busy[ROOT] > 0); busy[ROOT]--; is_last = busy[ROOT] == 0 }
+    :: else
+    fi
+}
+
+inline claim_in_leaf(leaf)
+{
+#ifdef BREAK_CLAIM_UNCHECKED
+    idle = waiting[leaf] & ~ADVERTISED;
+#endif
+    d_step {
+#ifndef BREAK_CLAIM_UNCHECKED
+        idle = waiting[leaf] & ~ADVERTISED;
+#endif
+        receiver = (idle -> (later(idle) -> ctz(later(idle)) : ctz(idle)) : NOBODY);
+        waiting[leaf] = (idle -> waiting[leaf] & ~bit_of(receiver) : waiting[leaf]);
+        ends_advertising = waiting[leaf] == ADVERTISED;
+        waiting[leaf] = (ends_advertising -> 0 : waiting[leaf]);
+        idle = 0
+    };
+    if
+    :: ends_advertising -> atomic { flip_hints_above(leaf); ends_advertising = false }
+    :: else
+    fi
+}
+
+inline count_as_busy(leaf)
+{
+    d_step {
+        was_idle = busy[leaf] == 0;
+        busy[leaf]++;
+#ifndef BREAK_NO_VERSION
+        same_version = (leaf == 0 -> same_version & bit_of(2) : same_version & ~bit_of(2))
+#endif
+    };
+    atomic {
+#ifndef BREAK_ROOT_UNCOUNTED
+        busy[ROOT] = busy[ROOT] + was_idle;
+#endif
+        was_idle = false
+    }
+}
+
+inline idle_tree_claim()
+{
+    claim_in_leaf(leaf_of(me));
+    if
+    :: receiver == NOBODY && waiting[ROOT] & bit_of(1 - leaf_of(me)) ->
+        claim_in_leaf(1 - leaf_of(me))
+    :: else
+    fi
+}
+
+inline idle_tree_is_alone()
+{
+    if
+    :: atomic { busy[leaf_of(me)] == 1 -> same_version = same_version | bit_of(me) };
+        is_alone = busy[ROOT] == 1;
+        atomic {
+            is_alone = is_alone && busy[leaf_of(me)] == 1 && same_version & bit_of(me);
+            same_version = same_version & ~bit_of(me)
+        }
+    :: busy[leaf_of(me)] != 1
+    fi
 }
 
 inline post(target, news)
@@ -85,49 +159,42 @@ inline post(target, news)
         mailboxes[target].state = news
     };
     if
-    :: was_asleep -> futex_wake_all(target)
+    :: was_asleep -> atomic { futex_wake_all(target); was_asleep = false }
     :: else
     fi
 }
 
 inline give_batch()
 {
+    stack_size = stack_size - given;
+#ifdef BREAK_POST_BEFORE_FILL
+    post(receiver, MAILBOX_FULL);
+#endif
+    mailboxes[receiver].count = given;
+    mailboxes[receiver].sender = me;
+#ifndef BREAK_POST_BEFORE_FILL
+    post(receiver, MAILBOX_FULL)
+#endif
+}
+
+/* Half of so few tasks is one batch. donation_is_wanted() only skips claims, as drain() may too. */
+inline donation_give()
+{
     given = stack_size / 2;
     if
     :: given == 0
     :: else ->
-        claim_idle(node_members);
+        idle_tree_claim();
         if
-        :: receiver == NOBODY -> claim_idle(EVERYONE)
-        :: else
-        fi;
-        if
-        :: receiver == NOBODY -> given = 0
+        :: receiver == NOBODY
         :: else ->
 #ifndef BREAK_RECEIVER_UNCOUNTS
-            idle_count--;
+            count_as_busy(leaf_of(receiver));
 #endif
-            stack_size = stack_size - given;
-#ifdef BREAK_POST_BEFORE_FILL
-            post(receiver, MAILBOX_FULL);
-#endif
-            mailboxes[receiver].count = given;
-            mailboxes[receiver].sender = me;
-#ifndef BREAK_POST_BEFORE_FILL
-            post(receiver, MAILBOX_FULL)
-#endif
+            give_batch()
         fi;
-        receiver = 0
+        atomic { receiver = 0; given = 0 }
     fi
-}
-
-inline donation_give()
-{
-    given = 1;
-    do
-    :: given > 0 && donation_is_wanted -> give_batch()
-    :: else -> given = 0; break
-    od
 }
 
 inline go_idle()
@@ -135,11 +202,7 @@ inline go_idle()
 #ifndef BREAK_EMPTY_LATE
     mailboxes[me].state = MAILBOX_EMPTY;
 #endif
-    atomic { idle_count++; is_last = idle_count == WORKERS };
-    if
-    :: !is_last -> idle_bits = idle_bits | bit_of(me)
-    :: else
-    fi;
+    idle_tree_enter();
 #ifdef BREAK_EMPTY_LATE
     mailboxes[me].state = MAILBOX_EMPTY
 #endif
@@ -153,6 +216,7 @@ inline wait_for_post()
         :: state == MAILBOX_FULL || state == MAILBOX_CLOSED -> break
         :: state == MAILBOX_SLEEPING -> futex_wait()
         :: state == MAILBOX_EMPTY /* cpu_relax() */
+        :: state == MAILBOX_EMPTY -> idle_tree_advertise()
         :: state == MAILBOX_EMPTY ->
 #ifdef BREAK_NO_RECHECK
             mailboxes[me].state = MAILBOX_SLEEPING
@@ -194,9 +258,10 @@ inline donation_await()
     if
     :: has_batch ->
 #ifdef BREAK_RECEIVER_UNCOUNTS
-        idle_count--;
+        count_as_busy(leaf_of(me));
 #endif
         atomic {
+            state = 0;
             stack_size = mailboxes[me].count;
             mailboxes[me].count = POISON;
             mailboxes[me].sender = NOBODY
@@ -226,14 +291,16 @@ inline drain()
     do
     :: stack_size > 0 ->
 #ifdef BREAK_ALONE_BEFORE_FEED
-        is_alone = donation_is_alone;
+        idle_tree_is_alone();
 #endif
         if
         :: donation_give()
         :: true /* a worker polls only now and then */
         fi;
-#ifndef BREAK_ALONE_BEFORE_FEED
-        is_alone = donation_is_alone;
+/* Under the last two, a wrong answer would come first, and hide the early end. */
+#if !defined(BREAK_ALONE_BEFORE_FEED) && !defined(BREAK_RECEIVER_UNCOUNTS) && \
+    !defined(BREAK_ROOT_UNCOUNTED)
+        idle_tree_is_alone();
 #endif
         run_task()
     :: else -> break
@@ -243,11 +310,14 @@ inline drain()
 active [WORKERS] proctype worker()
 {
     byte stack_size = 1, given, idle, receiver, root, child;
-    byte node_members = (me < 2 -> bit_of(0) | bit_of(1) : bit_of(2));
     mtype state;
-    bool was_asleep, is_alone, is_last, has_batch = true;
+    bool was_asleep, was_idle, ends_advertising, is_alone, is_last, has_batch = true;
     do
     :: has_batch -> drain(); donation_await()
     :: else -> break
-    od
+    od;
+    atomic {
+        exited++;
+        assert(exited < WORKERS || waiting[ROOT] == (hint_for(0) | hint_for(1)))
+    }
 }

@@ -27,7 +27,7 @@ enum {
      * first-level cache and the branch predictor's history. */
     DENSE_LANES = 4,
     ROOT_BACKLOG = 2048,    /* during a root scan, copy when this many roots are waiting */
-    FIRST_LAB_BYTES = 8192, /* PLABs double from here, so that waste follows the bytes copied */
+    FIRST_LAB_BYTES = 8192, /* PLABs grow from here, in step with the bytes copied */
 };
 #define LARGEST_LAB_BYTES (256 * KIB)
 /* Until a pause has copied this much, arrays below this size stay cached, which helps the mutator.
@@ -66,7 +66,7 @@ static bool has_work_to_spare(struct worker *worker)
 
 static void donate_to_idle_workers(struct worker *worker)
 {
-    if (!donation_is_wanted(worker->donation) || !has_work_to_spare(worker))
+    if (!donation_is_wanted(worker->donation, worker->state->worker) || !has_work_to_spare(worker))
         return;
     if (task_stack_size(&worker->stack) < LANES)
         release_older_tasks(&worker->lanes, &worker->stack);
@@ -83,7 +83,8 @@ static void choose_how_to_copy(struct worker *worker)
     worker->streamed_bytes = !uses(worker, OPT_STREAMING) ? SIZE_MAX
                              : is_small_pause             ? CACHED_ARRAY_BYTES
                                                           : STREAMED_OBJECT_BYTES;
-    worker->is_alone = uses(worker, OPT_SOLO) && donation_is_alone(worker->donation);
+    worker->is_alone =
+        uses(worker, OPT_SOLO) && donation_is_alone(worker->donation, worker->state->worker);
     worker->bodies.batch_bytes = worker->is_alone ? SHORT_BATCH_BYTES : LONG_BATCH_BYTES;
 }
 
@@ -232,19 +233,18 @@ static size_t memory_bytes(const struct engine *engine)
 {
     const struct tuned *tuned = (const struct tuned *)engine;
     size_t bytes = sizeof *tuned + donation_memory_bytes(tuned->donation);
-    for (unsigned i = 0; i < tuned->worker_count; i++) {
-        const struct task_stack *stack = &tuned->workers[i]->stack;
-        bytes += sizeof(struct worker) + (size_t)(stack->end - stack->memory) * sizeof(struct task);
-    }
+    for (unsigned i = 0; i < tuned->worker_count; i++)
+        bytes += sizeof(struct worker) + task_stack_bytes(&tuned->workers[i]->stack);
     return bytes;
 }
 
 static size_t worker_memory(const struct engine *engine, unsigned worker,
                             struct extent parts[MAX_WORKER_PARTS])
 {
-    parts[0] = (struct extent){(char *)((const struct tuned *)engine)->workers[worker],
-                               sizeof(struct worker)};
-    return 1;
+    struct worker *own = ((const struct tuned *)engine)->workers[worker];
+    parts[0] = (struct extent){(char *)own, sizeof *own};
+    parts[1] = (struct extent){(char *)own->stack.memory, task_stack_bytes(&own->stack)};
+    return 2;
 }
 
 static void destroy(struct engine *engine)
@@ -267,7 +267,7 @@ static bool create_worker(struct tuned *tuned, const struct pool *pool, unsigned
     worker->donation = tuned->donation;
     worker->disabled = disabled;
     lanes_init(&worker->lanes);
-    return task_stack_init(&worker->stack);
+    return task_stack_init(&worker->stack, pool, index);
 }
 
 static struct engine *create(const struct pool *pool, const struct engine_options *options)
