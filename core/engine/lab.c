@@ -11,6 +11,8 @@ enum { BUFFER_WASTE_PERCENT = 10 };
 
 /* A PLAB that follows the bytes taken is this fraction of them, so at most 3% stay unused. */
 enum { TAKEN_PER_BUFFER = 32 };
+/* After a direct allocation it has at least this size, since each is a CAS that a node shares. */
+#define MEDIUM_BUFFER_BYTES (16 * KIB)
 
 static size_t reserve_bytes(const struct labs *labs)
 {
@@ -73,6 +75,8 @@ static void grow(struct labs *labs, enum space space, bool refilled)
     size_t *desired = &labs->desired_bytes[space];
     if (follows_bytes_taken(labs)) {
         size_t share = round_up(lab_taken_bytes(&labs->stats[space]) / TAKEN_PER_BUFFER, KIB);
+        if (!refilled)
+            share = max_size(share, MEDIUM_BUFFER_BYTES);
         *desired = max_size(*desired, min_size(share, labs->growth_limit));
     } else if (refilled && 2 * *desired <= labs->growth_limit &&
                labs->stats[space].refills % labs->refills_per_growth == 0) {
