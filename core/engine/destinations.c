@@ -51,7 +51,7 @@ static void reuse_old_region(struct destinations *destinations, struct region *r
         return;
     unsigned partition = summary_of(destinations->heap, region)->partition;
     struct destination *where =
-        &destinations->of[SPACE_OLD][partition % destinations->count[SPACE_OLD]];
+        &destinations->of[SPACE_OLD][heap_is_split(destinations->heap) ? 0 : partition];
     if (current_region(where))
         return;
     start_filling(region);
