@@ -3,6 +3,7 @@
 #include "jvm/java.h"
 #include "jvm/twin.h"
 #include "model/common_parameters.h"
+#include "model/core_choice.h"
 #include "model/summary.h"
 #include "scenes/shape.h"
 #include "trial/engine_parameters.h"
@@ -25,8 +26,9 @@ DEFINE_METRIC(copied_over_kernel, "the JVM's copied bytes over our engines', in 
               .unit = UNIT_RATIO);
 
 const struct parameter *const jvm_shared_parameters[] = {
-    &shape_parameter,       &live_parameter, &placement_parameter, &pages_parameter,
-    &region_size_parameter, &seed_parameter, &jdk_parameter,       NULL};
+    &shape_parameter, &live_parameter,        &placement_parameter,
+    &pages_parameter, &region_size_parameter, &seed_parameter,
+    &jdk_parameter,   &cores_parameter,       NULL};
 
 /* Our engines are ranked against the JVM in their own layout, and in its usual one. */
 static const struct ranking {

@@ -25,3 +25,4 @@ struct fact answer_fact(const char *key, enum answer answer);
 struct fact flag_fact(const char *key, bool flag);
 #define required_text_fact text_fact
 #define real_fact number_fact
+#define optional_number_fact number_fact

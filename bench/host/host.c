@@ -44,30 +44,22 @@ static struct host_caches caches(hwloc_topology_t hwloc)
 }
 
 /* Slowest first. A machine that does not tell has none. */
-static struct texts core_kinds(hwloc_topology_t hwloc)
+static struct texts core_kinds(const struct topology *topology)
 {
     struct texts kinds = {0};
-    hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
-    require_memory(cpus != NULL);
-    for (int kind = 0; kind < hwloc_cpukinds_get_nr(hwloc, 0); kind++) {
-        hwloc_cpukinds_get_info(hwloc, (unsigned)kind, cpus, NULL, NULL, NULL, 0);
-        hwloc_bitmap_and(cpus, cpus, hwloc_topology_get_topology_cpuset(hwloc));
-        AUTO_FREE char *list = NULL;
-        require_memory(hwloc_bitmap_list_asprintf(&list, cpus) >= 0);
-        if (!hwloc_bitmap_iszero(cpus))
-            APPEND(kinds, keep_text(list));
-    }
-    hwloc_bitmap_free(cpus);
+    if (hwloc_cpukinds_get_nr(topology->hwloc, 0) > 0)
+        for (unsigned kind = topology->kind_count; kind-- > 0;)
+            APPEND(kinds, core_kind_cpus(topology, kind));
     return kinds;
 }
 
 static struct host_topology describe_topology(const struct topology *topology)
 {
-    unsigned in_package = 0; /* cores, up to where the compact placement leaves its first package */
-    while (in_package < topology->core_count &&
-           topology_place(topology, PLACEMENT_COMPACT, in_package)->package ==
-               topology_place(topology, PLACEMENT_COMPACT, 0)->package)
-        in_package++;
+    unsigned package = topology_place(topology, PLACEMENT_COMPACT, 0)->package, in_package = 0;
+    for (unsigned i = 0; i < topology->cpu_count; i++) {
+        const struct place *place = topology_place(topology, PLACEMENT_COMPACT, i);
+        in_package += place->package == package && place->smt_rank == 0;
+    }
     return (struct host_topology){
         .packages = topology->package_count,
         .cpu_nodes = topology->cpu_nodes.count,
@@ -111,6 +103,7 @@ struct host *describe_host(const struct machine *machine)
     const struct topology *topology = machine->topology;
     const struct cgroup_limits *cgroup = &machine->cgroup;
     unsigned first_cpu = topology_place(topology, PLACEMENT_COMPACT, 0)->cpu;
+    struct topology fastest = topology_of_kind(topology, 0);
     double page_bytes = (double)sysconf(_SC_PAGESIZE);
     struct utsname system;
     uname(&system);
@@ -122,7 +115,9 @@ struct host *describe_host(const struct machine *machine)
         .cpu_model = cpu_model(),
         .atomics = atomics(),
         .caches = caches(topology->hwloc),
-        .core_kinds = core_kinds(topology->hwloc),
+        .core_kinds = core_kinds(topology),
+        .performance_cores = topology->kind_count > 1 ? (double)fastest.core_count : NAN,
+        .performance_cpus = topology->kind_count > 1 ? (double)fastest.cpu_count : NAN,
         .topology = describe_topology(topology),
         .present_cpus = (double)sysconf(_SC_NPROCESSORS_ONLN),
         .allowed_cpus = read_field("/proc/self/status", "Cpus_allowed_list"),

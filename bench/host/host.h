@@ -31,7 +31,9 @@ struct host {
     const char *cpu_model;
     const char *atomics;
     struct host_caches caches;
-    struct texts core_kinds; /* a CPU list for each, slowest first */
+    struct texts core_kinds;  /* a CPU list for each, slowest first */
+    double performance_cores; /* of the fastest kind; NaN if there is only one */
+    double performance_cpus;
     struct host_topology topology;
     double present_cpus;
     const char *allowed_cpus;
@@ -58,25 +60,27 @@ struct host {
     X(number, cores_in_first_package) \
     X(flag, made_up)
 
-#define HOST_MEMBERS(X)             \
-    X(text, architecture)           \
-    X(text, kernel)                 \
-    X(text, cpu_model)              \
-    X(text, atomics)                \
-    X(caches, caches)               \
-    X(texts, core_kinds)            \
-    X(topology, topology)           \
-    X(number, present_cpus)         \
-    X(text, allowed_cpus)           \
-    X(real, quota_cpus)             \
-    X(text, governor)               \
-    X(answer, turbo)                \
-    X(number, memory_bytes)         \
-    X(number, memory_limit_bytes)   \
-    X(number, page_bytes)           \
-    X(number, huge_page_bytes)      \
-    X(text, transparent_huge_pages) \
-    X(number, numa_balancing)       \
+#define HOST_MEMBERS(X)                   \
+    X(text, architecture)                 \
+    X(text, kernel)                       \
+    X(text, cpu_model)                    \
+    X(text, atomics)                      \
+    X(caches, caches)                     \
+    X(texts, core_kinds)                  \
+    X(optional_number, performance_cores) \
+    X(optional_number, performance_cpus)  \
+    X(topology, topology)                 \
+    X(number, present_cpus)               \
+    X(text, allowed_cpus)                 \
+    X(real, quota_cpus)                   \
+    X(text, governor)                     \
+    X(answer, turbo)                      \
+    X(number, memory_bytes)               \
+    X(number, memory_limit_bytes)         \
+    X(number, page_bytes)                 \
+    X(number, huge_page_bytes)            \
+    X(text, transparent_huge_pages)       \
+    X(number, numa_balancing)             \
     X(texts, hwloc_variables)
 
 /* It lasts until the program exits. */

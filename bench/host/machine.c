@@ -132,6 +132,32 @@ static uint64_t cpuset_available_bytes(const struct topology *topology)
     return bytes;
 }
 
+void machine_use_cpus(struct machine *machine, unsigned cpus)
+{
+    double allowed = floor(tighter(machine->allowed_cpus, machine->cgroup.cpus));
+    machine->usable_cpus = (unsigned)fmin(fmax(allowed, 1), fmin(cpus, MAX_WORKERS));
+}
+
+const char *core_kind_name(unsigned kind)
+{
+    return kind == 0   ? "performance"
+           : kind == 1 ? "efficiency"
+                       : format_text("efficiency:%u", kind);
+}
+
+const char *core_kind_cpus(const struct topology *topology, unsigned kind)
+{
+    struct topology part = topology_of_kind(topology, kind);
+    hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
+    require_memory(cpus != NULL);
+    for (unsigned i = 0; i < part.cpu_count; i++)
+        hwloc_bitmap_set(cpus, topology_place(&part, PLACEMENT_COMPACT, i)->cpu);
+    AUTO_FREE char *list = NULL;
+    require_memory(hwloc_bitmap_list_asprintf(&list, cpus) >= 0);
+    hwloc_bitmap_free(cpus);
+    return keep_text(list);
+}
+
 bool machine_load(struct machine *machine, struct evac_error *error)
 {
     *machine = (struct machine){
@@ -139,8 +165,9 @@ bool machine_load(struct machine *machine, struct evac_error *error)
         .cgroup = read_cgroup_limits(""),
         .allowed_cpus = count_allowed_cpus(),
     };
-    double cpus = floor(tighter(machine->allowed_cpus, machine->cgroup.cpus));
-    machine->usable_cpus = (unsigned)fmin(fmax(cpus, 1), MAX_WORKERS);
+    bool is_hybrid = machine->topology && machine->topology->kind_count > 1;
+    machine_use_cpus(machine,
+                     is_hybrid ? topology_of_kind(machine->topology, 0).cpu_count : MAX_WORKERS);
 
     const char *available = read_field("/proc/meminfo", "MemAvailable");
     double bytes = tighter(available ? strtod(available, NULL) * KIB : 0x1p62,

@@ -17,12 +17,21 @@ struct machine {
     struct topology *topology;
     struct cgroup_limits cgroup;
     unsigned allowed_cpus; /* in the real mask, whatever the topology says */
-    unsigned usable_cpus;  /* and within the quota */
+    unsigned usable_cpus;  /* of those, what a sweep takes: one kind, within the quota */
     uint64_t available_bytes;
 };
 
 bool machine_load(struct machine *machine, struct evac_error *error);
 void machine_release(struct machine *machine);
+
+/* Sets `usable_cpus` to that many, or to as many as the mask and the quota allow. */
+void machine_use_cpus(struct machine *machine, unsigned cpus);
+
+/* "performance", "efficiency", then "efficiency:2" and so on. */
+const char *core_kind_name(unsigned kind);
+
+/* Its CPUs, as in "0-7,16-23". */
+const char *core_kind_cpus(const struct topology *topology, unsigned kind);
 
 /* The first line of a small file, without its end; NULL if there is none. */
 const char *read_first_line(const char *path);

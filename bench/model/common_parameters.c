@@ -1,8 +1,9 @@
 #include "model/common_parameters.h"
 
 #include "heap/heap.h"
+#include "model/core_choice.h"
 
-/* The counts at which a compact pool has just filled a cache, a node, a package or all cores. */
+/* The counts at which a compact pool has just filled a cache, a node, a package or a kind. */
 static void add_boundaries(const struct machine *machine, struct values *values)
 {
     const struct topology *topology = machine->topology;
@@ -13,7 +14,7 @@ static void add_boundaries(const struct machine *machine, struct values *values)
         bool ends_level = next->package != last->package || next->smt_rank > 0 ||
                           (last->node == first->node && next->node != first->node) ||
                           (last->cache == first->cache && next->cache != first->cache);
-        if (last->smt_rank == 0 && ends_level)
+        if ((last->smt_rank == 0 && ends_level) || next->kind != last->kind)
             APPEND(*values, number_value(count));
     }
 }
@@ -65,12 +66,17 @@ static bool parse_placement(const char *text, const struct machine *machine, str
     return true;
 }
 
+static const struct parameter *placement_companion_at(size_t index)
+{
+    return index == 0 ? &cores_parameter : NULL;
+}
+
 DEFINE_PARAMETER(
     placement, "where workers go, cores before SMT siblings; 'sweep' for both where they differ",
     .choices =
         CHOICES([PLACEMENT_COMPACT] = {"compact", "fill a cache, node and package before the next"},
                 [PLACEMENT_SCATTER] = {"scatter", "spread over packages, then nodes, then caches"}),
-    .parse_special = parse_placement);
+    .parse_special = parse_placement, .companions = placement_companion_at);
 
 enum placement placement_of(const struct params *params)
 {

@@ -1,6 +1,7 @@
 #include "render/plans.h"
 
 #include "model/common_parameters.h"
+#include "model/core_choice.h"
 #include "render/table.h"
 
 void print_planned_cases(const struct cases *cases)
@@ -25,7 +26,7 @@ static void set_cell(struct table *table, const char *heading, double number, en
     table_set_cell(table, heading, show_quantity(number, unit));
 }
 
-static void print_machine(const struct machine *machine)
+void print_machine(const struct machine *machine)
 {
     const struct topology *topology = machine->topology;
     printf("%s\n  packages: %u   NUMA nodes: %u with CPUs, %u with memory   cores: %u   CPUs: %u\n",
@@ -34,8 +35,16 @@ static void print_machine(const struct machine *machine)
                : "A made-up machine, from an HWLOC_ variable: nothing can be pinned or bound on it",
            topology->package_count, topology->cpu_nodes.count, topology->memory_nodes.count,
            topology->core_count, topology->cpu_count);
-    if (topology->is_this_machine && machine->cgroup.cpus > 0)
+    for (unsigned kind = 0; topology->kind_count > 1 && kind < topology->kind_count; kind++)
+        printf("  %s cores: %u, with CPUs %s\n", core_kind_name(kind),
+               topology_of_kind(topology, kind).core_count, core_kind_cpus(topology, kind));
+    if (topology->is_this_machine)
+        printf("  huge pages: %s\n", show_quantity((double)topology->huge_page_bytes, UNIT_BYTES));
+    if (machine->cgroup.cpus > 0)
         printf("  cgroup quota: %.3g CPUs\n", machine->cgroup.cpus);
+    if (machine->cgroup.memory_bytes > 0)
+        printf("  cgroup memory limit: %s\n",
+               show_quantity((double)machine->cgroup.memory_bytes, UNIT_BYTES));
     putchar('\n');
 }
 
@@ -52,7 +61,11 @@ static void print_workers(const struct topology *topology, const struct params *
         set_cell(&table, "cache", place->cache, UNIT_COUNT);
         set_cell(&table, "core", place->core, UNIT_COUNT);
         set_cell(&table, "thread", place->smt_rank, UNIT_COUNT);
+        if (topology->kind_count > 1)
+            table_set_cell(&table, "kind", core_kind_name(place->kind));
     }
+    if (mixes_cores_unasked(params, topology))
+        table_add_note(&table, "Workers mix kinds of core: --cores chooses a kind, or all.");
     if (param_count(params, &workers_parameter) > topology->cpu_count)
         table_add_note(&table, "Workers share CPUs: 'run' needs --oversubscribe for that.");
     table_print(stdout, &table);
@@ -87,9 +100,8 @@ static void print_memory(const struct topology *topology, const struct params *p
     table_print(stdout, &table);
 }
 
-void print_placement(const struct machine *machine, const struct params *params)
+void print_placement(const struct topology *topology, const struct params *params)
 {
-    print_machine(machine);
-    print_workers(machine->topology, params);
-    print_memory(machine->topology, params);
+    print_workers(topology, params);
+    print_memory(topology, params);
 }

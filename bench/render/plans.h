@@ -6,5 +6,8 @@
 /* A line for each planned case, with the memory that it needs. */
 void print_planned_cases(const struct cases *cases);
 
-/* The machine, and the placement that `workers`, `placement` and `memory` give on it. */
-void print_placement(const struct machine *machine, const struct params *params);
+/* Its counts, its kinds of core and its limits. */
+void print_machine(const struct machine *machine);
+
+/* The placement that `workers`, `placement` and `memory` give. */
+void print_placement(const struct topology *topology, const struct params *params);

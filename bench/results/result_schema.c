@@ -4,6 +4,12 @@
 /* For the lists of members in host.h and build.h. */
 #define MAP_MEMBER(type, name) map_##type(member(at, #name), &record->name);
 
+static void map_optional_number(struct json_place at, double *number)
+{
+    at.is_optional = true;
+    map_number(at, number);
+}
+
 static void map_cache(struct json_place at, struct host_cache *cache)
 {
     map_number(member(at, "level"), &cache->level);

@@ -1,6 +1,7 @@
 #include "sweep/conditions.h"
 
 #include "model/common_parameters.h"
+#include "model/core_choice.h"
 #include "model/summary.h"
 
 #include <errno.h>
@@ -36,9 +37,6 @@ static void warn_of_host(struct result *result, const struct machine *machine)
         warn(result, NULL, "numa-balancing",
              "automatic NUMA balancing may unmap and move pages; sysctl kernel.numa_balancing=0 "
              "stops it");
-    if (host->core_kinds.count > 1)
-        warn(result, NULL, "mixed-cores",
-             "the cores are of several kinds (host.core_kinds); taskset can keep to one");
 }
 
 static void warn_of_case(struct result *result, struct bench_case *one_case,
@@ -48,7 +46,14 @@ static void warn_of_case(struct result *result, struct bench_case *one_case,
         warn(result, one_case, "made-up-topology",
              "the topology comes from a file or an HWLOC_ variable, not from this machine: "
              "nothing is pinned or bound");
-    if (param_count(&one_case->params, &workers_parameter) > machine->allowed_cpus)
+    if (mixes_cores_unasked(&one_case->params, machine->topology))
+        warn(result, one_case, "mixed-cores",
+             "cases with more workers than the %u performance CPUs also use efficiency cores; "
+             "--cores chooses a kind, or all",
+             topology_of_kind(machine->topology, 0).cpu_count);
+    const char *cores = param_text(&one_case->params, &cores_parameter);
+    if (param_count(&one_case->params, &workers_parameter) >
+        machine_with_cores(machine, cores).allowed_cpus)
         warn(result, one_case, "oversubscribed",
              "there are more workers than CPUs, so times include the scheduler's");
     if (machine->cgroup.cpus > 0 && machine->cgroup.cpus < machine->allowed_cpus)

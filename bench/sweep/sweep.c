@@ -2,6 +2,7 @@
 
 #include "base/parsed_files.h"
 #include "model/common_parameters.h"
+#include "model/core_choice.h"
 #include "scenes/dump_shape.h"
 #include "trial/release.h"
 
@@ -10,7 +11,8 @@ const struct choices preset_choices =
 
 struct planner {
     const struct sweep_request *request;
-    const struct machine *machine;
+    const struct machine *machine; /* as `cores` narrows it */
+    const char *cores;             /* the one value of --cores that is being planned, or NULL */
     struct cases *cases;
     struct text_numbering identities; /* of the cases planned so far */
     struct params *taken;             /* the given parameters that some case has a use for */
@@ -46,8 +48,9 @@ static bool check_resources(const struct planner *planner, const struct bench_ca
     unsigned workers = (unsigned)param_count(&one_case->params, &workers_parameter);
     if (workers > machine->allowed_cpus && !planner->request->oversubscribe)
         return FAIL(planner->error,
-                    "%u workers is more than the %u CPUs allowed; --oversubscribe runs it anyway",
-                    workers, machine->allowed_cpus);
+                    "%u workers is more than the %u CPUs allowed%s; --oversubscribe runs it anyway",
+                    workers, machine->allowed_cpus,
+                    planner->cores ? format_text(" with --cores %s", planner->cores) : "");
 
     uint64_t bytes = case_memory_bytes(one_case);
     if (bytes <= machine->available_bytes)
@@ -155,15 +158,19 @@ static bool read_axes(const struct planner *planner, const struct benchmark *ben
         APPEND(*axes, {.parameter = setting->parameter});
         struct parameter parameter = *setting->parameter;
         parameter.has_auto |= same_text(setting->values, "auto"); /* in this benchmark alone */
-        if (!parse_values(&parameter, list_for(planner->request, benchmark, study, setting),
-                          planner->machine, &axes->items[axes->count - 1].values, planner->error))
+        if (setting->parameter == &cores_parameter)
+            APPEND(axes->items[axes->count - 1].values,
+                   planner->cores ? text_value(planner->cores) : AUTO_VALUE);
+        else if (!parse_values(&parameter, list_for(planner->request, benchmark, study, setting),
+                               planner->machine, &axes->items[axes->count - 1].values,
+                               planner->error))
             return false;
     }
     return true;
 }
 
-static bool add_sweep(struct planner *planner, const struct benchmark *benchmark,
-                      const struct study *study)
+static bool add_combinations(struct planner *planner, const struct benchmark *benchmark,
+                             const struct study *study)
 {
     AUTO_RELEASE(axes_release) struct axes axes = {0};
     if (!read_axes(planner, benchmark, study, &axes))
@@ -192,6 +199,26 @@ static bool add_sweep(struct planner *planner, const struct benchmark *benchmark
             return false;
     }
     return true;
+}
+
+/* What --workers means by 'all' or 'grid' depends on --cores, so each value is planned apart. */
+static bool add_sweep(struct planner *planner, const struct benchmark *benchmark,
+                      const struct study *study)
+{
+    const struct machine *whole = planner->machine;
+    const char *list =
+        list_for(planner->request, benchmark, study, &(struct setting){&cores_parameter, "auto"});
+    AUTO_FREE struct values choices = {0};
+    bool good = parse_values(&cores_parameter, list, whole, &choices, planner->error);
+    for (size_t i = 0; good && i < choices.count; i++) {
+        struct machine part = machine_with_cores(whole, choices.items[i].text);
+        planner->cores = choices.items[i].text;
+        planner->machine = &part;
+        good = add_combinations(planner, benchmark, study);
+        planner->machine = whole;
+    }
+    planner->cores = NULL;
+    return good;
 }
 
 static bool user_overrides_studies(const struct params *given, const struct study *studies)

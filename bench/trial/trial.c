@@ -1,6 +1,7 @@
 #include "trial/trial.h"
 
 #include "base/process.h"
+#include "model/core_choice.h"
 #include "results/trial_messages.h"
 
 #include <signal.h>
@@ -44,6 +45,9 @@ static bool check_pinning(struct trial *trial, struct evac_error *error)
         trial->topology->is_this_machine ? strerror(cause) : "the topology is made up";
     if (cause != 0 && has_param(trial->given, &placement_parameter))
         return FAIL(error, "--placement: cannot pin the workers: %s", why);
+    if (cause != 0 && trial->topology->is_this_machine &&
+        has_param(trial->params, &cores_parameter))
+        return FAIL(error, "--cores: cannot pin the workers: %s", why);
     if (cause != 0 && trial->topology->is_this_machine)
         trial_warn(trial, "unpinned", "the kernel refused to pin the workers (%s)", why);
 
@@ -60,8 +64,11 @@ static bool run_trial(struct trial *trial, const struct benchmark *benchmark,
 {
     if (!benchmark || !benchmark->measure)
         return FAIL(error, "%s is for evacbench's own use", TRIAL_COMMAND);
-    if (!(trial->topology = topology_load(error)))
+    if (!(trial->whole_topology = topology_load(error)))
         return false;
+    const char *cores = param_text(trial->params, &cores_parameter);
+    if (!(trial->topology = topology_with_cores(trial->whole_topology, cores)))
+        return FAIL(error, "--cores: this process may no longer use any %s core", cores);
     trial->pool = pool_create(trial->topology, placement_of(trial->params),
                               (unsigned)param_count(trial->params, &workers_parameter), error);
     if (!trial->pool || !check_pinning(trial, error))
@@ -119,6 +126,6 @@ enum exit_status trial_main(void)
         done = false;
     }
     pool_destroy(trial.pool);
-    topology_destroy(trial.topology);
+    topology_destroy(trial.whole_topology);
     return done ? EXIT_DONE : EXIT_FAILED;
 }

@@ -18,7 +18,8 @@ struct trial {
     unsigned fork;
     unsigned samples;
     const char *folder; /* if the benchmark needs one */
-    struct topology *topology;
+    struct topology *whole_topology;
+    struct topology *topology; /* the part of it that --cores chooses */
     struct pool *pool;
     struct counters *counters;
     FILE *log;       /* for --log phases, or NULL */

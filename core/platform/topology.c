@@ -254,7 +254,8 @@ static enum level first_difference(const struct place *a, const struct place *b)
 }
 
 /* hwloc lists CPUs in tree order, so each step increments one rank and zeroes those below it. */
-static void rank_places(struct topology *topology, struct ranked_place *ranked)
+static void rank_places(struct topology *topology, const unsigned *kinds,
+                        struct ranked_place *ranked)
 {
     for (unsigned i = 0; i < topology->cpu_count; i++) {
         struct ranked_place *this = &ranked[i];
@@ -264,6 +265,8 @@ static void rank_places(struct topology *topology, struct ranked_place *ranked)
             memcpy(this->ranks, ranked[i - 1].ranks, (level + 1) * sizeof this->ranks[0]);
             this->ranks[level]++;
         }
+        this->place.kind = kinds[i];
+        topology->kind_count = (unsigned)max_size(topology->kind_count, kinds[i] + 1);
         this->place.smt_rank = this->ranks[THREAD];
         topology->core_count += this->ranks[THREAD] == 0;
         topology->package_count = this->ranks[PACKAGE] + 1;
@@ -288,15 +291,19 @@ static bool order_places(struct topology *topology)
     struct ranked_place *ranked = calloc(count, sizeof *ranked);
     topology->orders[PLACEMENT_COMPACT] = calloc(count, sizeof(struct place));
     topology->orders[PLACEMENT_SCATTER] = calloc(count, sizeof(struct place));
-    if (!ranked || !topology->orders[PLACEMENT_COMPACT] || !topology->orders[PLACEMENT_SCATTER]) {
+    unsigned *kinds = calloc(count, sizeof *kinds);
+    if (!ranked || !topology->orders[PLACEMENT_COMPACT] || !topology->orders[PLACEMENT_SCATTER] ||
+        !kinds || !rank_core_kinds(topology->hwloc, kinds)) {
         free(ranked);
+        free(kinds);
         return false;
     }
 
-    rank_places(topology, ranked);
+    rank_places(topology, kinds, ranked);
+    free(kinds);
     for (size_t placement = 0; placement < COUNT_OF(significance); placement++) {
         for (unsigned i = 0; i < count; i++) {
-            ranked[i].key = 0;
+            ranked[i].key = ranked[i].place.kind;
             for (unsigned level = 0; level < LEVELS; level++)
                 ranked[i].key =
                     ranked[i].key << 12 | ranked[i].ranks[significance[placement][level]];
@@ -348,6 +355,27 @@ void topology_destroy(struct topology *topology)
     free(topology->orders[PLACEMENT_COMPACT]);
     free(topology->orders[PLACEMENT_SCATTER]);
     free(topology);
+}
+
+struct topology topology_of_kind(const struct topology *whole, unsigned kind)
+{
+    struct topology part = *whole;
+    part.kind_count = 1;
+    part.cpu_count = part.core_count = part.package_count = part.cpu_nodes.count = 0;
+    const struct place *places = whole->orders[PLACEMENT_COMPACT];
+    unsigned first = 0; /* both orders have a kind's CPUs together, at the same positions */
+    while (places[first].kind != kind)
+        first++;
+    for (unsigned i = first; i < whole->cpu_count && places[i].kind == kind; i++) {
+        part.cpu_count++;
+        part.core_count += places[i].smt_rank == 0;
+        part.package_count +=
+            i == first || (places[i].smt_rank == 0 && places[i].package != places[i - 1].package);
+        node_list_add(&part.cpu_nodes, places[i].node);
+    }
+    part.orders[PLACEMENT_COMPACT] += first;
+    part.orders[PLACEMENT_SCATTER] += first;
+    return part;
 }
 
 const struct place *topology_place(const struct topology *topology, enum placement placement,

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "platform/core_kinds.h"
 #include "platform/error.h"
 #include "platform/memory.h"
 
@@ -11,7 +12,10 @@
 
 enum { MAX_WORKERS = 1024 };
 
-/* Both placements put a worker on every core before they use a core's second hardware thread. */
+/*
+ * Both placements fill the fastest kind of core before the next. Within a kind, they put a worker
+ * on every core before they use a core's second hardware thread.
+ */
 enum placement {
     PLACEMENT_COMPACT, /* fills a cache, node and package before the next */
     PLACEMENT_SCATTER, /* spreads over packages, then nodes, then last-level caches */
@@ -25,6 +29,7 @@ struct place {
     unsigned package;
     unsigned cache; /* the last-level cache */
     unsigned core;
+    unsigned kind;     /* of core: 0 for the fastest that the process may use */
     unsigned smt_rank; /* 0 for the first allowed thread of its core */
     uint64_t cache_bytes;
 };
@@ -35,6 +40,7 @@ struct topology {
     unsigned package_count;
     unsigned core_count;
     unsigned cpu_count;
+    unsigned kind_count;
     struct place *orders[2]; /* every allowed CPU, by enum placement */
     struct node_list cpu_nodes;
     struct node_list memory_nodes;     /* nodes that have memory and that the cpuset allows */
@@ -46,6 +52,12 @@ struct topology {
 
 struct topology *topology_load(struct evac_error *error);
 void topology_destroy(struct topology *topology);
+
+/*
+ * The topology with only the CPUs of one kind, which is below `kind_count`. It borrows from
+ * `whole`, so it is not destroyed, and must not outlive it.
+ */
+struct topology topology_of_kind(const struct topology *whole, unsigned kind);
 
 /* The CPU for a worker. With more workers than CPUs, the order wraps around. */
 const struct place *topology_place(const struct topology *topology, enum placement placement,

@@ -15,7 +15,9 @@ struct planner {
 static const char *unmet_needs(const struct experiment *experiment, const struct machine *machine)
 {
     const struct topology *topology = machine->topology;
-    unsigned cores = (unsigned)min_size(topology->core_count, machine->usable_cpus), nodes = 0;
+    unsigned cores =
+                 (unsigned)min_size(topology_of_kind(topology, 0).core_count, machine->usable_cpus),
+             nodes = 0;
     for (unsigned i = 0; i < topology->cpu_nodes.count; i++)
         nodes += node_list_find(&topology->memory_nodes, topology->cpu_nodes.ids[i]) <
                  topology->memory_nodes.count;

@@ -1,6 +1,7 @@
 #include "render/figures/dump_figures.h"
 
 #include "model/common_parameters.h"
+#include "model/core_choice.h"
 
 #include <inttypes.h>
 
@@ -15,10 +16,11 @@ static bool has_series(const struct chart *chart, const struct panel *panel, con
 void plot_ideal_parallelism(struct chart *chart, const struct plotted_case *plotted)
 {
     /* Cases that differ only in how they copy have the same graph, so only the first is drawn. */
-    const char *title = describe_case(
-        plotted->one_case, plotted->varying,
-        PARAMETERS(&shape_parameter, &scan_order_parameter, &engine_parameter, &without_parameter,
-                   &workers_parameter, &placement_parameter, &memory_parameter, &pages_parameter));
+    const char *title =
+        describe_case(plotted->one_case, plotted->varying,
+                      PARAMETERS(&shape_parameter, &scan_order_parameter, &engine_parameter,
+                                 &without_parameter, &workers_parameter, &placement_parameter,
+                                 &cores_parameter, &memory_parameter, &pages_parameter));
     const char *series = *plotted->position.series ? plotted->position.series : "the dump";
     const struct panel *panel = chart_panel(chart, title);
     if (!plotted->one_case->graph || (panel && has_series(chart, panel, series)))

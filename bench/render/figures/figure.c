@@ -2,6 +2,7 @@
 
 #include "host/host.h"
 #include "model/common_parameters.h"
+#include "model/core_choice.h"
 #include "model/summary.h"
 
 /* Marks a number of workers, once the sweep has reached it. */
@@ -13,6 +14,17 @@ static void mark_workers(struct chart *chart, struct position position, const ch
     const char *label = position.variant;
     append_text(&label, ": ", "%s", name);
     chart_mark(chart, position.panel, label, workers);
+}
+
+/* With several kinds of core, workers take the fastest kind's SMT siblings before the next kind. */
+static void mark_core_kinds(struct chart *chart, const struct plotted_case *plotted)
+{
+    const struct host *host = plotted->one_case->host;
+    if (keeps_to_slower_cores(&plotted->one_case->params))
+        return;
+    if (host->performance_cores < host->performance_cpus)
+        mark_workers(chart, plotted->position, "SMT beyond", host->performance_cores);
+    mark_workers(chart, plotted->position, "efficiency cores beyond", host->performance_cpus);
 }
 
 /* Where the workers spill onto a second socket, and onto SMT siblings. */
@@ -29,7 +41,11 @@ static void mark_boundaries(struct chart *chart, const struct plotted_case *plot
 static void plot_metric(struct chart *chart, const struct plotted_case *plotted)
 {
     chart_add(chart, plotted->position, case_estimate(plotted->one_case, plotted->figure->metric));
-    if (plotted->figure->across == &workers_parameter && plotted->one_case->host)
+    if (plotted->figure->across != &workers_parameter || !plotted->one_case->host)
+        return;
+    if (plotted->one_case->host->performance_cpus > 0)
+        mark_core_kinds(chart, plotted);
+    else
         mark_boundaries(chart, plotted);
 }
 
