@@ -27,12 +27,13 @@ static void a_huge_array_is_planned_near_its_own_size(void **state)
     struct params params = params_with(MIB, LAYOUT_WIDE);
     struct heap_demand demand = demand_of_array(DUMP_PRIMITIVE_ARRAY, 3328 * MIB, &params);
     assert_int_equal(demand.survivor_bytes, 0);
-    assert_in_range(heap_config_for(&params, demand).bytes, 3329 * MIB, 3340 * MIB);
-    assert_in_range(process_bytes_for(&params, demand), 3329 * MIB, 3584 * MIB);
 
     struct evac_error error;
     struct machine machine;
     assert_succeeds(machine_load(&machine, &error), error);
+    assert_in_range(heap_config_for(&params, demand, machine.topology).bytes, 3329 * MIB,
+                    3340 * MIB);
+    assert_in_range(process_bytes_for(&params, demand, machine.topology), 3329 * MIB, 3584 * MIB);
     set_param(&params, &heap_parameter, number_value(3600 * MIB));
     assert_succeeds(resolve_heap(&params, demand, &machine, &error), error);
     set_param(&params, &heap_parameter, number_value(3328 * MIB));

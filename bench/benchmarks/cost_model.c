@@ -18,6 +18,15 @@ static bool has_old_table(const struct params *params)
     return workload_of(params)->has_old_table;
 }
 
+/* A chain of a ring lasts while some multiple of --live is allocated; a table's entry, any time. */
+static unsigned older_ages(const struct params *params)
+{
+    uint64_t lifetime = DEFAULT_EDEN_PER_LIVE * param_count(params, &live_parameter);
+    return (unsigned)min_size(has_old_table(params) ? MAX_AGE
+                                                    : divide_up(lifetime, eden_bytes(params)),
+                              param_count(params, &tenuring_parameter));
+}
+
 static struct heap_demand demand_of(const struct params *params)
 {
     uint64_t live = param_count(params, &live_parameter), eden = eden_bytes(params);
@@ -26,7 +35,9 @@ static struct heap_demand demand_of(const struct params *params)
         return (struct heap_demand){.mutator_bytes = eden,
                                     .survivor_bytes =
                                         live + param_count(params, &buffered_parameter),
-                                    .old_bytes = has_param(params, &heap_parameter) ? 0 : 3 * eden};
+                                    .old_bytes = has_param(params, &heap_parameter) ? 0 : 3 * eden,
+                                    .older_ages = older_ages(params),
+                                    .follows_a_pause = true};
     /* The shortest gaps between humongous arrays are half the mean. With smaller nodes, which are a
      * third of what is allocated, an eden lasts for more gaps. */
     double stretch = 3 / (2 + (double)node_bytes(layout_of(params)) / NODE_BYTES);
@@ -44,7 +55,9 @@ static struct heap_demand demand_of(const struct params *params)
                                (double)((param_count(params, &pauses_parameter) + 1) *
                                         (eden + live + region)));
     return (struct heap_demand){.mutator_bytes = eden + live + humongous + promoted,
-                                .survivor_bytes = live + live / 256};
+                                .survivor_bytes = live + live / 256,
+                                .older_ages = older_ages(params),
+                                .follows_a_pause = true};
 }
 
 static bool resolve(struct params *params, const struct machine *machine, struct evac_error *error)
@@ -55,9 +68,9 @@ static bool resolve(struct params *params, const struct machine *machine, struct
     return resolve_heap(params, demand_of(params), machine, error);
 }
 
-static uint64_t memory_bytes(const struct params *params)
+static uint64_t memory_bytes(const struct params *params, const struct topology *topology)
 {
-    return process_bytes_for(params, demand_of(params));
+    return process_bytes_for(params, demand_of(params), topology);
 }
 
 static bool run_series(struct fixture *fixture, struct evac_error *error)

@@ -51,10 +51,10 @@ static bool resolve(struct params *params, const struct machine *machine, struct
     return java_check(params, twin_heap_bytes(params), error);
 }
 
-static uint64_t memory_bytes(const struct params *params)
+static uint64_t memory_bytes(const struct params *params, const struct topology *topology)
 {
     return runs_on_hotspot(params) ? twin_heap_bytes(params) / 8 * 9 + 128 * MIB
-                                   : process_bytes_for(params, demand_of(params));
+                                   : process_bytes_for(params, demand_of(params), topology);
 }
 
 static bool measure(struct trial *trial, struct evac_error *error)

@@ -30,8 +30,9 @@ static bool resolve(struct params *params, const struct machine *machine, struct
            java_check(params, param_count(params, &heap_parameter), error);
 }
 
-static uint64_t memory_bytes(const struct params *params)
+static uint64_t memory_bytes(const struct params *params, const struct topology *topology)
 {
+    (void)topology;
     return param_count(params, &heap_parameter) / 8 * 9 + 128 * MIB;
 }
 

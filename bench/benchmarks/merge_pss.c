@@ -233,8 +233,9 @@ static bool resolve(struct params *params, const struct machine *machine, struct
     return true;
 }
 
-static uint64_t memory_bytes(const struct params *params)
+static uint64_t memory_bytes(const struct params *params, const struct topology *topology)
 {
+    (void)topology;
     return (param_count(params, &states_parameter) + 1) *
            (param_count(params, &regions_parameter) * sizeof(uint64_t) + 4 * KIB);
 }

@@ -58,9 +58,9 @@ static bool resolve(struct params *params, const struct machine *machine, struct
     return resolve_heap(params, demand_of(params), machine, error);
 }
 
-static uint64_t memory_bytes(const struct params *params)
+static uint64_t memory_bytes(const struct params *params, const struct topology *topology)
 {
-    return process_bytes_for(params, demand_of(params));
+    return process_bytes_for(params, demand_of(params), topology);
 }
 
 static bool measure(struct trial *trial, struct evac_error *error)

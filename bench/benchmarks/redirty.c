@@ -163,8 +163,9 @@ static bool resolve(struct params *params, const struct machine *machine, struct
                 table, distinct_cards(params));
 }
 
-static uint64_t memory_bytes(const struct params *params)
+static uint64_t memory_bytes(const struct params *params, const struct topology *topology)
 {
+    (void)topology;
     return param_count(params, &old_size_parameter) / CARD_BYTES * 5 / 4 +
            param_count(params, &cards_parameter) * 5;
 }

@@ -32,9 +32,9 @@ static bool resolve(struct params *params, const struct machine *machine, struct
     return resolve_heap(params, shape_pause_demand(params, 0), machine, error);
 }
 
-static uint64_t memory_bytes(const struct params *params)
+static uint64_t memory_bytes(const struct params *params, const struct topology *topology)
 {
-    return process_bytes_for(params, shape_pause_demand(params, 0));
+    return process_bytes_for(params, shape_pause_demand(params, 0), topology);
 }
 
 static bool fail_wrong_loop(struct evac_error *error)

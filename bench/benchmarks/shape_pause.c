@@ -66,6 +66,7 @@ struct heap_demand shape_demand(const struct params *params, uint64_t shape_live
     const struct dump_shape *dump = path ? load_dump_shape(path, &(struct evac_error){0}) : NULL;
     struct heap_demand demand = dump ? dump_demand(dump, params) : (struct heap_demand){0};
     demand.survivor_bytes = demand.mutator_bytes += live_bytes(params);
+    demand.has_eden_on_each_node = root_count(params) > 1;
     if (shape_of(params) && shape_of(params)->groups)
         set_humongous_groups_apart(&demand, params, shape_live);
     return demand;

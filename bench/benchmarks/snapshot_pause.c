@@ -6,6 +6,7 @@
 #include "scenes/locality.h"
 #include "scenes/shape.h"
 #include "scenes/snapshot_heap.h"
+#include "trial/buffer_room.h"
 #include "trial/fixture.h"
 #include "trial/policy_run.h"
 
@@ -110,11 +111,20 @@ static struct rebuilding rebuilding_for(const struct params *params)
     return wanted;
 }
 
+/* The JVM's survivor space keeps its bytes in any region size, and each tile brings its own. */
+static uint64_t survivor_space_bytes(const struct rebuilding *rebuilding, size_t pause)
+{
+    const struct snapshot *snapshot = rebuilding->snapshot;
+    return (uint64_t)fmin((double)snapshot->pauses.items[pause].jvm.max_survivor_regions *
+                              (double)snapshot->jvm.region_bytes * rebuilding->tiles,
+                          (double)MAX_HEAP_BYTES);
+}
+
 /* Enough for every pause. */
 static struct heap_demand demand_of(const struct params *params)
 {
     struct rebuilding rebuilding = rebuilding_for(params);
-    struct heap_demand demand = {0};
+    struct heap_demand demand = {.older_ages = MAX_AGE - 1};
     for (size_t i = 0; i < rebuilding.snapshot->pauses.count; i++) {
         const struct snapshot_sizes *sizes = &rebuilding.sizes[i];
         demand.mutator_bytes =
@@ -124,6 +134,8 @@ static struct heap_demand demand_of(const struct params *params)
         demand.old_bytes =
             max_size(demand.old_bytes, sizes->old_regions * rebuilding.region_bytes - humongous);
         demand.survivor_bytes = max_size(demand.survivor_bytes, sizes->live_bytes);
+        demand.survivor_space_bytes =
+            max_size(demand.survivor_space_bytes, survivor_space_bytes(&rebuilding, i));
         demand.outside_bytes = max_size(demand.outside_bytes, sizes->table_bytes);
     }
     return demand;
@@ -140,9 +152,9 @@ bool resolve_snapshot_pause(struct params *params, const struct machine *machine
     return resolve_heap(params, demand_of(params), machine, error);
 }
 
-uint64_t snapshot_pause_memory_bytes(const struct params *params)
+uint64_t snapshot_pause_memory_bytes(const struct params *params, const struct topology *topology)
 {
-    return process_bytes_for(params, demand_of(params));
+    return process_bytes_for(params, demand_of(params), topology);
 }
 
 struct scene {
@@ -156,13 +168,18 @@ static const struct jvm_pause *jvm_pause_of(const struct scene *scene)
     return &scene->rebuilding.snapshot->pauses.items[scene->pause].jvm;
 }
 
-/* The JVM's survivor space keeps its bytes in any region size, and each tile brings its own. */
-static uint32_t survivor_regions(const struct scene *scene)
+/* Our workers' buffers, on all our nodes, must not crowd out survivors that the JVM had room for.
+ */
+static uint32_t survivor_regions(const struct scene *scene, const struct trial *trial)
 {
     const struct rebuilding *rebuilding = &scene->rebuilding;
-    double bytes = (double)jvm_pause_of(scene)->max_survivor_regions *
-                   (double)rebuilding->snapshot->jvm.region_bytes * rebuilding->tiles;
-    return (uint32_t)fmin(ceil(bytes / (double)rebuilding->region_bytes), UINT32_MAX);
+    uint64_t bytes = survivor_space_bytes(rebuilding, scene->pause);
+    uint64_t copies = min_size(bytes, rebuilding->sizes[scene->pause].live_bytes);
+    uint64_t crowding =
+        bytes > 0 ? crowding_bytes(buffer_users_of(trial->params, trial->topology), copies) : 0;
+    return (uint32_t)min_size(divide_up(bytes, rebuilding->region_bytes) +
+                                  crowding / rebuilding->region_bytes,
+                              UINT32_MAX);
 }
 
 /* A series warms up on its first pause, and runs its last once more under the verifier. */
@@ -171,7 +188,7 @@ static bool build(struct fixture *fixture, struct plan *plan, void *context)
     struct scene *scene = context;
     const struct snapshot *snapshot = scene->rebuilding.snapshot;
     scene->pause = min_size(fixture->trial->measured->samples.count, snapshot->pauses.count - 1);
-    plan->max_survivor_regions = survivor_regions(scene);
+    plan->max_survivor_regions = survivor_regions(scene, fixture->trial);
     if (!has_param(fixture->trial->params, &tenuring_parameter))
         plan->tenuring_threshold =
             (unsigned)min_size(jvm_pause_of(scene)->tenuring_threshold, MAX_AGE);

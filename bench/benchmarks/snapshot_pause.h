@@ -12,5 +12,5 @@ bool choose_snapshot_defaults(struct params *params, struct evac_error *error);
 
 bool resolve_snapshot_pause(struct params *params, const struct machine *machine,
                             struct evac_error *error);
-uint64_t snapshot_pause_memory_bytes(const struct params *params);
+uint64_t snapshot_pause_memory_bytes(const struct params *params, const struct topology *topology);
 bool measure_snapshot_pause(struct trial *trial, struct evac_error *error);

@@ -187,8 +187,9 @@ static bool resolve(struct params *params, const struct machine *machine, struct
            FAIL(error, "--terminator: with no engine to choose one, 'auto' means nothing");
 }
 
-static uint64_t memory_bytes(const struct params *params)
+static uint64_t memory_bytes(const struct params *params, const struct topology *topology)
 {
+    (void)topology;
     return param_count(params, &tasks_parameter) * sizeof(struct task_node) +
            param_count(params, &workers_parameter) * deque_bytes(G1_DEQUE_CELLS);
 }

@@ -71,9 +71,9 @@ bool resolve_whole_pause(struct params *params, const struct machine *machine,
     return resolve_heap(params, demand_of(params), machine, error);
 }
 
-uint64_t whole_pause_memory_bytes(const struct params *params)
+uint64_t whole_pause_memory_bytes(const struct params *params, const struct topology *topology)
 {
-    return process_bytes_for(params, demand_of(params));
+    return process_bytes_for(params, demand_of(params), topology);
 }
 
 struct scene {

@@ -23,7 +23,7 @@
 
 bool resolve_whole_pause(struct params *params, const struct machine *machine,
                          struct evac_error *error);
-uint64_t whole_pause_memory_bytes(const struct params *params);
+uint64_t whole_pause_memory_bytes(const struct params *params, const struct topology *topology);
 
 /* With `walks_shape`, it also measures the locality of the survivors after each pause. */
 bool measure_whole_pause(struct trial *trial, bool walks_shape, struct evac_error *error);

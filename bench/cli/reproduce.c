@@ -29,7 +29,7 @@ static struct result *plan(const struct arguments *arguments, const struct machi
     return result;
 }
 
-static void print_dry_run(struct result *result)
+static void print_dry_run(struct result *result, const struct machine *machine)
 {
     FOR_EACH (outcome, result->experiments) {
         outcome->reason = NULL;
@@ -37,7 +37,7 @@ static void print_dry_run(struct result *result)
             outcome->verdict = "would run";
     }
     print_experiments(stdout, result, table_print);
-    print_planned_cases(&result->cases);
+    print_planned_cases(&result->cases, machine);
 }
 
 static bool open_directory(const struct arguments *arguments, struct result *result,
@@ -63,7 +63,7 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
     if (!result)
         return EXIT_USAGE;
     if (arguments->options[OPTION_DRY_RUN]) {
-        print_dry_run(result);
+        print_dry_run(result, &machine);
         return EXIT_DONE;
     }
     struct run_files files = {0};

@@ -35,7 +35,7 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
         !open_run_files(arguments, arguments->options[OPTION_OUTPUT], result, &files, error))
         return EXIT_USAGE;
     if (arguments->options[OPTION_DRY_RUN]) {
-        print_planned_cases(&result->cases);
+        print_planned_cases(&result->cases, &machine);
         return EXIT_DONE;
     }
 

@@ -53,7 +53,7 @@ struct benchmark {
 
     /* Drops the parameters that mean nothing in this case, and refuses what cannot work. */
     bool (*resolve)(struct params *params, const struct machine *machine, struct evac_error *error);
-    uint64_t (*memory_bytes)(const struct params *params);
+    uint64_t (*memory_bytes)(const struct params *params, const struct topology *topology);
     /* Takes one fork's samples, in a process of its own. NULL if `run` cannot run it. */
     bool (*measure)(struct trial *trial, struct evac_error *error);
 

@@ -10,9 +10,9 @@ struct bench_case *case_create(const struct benchmark *benchmark, const struct p
     return one_case;
 }
 
-uint64_t case_memory_bytes(const struct bench_case *one_case)
+uint64_t case_memory_bytes(const struct bench_case *one_case, const struct topology *topology)
 {
-    return one_case->benchmark->memory_bytes(&one_case->params) + parsed_files_bytes();
+    return one_case->benchmark->memory_bytes(&one_case->params, topology) + parsed_files_bytes();
 }
 
 uint64_t forks_done(const struct bench_case *one_case)

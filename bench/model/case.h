@@ -83,7 +83,7 @@ struct cases {
 struct bench_case *case_create(const struct benchmark *benchmark, const struct params *params);
 
 /* The memory that a fork needs, with the input files that the run keeps for all its cases. */
-uint64_t case_memory_bytes(const struct bench_case *one_case);
+uint64_t case_memory_bytes(const struct bench_case *one_case, const struct topology *topology);
 
 uint64_t forks_done(const struct bench_case *one_case);
 

@@ -4,7 +4,7 @@
 #include "model/core_choice.h"
 #include "render/table.h"
 
-void print_planned_cases(const struct cases *cases)
+void print_planned_cases(const struct cases *cases, const struct machine *machine)
 {
     uint64_t most = 0;
     FOR_EACH_VALUE (one_case, *cases) {
@@ -12,7 +12,7 @@ void print_planned_cases(const struct cases *cases)
         if (one_case->effort.samples > 0)
             set_param(&all, &samples_parameter, number_value((double)one_case->effort.samples));
         set_param(&all, &forks_parameter, number_value((double)one_case->effort.forks));
-        uint64_t bytes = case_memory_bytes(one_case);
+        uint64_t bytes = case_memory_bytes(one_case, machine->topology);
         printf("%9s  %s %s\n", show_quantity((double)bytes, UNIT_BYTES), one_case->benchmark->name,
                spell_params(&all));
         most = max_size(most, bytes);

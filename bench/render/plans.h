@@ -4,7 +4,7 @@
 #include "model/case.h"
 
 /* A line for each planned case, with the memory that it needs. */
-void print_planned_cases(const struct cases *cases);
+void print_planned_cases(const struct cases *cases, const struct machine *machine);
 
 /* Its counts, its kinds of core and its limits. */
 void print_machine(const struct machine *machine);

@@ -257,13 +257,14 @@ static void build_parts(struct builder *builder, const struct shape *shape, size
 static void new_holders(struct builder *builder, struct object **holders, size_t count)
 {
     struct heap *heap = builder->heap;
-    for (unsigned partition = 0; partition < min_size(heap->young_partition_count, count);
-         partition++) {
+    unsigned partition = 0;
+    for (; partition < min_size(heap->young_partition_count, count); partition++) {
         for (size_t i = partition; i < count; i += heap->young_partition_count) {
             heap_steer_eden(heap, partition, NODE_BYTES);
             holders[i] = new_object(builder, builder->classes.node, builder->serial + (uint32_t)i);
         }
     }
+    heap->next_partition = partition; /* eden goes on round-robin */
     builder->serial += (uint32_t)count;
 }
 
@@ -276,7 +277,8 @@ void build_shape(struct builder *builder, const struct shape *shape, size_t live
         new_holders(builder, holders, count);
     build_parts(builder, shape, part_bytes(live, count), tops, count);
     for (size_t i = 0; i < count; i++) {
-        link_to(builder, holders[i], 0, tops[i]);
+        /* Not the first slot: as a root's hot field, the part would stay on its own NUMA node. */
+        link_to(builder, holders[i], 1, tops[i]);
         add_root(&builder->heap->roots, count > 1 ? holders[i] : tops[i]);
     }
 }

@@ -52,7 +52,7 @@ static bool check_resources(const struct planner *planner, const struct bench_ca
                     workers, machine->allowed_cpus,
                     planner->cores ? format_text(" with --cores %s", planner->cores) : "");
 
-    uint64_t bytes = case_memory_bytes(one_case);
+    uint64_t bytes = case_memory_bytes(one_case, machine->topology);
     if (bytes <= machine->available_bytes)
         return true;
     error_format(planner->error, "this needs about %s of memory, but the %s %s",

@@ -9,7 +9,7 @@
 bool fixture_open(struct fixture *fixture, struct trial *trial, struct heap_demand demand,
                   struct evac_error *error)
 {
-    struct heap_config config = heap_config_for(trial->params, demand);
+    struct heap_config config = heap_config_for(trial->params, demand, trial->topology);
     *fixture = (struct fixture){.trial = trial, .heap = place_heap(trial, &config, error)};
     if (!fixture->heap)
         return false;

@@ -1,6 +1,7 @@
 #include "trial/heap_setup.h"
 
 #include "scenes/builder.h"
+#include "trial/buffer_room.h"
 #include "trial/failure_parameters.h"
 
 DEFINE_PARAMETER(heap, "heap size (auto: enough)", .unit = UNIT_BYTES, .min = 2 * MIB, .max = TIB,
@@ -76,55 +77,63 @@ void set_humongous_apart(struct heap_demand *demand, const struct params *params
 
 /*
  * The heap that a generation's objects and their copies need. Region ends can waste an eighth of
- * either. Adaptive PLABs can leave a fifth of their space unused. With fixed ones, a whole PLAB can
- * be unused for each worker and node.
+ * either. A further quarter of the copies is for buffers, unless the workers need more.
  */
-static uint64_t room_for(const struct params *params, uint64_t objects, uint64_t copies)
+static uint64_t room_for(struct buffer_users users, uint64_t objects, uint64_t copies)
 {
-    uint64_t region = param_count(params, &region_size_parameter),
-             workers = param_count(params, &workers_parameter);
-    uint64_t buffers = workers * (min_size(workers, 8) + 1) *
-                       max_size(param_count(params, &plab_size_parameter), 8 * KIB);
-    return round_up(objects / 8 * 9 + copies / 8 * 11 + buffers, region) +
-           (4 + min_size(workers, MAX_NODES)) * region;
+    uint64_t bytes = objects / 8 * 9 + copies / 8 * 9 + least_buffer_bytes(users) +
+                     max_size(copies / 8 * 2, grown_buffer_bytes(users, copies));
+    return round_up(bytes, users.region_bytes) + (4 + open_regions(users)) * users.region_bytes;
 }
 
-static uint64_t young_room(const struct params *params, struct heap_demand demand)
+static uint64_t young_room(struct buffer_users users, struct heap_demand demand)
 {
-    return room_for(params, demand.mutator_bytes, demand.survivor_bytes);
+    uint64_t regions = users.region_bytes * (demand.has_eden_on_each_node ? users.nodes : 0);
+    uint64_t ages = older_age_bytes(users, demand.older_ages);
+    if (demand.survivor_space_bytes > 0)
+        ages = min_size(ages, demand.survivor_space_bytes);
+    uint64_t inherited =
+        demand.follows_a_pause ? crowding_bytes(users, demand.survivor_bytes) + ages : 0;
+    return room_for(users, demand.mutator_bytes, demand.survivor_bytes) +
+           round_up(regions + ages + inherited, users.region_bytes);
 }
 
-static uint64_t old_room(const struct params *params, struct heap_demand demand)
+static uint64_t old_room(const struct params *params, struct buffer_users users,
+                         struct heap_demand demand)
 {
     if (demand.old_bytes == 0)
         return 0;
     uint64_t promoted = param_number(params, &tenuring_parameter) == 0 ? demand.survivor_bytes : 0;
-    return round_up(demand.old_bytes, param_count(params, &region_size_parameter)) +
-           room_for(params, 0, demand.old_survivor_bytes + promoted);
+    return round_up(demand.old_bytes, users.region_bytes) +
+           room_for(as_promoters(users), 0, demand.old_survivor_bytes + promoted);
 }
 
 /* `--heap`, or else enough for no evacuation to fail. */
-static uint64_t heap_bytes_for(const struct params *params, struct heap_demand demand)
+static uint64_t heap_bytes_for(const struct params *params, struct heap_demand demand,
+                               const struct topology *topology)
 {
-    uint64_t region = param_count(params, &region_size_parameter);
+    struct buffer_users users = buffer_users_of(params, topology);
     if (has_param(params, &heap_parameter))
-        return param_count(params, &heap_parameter) / region * region;
-    return young_room(params, demand) + old_room(params, demand) + demand.humongous_bytes;
+        return param_count(params, &heap_parameter) / users.region_bytes * users.region_bytes;
+    return young_room(users, demand) + old_room(params, users, demand) + demand.humongous_bytes;
 }
 
 /* With --old-memory: the old and the humongous regions, but no more than the heap less eden. */
-static uint64_t old_partition_bytes(const struct params *params, struct heap_demand demand)
+static uint64_t old_partition_bytes(const struct params *params, struct heap_demand demand,
+                                    const struct topology *topology)
 {
     if (!has_param(params, &old_memory_parameter))
         return 0;
-    uint64_t eden = round_up(demand.mutator_bytes, param_count(params, &region_size_parameter));
-    return min_size(old_room(params, demand) + demand.humongous_bytes,
-                    heap_bytes_for(params, demand) - eden);
+    struct buffer_users users = buffer_users_of(params, topology);
+    uint64_t eden = round_up(demand.mutator_bytes, users.region_bytes);
+    return min_size(old_room(params, users, demand) + demand.humongous_bytes,
+                    heap_bytes_for(params, demand, topology) - eden);
 }
 
-uint64_t process_bytes_for(const struct params *params, struct heap_demand demand)
+uint64_t process_bytes_for(const struct params *params, struct heap_demand demand,
+                           const struct topology *topology)
 {
-    uint64_t heap = heap_bytes_for(params, demand);
+    uint64_t heap = heap_bytes_for(params, demand, topology);
     uint64_t counters = heap / param_count(params, &region_size_parameter) * sizeof(uint64_t);
     uint64_t per_worker = deque_bytes(G1_DEQUE_CELLS) + counters + 256 * KIB;
     /* The verifier's memory follows the number of objects, and smaller ones are more to the byte.
@@ -174,7 +183,7 @@ bool resolve_heap(struct params *params, struct heap_demand demand, const struct
     if (engine_of(params) && !resolve_collector(params, error))
         return false;
 
-    uint64_t heap = heap_bytes_for(params, demand);
+    uint64_t heap = heap_bytes_for(params, demand, machine->topology);
     uint64_t least = round_up(demand.mutator_bytes, region) + round_up(demand.old_bytes, region) +
                      demand.humongous_bytes + region;
     const char *shown = show_quantity((double)heap, UNIT_BYTES);
@@ -191,15 +200,16 @@ bool resolve_heap(struct params *params, struct heap_demand demand, const struct
 
     if (param_count(params, &initial_heap_parameter) > heap)
         return FAIL(error, "--initial-heap is larger than the heap, %s", shown);
-    uint64_t old = old_partition_bytes(params, demand);
+    uint64_t old = old_partition_bytes(params, demand, machine->topology);
     return fits_its_node(params, &memory_parameter, heap - old, machine, error) &&
            fits_its_node(params, &old_memory_parameter, old, machine, error);
 }
 
-struct heap_config heap_config_for(const struct params *params, struct heap_demand demand)
+struct heap_config heap_config_for(const struct params *params, struct heap_demand demand,
+                                   const struct topology *topology)
 {
     struct heap_config config = {
-        .bytes = heap_bytes_for(params, demand),
+        .bytes = heap_bytes_for(params, demand, topology),
         .region_bytes = param_count(params, &region_size_parameter),
         .layout = layout_of(params).kind,
         .two_card_tables = wants_two_card_tables(params),
@@ -208,7 +218,7 @@ struct heap_config heap_config_for(const struct params *params, struct heap_dema
         .huge_pages = wants_huge_pages(params),
         .node = bound_node(param_text(params, &memory_parameter)),
         .initial_bytes = param_count(params, &initial_heap_parameter),
-        .old_bytes = old_partition_bytes(params, demand),
+        .old_bytes = old_partition_bytes(params, demand, topology),
         .old_node = bound_node(param_text(params, &old_memory_parameter)),
     };
     if (config.node != NO_NODE)

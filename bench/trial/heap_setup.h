@@ -43,6 +43,11 @@ struct heap_demand {
     uint64_t old_survivor_bytes; /* copied out of those */
     uint64_t humongous_bytes;    /* whole regions, beside all those; no pause copies them */
     uint64_t outside_bytes;      /* that the case keeps beside the heap */
+
+    uint64_t survivor_space_bytes; /* the plan's limit for one worker; 0 for none */
+    unsigned older_ages;           /* that survivors can have, besides the youngest */
+    bool follows_a_pause;          /* whose survivor regions it collects, unused buffers and all */
+    bool has_eden_on_each_node;    /* a region, however little that holds */
 };
 
 /* Takes `count` arrays of references out of the young and surviving bytes, if they are humongous.
@@ -51,13 +56,15 @@ void set_humongous_apart(struct heap_demand *demand, const struct params *params
                          uint64_t count);
 
 /* The trial's whole memory: the heap, its side tables, the workers' states and the verifier. */
-uint64_t process_bytes_for(const struct params *params, struct heap_demand demand);
+uint64_t process_bytes_for(const struct params *params, struct heap_demand demand,
+                           const struct topology *topology);
 
 /* A benchmark's resolve(), as far as the heap and the engine go. */
 bool resolve_heap(struct params *params, struct heap_demand demand, const struct machine *machine,
                   struct evac_error *error);
 
-struct heap_config heap_config_for(const struct params *params, struct heap_demand demand);
+struct heap_config heap_config_for(const struct params *params, struct heap_demand demand,
+                                   const struct topology *topology);
 
 /* A plan for a young pause. */
 struct plan plan_for(const struct params *params);

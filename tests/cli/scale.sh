@@ -34,3 +34,38 @@ test_many_roots_spread_the_source_and_its_copies_evenly() {
     holds r.json '.cases[0].samples[0].copied_bytes_to_node | map(.) | length == 4 and max - min <= 1048576'
     holds r.json '.cases[1].samples[0].copied_bytes_to_node | map(.) | length == 4 and max == min'
 }
+
+survived() {
+    holds "$1" "(.cases | length == $2 and all(.verified)) and all(.cases[].samples[]; .evacuation_failed | not)"
+}
+
+# With one root, copy-forward fills one node, and spills to the next.
+test_many_roots_send_each_node_its_share() {
+    on_nodes 4 expect 0 evacbench run copy --shape ref-array --live 16M --region-size 1M --roots auto,4,64 \
+        --engine copy-forward --workers 4 "${ONCE[@]}" -o r.json
+    holds r.json '[.cases[].samples[0] | [.copied_bytes_to_node[] / .copied_bytes * 100 | round] | max]
+        | .[0] > 35 and .[1:] == [25, 25]'
+}
+
+test_the_default_heap_has_room_for_g1s_buffers_on_every_node() {
+    local graph=(run copy --shape graph --engine g1 --live 8M --region-size 1M --workers 32 "${ONCE[@]}")
+    on_nodes 16 expect 0 evacbench "${graph[@]}" --plab-growth auto,boost -o r.json
+    survived r.json 2
+}
+
+test_the_default_heap_of_two_workers_is_the_same_on_every_machine() {
+    local nodes
+    for nodes in 1 8; do
+        on_nodes $nodes expect 0 evacbench run copy --shape list --engine g1 --live 8M --region-size 1M --workers 1,2 \
+            "${ONCE[@]}" -o r.json
+        # Two and a half times the live set, a region for buffers, four spare, and one for each worker.
+        holds r.json '[.cases[].memory.heap_bytes / 1048576] == [26, 27]'
+    done
+}
+
+test_every_engine_verifies_with_many_workers_on_many_nodes() {
+    on_nodes 8 expect 0 evacbench run pause --shape hashmap --live 2M --old-size 4M --workers 65 "${ONCE[@]}" -o r.json
+    survived r.json 3
+    on_nodes 24 expect 0 evacbench run programs --snapshot xerces --workers 65 "${ONCE[@]}" -o r.json
+    survived r.json 3
+}
