@@ -22,6 +22,17 @@ four_nodes() {
     node 3 6-7 256
 }
 
+# One CPU a node, all of one speed. Each is a thread of the host, and one that had a host CPU to
+# itself would outrun three that shared another. So all share one, in equal turns.
+four_equal_nodes() {
+    machine+=(-smp "4,sockets=2,cores=2")
+    host_cpus=${host_cpus##*[,-]}
+    node 0 0 256
+    node 1 1 256
+    node 2 2 256
+    node 3 3 256
+}
+
 sixteen_cores() {
     machine+=(-smp "16,sockets=2,cores=8")
     node 0 0-7 512
@@ -54,7 +65,8 @@ confine() {
 # guest MACHINE <COMMANDS: boots it and runs the commands in busybox's `sh -e`, with `confine` and
 # those of run-cli's helpers that need no jq. The files that they write appear in this folder.
 guest() {
-    local machine=() mebibytes=0 status=0
+    local machine=() mebibytes=0 status=0 host_cpus
+    host_cpus=$(awk '/^Cpus_allowed_list/ { print $2 }' /proc/self/status)
     "$1"
     {
         declare -f fail expect contains lacks refused confine
@@ -62,7 +74,8 @@ guest() {
     } >commands
     echo commands | cpio --quiet -o -H newc | cat "$INITRAMFS" - >initramfs
     rm -f guest.status
-    timeout --foreground -k 5 "${GUEST_SECONDS:-180}" qemu-system-x86_64 -accel tcg -cpu Nehalem \
+    timeout --foreground -k 5 "${GUEST_SECONDS:-600}" taskset -c "$host_cpus" \
+        qemu-system-x86_64 -accel tcg -cpu Nehalem \
         -nodefaults -nic none -display none -no-reboot -m "$mebibytes" "${machine[@]}" \
         -kernel "$KERNEL" -initrd initramfs \
         -append "console=ttyS0 quiet panic=-1 mitigations=off nokaslr no_timer_check" \

@@ -55,10 +55,10 @@ END
     placed small.json 1 '.memory == "interleave"' 'mebibytes == {"0": 6, "1": 6, "2": 6, "3": 6}'
 }
 
-# The pause is long, as `tuned` copies to the worker's node and the host must give each one its turns.
+# `tuned` copies to the worker's node, so its shares are even only if the CPUs are equally fast.
 test_every_engine_spreads_its_copies_over_four_nodes() {
     local arrays="run copy --shape ref-array --region-size 1M --forks 1 --placement scatter"
-    guest four_nodes <<END
+    guest four_equal_nodes <<END
 evacbench $arrays --live 32M --roots 64 --samples 3 --engine all --workers 4 -o r.json
 evacbench $arrays --live 2M --samples 1 --engine copy-forward --workers 4 -o one-root.json
 evacbench $COPY --engine all --workers 2 --placement scatter --memory bind:3 -o apart.json
