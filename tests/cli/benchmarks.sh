@@ -44,6 +44,13 @@ test_merge_pss_takes_more_states_than_threads() {
     holds r.json '[.cases[].samples[].merged_counters] | unique == [2, 61, 74, 2257, 3001, 111037]'
 }
 
+# Six pages of counters, so some pages have three workers and some four.
+test_merge_pss_splits_by_counters_and_states_at_once() {
+    expect 0 evacbench run merge-pss --merge parallel --states 2,37 --regions 3000 --workers 20 \
+        --oversubscribe --samples 2 --forks 1 -o r.json
+    holds r.json '(.cases | length) == 2 and all(.cases[]; .verified)'
+}
+
 test_cost_model_runs_every_workload() {
     expect 0 evacbench run cost-model --workload all --engine all --live 1M --reclaim-ratio 2 \
         --pauses 18 --forks 1 -o r.json
