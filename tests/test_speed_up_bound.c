@@ -154,6 +154,7 @@ static void the_bound_is_amdahls_until_the_chain_is_longer(void **state)
     assert_near(bound_for((struct young_work){0}, 100, 9), 5, 1e-9);
     struct young_work list = {100, 3200, 100, 3200}, eight_chains = {800, 25600, 100, 3200};
     assert_near(bound_for(list, 200, 256), 1, 1e-9);
+    assert_near(bound_for(list, 300, 2), 1, 1e-9); /* never a slow-down */
     assert_near(bound_for(list, 0, 256), 1.25, 1e-9); /* the 200 ns beside the copying are shared */
     assert_near(bound_for(eight_chains, 0, 4), 4, 1e-9);
     assert_near(bound_for(eight_chains, 100, 1024), 5, 1e-9);

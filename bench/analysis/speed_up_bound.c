@@ -42,6 +42,8 @@ static struct speed_up_bound *start_bound(const struct bench_case *one_case)
     };
     if (isnan(bound.pause_ns + bound.serial_ns + bound.chain_ns))
         return NULL;
+    /* The medians of the parts can add up to more than the median of the whole. */
+    bound.chain_ns = fmin(bound.chain_ns, bound.pause_ns - bound.serial_ns);
     return memcpy(allocate_lasting(sizeof bound), &bound, sizeof bound);
 }
 

@@ -135,7 +135,7 @@ const struct benchmark copy_benchmark = {
             {&ns_per_object_metric, "ns/object"},
             {&gb_per_second_metric, "GB/s"},
             {&speed_up_metric, "speed-up"},
-            {&speed_up_bound_at_256_metric, "bound"},
+            {&speed_up_bound_at_256_metric, "bound at 256"},
             {&speed_over_g1_metric, "vs g1"},
             {&speed_over_wide_metric, "vs wide"},
             {&speed_over_full_engine_metric, "vs all on"},

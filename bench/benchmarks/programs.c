@@ -217,7 +217,7 @@ const struct benchmark programs_benchmark = {
             {&speed_over_g1_metric, "vs g1"},
             {&speed_over_wide_metric, "vs wide"},
             {&speed_over_full_engine_metric, "vs all on"},
-            {&speed_up_bound_at_256_metric, "bound"},
+            {&speed_up_bound_at_256_metric, "bound at 256"},
             {&walk_ns_metric, "walk"},
             {PAUSE_METRIC(COPIED_BYTES), "copied"},
             {&copied_over_jvm_metric, "vs JVM's"},
