@@ -3,6 +3,7 @@
 #include "support/rig.h"
 #include "support/testing.h"
 
+#include "scenes/graph_profile.h"
 #include "scenes/snapshot_heap.h"
 
 #define AUTO_SNAPSHOT AUTO_RELEASE(snapshot_release)
@@ -268,6 +269,120 @@ static void a_heap_that_is_too_small_is_full(void **state)
     }
 }
 
+/* From here on: the work and the longest chain of a heap, for the bound on speed-up. */
+#define AUTO_RIG AUTO_RELEASE(rig_close)
+
+static struct rig open_rig(void **state)
+{
+    return rig_open((struct rig_config){.heap.layout = layout_of_test(state)});
+}
+
+/* Also holds the work against what a pause then copies. */
+static void assert_work(struct rig *rig, uint64_t objects, uint64_t chain_objects,
+                        uint64_t chain_bytes)
+{
+    struct young_work work = measure_young_work(rig->heap);
+    assert_int_equal(work.objects, objects);
+    assert_int_equal(work.chain_objects, chain_objects);
+    assert_int_equal(work.chain_bytes, chain_bytes);
+    const uint64_t *values = rig_young_pause(rig);
+    assert_int_equal(work.objects, values[METRIC_COPIED_OBJECTS]);
+    assert_int_equal(work.bytes, values[METRIC_COPIED_BYTES]);
+}
+
+static void assert_nodes(struct rig *rig, uint64_t nodes, uint64_t in_chain)
+{
+    assert_work(rig, nodes, in_chain, in_chain * rig_node_bytes(rig));
+}
+
+static void garbage_is_no_work(void **state)
+{
+    AUTO_RIG struct rig rig = open_rig(state);
+    rig_list(&rig, 10);
+    assert_nodes(&rig, 0, 0);
+}
+
+static void a_list_is_one_chain(void **state)
+{
+    AUTO_RIG struct rig rig = open_rig(state);
+    rig_add_root(&rig, rig_list(&rig, 1000));
+    assert_nodes(&rig, 1000, 1000);
+}
+
+static void of_several_chains_the_longest_counts(void **state)
+{
+    AUTO_RIG struct rig rig = open_rig(state);
+    rig_add_root(&rig, rig_list(&rig, 100));
+    struct object *longest = rig_list(&rig, 300);
+    assert_has_memory(heap_add_code(rig.heap, &longest, 1));
+    rig_add_root(&rig, rig_old_node(&rig, rig_list(&rig, 200), NULL));
+    assert_nodes(&rig, 600, 300);
+}
+
+static struct object *complete_tree(struct rig *rig, unsigned levels)
+{
+    size_t count = ((size_t)1 << levels) - 1;
+    AUTO_FREE struct object **nodes = allocate(2 * count + 1, sizeof(struct object *));
+    for (size_t i = count; i-- > 0;)
+        nodes[i] = rig_node(rig, nodes[2 * i + 1], nodes[2 * i + 2]);
+    return nodes[0];
+}
+
+static void a_trees_chain_is_its_height(void **state)
+{
+    AUTO_RIG struct rig rig = open_rig(state);
+    rig_add_root(&rig, complete_tree(&rig, 10));
+    assert_nodes(&rig, 1023, 10);
+}
+
+static void a_shared_object_is_as_deep_as_its_shortest_path(void **state)
+{
+    AUTO_RIG struct rig rig = open_rig(state);
+    struct object *tail = rig_list(&rig, 60), *head = tail;
+    for (int i = 0; i < 40; i++)
+        head = rig_node(&rig, head, NULL);
+    rig_add_root(&rig, rig_node(&rig, head, tail));
+    assert_nodes(&rig, 101, 61);
+}
+
+static void an_array_is_split_and_a_humongous_one_holds_roots(void **state)
+{
+    AUTO_RIG struct rig rig = open_rig(state);
+    struct object *humongous = rig_new(&rig, CLASS_REFERENCE_ARRAY, 40000);
+    struct object *array = rig_new(&rig, CLASS_REFERENCE_ARRAY, 500);
+    for (size_t i = 0; i < 500; i++)
+        rig_store(&rig, array, i, rig_list(&rig, 3));
+    rig_store(&rig, humongous, 39999, array);
+    rig_add_root(&rig, humongous);
+    assert_work(&rig, 1501, 4, 16 + 3 * rig_node_bytes(&rig));
+}
+
+/*
+ * The root leads to 1 > 2 > 3 > 4 > 5 > 6, but the old object 9 refers to 3, and 6 back to 9. Only
+ * the weak 7, which 1 holds, refers to 8. So 3 > 4 > 5 > 6 is the longest chain.
+ */
+static void a_snapshots_old_objects_are_roots_and_its_referents_are_not(void **state)
+{
+    struct snapshot_class classes[] = {{2, 0, false}, {2, 0, true}};
+    struct snapshot_region regions[] = {{256, 0, 8, SNAPSHOT_EDEN}, {32, 1, 1, SNAPSHOT_OLD}};
+    struct snapshot_object objects[9];
+    for (uint32_t i = 0; i < 9; i++)
+        objects[i] = (struct snapshot_object){.offset = i % 8 * 32, .kind = i == 6, .length = 2};
+    uint32_t references[] = {2, 7, 3, 0, 4, 0, 5, 0, 6, 0, 9, 0, 8, 0, 0, 0, 3, 0}, roots[] = {1};
+    struct snapshot_pause pause = {.classes = {.items = classes, .count = 2},
+                                   .regions = {.items = regions, .count = 2},
+                                   .objects = {.items = objects, .count = 9},
+                                   .references = {.items = references, .count = 18},
+                                   .roots = {.items = roots, .count = 1}};
+    struct snapshot snapshot = {{17, LAYOUT_WIDE, 64 * KIB}, {.items = &pause, .count = 1}};
+    for (uint32_t tiles = 1; tiles <= 3; tiles += 2) {
+        AUTO_RIG struct rig rig = open_rig(state);
+        build_snapshot(&(struct builder){.heap = rig.heap},
+                       &(struct snapshot_scene){&snapshot, 0, tiles});
+        assert_nodes(&rig, 7 * (uint64_t)tiles, 4);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -279,6 +394,13 @@ int main(void)
         cmocka_unit_test(gaps_of_one_word_leave_a_region_walkable),
         cmocka_unit_test(dead_stretches_grow_as_the_objects_do),
         cmocka_unit_test(a_heap_that_is_too_small_is_full),
+        cmocka_unit_test(garbage_is_no_work),
+        cmocka_unit_test(a_list_is_one_chain),
+        cmocka_unit_test(of_several_chains_the_longest_counts),
+        cmocka_unit_test(a_trees_chain_is_its_height),
+        cmocka_unit_test(a_shared_object_is_as_deep_as_its_shortest_path),
+        cmocka_unit_test(an_array_is_split_and_a_humongous_one_holds_roots),
+        cmocka_unit_test(a_snapshots_old_objects_are_roots_and_its_referents_are_not),
     };
     return run_tests_in_each_layout(tests);
 }

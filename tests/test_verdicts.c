@@ -4,6 +4,7 @@
  */
 #include "support/testing.h"
 
+#include "analysis/speed_up_bound.h"
 #include "analysis/verdict.h"
 #include "benchmarks/benchmarks.h"
 #include "benchmarks/experiments/registry.h"
@@ -321,6 +322,74 @@ static void run_ab_and_reproduce_agree_on_the_ratio_of_the_same_forks(void **sta
         assert_near(sizes[i], 440, 0);
 }
 
+/* For the bound on speed-up: one sample, whose pause takes 1000 ns and its copying 800. */
+static struct bench_case *add_bounded_case(struct cases *cases, unsigned workers, double serial_ns,
+                                           struct young_work *work)
+{
+    struct params params = {1, {{&workers_parameter, number_value(workers)}}};
+    struct bench_case *one_case = case_create(&copy_benchmark, &params);
+    one_case->young_work = work;
+    APPEND(one_case->samples, {0});
+    sample_set(one_case->samples.items, PAUSE_METRIC(PAUSE_NS), 1000);
+    sample_set(one_case->samples.items, PAUSE_METRIC(OBJECT_COPY_NS), 800);
+    sample_set(one_case->samples.items, PAUSE_METRIC(SERIAL_NS), serial_ns);
+    APPEND(*cases, one_case);
+    return one_case;
+}
+
+static double bound_for(struct young_work work, double serial_ns, unsigned workers)
+{
+    AUTO_FREE struct cases cases = {0};
+    struct bench_case *first = add_bounded_case(&cases, 1, serial_ns, &work);
+    const struct bench_case *other = add_bounded_case(&cases, workers, serial_ns, NULL);
+    bound_speed_ups(&cases);
+    first->young_work = NULL;
+    return case_median(other, &speed_up_bound_metric);
+}
+
+static void the_bound_is_amdahls_until_the_chain_is_longer(void **state)
+{
+    (void)state;
+    assert_near(bound_for((struct young_work){0}, 0, 256), 256, 1e-9);
+    assert_near(bound_for((struct young_work){0}, 100, 9), 5, 1e-9);
+    struct young_work list = {100, 3200, 100, 3200}, eight_chains = {800, 25600, 100, 3200};
+    assert_near(bound_for(list, 200, 256), 1, 1e-9);
+    assert_near(bound_for(list, 300, 2), 1, 1e-9);    /* never a slow-down */
+    assert_near(bound_for(list, 0, 256), 1.25, 1e-9); /* the 200 ns beside the copying are shared */
+    assert_near(bound_for(eight_chains, 0, 4), 4, 1e-9);
+    assert_near(bound_for(eight_chains, 100, 1024), 5, 1e-9);
+}
+
+static void the_chain_takes_the_lesser_of_its_two_shares(void **state)
+{
+    (void)state;
+    assert_near(bound_for((struct young_work){100, 8000, 50, 1000}, 0, 256), 10, 1e-9);
+    assert_near(bound_for((struct young_work){80, 2000, 10, 1000}, 0, 256), 10, 1e-9);
+}
+
+static void a_curve_has_the_least_of_its_serial_times(void **state)
+{
+    (void)state;
+    static struct young_work nothing;
+    AUTO_FREE struct cases cases = {0};
+    add_bounded_case(&cases, 4, 300, NULL);
+    const struct bench_case *first = add_bounded_case(&cases, 1, 200, &nothing);
+    add_bounded_case(&cases, 2, 100, NULL);
+    bound_speed_ups(&cases);
+    assert_near(case_median(first, &speed_up_bound_at_256_metric), 2560.0 / 265, 1e-9);
+    const struct number_map *curve = &first->speed_up_bound->by_workers;
+    assert_int_equal(curve->items[0].key, 1);
+    assert_int_equal(curve->items[curve->count - 1].key, 256);
+    FOR_EACH (point, *curve)
+        assert_near(point->value, 1 / (0.1 + 0.9 / (double)point->key), 1e-9);
+}
+
+static void there_is_no_bound_without_a_serial_time(void **state)
+{
+    (void)state;
+    assert_true(isnan(bound_for((struct young_work){0}, NAN, 2)));
+}
+
 int main(void)
 {
     register_builtins();
@@ -339,6 +408,10 @@ int main(void)
         cmocka_unit_test(a_criterion_that_no_case_tests_leaves_the_claim_open),
         cmocka_unit_test(a_criterion_has_the_paired_ratio_over_its_divisor),
         cmocka_unit_test(run_ab_and_reproduce_agree_on_the_ratio_of_the_same_forks),
+        cmocka_unit_test(the_bound_is_amdahls_until_the_chain_is_longer),
+        cmocka_unit_test(the_chain_takes_the_lesser_of_its_two_shares),
+        cmocka_unit_test(a_curve_has_the_least_of_its_serial_times),
+        cmocka_unit_test(there_is_no_bound_without_a_serial_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
