@@ -43,7 +43,7 @@ AGENT_SOURCES := $(call sources,bench/jvm/agent)
 BENCH_OBJECTS := $(call objects,$(filter-out bench/cli/main.c $(AGENT_SOURCES),$(call sources,bench)))
 TEST_SUPPORT := $(call objects,$(wildcard tests/support/*.c))
 CORE_TEST_SUPPORT := $(filter-out %/made_up_snapshot.o,$(TEST_SUPPORT))
-TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
+TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/test_*.c))
 
 .PHONY: all tests install uninstall dist clean print-source-flags FORCE
 .SECONDARY:
@@ -148,11 +148,11 @@ $(BUILD)/evacbench $(TEST_PROGRAMS): | $(BUILD)/$(CORPUS)
 $(BUILD)/evacbench: $(BUILD)/bench/cli/main.o $(BENCH_OBJECTS) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(BENCH_LIBS) -o $@
 
-$(BUILD)/tests/test_%: $(BUILD)/tests/test_%.o $(TEST_SUPPORT) $(BENCH_OBJECTS) $(CORE_OBJECTS)
+$(TEST_PROGRAMS): %: %.o $(TEST_SUPPORT) $(BENCH_OBJECTS) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TEST_LIBS) $(BENCH_LIBS) -o $@
 
 # A test of core/ alone, without building bench/.
-$(BUILD)/core-test_%: $(BUILD)/tests/test_%.o $(CORE_TEST_SUPPORT) $(CORE_OBJECTS)
+$(BUILD)/core-test_%: $(BUILD)/tests/core/test_%.o $(CORE_TEST_SUPPORT) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TEST_LIBS) $(CORE_LIBS) -o $@
 
 $(BUILD)/stress: $(BUILD)/tests/stress/stress.o $(CORE_TEST_SUPPORT) $(CORE_OBJECTS)

@@ -3,9 +3,10 @@
 # Copies the objects under test into ./build, and examples/engine into ./mine.
 start_from_this_build() {
     [ -z "${EMULATED:-}" ] || skip "the host's compiler cannot link foreign objects"
-    mkdir -p build/tests
+    mkdir -p build/tests/core
     cp -a "$BUILD"/{core,bench,flags,build_info.h,*.inc} build
-    cp -a "$BUILD"/tests/{support,test_random_pauses.o} build/tests
+    cp -a "$BUILD"/tests/support build/tests
+    cp -a "$BUILD"/tests/core/test_random_pauses.o build/tests/core
     cp -r "$ROOT/examples/engine" mine
 }
 
@@ -52,12 +53,12 @@ test_extra_engines_are_built_in_and_dropped_again() {
 test_the_random_pauses_take_up_an_extra_engine() {
     start_from_this_build
     export EVAC_RUNS=2
-    expect 0 build "$PWD/mine" tests/test_random_pauses
-    expect 0 build/tests/test_random_pauses
+    expect 0 build "$PWD/mine" tests/core/test_random_pauses
+    expect 0 build/tests/core/test_random_pauses
 
     variant broken 's/slot_needs_cards(&state->view, slot)/false/'
-    expect 0 build "$PWD/broken" tests/test_random_pauses
-    ! build/tests/test_random_pauses >out 2>&1 || fail "an engine that logs no card has passed"
+    expect 0 build "$PWD/broken" tests/core/test_random_pauses
+    ! build/tests/core/test_random_pauses >out 2>&1 || fail "an engine that logs no card has passed"
     contains out "replay with EVAC_SEED"
 }
 
