@@ -43,6 +43,7 @@ static bool starts_part(const struct seat *seats, size_t count, size_t at)
     return at % IDLE_LEAF_WORKERS == 0;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): the tree has at most five levels. */
 static void destroy_group(struct idle_group *group)
 {
     for (unsigned i = 0; group && !group->is_leaf && i < group->child_count; i++)
@@ -50,6 +51,7 @@ static void destroy_group(struct idle_group *group)
     memory_unmap(group, sizeof *group);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): the tree has at most five levels. */
 static struct idle_group *create_group(struct idle_tree *tree, const struct pool *pool,
                                        const struct seat *seats, size_t count)
 {
@@ -110,6 +112,7 @@ void idle_tree_destroy(struct idle_tree *tree)
     free(tree);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): the tree has at most five levels. */
 static void reset_group(struct idle_group *group)
 {
     atomic_init(&group->busy, group->child_count);
@@ -196,6 +199,7 @@ static int claim_in_leaf(struct idle_group *leaf, unsigned start)
     return NO_WORKER;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): the tree has at most five levels. */
 static int claim_below(struct idle_group *group, unsigned start)
 {
     if (group->is_leaf)
@@ -236,6 +240,7 @@ int idle_tree_claim(struct idle_tree *tree, unsigned donor)
  * True if this group and all above it had one busy child, at the same moment. Work can move between
  * two loads, so each word is read again after those above it, and must have the same version.
  */
+/* NOLINTNEXTLINE(misc-no-recursion): the tree has at most five levels. */
 static bool has_one_busy_path(const struct idle_group *group)
 {
     /* Both acquire: they pair with the decrements in idle_tree_enter(). */
