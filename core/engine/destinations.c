@@ -16,11 +16,12 @@ struct request {
     size_t desired;
 };
 
-void destinations_init(struct destinations *destinations, struct heap *heap)
+void destinations_init(struct destinations *destinations, struct heap *heap, bool shares_old)
 {
     destinations->heap = heap;
     destinations->count[SPACE_SURVIVOR] = heap->young_partition_count;
-    destinations->count[SPACE_OLD] = heap_is_split(heap) ? 1 : heap->young_partition_count;
+    destinations->count[SPACE_OLD] =
+        shares_old || heap_is_split(heap) ? 1 : heap->young_partition_count;
 }
 
 void destinations_release(struct destinations *destinations)
@@ -43,17 +44,23 @@ static void start_filling(struct region *region)
     atomic_init(&region->filler_bytes, 0);
 }
 
-/* Goes on promoting into a region that an earlier pause or the mutator left part full. */
-static void reuse_old_region(struct destinations *destinations, struct region *region)
+/*
+ * Goes on promoting into a region that an earlier pause or the mutator left part full. It serves
+ * the first destination from `wanted` on that has none yet.
+ */
+static void reuse_old_region(struct destinations *destinations, struct region *region,
+                             unsigned wanted)
 {
     /* Do not promote into a tracked region: it is a candidate, for this pause or a later one. */
     if (!region || summary_of(destinations->heap, region)->tracked)
         return;
-    unsigned partition = summary_of(destinations->heap, region)->partition;
-    struct destination *where =
-        &destinations->of[SPACE_OLD][heap_is_split(destinations->heap) ? 0 : partition];
-    if (current_region(where))
+    struct destination *where = NULL;
+    for (unsigned count = destinations->count[SPACE_OLD], step = count; step-- > 0;)
+        if (!current_region(&destinations->of[SPACE_OLD][(wanted + step) % count]))
+            where = &destinations->of[SPACE_OLD][(wanted + step) % count];
+    if (!where)
         return;
+    unsigned partition = summary_of(destinations->heap, region)->partition;
     start_filling(region);
     atomic_init(&where->current, region);
     destinations->used_before[partition] += region_used_bytes(region);
@@ -78,9 +85,10 @@ void destinations_open(struct destinations *destinations, uint32_t max_survivor_
     for (unsigned i = 0; i < heap->partition_count; i++)
         destinations->used_before[i] = destinations->copied_bytes[i] = 0;
 
-    reuse_old_region(destinations, heap->old);
     for (unsigned i = 0; i < heap->partition_count; i++)
-        reuse_old_region(destinations, heap->partitions[i].retained_old);
+        reuse_old_region(destinations, heap->partitions[i].retained_old, i);
+    if (heap->old)
+        reuse_old_region(destinations, heap->old, summary_of(heap, heap->old)->partition);
     heap_close_old_regions(heap);
 }
 
@@ -122,9 +130,13 @@ static struct region *next_region(struct destinations *destinations, struct dest
         atomic_fetch_add_explicit(&destinations->survivor_requests, 1, memory_order_relaxed) >=
             destinations->max_survivor_regions)
         return NULL;
+    /* An old region that all nodes share comes from each in turn. Its lock guards the turn. */
+    unsigned partition = request->takes_any_node
+                             ? destinations->heap->next_partition++
+                             : (unsigned)(where - destinations->of[request->space]);
     return region_claim(destinations->heap,
-                        request->space == SPACE_OLD ? REGION_OLD : REGION_SURVIVOR,
-                        (unsigned)(where - destinations->of[request->space]), &where->expand_ns);
+                        request->space == SPACE_OLD ? REGION_OLD : REGION_SURVIVOR, partition,
+                        &where->expand_ns);
 }
 
 static void count_if_spilled(struct destinations *destinations, const struct request *request,
@@ -226,16 +238,9 @@ static struct extent allocate(struct destinations *destinations, const struct re
 struct extent destinations_allocate(struct destinations *destinations, enum space space,
                                     unsigned partition, size_t minimum, size_t desired)
 {
-    if (space == SPACE_OLD && destinations->count[SPACE_OLD] == 1)
-        return destinations_allocate_old_anywhere(destinations, 0, minimum, desired);
-    return allocate(destinations, &(struct request){space, partition, false, minimum, desired});
-}
-
-struct extent destinations_allocate_old_anywhere(struct destinations *destinations, unsigned turn,
-                                                 size_t minimum, size_t desired)
-{
-    unsigned partition = turn % destinations->count[SPACE_OLD];
-    return allocate(destinations, &(struct request){SPACE_OLD, partition, true, minimum, desired});
+    bool is_shared = space == SPACE_OLD && destinations->count[SPACE_OLD] == 1;
+    return allocate(destinations, &(struct request){space, is_shared ? 0 : partition, is_shared,
+                                                    minimum, desired});
 }
 
 static void gather_one(struct destinations *destinations, enum space space,
@@ -261,13 +266,14 @@ void destinations_gather(struct destinations *destinations)
             gather_one(destinations, space, &destinations->of[space][i]);
 }
 
-static void retain_old_region(struct destinations *destinations, struct region *region)
+static void retain_old_region(struct destinations *destinations, unsigned index)
 {
     struct heap *heap = destinations->heap;
+    struct region *region = current_region(&destinations->of[SPACE_OLD][index]);
     if (!heap->old)
         heap->old = region;
     else
-        heap->partitions[summary_of(heap, region)->partition].retained_old = region;
+        heap->partitions[index].retained_old = region;
 
     /* G1 pads to a card boundary, so that the next pause never copies into a card that it scans. */
     size_t used = region_used_bytes(region);
@@ -282,7 +288,7 @@ size_t destinations_close(struct destinations *destinations)
     const struct heap *heap = destinations->heap;
     for (unsigned i = 0; i < destinations->count[SPACE_OLD]; i++)
         if (current_region(&destinations->of[SPACE_OLD][i]))
-            retain_old_region(destinations, current_region(&destinations->of[SPACE_OLD][i]));
+            retain_old_region(destinations, i);
 
     /* Whatever the pause put in a region and did not make a filler is a copy. */
     size_t used = 0;

@@ -26,7 +26,7 @@ struct destination {
 
 struct destinations {
     struct heap *heap;
-    unsigned count[SPACE_COUNT]; /* split memory has one old destination for all nodes */
+    unsigned count[SPACE_COUNT];
     uint32_t max_survivor_regions;
     struct destination of[SPACE_COUNT][MAX_NODES];
     CACHE_ALIGNED _Atomic uint32_t survivor_requests;
@@ -42,7 +42,8 @@ struct destinations {
     uint64_t copied_bytes[MAX_PARTITIONS];
 };
 
-void destinations_init(struct destinations *destinations, struct heap *heap);
+/* With `shares_old`, all nodes promote into one region. So they do with split memory. */
+void destinations_init(struct destinations *destinations, struct heap *heap, bool shares_old);
 void destinations_release(struct destinations *destinations);
 
 /* Call at the start of a pause, once the collection set is chosen. */
@@ -50,15 +51,11 @@ void destinations_open(struct destinations *destinations, uint32_t max_survivor_
 
 /*
  * Thread-safe. Allocates `desired` bytes, or as few as `minimum` at the end of a region. They lie
- * in the young partition `partition` unless that is full, which counts as a spill. With split
- * memory, old space is always in the old partition. `start` is NULL if there is no room.
+ * in the young partition `partition` unless that is full, which counts as a spill, or all nodes
+ * share the old region. `start` is NULL if there is no room.
  */
 struct extent destinations_allocate(struct destinations *destinations, enum space space,
                                     unsigned partition, size_t minimum, size_t desired);
-
-/* The same for old space on any node. Successive turns go round the partitions. */
-struct extent destinations_allocate_old_anywhere(struct destinations *destinations, unsigned turn,
-                                                 size_t minimum, size_t desired);
 
 /* After the copying: enters the new regions in the heap's lists and counts, and adds up totals. */
 void destinations_gather(struct destinations *destinations);

@@ -51,9 +51,10 @@ struct engine_setting {
 struct engine_type {
     const char *name;
     const char *summary;
-    bool uses_terminator; /* whether it obeys engine_options.terminator */
-    bool honours_pins;    /* whether it leaves pinned arrays in place: see must_stay() */
-    bool merges_serially; /* whether the coordinator alone flushes and adds up the states */
+    bool uses_terminator;   /* whether it obeys engine_options.terminator */
+    bool honours_pins;      /* whether it leaves pinned arrays in place: see must_stay() */
+    bool merges_serially;   /* whether the coordinator alone flushes and adds up the states */
+    bool shares_old_region; /* whether all nodes promote into one region, as in G1 */
     struct engine_term counters[MAX_ENGINE_COUNTERS]; /* see report() */
     struct engine_term tactics[MAX_TACTICS];          /* optimisations that --without turns off */
 

@@ -9,7 +9,7 @@
  */
 enum { BUFFER_WASTE_PERCENT = 10 };
 
-/* A PLAB that follows the bytes taken is this fraction of them, so at most 3% stay unused. */
+/* A PLAB that follows the bytes taken is this fraction of them, or else its least size. */
 enum { TAKEN_PER_BUFFER = 32 };
 /* After a direct allocation it has at least this size, since each is a CAS that a node shares. */
 #define MEDIUM_BUFFER_BYTES (16 * KIB)
@@ -32,15 +32,6 @@ static size_t retire(struct labs *labs, struct lab *lab)
     return tail;
 }
 
-static struct extent take_extent(struct labs *labs, enum space space, unsigned partition,
-                                 size_t minimum, size_t desired)
-{
-    if (space == SPACE_OLD && labs->promotes_anywhere)
-        return destinations_allocate_old_anywhere(labs->destinations, labs->old_turn++, minimum,
-                                                  desired);
-    return destinations_allocate(labs->destinations, space, partition, minimum, desired);
-}
-
 size_t labs_fit_size(const struct labs *labs, size_t desired, size_t bytes)
 {
     size_t room = desired - reserve_bytes(labs), tail = room % bytes;
@@ -60,7 +51,8 @@ static bool refill(struct labs *labs, enum space space, unsigned partition, size
     size_t desired = labs->desired_bytes[space];
     if (follows_bytes_taken(labs))
         desired = labs_fit_size(labs, desired, bytes);
-    struct extent piece = take_extent(labs, space, partition, bytes + reserve_bytes(labs), desired);
+    struct extent piece = destinations_allocate(labs->destinations, space, partition,
+                                                bytes + reserve_bytes(labs), desired);
     if (!piece.start)
         return false;
     *lab = (struct lab){piece.start, piece.start + piece.bytes - reserve_bytes(labs)};
@@ -98,7 +90,7 @@ static struct object *allocate_in(struct labs *labs, enum space space, unsigned 
     if (refilled)
         return lab_take(lab, bytes);
 
-    struct extent piece = take_extent(labs, space, partition, bytes, bytes);
+    struct extent piece = destinations_allocate(labs->destinations, space, partition, bytes, bytes);
     if (piece.start) {
         labs->stats[space].direct_bytes += bytes;
         labs->stats[space].direct_allocations++;

@@ -49,8 +49,6 @@ struct labs {
     unsigned refills_per_growth;
     unsigned tenuring_threshold; /* the plan's, or 0 once the survivor space is full */
     bool old_is_full;
-    bool promotes_anywhere; /* old space comes from each partition in turn, not the one asked for */
-    unsigned old_turn;
     struct lab_stats stats[SPACE_COUNT];
 };
 

@@ -85,8 +85,9 @@ struct partition {
     uint32_t initial_end;   /* regions from here on start uncommitted, that is, without pages */
     uint32_t committed_end; /* regions from here on are still uncommitted */
     uint32_t free_regions;
-    int node;                    /* NO_NODE if interleaved */
-    struct region *retained_old; /* besides the heap's `old`: the next pause promotes into it */
+    int node; /* NO_NODE if interleaved */
+    struct region
+        *retained_old; /* the next pause promotes into it; after a spill, on another node */
 };
 
 /* A growable array of root slots, outside the heap. A root is identified by its index. */

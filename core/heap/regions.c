@@ -200,11 +200,11 @@ void region_free(struct heap *heap, struct region *region)
 
 void region_close_old(struct heap *heap, const struct region *region)
 {
-    struct partition *partition = &heap->partitions[summary_of(heap, region)->partition];
     if (region == heap->old)
         heap->old = NULL;
-    if (region == partition->retained_old)
-        partition->retained_old = NULL;
+    for (unsigned i = 0; i < heap->partition_count; i++)
+        if (region == heap->partitions[i].retained_old)
+            heap->partitions[i].retained_old = NULL;
 }
 
 void heap_close_old_regions(struct heap *heap)

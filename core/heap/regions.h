@@ -51,8 +51,10 @@ void region_unpin(struct heap *heap, struct region *region);
 /* True if the mutator or the next pause may put more objects in this old region. */
 static inline bool region_is_open_old(const struct heap *heap, const struct region *region)
 {
-    return region == heap->old ||
-           region == heap->partitions[summary_of(heap, region)->partition].retained_old;
+    bool is_open = region == heap->old;
+    for (unsigned i = 0; i < heap->partition_count; i++)
+        is_open |= region == heap->partitions[i].retained_old;
+    return is_open;
 }
 
 /* Ends that, for one region or for all. */

@@ -236,7 +236,7 @@ void merge_heap_roots(struct collector *collector)
 
     atomic_init(&collector->chunks.scan_count, 0);
     if (lists_whole_regions(collector)) {
-        size_t used_regions = heap_capacity_regions(heap) - heap_count_regions(heap, REGION_FREE);
+        size_t used_regions = heap->region_count - heap_count_regions(heap, REGION_FREE);
         items += used_regions * chunks_per_region(collector);
         merge_refinement_table(collector);
     }

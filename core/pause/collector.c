@@ -51,7 +51,7 @@ struct collector *collector_create(struct heap *heap, struct pool *pool,
         collector->pool = pool;
         collector->items_per_worker = ITEMS_PER_WORKER;
         record_clear(&collector->record);
-        destinations_init(&collector->destinations, heap);
+        destinations_init(&collector->destinations, heap, engine->shares_old_region);
     }
     if (!collector || !allocate_parts(collector, engine, options)) {
         error_format(error, "out of memory for the state of %u workers", pool->size);

@@ -90,10 +90,11 @@ static uint64_t add_run(uint64_t *restrict totals, const uint64_t *restrict coun
     return sum;
 }
 
-/* `totals` starts at counter `first`. */
-static void add_counters(struct merge *merge, size_t state, uint64_t *totals, size_t first,
-                         size_t end)
+/* `totals` starts at the tile's first counter. */
+static void add_counters(struct merge *merge, size_t state, uint64_t *totals,
+                         const struct merge_tile *tile)
 {
+    size_t first = tile->counters.first, end = tile->counters.end;
     const struct counter_layout *layout = &merge->layout;
     for (unsigned partition = 0; partition < layout->partition_count; partition++) {
         size_t from = max_size(first, layout->partition_start[partition]);
@@ -102,10 +103,14 @@ static void add_counters(struct merge *merge, size_t state, uint64_t *totals, si
             continue;
         uint64_t copied =
             add_run(&totals[from - first], &merge->states[state]->surviving_bytes[from], to - from);
-        /* Relaxed, with merged_copied_bytes(), which reads it only after the merge. */
-        atomic_fetch_add_explicit(
-            &merge->copied_by_partition[state * layout->partition_count + partition], copied,
-            memory_order_relaxed);
+        /* Relaxed, with merged_copied_bytes(), which reads it only after the merge. A lone column
+         * has the sum to itself, and must not slow the serial merge down with a locked add. */
+        _Atomic uint64_t *sum =
+            &merge->copied_by_partition[state * layout->partition_count + partition];
+        if (tile->columns == 1)
+            atomic_store_explicit(sum, copied, memory_order_relaxed);
+        else
+            atomic_fetch_add_explicit(sum, copied, memory_order_relaxed);
     }
 }
 
@@ -158,7 +163,7 @@ static void add_tile(struct merge *merge, const struct merge_tile *tile)
         size_t state = tile->states.first + next;
         if (tile->column == 0)
             add_state(sums, merge->states[state]);
-        add_counters(merge, state, totals, tile->counters.first, tile->counters.end);
+        add_counters(merge, state, totals, tile);
     }
 }
 

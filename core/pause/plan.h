@@ -16,7 +16,7 @@ enum redirty_mode {
 enum merge_mode {
     MERGE_MODE_BY_ENGINE, /* serially if its original does, else on the workers that it takes */
     MERGE_MODE_SERIAL,
-    MERGE_MODE_PARALLEL, /* on all workers */
+    MERGE_MODE_PARALLEL, /* the merge on all workers, and the flush on as many as it takes */
 };
 
 struct plan {

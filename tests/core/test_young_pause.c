@@ -270,21 +270,43 @@ static void a_full_node_spills_and_that_is_counted(void **state)
     rig_close(&rig);
 }
 
-static void every_node_retains_its_old_region(void **state)
+static void g1_retains_one_old_region_for_all_nodes(void **state)
 {
     struct rig rig = rig_open((struct rig_config){
         &g1_engine, 4, PLACEMENT_SCATTER, FOUR_NODES, {.bytes = 8 * MIB}, {.lab_bytes = 1024}});
     for (int pause = 0; pause < 5; pause++) {
         rig_add_root(&rig, rig_list(&rig, 512));
         assert_int_equal(pause_at_threshold(&rig, 0)[METRIC_PROMOTED_BYTES], 16 * KIB);
-        assert_int_equal(heap_count_regions(rig.heap, REGION_OLD), 4);
+        assert_int_equal(heap_count_regions(rig.heap, REGION_OLD), 1);
     }
     rig_close(&rig);
 }
 
+/* The second time, three nodes are full, so that all four old regions lie on the last. */
+static void every_node_retains_its_old_region(void **state)
+{
+    for (unsigned full_nodes = 0; full_nodes <= 3; full_nodes += 3) {
+        struct rig rig = open_four_nodes(&tuned_engine, 32 * MIB);
+        for (unsigned node = 0; node < full_nodes; node++)
+            while (rig.heap->partitions[node].free_regions > 0)
+                region_take(rig.heap, REGION_EDEN, node);
+        struct destinations *destinations = &rig.collector->destinations;
+        for (int pause = 0; pause < 3; pause++) {
+            destinations_open(destinations, 0);
+            for (unsigned node = 0; node < 4; node++)
+                assert_non_null(
+                    destinations_allocate(destinations, SPACE_OLD, node, KIB, KIB).start);
+            destinations_gather(destinations);
+            assert_int_equal(destinations_close(destinations), 4 * KIB);
+            assert_int_equal(heap_count_regions(rig.heap, REGION_OLD), 4);
+        }
+        rig_close(&rig);
+    }
+}
+
 static void old_space_is_full_only_when_every_node_is(void **state)
 {
-    struct rig rig = open_four_nodes(NULL, 8 * MIB);
+    struct rig rig = open_four_nodes(&tuned_engine, 8 * MIB);
     struct destinations *destinations = &rig.collector->destinations;
     destinations_open(destinations, 0);
     size_t bytes = destinations_allocate(destinations, SPACE_OLD, 1, KIB, KIB).bytes;
@@ -361,6 +383,7 @@ int main(void)
         cmocka_unit_test(tuned_buffers_grow_to_take_middling_objects),
         cmocka_unit_test(each_engine_follows_its_rule),
         cmocka_unit_test(a_full_node_spills_and_that_is_counted),
+        cmocka_unit_test(g1_retains_one_old_region_for_all_nodes),
         cmocka_unit_test(every_node_retains_its_old_region),
         cmocka_unit_test(old_space_is_full_only_when_every_node_is),
         cmocka_unit_test(workers_that_meet_at_a_full_region_lock_it_once),

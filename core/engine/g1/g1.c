@@ -52,8 +52,6 @@ static void begin(struct engine *engine, struct thread_state *state)
         state->lost_tasks |= !worker->klasses.base; /* so that the pause reports it */
     }
     state->labs.growth_limit = g1->boosts_labs ? state->heap->region_bytes / 2 : 0;
-    state->labs.promotes_anywhere = true; /* G1 takes old regions without regard to nodes */
-    state->labs.old_turn = state->worker;
     state->labs.refills_per_growth = REFILLS_PER_BOOST;
     for (enum space space = 0; space < SPACE_COUNT; space++)
         state->labs.desired_bytes[space] =
@@ -178,6 +176,7 @@ const struct engine_type g1_engine = {
     .summary = "JDK 14's G1: slot tasks on work-stealing deques, PLABs, array chunks",
     .uses_terminator = true,
     .merges_serially = true,
+    .shares_old_region = true,
     .honours_pins = true,
     .counters =
         {
