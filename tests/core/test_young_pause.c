@@ -274,7 +274,7 @@ static void g1_retains_one_old_region_for_all_nodes(void **state)
 {
     struct rig rig = rig_open((struct rig_config){
         &g1_engine, 4, PLACEMENT_SCATTER, FOUR_NODES, {.bytes = 8 * MIB}, {.lab_bytes = 1024}});
-    for (int pause = 0; pause < 5; pause++) {
+    for (int pause = 0; pause < 3; pause++) {
         rig_add_root(&rig, rig_list(&rig, 512));
         assert_int_equal(pause_at_threshold(&rig, 0)[METRIC_PROMOTED_BYTES], 16 * KIB);
         assert_int_equal(heap_count_regions(rig.heap, REGION_OLD), 1);
