@@ -5,6 +5,7 @@
 #include "host/host.h"
 #include "model/comparison.h"
 #include "model/experiment_outcome.h"
+#include "model/finding.h"
 
 struct warning {
     const char *key;
@@ -33,6 +34,7 @@ struct result {
     struct host *host; /* NULL if the pauses ran elsewhere, as a log's did */
     struct sweep_part sweep;
     VECTOR_OF(struct warning) warnings;
+    struct findings findings; /* see analysis/findings/findings.h */
     struct cases cases;
 
     /* From `reproduce`. */

@@ -57,6 +57,11 @@ void map_warnings(struct json_place at, struct result *result)
     MAP_OBJECT(at, result->warnings, map_warning);
 }
 
+static void map_finding(struct json_place at, struct finding *finding)
+{
+    map_required_text(member(at, "text"), &finding->text);
+}
+
 static void map_labelled(struct json_place at, struct labelled_estimate *labelled)
 {
     map_estimate(at, &labelled->estimate);
@@ -170,6 +175,7 @@ void map_result_head(struct json_place at, struct result *result)
     MAP_POINTER(host, result->host, map_host);
     map_sweep(member(at, "sweep"), &result->sweep);
     map_warnings(member(at, "warnings"), result);
+    MAP_ARRAY(member(at, "findings"), result->findings, map_finding);
     MAP_ARRAY(optional(at, "experiments"), result->experiments, map_experiment);
     map_ab_run(at, result);
 }

@@ -60,6 +60,7 @@ static void add_or_join(struct joined_results *all, struct result *part, const c
         FOR_EACH_VALUE (warning, part->warnings)
             record_warning(joined->result, NULL, warning);
         joined->result->complete &= part->complete;
+        joined->result->findings.count = 0; /* they were of one shard */
         APPEND(joined->shards, part->sweep.shard);
         return;
     }
@@ -76,6 +77,7 @@ static struct result *side_of(const struct result *both, enum side side)
     result->source = side_names[side];
     if (both->sides[side].build)
         result->build = both->sides[side].build;
+    result->findings = (struct findings){0};
     result->cases = (struct cases){0};
     FOR_EACH_VALUE (one_case, both->cases)
         if (same_text(one_case->side, side_names[side]))
