@@ -13,24 +13,30 @@ static double logarithm(double value)
     return log(fmax(value, NEXT_TO_NOTHING));
 }
 
-/* Of the logarithms of `values`, or of their ratios to `divisors` unless that is NULL. */
-static struct trimmed trim(const struct numbers *values, const struct numbers *divisors)
+static double unchanged(double value)
 {
-    size_t count = divisors ? min_size(values->count, divisors->count) : values->count;
-    AUTO_FREE double *logs = allocate(count, sizeof *logs);
+    return value;
+}
+
+/* Of the scaled `values`, less their scaled `partners` unless that is NULL. */
+static struct trimmed trim(const struct numbers *values, const struct numbers *partners,
+                           double (*scale)(double))
+{
+    size_t count = partners ? min_size(values->count, partners->count) : values->count;
+    AUTO_FREE double *terms = allocate(count, sizeof *terms);
     for (size_t i = 0; i < count; i++)
-        logs[i] = logarithm(values->items[i]) - (divisors ? logarithm(divisors->items[i]) : 0);
-    sort_numbers(&(struct numbers){logs, count, count});
+        terms[i] = scale(values->items[i]) - (partners ? scale(partners->items[i]) : 0);
+    sort_numbers(&(struct numbers){terms, count, count});
 
     size_t cut = count / 5;
     double winsorised_sum = 0, kept_sum = 0, squares = 0, kept = (double)(count - 2 * cut);
     for (size_t i = 0; i < count; i++) {
-        kept_sum += i >= cut && i < count - cut ? logs[i] : 0;
-        logs[i] = fmin(fmax(logs[i], logs[cut]), logs[count - 1 - cut]);
-        winsorised_sum += logs[i];
+        kept_sum += i >= cut && i < count - cut ? terms[i] : 0;
+        terms[i] = fmin(fmax(terms[i], terms[cut]), terms[count - 1 - cut]);
+        winsorised_sum += terms[i];
     }
     for (size_t i = 0; i < count; i++)
-        squares += pow(logs[i] - winsorised_sum / (double)count, 2);
+        squares += pow(terms[i] - winsorised_sum / (double)count, 2);
     return (struct trimmed){kept_sum / kept, squares, kept};
 }
 
@@ -39,11 +45,10 @@ static struct estimate around(double difference, double variance, double freedom
     if (fabs(difference) < 1e-13)
         difference = 0;
     if (isnan(variance))
-        return without_interval(exp(difference));
+        return without_interval(difference);
     /* An exact count has no spread but rounding's, and needs no distribution. */
     double margin = variance < 1e-24 ? 0 : sqrt(variance) * student_critical_value(level, freedom);
-    return (struct estimate){exp(difference), exp(difference - margin), exp(difference + margin),
-                             1 - level};
+    return (struct estimate){difference, difference - margin, difference + margin, 1 - level};
 }
 
 static double variance_of_mean(struct trimmed sample)
@@ -51,23 +56,52 @@ static double variance_of_mean(struct trimmed sample)
     return sample.kept < 2 ? NAN : sample.squares / (sample.kept * (sample.kept - 1));
 }
 
-struct estimate ratio_of_groups(const struct numbers *over, const struct numbers *under,
-                                double level)
+static struct estimate compare_groups(const struct numbers *over, const struct numbers *under,
+                                      double (*scale)(double), double level)
 {
-    struct trimmed a = trim(over, NULL), b = trim(under, NULL);
+    struct trimmed a = trim(over, NULL, scale), b = trim(under, NULL, scale);
     double of_a = variance_of_mean(a), of_b = variance_of_mean(b);
     double freedom =
         pow(of_a + of_b, 2) / (of_a * of_a / (a.kept - 1) + of_b * of_b / (b.kept - 1));
     return around(a.mean - b.mean, of_a + of_b, freedom, level);
 }
 
-struct estimate ratio_of_pairs(const struct numbers *over, const struct numbers *under,
-                               double level)
+static struct estimate compare_pairs(const struct numbers *over, const struct numbers *under,
+                                     double (*scale)(double), double level)
 {
-    struct trimmed pairs = trim(over, under);
+    struct trimmed pairs = trim(over, under, scale);
     double all = (double)min_size(over->count, under->count);
     double variance = all < 2 ? NAN : pairs.squares / (all - 1) * all / (pairs.kept * pairs.kept);
     return around(pairs.mean, variance, pairs.kept - 1, level);
+}
+
+static struct estimate exponential(struct estimate logs)
+{
+    return (struct estimate){exp(logs.value), exp(logs.low), exp(logs.high), logs.coverage};
+}
+
+struct estimate ratio_of_groups(const struct numbers *over, const struct numbers *under,
+                                double level)
+{
+    return exponential(compare_groups(over, under, logarithm, level));
+}
+
+struct estimate ratio_of_pairs(const struct numbers *over, const struct numbers *under,
+                               double level)
+{
+    return exponential(compare_pairs(over, under, logarithm, level));
+}
+
+struct estimate difference_of_groups(const struct numbers *after, const struct numbers *before,
+                                     double level)
+{
+    return compare_groups(after, before, unchanged, level);
+}
+
+struct estimate difference_of_pairs(const struct numbers *after, const struct numbers *before,
+                                    double level)
+{
+    return compare_pairs(after, before, unchanged, level);
 }
 
 void slope_add_group(struct slope *slope, const struct numbers *x, const struct numbers *y)

@@ -23,6 +23,12 @@ struct estimate ratio_of_groups(const struct numbers *over, const struct numbers
 struct estimate ratio_of_pairs(const struct numbers *over, const struct numbers *under,
                                double level);
 
+/* The same without the logarithms, for amounts that must add up. */
+struct estimate difference_of_groups(const struct numbers *after, const struct numbers *before,
+                                     double level);
+struct estimate difference_of_pairs(const struct numbers *after, const struct numbers *before,
+                                    double level);
+
 /* Sums for a least-squares slope of log(y) on log(x), shared by groups with separate intercepts. */
 struct slope {
     double products;
