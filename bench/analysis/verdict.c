@@ -15,7 +15,7 @@ bool is_gated(const struct gate *gate, const struct bench_case *one_case)
 }
 
 /* These go by the key, as the metric may be one that only the other build knows. */
-static bool is_rate(const struct metric *metric)
+bool is_rate(const struct metric *metric)
 {
     return ends_with(metric->key, "_per_second") || ends_with(metric->key, "_per_cycle");
 }
@@ -47,8 +47,9 @@ static struct estimate new_over_base(struct bench_case *const sides[SIDES],
     return ratio_of_groups(&after, &before, level);
 }
 
-static enum verdict verdict_of(struct estimate ratio, double threshold, bool more_is_better)
+enum verdict verdict_of(struct estimate ratio, double threshold, const struct metric *metric)
 {
+    bool more_is_better = is_rate(metric);
     if (ratio.low > 1 && ratio.value >= 1 + threshold)
         return more_is_better ? VERDICT_FASTER : VERDICT_SLOWER;
     if (ratio.high < 1 && ratio.value <= 1 / (1 + threshold))
@@ -57,13 +58,17 @@ static enum verdict verdict_of(struct estimate ratio, double threshold, bool mor
     return is_within ? VERDICT_SAME : VERDICT_INCONCLUSIVE;
 }
 
-static const char *why_not_comparable(const struct bench_case *base,
-                                      const struct bench_case *changed)
+bool copied_different_heaps(struct bench_case *const sides[SIDES])
 {
-    if (!base || !changed)
-        return base ? "only in the base" : "only in the new";
-    const char *before = base->heap_checksum, *after = changed->heap_checksum;
-    return before && after && !same_text(before, after) ? "the two copied different heaps" : NULL;
+    const char *before = sides[SIDE_BASE]->heap_checksum, *after = sides[SIDE_NEW]->heap_checksum;
+    return before && after && !same_text(before, after);
+}
+
+static const char *why_not_comparable(struct bench_case *const sides[SIDES])
+{
+    if (!sides[SIDE_BASE] || !sides[SIDE_NEW])
+        return sides[SIDE_BASE] ? "only in the base" : "only in the new";
+    return copied_different_heaps(sides) ? "the two copied different heaps" : NULL;
 }
 
 static bool is_innermost_phase(enum metric_id id)
@@ -108,6 +113,7 @@ static struct judgement open_judgement(const struct gate *gate,
         .ratio = NO_ESTIMATE,
         .drift = 1,
         .verdict = VERDICT_MISSING,
+        .cases = {sides[SIDE_BASE], sides[SIDE_NEW]},
     };
     for (enum side side = 0; side < SIDES; side++) {
         AUTO_FREE struct numbers medians = fork_medians(sides[side], judgement.metric);
@@ -120,11 +126,20 @@ static struct judgement open_judgement(const struct gate *gate,
 struct judgement judge(const struct gate *gate, struct bench_case *const sides[SIDES],
                        enum pairing pairing, double level)
 {
+    const char *reason = why_not_comparable(sides);
+    if (!reason)
+        return judge_any_heaps(gate, sides, pairing, level);
+    struct judgement judgement = open_judgement(gate, sides);
+    judgement.reason = reason;
+    return judgement;
+}
+
+struct judgement judge_any_heaps(const struct gate *gate, struct bench_case *const sides[SIDES],
+                                 enum pairing pairing, double level)
+{
     struct judgement judgement = open_judgement(gate, sides);
     const struct metric *metric = judgement.metric;
-    judgement.reason = why_not_comparable(sides[SIDE_BASE], sides[SIDE_NEW]);
-    if (judgement.reason)
-        return judgement;
+    judgement.pairing = pairing;
 
     struct estimate measured = new_over_base(sides, metric, pairing, level);
     judgement.ratio = measured;
@@ -137,7 +152,7 @@ struct judgement judge(const struct gate *gate, struct bench_case *const sides[S
         judgement.reason = "one fork proves nothing";
     else
         judgement.verdict =
-            verdict_of(judgement.ratio, threshold_for(gate, sides[SIDE_BASE]), is_rate(metric));
+            verdict_of(judgement.ratio, threshold_for(gate, sides[SIDE_BASE]), metric);
 
     double correction = metric_unit(metric) == UNIT_NS ? judgement.ratio.value / measured.value : 1;
     if (judgement.verdict == VERDICT_SLOWER || judgement.verdict == VERDICT_FASTER)

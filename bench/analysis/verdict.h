@@ -14,14 +14,24 @@ struct gate {
     bool is_strict;
 };
 
-enum pairing {
-    SEPARATE_RUNS, /* the machine's speed may have drifted between them */
-    PAIRED_FORKS,  /* fork n of one side ran next to fork n of the other */
-};
+/* Code layout alone moves the shortest phases by a microsecond. */
+#define DEFAULT_GATE ((struct gate){.threshold = 0.05, .min_time_ns = 2000})
 
 /* One of the two sides may be NULL. */
 struct judgement judge(const struct gate *gate, struct bench_case *const sides[SIDES],
                        enum pairing pairing, double level);
+
+/* The same for two cases that need not have copied the same heap. */
+struct judgement judge_any_heaps(const struct gate *gate, struct bench_case *const sides[SIDES],
+                                 enum pairing pairing, double level);
+
+/* False if either has no checksum. */
+bool copied_different_heaps(struct bench_case *const sides[SIDES]);
+
+/* Whether more of it is better. */
+bool is_rate(const struct metric *metric);
+
+enum verdict verdict_of(struct estimate ratio, double threshold, const struct metric *metric);
 
 /* The threshold that applies, given how long the base takes. */
 double threshold_for(const struct gate *gate, const struct bench_case *base);

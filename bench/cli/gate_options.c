@@ -12,12 +12,9 @@ bool read_quantity_option(const struct arguments *arguments, enum option_id opti
 bool read_gate(const struct arguments *arguments, struct gate *gate, struct evac_error *error)
 {
     const char *metric = arguments->options[OPTION_METRIC];
-    *gate = (struct gate){
-        .metric = metric ? metric_named(metric) : NULL,
-        .threshold = 0.05,
-        .min_time_ns = 2000, /* code layout alone moves the shortest phases by a microsecond */
-        .is_strict = arguments->options[OPTION_STRICT],
-    };
+    *gate = DEFAULT_GATE;
+    gate->metric = metric ? metric_named(metric) : NULL;
+    gate->is_strict = arguments->options[OPTION_STRICT];
     const char *format = arguments->options[OPTION_FORMAT];
     if (format && choice_index(comparison_formats, format) == SIZE_MAX)
         return fail_unknown(error, "--format", format, comparison_formats);

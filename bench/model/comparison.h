@@ -16,6 +16,11 @@ enum verdict {
 };
 extern const char *const verdict_names[VERDICT_COUNT];
 
+enum pairing {
+    SEPARATE_RUNS, /* the machine's speed may have drifted between them */
+    PAIRED_FORKS,  /* fork n of one side ran next to fork n of the other */
+};
+
 struct judgement {
     struct bench_case *subject; /* either side's case, for its benchmark and parameters */
     const struct metric *metric;
@@ -27,6 +32,10 @@ struct judgement {
     const char *reason;         /* why it is missing, or NULL */
     const struct metric *phase; /* the one that moved most in the verdict's direction, or NULL */
     double phase_change_ns;     /* not stored */
+
+    /* Not stored either. A case is NULL if its side lacks it. */
+    struct bench_case *cases[SIDES];
+    enum pairing pairing;
 };
 
 struct comparison {

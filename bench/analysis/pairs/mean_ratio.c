@@ -1,0 +1,58 @@
+#include "analysis/pairs/mean_ratio.h"
+
+#include "analysis/verdict.h"
+#include "model/summary.h"
+#include "stats/ratio.h"
+
+/* One side's geometric mean in each round that all of its cases took part in. */
+static struct numbers round_means(const struct judgement *pairs, size_t count, enum side side)
+{
+    struct numbers means = {0};
+    size_t used = 0;
+    for (const struct judgement *pair = pairs; pair < pairs + count; pair++) {
+        if (isnan(pair->ratio.value))
+            continue;
+        AUTO_FREE struct numbers forks = fork_medians(pair->cases[side], pair->metric);
+        while (used == 0 && means.count < forks.count)
+            APPEND(means, 0);
+        used++;
+        means.count = min_size(means.count, forks.count);
+        for (size_t i = 0; i < means.count; i++)
+            means.items[i] += log(fmax(forks.items[i], NEXT_TO_NOTHING));
+    }
+    FOR_EACH (mean, means)
+        *mean = exp(*mean / (double)used);
+    return means;
+}
+
+struct estimate mean_ratio(const struct judgement *pairs, size_t count, double level)
+{
+    double ratios = 0, drifts = 0, used = 0;
+    for (const struct judgement *pair = pairs; pair < pairs + count; pair++) {
+        if (!isnan(pair->ratio.value)) {
+            ratios += log(pair->ratio.value);
+            drifts += log(pair->drift);
+            used++;
+        }
+    }
+    if (used == 0)
+        return NO_ESTIMATE;
+    double mean = exp(ratios / used);
+    AUTO_FREE struct numbers base = round_means(pairs, count, SIDE_BASE);
+    AUTO_FREE struct numbers changed = round_means(pairs, count, SIDE_NEW);
+    struct estimate rounds = pairs->pairing == PAIRED_FORKS
+                                 ? ratio_of_pairs(&changed, &base, level)
+                                 : ratio_of_groups(&changed, &base, level);
+    if (isnan(rounds.low))
+        return without_interval(mean);
+
+    /* Between runs, the interval holds whether none or all of the drift reached the cases. */
+    double least = mean, most = mean;
+    if (pairs->pairing == SEPARATE_RUNS) {
+        double steady = rounds.value / exp((is_rate(pairs->metric) ? -drifts : drifts) / used);
+        least = fmin(mean, fmin(rounds.value, steady));
+        most = fmax(mean, fmax(rounds.value, steady));
+    }
+    double margin = rounds.high / rounds.value;
+    return (struct estimate){mean, least / margin, most * margin, rounds.coverage};
+}

@@ -1,0 +1,13 @@
+/*
+ * The geometric mean of several pairs' ratios.
+ *
+ * The forks of one round share the machine's state, so the pairs' errors are not independent, and
+ * more pairs need not average them away. The interval therefore comes from how the mean of a whole
+ * round varies between rounds. It is of these cases, and says nothing of others.
+ */
+#pragma once
+
+#include "model/comparison.h"
+
+/* Pairs without a ratio are left out. All have one metric and one pairing. */
+struct estimate mean_ratio(const struct judgement *pairs, size_t count, double level);
