@@ -6,7 +6,7 @@
 
 static const struct metric *gated_metric(const struct gate *gate, const struct bench_case *one_case)
 {
-    return gate->metric ? gate->metric : headline_metric(one_case->benchmark);
+    return gate->metric ? gate->metric : case_headline(one_case);
 }
 
 bool is_gated(const struct gate *gate, const struct bench_case *one_case)

@@ -20,6 +20,10 @@ enum { REDIRTY_CHOICE_SERIAL, REDIRTY_CHOICE_PARALLEL };
 extern const struct parameter redirty_parameter, cards_parameter, duplication_parameter;
 extern const struct metric redirty_ns_metric;
 
+/* roofline.c */
+extern const struct parameter subject_parameter;
+extern const struct metric bare_gb_per_second_metric;
+
 /* whole_pause.c */
 extern const struct parameter old_size_parameter, card_density_parameter, refined_parameter,
     old_regions_parameter, optional_regions_parameter, increment_regions_parameter,

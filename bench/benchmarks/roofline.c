@@ -16,11 +16,16 @@ static const struct name subject_names[] = {
     {0},
 };
 
-static DEFINE_PARAMETER(subject, "what roofline measures", .choices = {.names = subject_names});
+DEFINE_PARAMETER(subject, "what roofline measures", .choices = {.names = subject_names});
 
 static bool is_about_machine(const struct params *params)
 {
     return param_choice(params, &subject_parameter) == SUBJECT_MACHINE;
+}
+
+static const struct metric *choose_headline(const struct params *params)
+{
+    return is_about_machine(params) ? &bare_copy_ns_metric : PAUSE_METRIC(PAUSE_NS);
 }
 
 static bool resolve(struct params *params, const struct machine *machine, struct evac_error *error)
@@ -79,8 +84,8 @@ static bool measure(struct trial *trial, struct evac_error *error)
            fail_wrong_loop(error);
 }
 
-static DEFINE_METRIC(bare_gb_per_second, "10^9 bytes per second of that",
-                     .quotient = {&bare_copied_bytes_metric, &bare_copy_ns_metric});
+DEFINE_METRIC(bare_gb_per_second, "10^9 bytes per second of that",
+              .quotient = {&bare_copied_bytes_metric, &bare_copy_ns_metric});
 
 static double bandwidth_fraction(const struct sample *sample)
 {
@@ -251,4 +256,5 @@ const struct benchmark roofline_benchmark = {
     .resolve = resolve,
     .memory_bytes = memory_bytes,
     .measure = measure,
+    .choose_headline = choose_headline,
 };

@@ -4,8 +4,9 @@
 #include <sys/stat.h>
 
 static const struct command *const commands[] = {
-    &run_command, &report_command,    &replay_command, &capture_command, &compare_command,
-    &ab_command,  &reproduce_command, &export_command, &topo_command,    &list_command,
+    &run_command,     &score_command,   &report_command, &replay_command,
+    &capture_command, &compare_command, &ab_command,     &reproduce_command,
+    &export_command,  &topo_command,    &list_command,
 };
 
 const struct command_option command_options[OPTION_COUNT] = {

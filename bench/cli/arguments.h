@@ -62,7 +62,7 @@ struct command {
 };
 
 extern const struct command list_command, topo_command, run_command, report_command, replay_command,
-    compare_command, ab_command, export_command, reproduce_command, capture_command;
+    compare_command, ab_command, export_command, reproduce_command, capture_command, score_command;
 
 /* NULL past the last one. */
 const struct command *command_at(size_t index);

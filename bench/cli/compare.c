@@ -2,7 +2,33 @@
 #include "cli/gate_options.h"
 
 #include "analysis/gate.h"
+#include "analysis/machines/sentences.h"
+#include "render/terminal.h"
 #include "results/result_set.h"
+
+#include <inttypes.h>
+
+static bool check_score_versions(const struct result *base, const struct result *changed,
+                                 struct evac_error *error)
+{
+    return !score_versions_differ(base->score, changed->score) ||
+           FAIL(error,
+                "scores of versions %" PRIu64 " and %" PRIu64 " cannot be compared; score both "
+                "machines with one release",
+                base->score->version, changed->score->version);
+}
+
+static void print_machines(struct result *base, struct result *changed)
+{
+    if (same_text(base->source, changed->source)) {
+        base->source = side_names[SIDE_BASE];
+        changed->source = side_names[SIDE_NEW];
+    }
+    AUTO_FREE struct findings findings = {0};
+    add_machine_comparisons(&(struct results){(struct result *[]){base, changed}, SIDES, SIDES},
+                            &findings);
+    print_findings(stdout, &findings);
+}
 
 static enum exit_status run(const struct arguments *arguments, struct evac_error *error)
 {
@@ -15,8 +41,10 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
         return EXIT_USAGE;
     struct result *base = load_one_result(paths->items[SIDE_BASE], error);
     struct result *changed = base ? load_one_result(paths->items[SIDE_NEW], error) : NULL;
-    if (!changed)
+    if (!changed || !check_score_versions(base, changed, error))
         return EXIT_USAGE;
+    if (comparison_format_of(arguments) == COMPARISON_TEXT)
+        print_machines(base, changed);
     struct comparison *comparison = compare_results(&gate, base, changed);
     print_comparison(stdout, comparison, comparison_format_of(arguments));
     return gate_status(&gate, comparison, error);

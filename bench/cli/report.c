@@ -1,7 +1,9 @@
 /* The `report` command. */
 #include "cli/arguments.h"
 
+#include "analysis/machines/sentences.h"
 #include "render/report.h"
+#include "render/terminal.h"
 #include "results/result_set.h"
 
 static enum exit_status run(const struct arguments *arguments, struct evac_error *error)
@@ -14,6 +16,9 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
     if (!read_figure_formats(arguments->options[OPTION_FORMAT], &formats, error) ||
         !load_results(&arguments->operands, &results, error))
         return EXIT_USAGE;
+    AUTO_FREE struct findings machines = {0};
+    add_machine_comparisons(&results, &machines);
+    print_findings(stdout, &machines);
     return write_report(&results, directory, formats, error);
 }
 

@@ -63,6 +63,8 @@ struct benchmark {
     bool (*has_input)(const struct params *given, struct evac_error *error);
     /* Replaces `auto` where the default depends on the case. It wins over what --jdk implies. */
     bool (*choose_defaults)(struct params *params, struct evac_error *error);
+    /* For a benchmark whose cases do not all time the same thing. */
+    const struct metric *(*choose_headline)(const struct params *params);
     /* Adds to the summaries what takes more than one case or one metric. */
     void (*conclude)(const struct cases *cases);
     /* After a run: warns of what a case's summary shows. */

@@ -87,6 +87,14 @@ uint64_t case_memory_bytes(const struct bench_case *one_case, const struct topol
 
 uint64_t forks_done(const struct bench_case *one_case);
 
+/* The time by which the case is compared. */
+static inline const struct metric *case_headline(const struct bench_case *one_case)
+{
+    const struct benchmark *benchmark = one_case->benchmark;
+    return benchmark->choose_headline ? benchmark->choose_headline(&one_case->params)
+                                      : headline_metric(benchmark);
+}
+
 /* Whether its samples are consecutive pauses, not repeats of one. */
 static inline bool is_series(const struct bench_case *one_case)
 {

@@ -6,6 +6,7 @@
 #include "model/comparison.h"
 #include "model/experiment_outcome.h"
 #include "model/finding.h"
+#include "model/machine_score.h"
 
 struct warning {
     const char *key;
@@ -36,6 +37,9 @@ struct result {
     VECTOR_OF(struct warning) warnings;
     struct findings findings; /* see analysis/findings/findings.h */
     struct cases cases;
+
+    /* From `score`; otherwise NULL. */
+    struct machine_score *score;
 
     /* From `reproduce`. */
     VECTOR_OF(struct experiment_outcome) experiments;

@@ -1,54 +1,12 @@
 #include "render/side_by_side.h"
 
+#include "analysis/machines/matches.h"
 #include "model/common_parameters.h"
 #include "model/summary.h"
 #include "render/case_table.h"
 #include "render/host_table.h"
 #include "results/result_set.h"
 #include "scenes/shape.h"
-#include "stats/ratio.h"
-
-/* The cases, from all the results, that have one benchmark and the same parameters. */
-struct match {
-    struct bench_case subject; /* has only those two */
-    struct cases cases;
-    struct cases firsts; /* one from each result that has any, in the results' order */
-};
-
-struct matches {
-    VECTOR_MEMBERS(struct match);
-};
-
-static void matches_release(struct matches *matches)
-{
-    FOR_EACH (match, *matches) {
-        free(match->cases.items);
-        free(match->firsts.items);
-    }
-    free(matches->items);
-}
-
-static struct matches match_cases(const struct cases *cases, parameter_list ignored)
-{
-    struct matches matches = {0};
-    AUTO_RELEASE(text_numbering_release) struct text_numbering identities = {0};
-    FOR_EACH_VALUE (one_case, *cases) {
-        size_t number = text_number(&identities, case_identity(one_case, ignored));
-        if (number >= matches.count) {
-            struct bench_case subject = {.benchmark = one_case->benchmark,
-                                         .params = one_case->params};
-            drop_params(&subject.params, ignored);
-            APPEND(matches, {.subject = subject});
-        }
-        struct match *match = &matches.items[number];
-        struct cases *firsts = &match->firsts;
-        APPEND(match->cases, one_case);
-        if (firsts->count == 0 ||
-            !same_text(firsts->items[firsts->count - 1]->source, one_case->source))
-            APPEND(*firsts, one_case);
-    }
-    return matches;
-}
 
 static struct cases subjects_of(const struct matches *matches, const struct benchmark *benchmark)
 {
@@ -82,20 +40,20 @@ static void write_table(FILE *page, const struct table *table, const char *if_em
     fputs("</details>\n", page);
 }
 
-static enum answer copied_same_heap(const struct bench_case *a, const struct bench_case *b)
-{
-    if (!a->heap_checksum || !b->heap_checksum)
-        return ANSWER_UNKNOWN;
-    return answer_of(same_text(a->heap_checksum, b->heap_checksum));
-}
-
 static struct estimate headline_ratio(const struct bench_case *over, const struct bench_case *under)
 {
-    if (copied_same_heap(over, under) == ANSWER_NO)
-        return NO_ESTIMATE;
-    AUTO_FREE struct numbers overs = fork_medians(over, headline_metric(over->benchmark));
-    AUTO_FREE struct numbers unders = fork_medians(under, headline_metric(over->benchmark));
-    return ratio_of_groups(&overs, &unders, DESCRIPTIVE_LEVEL);
+    return ratio_across_results(over, under, case_headline(over));
+}
+
+/* NULL if there is none. */
+static const char *ratio_cell(struct estimate ratio)
+{
+    if (isnan(ratio.value))
+        return NULL;
+    const char *cell = show_quantity(ratio.value, UNIT_RATIO);
+    if (!isnan(ratio.low))
+        append_text(&cell, " ", "(%.2f to %.2f)", ratio.low, fmin(ratio.high, 999));
+    return cell;
 }
 
 static bool has_ratios(const struct match *match, const struct benchmark *benchmark,
@@ -110,18 +68,15 @@ static void add_ratio_cells(struct table *table, const struct cases *cases)
     static const char *const words[] = {
         [ANSWER_UNKNOWN] = "-", [ANSWER_NO] = "NO", [ANSWER_YES] = "yes"};
     const struct bench_case *reference = cases->items[0];
-    double time_ns = case_median(reference, headline_metric(reference->benchmark));
+    double time_ns = case_median(reference, case_headline(reference));
     table_set_cell(table, format_text("%s: time", reference->source),
                    show_quantity(time_ns, UNIT_NS));
 
     enum answer same_heap = ANSWER_UNKNOWN;
     for (size_t i = 1; i < cases->count; i++) {
         const struct bench_case *other = cases->items[i];
-        struct estimate ratio = headline_ratio(other, reference);
-        const char *cell = show_quantity(ratio.value, UNIT_RATIO);
-        if (!isnan(ratio.low))
-            append_text(&cell, " ", "(%.2f to %.2f)", ratio.low, fmin(ratio.high, 999));
-        table_set_cell(table, format_text("%s: ratio", other->source), cell);
+        table_set_cell(table, format_text("%s: ratio", other->source),
+                       ratio_cell(headline_ratio(other, reference)));
         if (same_heap != ANSWER_NO && other->heap_checksum)
             same_heap = copied_same_heap(other, reference);
     }
@@ -131,13 +86,16 @@ static void add_ratio_cells(struct table *table, const struct cases *cases)
 static void write_ratio_table(FILE *page, const struct matches *matches,
                               const struct benchmark *benchmark, const char *reference)
 {
+    const char *metric = benchmark->choose_headline ? "time" : headline_metric(benchmark)->key;
     AUTO_TABLE struct table table = {
         .title = format_text("%s: %s, over that of %s (95%% intervals; below 1 is faster)",
-                             benchmark->name, headline_metric(benchmark)->key, reference)};
+                             benchmark->name, metric, reference)};
     struct params varying = set_shared_parameters(&table, matches, benchmark);
     FOR_EACH (match, *matches) {
         if (has_ratios(match, benchmark, reference)) {
             table_add_case_row(&table, &match->subject, &varying);
+            if (benchmark->choose_headline)
+                table_set_cell(&table, "metric", case_headline(&match->subject)->key);
             add_ratio_cells(&table, &match->firsts);
         }
     }
@@ -179,47 +137,61 @@ static void write_ratio_figure(struct gallery *gallery, const struct matches *ma
     gallery_add(gallery, &figure, &chart);
 }
 
-/* The copy rate of that result's case with the most workers up to `limit`; NULL if it has none. */
-static const char *rate_within(const struct match *match, const char *source, double limit)
+static const char *const part_names[PART_COUNT] = {
+    [PART_CORE] = "one core", [PART_SOCKET] = "one socket", [PART_WHOLE] = "whole machine"};
+
+static const char *rate_cell(const struct bench_case *one_case)
 {
-    const struct bench_case *best = NULL;
-    double most = 0;
-    FOR_EACH_VALUE (one_case, match->cases) {
-        double workers = param_number(&one_case->params, &workers_parameter);
-        if (same_text(one_case->source, source) && workers <= limit && workers > most) {
-            best = one_case;
-            most = workers;
-        }
-    }
-    if (!best)
-        return NULL;
-    double rate = case_median(best, &gb_per_second_metric);
-    return format_text("%s (%g of %g)", show_quantity(rate, UNIT_RATIO), most, limit);
+    if (!one_case)
+        return "not run";
+    return format_text("%s on %g",
+                       show_quantity(case_median(one_case, &gb_per_second_metric), UNIT_RATIO),
+                       param_number(&one_case->params, &workers_parameter));
 }
 
-static void write_scale_table(FILE *page, const struct cases *cases,
+static void add_scale_cells(struct table *table, const struct match *match, const char *source)
+{
+    const char *reference = match->firsts.items[0]->source;
+    table_set_cell(table, "result", source);
+    for (enum machine_part part = 0; part < PART_COUNT; part++) {
+        const struct bench_case *own = case_filling(match, source, part);
+        const struct bench_case *first = case_filling(match, reference, part);
+        table_set_cell(table, part_names[part], rate_cell(own));
+        table_set_cell(table, format_text("%s: ratio", part_names[part]),
+                       own == first
+                           ? NULL
+                           : ratio_cell(ratio_across_results(own, first, &gb_per_second_metric)));
+    }
+}
+
+static void note_restrictions(struct table *table, const struct results *results)
+{
+    FOR_EACH_VALUE (result, *results)
+        if (result->host && usable_cpus_of(result->host) < result->host->present_cpus)
+            table_add_note(table,
+                           "%s could use only %g of its host's %g CPUs, and they count as "
+                           "its machine.",
+                           result->source, usable_cpus_of(result->host),
+                           result->host->present_cpus);
+}
+
+static void write_scale_table(FILE *page, const struct results *results, const struct cases *cases,
                               const struct benchmark *benchmark)
 {
     AUTO_FREE struct cases own = cases_of(cases, benchmark);
-    AUTO_RELEASE(matches_release)
-    struct matches matches = match_cases(&own, PARAMETERS(&workers_parameter));
+    AUTO_MATCHES struct matches matches = match_cases(&own, PARAMETERS(&workers_parameter));
     AUTO_TABLE struct table table = {
-        .title = format_text("%s: GB/s at each scale (workers used, of those that fit)",
+        .title = format_text("%s: GB/s on so many workers, and over the first result's (95%% "
+                             "intervals; above 1 is faster)",
                              benchmark->name)};
     struct params varying = set_shared_parameters(&table, &matches, benchmark);
     FOR_EACH (match, matches) {
-        bool is_compact = placement_of(&match->subject.params) == PLACEMENT_COMPACT;
         FOR_EACH_VALUE (first, match->firsts) {
-            const struct host *host = first->host;
-            double socket = host && is_compact ? host->topology.cores_in_first_package : 0;
-            double cpus = host ? host->topology.cpus : 0;
             table_add_case_row(&table, &match->subject, &varying);
-            table_set_cell(&table, "result", first->source);
-            table_set_cell(&table, "one core", rate_within(match, first->source, 1));
-            table_set_cell(&table, "one socket", rate_within(match, first->source, socket));
-            table_set_cell(&table, "whole machine", rate_within(match, first->source, cpus));
+            add_scale_cells(&table, match, first->source);
         }
     }
+    note_restrictions(&table, results);
     write_table(page, &table, NULL);
 }
 
@@ -240,33 +212,51 @@ static void write_unmatched_table(FILE *page, const struct matches *matches, siz
     write_table(page, &table, "None.");
 }
 
-/* Hosts are compared on the benchmarks that report a copy rate. */
-static bool compares_hosts(const struct benchmark *benchmark)
+/* A log's pauses ran on a host that it does not describe. */
+static void write_host_differences(FILE *page, const struct results *results)
 {
-    for (const struct column *column = benchmark->columns; column->metric; column++)
-        if (column->metric == &gb_per_second_metric)
-            return true;
-    return false;
-}
-
-void write_side_by_side(struct gallery *gallery, const struct results *results)
-{
-    FILE *page = gallery->page;
-    fputs("<h2 id=side-by-side>Side by side</h2>\n", page);
-    AUTO_TABLE struct table differences = host_table(results, true);
+    AUTO_FREE struct results hosted = {0};
+    FOR_EACH_VALUE (result, *results)
+        if (result->host)
+            APPEND(hosted, result);
+    if (hosted.count < 2)
+        return;
+    AUTO_TABLE struct table differences = host_table(&hosted, true);
     differences.title = "What differs between the hosts and builds";
     write_table(page, &differences, "Nothing that they record.");
+}
 
-    const char *reference = results->items[0]->source;
-    AUTO_FREE struct cases cases = gather_cases(results);
-    AUTO_RELEASE(matches_release) struct matches matches = match_cases(&cases, NULL);
+/* The first result that has the benchmark, or NULL. */
+static const char *reference_for(const struct cases *cases, const struct benchmark *benchmark)
+{
+    FOR_EACH_VALUE (one_case, *cases)
+        if (one_case->benchmark == benchmark)
+            return one_case->source;
+    return NULL;
+}
+
+void write_side_by_side(struct gallery *gallery, const struct results *all)
+{
+    FILE *page = gallery->page;
+    AUTO_FREE struct results results = comparable_results(all);
+    if (results.count < 2)
+        return;
+    fputs("<h2 id=side-by-side>Side by side</h2>\n", page);
+    write_host_differences(page, &results);
+
+    AUTO_FREE struct cases cases = gather_cases(&results);
+    AUTO_MATCHES struct matches matches = match_cases(&cases, NULL);
     for (size_t i = 0; benchmark_at(i); i++) {
-        if (compares_hosts(benchmark_at(i))) {
+        const char *reference = reference_for(&cases, benchmark_at(i));
+        if (reference && compares_hosts(benchmark_at(i))) {
             write_ratio_figure(gallery, &matches, benchmark_at(i), reference);
-            write_scale_table(page, &cases, benchmark_at(i));
+            write_scale_table(page, &results, &cases, benchmark_at(i));
         }
     }
-    for (size_t i = 0; benchmark_at(i); i++)
-        write_ratio_table(page, &matches, benchmark_at(i), reference);
-    write_unmatched_table(page, &matches, results->count);
+    for (size_t i = 0; benchmark_at(i); i++) {
+        const char *reference = reference_for(&cases, benchmark_at(i));
+        if (reference)
+            write_ratio_table(page, &matches, benchmark_at(i), reference);
+    }
+    write_unmatched_table(page, &matches, results.count);
 }

@@ -9,7 +9,7 @@ static bool is_trend(const struct results *results)
 {
     FOR_EACH_VALUE (result, *results)
         if (!result->host || !same_hardware(results->items[0]->host, result->host) ||
-            result->comparison)
+            result->comparison || score_versions_differ(results->items[0]->score, result->score))
             return false;
     return results->count >= 2;
 }
@@ -45,7 +45,7 @@ static void write_benchmark_trend(struct gallery *gallery, const struct benchmar
 
     const struct parameter *series =
         benchmark->figures[0].series ? benchmark->figures[0].series : &engine_parameter;
-    const struct metric *metric = headline_metric(benchmark);
+    AUTO_FREE struct texts keys = {0};
     struct params varying = naming_parameters(&cases);
     AUTO_CHART struct chart chart = {0};
     for (size_t i = 0; i < cases.count; i++) {
@@ -55,6 +55,8 @@ static void write_benchmark_trend(struct gallery *gallery, const struct benchmar
             .tick = format_text("%.0f", run_numbers.items[i]),
             .x = run_numbers.items[i],
         };
+        const struct metric *metric = case_headline(cases.items[i]);
+        texts_include(&keys, metric->key);
         chart_add(&chart, position, case_estimate(cases.items[i], metric));
     }
 
@@ -65,7 +67,7 @@ static void write_benchmark_trend(struct gallery *gallery, const struct benchmar
             "Medians over forks, with their intervals. Runs are numbered as in the table above.",
         .kind = CHART_LINES,
         .x = {"run"},
-        .y = {format_text("%s (ms)", metric->key), SCALE_LINEAR, 1e6},
+        .y = {format_text("%s (ms)", keys.count == 1 ? keys.items[0] : "time"), SCALE_LINEAR, 1e6},
     };
     gallery_add(gallery, &figure, &chart);
 }

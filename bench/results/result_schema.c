@@ -161,6 +161,27 @@ static void map_ab_run(struct json_place at, struct result *result)
     map_comparison(member(at, "comparison"), result->comparison);
 }
 
+static void map_score_figures(struct json_place at, struct score_figures *figures)
+{
+    map_estimate(member(at, "one_core"), &figures->one_core);
+    map_estimate(member(at, "whole_machine"), &figures->whole_machine);
+    map_estimate(member(at, "load_latency_ns"), &figures->load_latency_ns);
+    map_estimate(member(at, "bandwidth_gb_per_second"), &figures->bandwidth_gb_per_second);
+    map_estimate(member(at, "atomic_ns"), &figures->atomic_ns);
+}
+
+static void map_machine_score(struct json_place at, struct machine_score *score)
+{
+    map_count(member(at, "version"), &score->version);
+    write_value(member(at, "unit"), json_text(SCORE_UNIT));
+    map_count(member(at, "workers"), &score->workers);
+    map_text(member(at, "restricted"), &score->restricted);
+    if (at.is_reading && json_is_object(value_at(member(at, "one_core"))))
+        score->figures = allocate_lasting(sizeof *score->figures);
+    if (score->figures)
+        map_score_figures(at, score->figures);
+}
+
 void map_result_head(struct json_place at, struct result *result)
 {
     map_texts(member(at, "command"), &result->command);
@@ -176,6 +197,7 @@ void map_result_head(struct json_place at, struct result *result)
     map_sweep(member(at, "sweep"), &result->sweep);
     map_warnings(member(at, "warnings"), result);
     MAP_ARRAY(member(at, "findings"), result->findings, map_finding);
+    MAP_POINTER(member(at, "score"), result->score, map_machine_score);
     MAP_ARRAY(optional(at, "experiments"), result->experiments, map_experiment);
     map_ab_run(at, result);
 }

@@ -1,6 +1,7 @@
 #include "scenes/corpus.h"
 
 #include "base/parsed_files.h"
+#include "base/process.h"
 #include "import/snapshot_file.h"
 
 #include <dirent.h>
@@ -9,6 +10,7 @@
 #include <libgen.h>
 #include <limits.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #define CORPUS_VARIABLE "EVACBENCH_CORPUS"
 #define CORPUS_PATH "share/evacbench/corpus"
@@ -80,6 +82,26 @@ bool check_corpus(struct evac_error *error)
                 corpus->folder, corpus->cause ? strerror(corpus->cause) : "no " SUFFIX " files");
 }
 
+static const char *path_of(const char *program)
+{
+    return format_text("%s/%s" SUFFIX, find_corpus()->folder, program);
+}
+
+bool corpus_checksum(const char *program, uint32_t *checksum, struct evac_error *error)
+{
+    if (!check_corpus(error))
+        return false;
+    AUTO_CLOSE FILE *file = fopen(path_of(program), "rbe");
+    unsigned char block[16384];
+    *checksum = 0;
+    while (file && !feof(file) && !ferror(file)) {
+        size_t bytes = fread(block, 1, sizeof block, file);
+        *checksum = (uint32_t)crc32(*checksum, block, (unsigned)bytes);
+    }
+    return (file && !ferror(file)) ||
+           FAIL(error, "cannot read %s: %s", path_of(program), strerror(errno));
+}
+
 void export_corpus(void)
 {
     const struct corpus *corpus = find_corpus();
@@ -91,7 +113,7 @@ static bool parse(const char *name, void *snapshot, struct evac_error *error)
 {
     const struct corpus *corpus = find_corpus();
     if (texts_contain(&corpus->programs, name))
-        return read_snapshot(format_text("%s/%s" SUFFIX, corpus->folder, name), snapshot, error);
+        return read_snapshot(path_of(name), snapshot, error);
     if (same_text(name, "-"))
         return read_snapshot("/dev/stdin", snapshot, error);
     if (access(name, F_OK) == 0 || errno != ENOENT)

@@ -9,6 +9,9 @@ const char *corpus_program_at(size_t index);
 /* False if it has no programs. The message says where it was looked for. */
 bool check_corpus(struct evac_error *error);
 
+/* The CRC-32 of the file of one of its programs. */
+bool corpus_checksum(const char *program, uint32_t *checksum, struct evac_error *error);
+
 /* Has child processes use this corpus, whichever build they are of and wherever that lies. */
 void export_corpus(void);
 

@@ -72,8 +72,10 @@ void warn_of_conditions(struct result *result, const struct machine *machine)
 void warn_of_outcome(struct result *result, struct bench_case *one_case)
 {
     const struct benchmark *benchmark = one_case->benchmark;
-    struct estimate headline = case_estimate(one_case, headline_metric(benchmark));
-    if (!benchmark->is_series && headline.high - headline.low > NOISY_SPREAD * headline.value)
+    struct estimate headline = case_estimate(one_case, case_headline(one_case));
+    /* A score judges the noise of its set as a whole. */
+    if (!benchmark->is_series && !result->score &&
+        headline.high - headline.low > NOISY_SPREAD * headline.value)
         warn(result, one_case, "noisy",
              "in some cases, marked ~ in the tables, forks differ by over %.0f%%: "
              "use more --forks or a quieter machine",
