@@ -64,6 +64,12 @@ static const char *show_change(double change_ns)
     return format_text("%s%s", change_ns > 0 ? "+" : "", show_quantity(change_ns, UNIT_NS));
 }
 
+static const char *show_interval(struct estimate change_ns)
+{
+    const char *low = show_change(change_ns.low), *high = show_change(change_ns.high);
+    return same_text(low, high) ? low : format_text("%s to %s", low, high);
+}
+
 static const char *describe_phases(const struct causes *causes)
 {
     const char *text = NULL;
@@ -72,9 +78,8 @@ static const char *describe_phases(const struct causes *causes)
         const struct phase_cause *phase = &causes->phases[i];
         const char *share =
             phase->share >= 0.995 ? "all" : format_text("%.0f%%", 100 * phase->share);
-        append_text(&text, " and ", "%s %sis %s (%s to %s)", share, i ? "" : "of the difference ",
-                    phase->name, show_change(phase->change_ns.low),
-                    show_change(phase->change_ns.high));
+        append_text(&text, " and ", "%s %sis %s (%s)", share, i ? "" : "of the difference ",
+                    phase->name, show_interval(phase->change_ns));
         named += phase->share;
     }
     return text;

@@ -13,13 +13,16 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
         return USAGE_ERROR(error, "report needs a folder to write to: -o DIR");
     struct figure_formats formats;
     AUTO_FREE struct results results = {0};
+    AUTO_FREE struct metrics metrics = {0};
     if (!read_figure_formats(arguments->options[OPTION_FORMAT], &formats, error) ||
-        !load_results(&arguments->operands, &results, error))
+        !load_results(&arguments->operands, &results, error) ||
+        !choose_metrics(arguments->options[OPTION_METRIC], &results, &metrics, error))
         return EXIT_USAGE;
     AUTO_FREE struct findings machines = {0};
     add_machine_comparisons(&results, &machines);
     print_findings(stdout, &machines);
-    return write_report(&results, directory, formats, error);
+    return write_report(&results, directory, formats, &(struct report_extras){.metrics = metrics},
+                        error);
 }
 
 const struct command report_command = {
@@ -32,7 +35,8 @@ const struct command report_command = {
         "DIR/figures. Several files are drawn side by side, and those of one host as a\n"
         "trend too. A folder stands for its files. Figures are SVG; --format adds png and pdf.\n",
     .examples = "  evacbench report results.json -o report\n"
+                "  evacbench report results.json -o report --metric steals,tuned.prefetched_tasks\n"
                 "  evacbench report epyc.json graviton.json -o report --format png,pdf\n",
-    .options = OPTIONS(OPTION_OUTPUT, OPTION_FORMAT),
+    .options = OPTIONS(OPTION_OUTPUT, OPTION_FORMAT, OPTION_METRIC),
     .run = run,
 };

@@ -79,7 +79,8 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
         return status;
     result->source = result->label && *result->label ? result->label : "results.json";
     struct results results = {.items = &result, .count = 1};
-    return write_report(&results, arguments->options[OPTION_OUTPUT], formats, error);
+    return write_report(&results, arguments->options[OPTION_OUTPUT], formats,
+                        &(struct report_extras){0}, error);
 }
 
 const struct command reproduce_command = {

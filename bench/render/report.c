@@ -4,6 +4,7 @@
 #include "render/case_table.h"
 #include "render/experiments.h"
 #include "render/host_table.h"
+#include "render/metrics/metric_section.h"
 #include "render/side_by_side.h"
 #include "render/trend.h"
 #include "results/result_set.h"
@@ -86,7 +87,8 @@ static void write_navigation(FILE *page, const struct cases *cases, bool has_tre
     fputs("<a href=#hosts>host and build</a></nav>\n", page);
 }
 
-static void write_page(struct gallery *gallery, const struct results *results)
+static void write_page(struct gallery *gallery, const struct results *results,
+                       const struct report_extras *extras)
 {
     enum { MAX_RUNS_SIDE_BY_SIDE = 5 };
     FILE *page = gallery->page;
@@ -102,6 +104,7 @@ static void write_page(struct gallery *gallery, const struct results *results)
     write_navigation(page, &cases, runs.count > 0, shown.count > 1);
     FOR_EACH_VALUE (result, *results)
         write_warnings(page, result, results->count > 1 ? result->source : NULL);
+    write_metric_section(gallery, &extras->metrics, &cases);
     for (size_t i = 0; i < shown.count; i++)
         write_experiments(gallery, shown.items[i], i);
     if (shown.count > 1)
@@ -122,7 +125,8 @@ static void write_page(struct gallery *gallery, const struct results *results)
 }
 
 enum exit_status write_report(const struct results *results, const char *directory,
-                              struct figure_formats formats, struct evac_error *error)
+                              struct figure_formats formats, const struct report_extras *extras,
+                              struct evac_error *error)
 {
     const char *path = format_text("%s/index.html", directory);
     const char *figures = format_text("%s/figures", directory);
@@ -133,7 +137,7 @@ enum exit_status write_report(const struct results *results, const char *directo
         return EXIT_USAGE;
 
     struct gallery gallery = {.page = output.file, .directory = figures, .formats = formats};
-    write_page(&gallery, results);
+    write_page(&gallery, results, extras);
     if (gallery.cannot_write)
         output_discard(&output);
     else if (output_commit(&output, error))

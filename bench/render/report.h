@@ -4,7 +4,14 @@
 #include "base/exit_status.h"
 #include "model/result.h"
 #include "render/gallery.h"
+#include "render/metrics/metric_choice.h"
+
+/* What the user asks a report to show besides its usual sections. */
+struct report_extras {
+    struct metrics metrics;
+};
 
 /* Each result must have a `source`. The page is written even if some figure cannot be drawn. */
 enum exit_status write_report(const struct results *results, const char *directory,
-                              struct figure_formats formats, struct evac_error *error);
+                              struct figure_formats formats, const struct report_extras *extras,
+                              struct evac_error *error);

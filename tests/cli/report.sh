@@ -65,3 +65,17 @@ test_unusable_results_are_refused_by_name() {
     refused "cannot make the folder r.json" report r.json -o r.json
     refused "-o DIR" report r.json
 }
+
+test_the_report_draws_any_stored_metric() {
+    expect 0 evacbench run copy --shape tree --live 1M --engine g1,copy-forward --workers 1 \
+        --forks 1 --samples 1 -o r.json
+    # Without gnuplot the scripts are still written, and they hold the data.
+    expect 3 env PATH="$BUILD" evacbench report r.json -o report \
+        --metric copied_bytes,copy-forward.copy_objects_eden
+    contains report/figures/metric-copy-copied_bytes.gp "g1"
+    contains report/figures/metric-copy-copy_forward-copy_objects_eden.gp "thousands"
+    refused "did you mean scanned_cards?" report r.json -o report --metric scaned_cards
+    refused "steal_attempts, steals" report r.json -o report --metric steal
+    refused "no case in these results measured tuned.shared_tasks" \
+        report r.json -o report --metric tuned.shared_tasks
+}

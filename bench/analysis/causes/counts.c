@@ -10,7 +10,7 @@
 #define LEAST_FACTOR 1.25
 /* A count that moved by less than one event for each such time cannot explain the difference. */
 #define DEAREST_EVENT_NS 10e3
-#define DEAREST_BYTE_NS 2.0
+#define DEAREST_BYTE_NS 10.0
 /* A small count can be the same in all forks by chance. So it must also move by this many
  * standard deviations of a Poisson count. */
 #define LEAST_DEVIATIONS 4
@@ -106,16 +106,19 @@ static struct move measure_move(const struct candidate *candidate, const struct 
                          .log_ratio = log(after / before)};
 }
 
-static bool is_large(const struct move *move, double change_ns)
+static bool is_large(const struct move *move)
 {
     double before = move->count.values[SIDE_BASE], after = move->count.values[SIDE_NEW];
-    double change = fabs(after - before);
+    double least_factor = move->role == ROLE_WORK ? LEAST_WORK_FACTOR : LEAST_FACTOR;
+    return fabs(move->log_ratio) >= log(least_factor) &&
+           fabs(after - before) >= LEAST_DEVIATIONS * sqrt(before + after);
+}
+
+static bool could_explain(const struct move *move, double change_ns)
+{
+    double change = fabs(move->count.values[SIDE_NEW] - move->count.values[SIDE_BASE]);
     bool is_bytes = metric_unit(move->count.metric) == UNIT_BYTES;
-    return fabs(move->log_ratio) >=
-               log(move->role == ROLE_WORK ? LEAST_WORK_FACTOR : LEAST_FACTOR) &&
-           change >= LEAST_DEVIATIONS * sqrt(before + after) &&
-           (change * (is_bytes ? DEAREST_BYTE_NS : DEAREST_EVENT_NS) >= fabs(change_ns) ||
-            (is_bytes && move->role == ROLE_WORK));
+    return change * (is_bytes ? DEAREST_BYTE_NS : DEAREST_EVENT_NS) >= fabs(change_ns);
 }
 
 static int by_rank(const void *a, const void *b)
@@ -151,10 +154,11 @@ void find_counts(const struct evidence *evidence, struct causes *causes)
             pool_forks(evidence, read_count, candidate->metric, EVENLY);
         struct move move = measure_move(candidate, &counts);
         move.order = moves.count;
-        bool is_large_move = is_large(&move, evidence->change_ns);
+        bool is_large_move = is_large(&move);
         knows_work |= candidate->metric == PAUSE_METRIC(COPIED_BYTES) && !isnan(move.log_ratio);
         work_differs |= move.role == ROLE_WORK && is_large_move;
-        if (is_large_move && !follows_another(&moves, &move) &&
+        if (is_large_move && could_explain(&move, evidence->change_ns) &&
+            !follows_another(&moves, &move) &&
             excludes(pooled_ratio(&counts, CAUSE_LEVEL / (double)candidates.count), 1))
             APPEND(moves, move);
     }
