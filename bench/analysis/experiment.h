@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/case.h"
+#include "model/experiment_outcome.h"
 
 /* `evacbench run BENCHMARK`, with these options. */
 struct experiment_run {
@@ -41,10 +42,18 @@ struct criterion {
     double at_most;
 };
 
+/* Initializers of a citation. */
+/* clang-format off */
+#define CITE_PAPER(doi, title) {title, "https://doi.org/" doi}
+#define CITE_BUG(number, title) {"JDK-" #number ": " title, "https://bugs.openjdk.org/browse/JDK-" #number}
+#define CITE_JEP(number, title) {"JEP " #number ": " title, "https://openjdk.org/jeps/" #number}
+/* clang-format on */
+
 struct experiment {
     const char *name;
     const char *summary; /* the claim */
     const char *source;
+    struct citation citations[3]; /* ending in a NULL title */
     const char *published;
     const char *departure; /* how our test differs from the source's */
     unsigned cores;        /* that a fair comparison takes */

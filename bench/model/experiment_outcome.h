@@ -25,13 +25,20 @@ struct criterion_outcome {
     const char *outcome; /* "holds", "fails" or "open" */
 };
 
+struct citation {
+    const char *title;
+    const char *link; /* through doi.org, if it has a DOI */
+};
+
 struct experiment_outcome {
     const char *name;
     const char *claim;
     const char *source;
+    VECTOR_OF(struct citation) citations;
     const char *published;
     const char *departure;
-    const char *needs; /* the hardware that was lacking, or NULL */
+    struct texts recipe_changes; /* the user's options that alter the experiment */
+    const char *needs;           /* the hardware that was lacking, or NULL */
     bool with_java;
     struct texts commands;
     VECTOR_OF(struct criterion_outcome) measured;

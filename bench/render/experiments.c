@@ -42,21 +42,32 @@ static void add_criterion_row(struct table *table, const struct criterion_outcom
     table_set_cell(table, "outcome", isnan(ratio.value) ? NULL : measured->outcome);
 }
 
+static const char *show_verdict(const struct experiment_outcome *experiment)
+{
+    return format_text("%s%s", or_empty(experiment->verdict),
+                       experiment->recipe_changes.count > 0 ? " (recipe changed)" : "");
+}
+
 static struct table experiment_table(const struct experiment_outcome *experiment)
 {
     struct table table = {
-        .title = format_text("%s: %s", or_empty(experiment->name), or_empty(experiment->verdict)),
+        .title = format_text("%s: %s", or_empty(experiment->name), show_verdict(experiment)),
         .subtitle = experiment->claim,
     };
     FOR_EACH (measured, experiment->measured)
         add_criterion_row(&table, measured);
+    if (experiment->recipe_changes.count > 0)
+        table_add_note(&table, "Departs from the recipe: %s.",
+                       join_texts(&experiment->recipe_changes, "; "));
     if (experiment->needs)
         table_add_note(&table, "Needs: %s.", experiment->needs);
     if (experiment->reason)
         table_add_note(&table, "Undecided: %s.", experiment->reason);
     table_add_note(&table, "Source: %s.", or_empty(experiment->source));
+    FOR_EACH (citation, experiment->citations)
+        table_add_note(&table, "%s. %s", or_empty(citation->title), or_empty(citation->link));
     table_add_note(&table, "Published: %s", or_empty(experiment->published));
-    table_add_note(&table, "Departure: %s", or_empty(experiment->departure));
+    table_add_note(&table, "Our test: %s", or_empty(experiment->departure));
     FOR_EACH_VALUE (command, experiment->commands)
         table_add_note(&table, "$ %s", command);
     return table;
@@ -68,7 +79,7 @@ static void print_verdicts(FILE *file, const struct result *result, table_printe
     FOR_EACH (experiment, result->experiments) {
         table_add_row(&table);
         table_set_cell(&table, "experiment", experiment->name);
-        table_set_cell(&table, "verdict", experiment->verdict);
+        table_set_cell(&table, "verdict", show_verdict(experiment));
         table_set_cell(&table, "claim", experiment->claim);
     }
     print(file, &table);

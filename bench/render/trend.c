@@ -66,6 +66,7 @@ static void write_benchmark_trend(struct gallery *gallery, const struct benchmar
         .caption =
             "Medians over forks, with their intervals. Runs are numbered as in the table above.",
         .kind = CHART_LINES,
+        .has_separate_axes = true,
         .x = {"run"},
         .y = {format_text("%s (ms)", keys.count == 1 ? keys.items[0] : "time"), SCALE_LINEAR, 1e6},
     };

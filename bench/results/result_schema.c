@@ -92,6 +92,12 @@ static void map_criterion(struct json_place at, struct criterion_outcome *criter
     map_text(optional(at, "case"), &criterion->case_name);
 }
 
+static void map_citation(struct json_place at, struct citation *citation)
+{
+    map_required_text(member(at, "title"), &citation->title);
+    map_required_text(member(at, "link"), &citation->link);
+}
+
 static void map_experiment(struct json_place at, struct experiment_outcome *experiment)
 {
     map_required_text(member(at, "name"), &experiment->name);
@@ -99,6 +105,8 @@ static void map_experiment(struct json_place at, struct experiment_outcome *expe
     map_required_text(member(at, "source"), &experiment->source);
     map_required_text(member(at, "published"), &experiment->published);
     map_required_text(member(at, "departure"), &experiment->departure);
+    MAP_ARRAY(optional(at, "citations"), experiment->citations, map_citation);
+    map_texts(optional(at, "recipe_changes"), &experiment->recipe_changes);
     map_text(member(at, "needs"), &experiment->needs);
     map_flag(member(at, "with_java"), &experiment->with_java);
     map_texts(member(at, "commands"), &experiment->commands);

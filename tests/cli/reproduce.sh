@@ -24,6 +24,24 @@ test_a_claim_gets_a_verdict_a_figure_and_its_commands() {
     [ "$(cd report/figures && echo exp*.svg jdk*.svg ha*)" = "experiment-1.svg jdk-8288966-of-2.svg ha*" ] || fail "$(ls report/figures)"
 }
 
+test_an_option_that_departs_from_the_recipe_is_named() {
+    expect 0 evacbench reproduce "${SMALL[@]}" --forks 1 --pauses 18 -o claims
+    contains out "(recipe changed)"
+    contains claims/index.html "--forks 1 instead of 5"
+    holds claims/results.json '.experiments[0] | .verdict == "inconclusive"
+        and ([.recipe_changes[] | split(" ")[0]] | sort) == ["--forks", "--live", "--workers"]
+        and .citations[0].link == "https://bugs.openjdk.org/browse/JDK-8288966"'
+    expect 0 evacbench reproduce jdk-8288966 --forks 5 --dry-run
+    lacks out "recipe"
+}
+
+test_every_experiment_cites_its_source() {
+    expect 0 evacbench reproduce --dry-run
+    awk '/^  Source: / { sources++; linked = 0 } /https:\/\// { linked = 1 }
+        /^  Published: / { cited += linked } END { exit !(sources > 0 && cited == sources) }' out ||
+        fail "an experiment has no link"
+}
+
 test_too_few_forks_are_inconclusive() {
     expect 0 evacbench reproduce "${SMALL[@]}" --forks 2
     contains out "jdk-8288966: inconclusive"

@@ -91,6 +91,8 @@ const struct experiment g1_experiments[] = {
         "jdk-8228609",
         "Dividing by used bytes wrecks the prediction and shrinks eden; copied bytes mend it.",
         .source = "JDK-8228609, in JDK 14",
+        .citations = {CITE_BUG(8228609,
+                               "G1 copy cost prediction uses used vs. actual copied bytes")},
         .published = "No figure: the young generation collapses when humongous objects are "
                      "reclaimed eagerly.",
         .departure =
@@ -122,6 +124,7 @@ const struct experiment g1_experiments[] = {
         "jdk-8295476",
         "Young and mixed pauses need separate copy costs.",
         .source = "JDK-8295476, about JDK 20",
+        .citations = {CITE_BUG(8295476, "Split G1 cost per byte predictor on gc phase")},
         .published = "No figure.",
         .departure = "The program is ours: young survivors are mostly 1 KiB arrays, and old ones "
                      "small nodes. Both models are scored on the same pauses, without the safety "
@@ -144,6 +147,7 @@ const struct experiment g1_experiments[] = {
         "jep-344",
         "Optional increments keep mixed pauses nearer the goal.",
         .source = "JEP 344, in JDK 12",
+        .citations = {CITE_JEP(344, "Abortable Mixed Collections for G1")},
         .published = "No figure. The last 20% of a mixed pause's time goes to optional regions.",
         .departure =
             "One policy, with and without optional regions. It has no safety margin, and young "
@@ -171,6 +175,8 @@ const struct experiment g1_experiments[] = {
         "jdk-8019342",
         "Redirtying is a visible share of the pause, and parallelises.",
         .source = "JDK-8019342, 2014",
+        .citations = {CITE_BUG(8019342,
+                               "G1: High \"Other\" time most likely due to card redirtying")},
         .published = "No figure: serial redirtying inflates the log's Other.",
         .departure = "Half of the old cards refer to a survivor. The share grows with the workers, "
                      "who shorten the rest of the pause. The speed-up is of the phase alone, with "
@@ -201,6 +207,9 @@ const struct experiment g1_experiments[] = {
         "Setting up the per-thread states serially is slow with many workers; let each set up its "
         "own.",
         .source = "JDK-8150629, in JDK 9",
+        .citations = {CITE_BUG(
+            8150629,
+            "Initializing all ParScanThreadStates causes significant unaccounted \"Other\" times")},
         .published = "No figure: the serial set-up shows as Other.",
         .departure =
             "HotSpot allocates and clears its states in each pause; ours are only cleared. Our "
@@ -229,6 +238,11 @@ const struct experiment g1_experiments[] = {
         "jdk-8204947",
         "Spin-master termination burns less CPU, and shortens pauses.",
         .source = "Hassanein, ISMM 2016; JDK-8204947, in JDK 12",
+        .citations =
+            {CITE_PAPER(
+                 "10.1145/2926697.2926706",
+                 "Understanding and Improving JVM GC Work Stealing at the Data Center Scale"),
+             CITE_BUG(8204947, "Port ShenandoahTaskTerminator to mainline and make it default")},
         .published = "38% less CPU time in GC and 16% shorter pauses, over about 59,000 jobs.",
         .departure =
             "Our test is one chain of synthetic tasks, the best case for CPU time. The chain's "
@@ -253,6 +267,7 @@ const struct experiment g1_experiments[] = {
         "jdk-8205921",
         "Remembering the last victim saves failed steals.",
         .source = "JDK-8205921, in JDK 12",
+        .citations = {CITE_BUG(8205921, "Optimizing best-of-2 work stealing queue selection")},
         .published = "No figure for this change alone.",
         .departure = "Synthetic tasks from one producer. A thief looks at two deques, so it takes "
                      "many for it to miss the full one.",
@@ -274,6 +289,7 @@ const struct experiment g1_experiments[] = {
         "jdk-8253237",
         "Array fan-out restores parallelism on one large array.",
         .source = "JDK-8253237, in JDK 16",
+        .citations = {CITE_BUG(8253237, "[REDO] Improve large object handling during evacuation")},
         .published = "No figure.",
         .departure = "One young array of just under half a region, of leaf nodes. Its one task is "
                      "pushed again before each chunk is scanned, so that keeps a few workers busy "
@@ -296,6 +312,7 @@ const struct experiment g1_experiments[] = {
         "jdk-8288966",
         "Growing PLABs within a pause cuts refills in a burst.",
         .source = "JDK-8288966, about JDK 20",
+        .citations = {CITE_BUG(8288966, "Better handle very spiky promotion in G1")},
         .published = "Over 500,000 refills in one pause, before the change.",
         .departure = "The burst is 16 MiB, after seven quiet pauses. This counts refills; the time "
                      "that they cost takes many workers to see.",

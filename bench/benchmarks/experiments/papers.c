@@ -46,6 +46,11 @@ const struct experiment paper_experiments[] = {
         "Prefetching through a FIFO makes tracing faster.",
         .source =
             "Cher, Hosking and Vijaykumar, ASPLOS 2004; Garner, Blackburn and Frampton, ISMM 2007",
+        .citations = {CITE_PAPER("10.1145/1024393.1024417",
+                                 "Software Prefetching for Mark-Sweep Garbage Collection: Hardware "
+                                 "Analysis and Software Redesign"),
+                      CITE_PAPER("10.1145/1296907.1296915",
+                                 "Effective Prefetch for Mark-Sweep Garbage Collection")},
         .published = "20 to 30% less GC time on four architectures, with a FIFO of edges (Garner).",
         .departure = "Theirs is marking on real programs. Our test is the tuned engine copying a "
                      "shuffled tree, with one worker. Its FIFO holds the next task of each of 16 "
@@ -68,6 +73,8 @@ const struct experiment paper_experiments[] = {
         "heap-shape",
         "Deep, narrow graphs cannot be traced in parallel, by any scheduler.",
         .source = "Barabash and Petrank, ISMM 2010",
+        .citations = {CITE_PAPER("10.1145/1806651.1806653",
+                                 "Tracing Garbage Collection on Highly Parallel Platforms")},
         .published = "No figure: several Java benchmarks hold long lists.",
         .departure =
             "Theirs is an idealised trace of Java heaps. Our test times the g1 engine: k equal "
@@ -93,6 +100,8 @@ const struct experiment paper_experiments[] = {
         "copy-order",
         "Hierarchical copying leaves better locality than breadth-first.",
         .source = "Siegwart and Hirzel, ISMM 2006",
+        .citations = {CITE_PAPER("10.1145/1133956.1133964",
+                                 "Improving Locality with Parallel Hierarchical Copying GC")},
         .published = "Fewer cache and TLB misses; 14 of 26 benchmarks ran faster.",
         .departure = "There is no program to run afterwards. This counts the references that leave "
                      "their page, and times one depth-first walk of a tree.",
@@ -117,6 +126,9 @@ const struct experiment paper_experiments[] = {
         "numa-placement",
         "A heap on one node saturates before an interleaved one.",
         .source = "Gidra, Thomas, Sopena and Shapiro, ASPLOS 2013",
+        .citations = {CITE_PAPER(
+            "10.1145/2451116.2451142",
+            "A Study of the Scalability of Stop-the-World Garbage Collectors on Multicores")},
         .published = "Parallel Scavenge stopped scaling at about 8 of 48 cores.",
         .departure =
             "They also mended a contended lock. Our test changes only the pages' nodes, under "

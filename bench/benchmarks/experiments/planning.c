@@ -82,6 +82,33 @@ static bool add_cases(const struct planner *planner, const struct benchmark *ben
     return true;
 }
 
+/* The comma list that the run has if no option is given. NULL if the parameter has no default. */
+static const char *recipe_values(const struct experiment_run *run,
+                                 const struct parameter *parameter)
+{
+    for (const struct setting *setting = run->settings; setting->parameter; setting++)
+        if (setting->parameter == parameter)
+            return setting->values;
+    AUTO_FREE struct settings defaults = benchmark_settings(run->benchmark);
+    FOR_EACH (setting, defaults)
+        if (setting->parameter == parameter)
+            return setting->values;
+    return NULL;
+}
+
+/* --java changes no recipe: it names the JVMs that a recipe asks for. */
+static void add_recipe_changes(const struct experiment_run *run, const struct params *options,
+                               struct texts *changes)
+{
+    FOR_EACH (option, *options) {
+        const char *recipe = recipe_values(run, option->parameter);
+        if (option->parameter != &java_parameter && !same_text(recipe, option->value.text))
+            texts_include(
+                changes, format_text("--%s %s instead of %s", option_name(option->parameter),
+                                     as_utf8(option->value.text), recipe ? recipe : "the default"));
+    }
+}
+
 /* Adds their commands to the outcome and, if the machine can run them, their cases to `cases`. */
 static bool add_runs(struct planner *planner, const struct experiment *experiment,
                      struct experiment_outcome *outcome, struct cases *cases)
@@ -97,7 +124,10 @@ static bool add_runs(struct planner *planner, const struct experiment *experimen
         FOR_EACH (option, options)
             set_param(&planner->taken, option->parameter, option->value);
         APPEND(outcome->commands, spell_command(run->benchmark, &options, oversubscribe));
+        add_recipe_changes(run, &options, &outcome->recipe_changes);
     }
+    if (outcome->needs && oversubscribe)
+        APPEND(outcome->recipe_changes, "--oversubscribe instead of the hardware that it needs");
     return true;
 }
 
@@ -115,6 +145,8 @@ static bool add_experiment(struct planner *planner, const struct experiment *exp
                .with_java = has_param(planner->request->given, &java_parameter),
            });
     struct experiment_outcome *outcome = &result->experiments.items[result->experiments.count - 1];
+    for (const struct citation *citation = experiment->citations; citation->title; citation++)
+        APPEND(outcome->citations, *citation);
     AUTO_FREE struct cases cases = {0};
     if (!add_runs(planner, experiment, outcome, &cases) ||
         !check_comparable(experiment, &cases, planner->error))

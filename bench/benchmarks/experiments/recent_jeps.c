@@ -12,6 +12,7 @@ const struct experiment recent_jep_experiments[] = {
         "jep-519",
         "Compact headers make small objects smaller, and so cheaper to collect.",
         .source = "JEP 519, in JDK 25",
+        .citations = {CITE_JEP(519, "Compact Object Headers")},
         .published = "Headers shrink from 12 bytes to 8. We know of no figure for the pause.",
         .departure = "Our test is the g1 engine copying the same graphs of small objects in both "
                      "layouts: it must copy 10% fewer bytes, in a pause that is 5% shorter. A "
@@ -36,6 +37,7 @@ const struct experiment recent_jep_experiments[] = {
         "jep-522",
         "With two card tables, pauses are equal or slightly shorter.",
         .source = "JEP 522, in JDK 26; Thomas Schatzl's account of it",
+        .citations = {CITE_JEP(522, "G1 GC: Improve Throughput by Reducing Synchronization")},
         .published = "No figure for the pause. The JEP's aim is throughput: 5 to 15% more in "
                      "programs that write many references.",
         .departure =

@@ -49,7 +49,8 @@ struct figure {
     struct axis x;
     struct axis y;
     enum guide guide;
-    unsigned columns; /* of panels; 0 for up to three */
+    unsigned columns;       /* of panels; 0 for up to three */
+    bool has_separate_axes; /* for panels that are not to be compared with each other */
 
     const struct parameter *across;  /* cases that lack it are left out; may be NULL */
     const struct parameter *series;  /* may be NULL */

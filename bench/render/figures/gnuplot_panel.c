@@ -63,11 +63,9 @@ static void widen(struct bounds *bounds, double value, bool positive_only)
         *bounds = (struct bounds){fmin(bounds->min, value), fmax(bounds->max, value)};
 }
 
-/* Of the panel's points. Both ends are 1 where no point can be shown. */
-static void find_bounds(const struct figure *figure, const struct panel *panel, struct bounds *x,
-                        struct bounds *y)
+static void widen_to_panel(const struct figure *figure, const struct panel *panel, struct bounds *x,
+                           struct bounds *y)
 {
-    *x = *y = (struct bounds){NAN, NAN};
     FOR_EACH (series, panel->series) {
         FOR_EACH (stored, *series) {
             struct point point = scaled(figure, stored);
@@ -77,6 +75,22 @@ static void find_bounds(const struct figure *figure, const struct panel *panel, 
             widen(y, point.high, figure->y.scale == SCALE_LOG);
         }
     }
+    y->max = fmax(y->max, panel->limit);
+}
+
+bool share_axes(const struct figure *figure, const struct panel *a, const struct panel *b)
+{
+    return a == b || (!figure->has_separate_axes && same_or_both_null(a->y_label, b->y_label));
+}
+
+/* Of the panels that share this one's axes. Both ends are 1 where no point can be shown. */
+static void find_bounds(const struct figure *figure, const struct chart *chart,
+                        const struct panel *panel, struct bounds *x, struct bounds *y)
+{
+    *x = *y = (struct bounds){NAN, NAN};
+    FOR_EACH (other, chart->panels)
+        if (share_axes(figure, panel, other))
+            widen_to_panel(figure, other, x, y);
     if (isnan(x->min))
         *x = (struct bounds){1, 1};
     if (isnan(y->min))
@@ -147,22 +161,23 @@ static void write_axis(FILE *file, char name, const struct axis *axis, struct bo
         write_named_ticks(file, name, ticks);
 }
 
-static void write_axes(FILE *file, const struct figure *figure, const struct panel *panel)
+void write_axes(FILE *file, const struct figure *figure, const struct chart *chart,
+                const struct panel *panel)
 {
     const struct ticks *ticks = &panel->ticks;
     double last = (double)ticks->count - 1;
     struct bounds x, y;
-    find_bounds(figure, panel, &x, &y);
+    find_bounds(figure, chart, panel, &x, &y);
     if (figure->kind == CHART_SCATTER)
         x = y = (struct bounds){fmin(x.min, y.min), fmax(x.max, y.max)};
     if (figure->guide == GUIDE_ONE)
         widen(&y, 1, false);
-    y.max = fmax(y.max, panel->limit);
 
     if (figure->kind == CHART_SEGMENTS) {
         write_axis(file, 'x', &figure->x, y, NULL, true);
+        FOR_EACH (other, chart->panels) /* rows are as high in every panel */
+            last = fmax(last, (double)min_size(other->ticks.count, MAX_LABELLED_ROWS) - 1);
         fprintf(file, "set yrange [%g:-0.7]\n", last + 0.7);
-        write_row_names(file, ticks);
     } else if (figure->kind == CHART_BARS) {
         write_axis(file, 'y', &figure->y, y, NULL, true);
         fprintf(file, "set xrange [-0.6:%g]\n", last + 0.6);
@@ -292,7 +307,9 @@ void write_panel(FILE *file, const struct figure *figure, const struct chart *ch
     for (size_t i = 0; i < panel->series.count; i++)
         write_data(file, figure, i, &panel->series.items[i]);
     write_setting(file, "title", panel->title, " offset 0,-0.6");
-    write_axes(file, figure, panel);
+    write_axes(file, figure, chart, panel);
+    if (figure->kind == CHART_SEGMENTS)
+        write_row_names(file, &panel->ticks);
     write_marks(file, &panel->marks);
     write_limit(file, panel);
 

@@ -12,6 +12,13 @@ enum { MAX_LABELLED_ROWS = 40 };
  */
 void write_quoted(FILE *file, const char *text);
 
+/* Panels of one quantity have the same ranges, on whichever page they are. */
+bool share_axes(const struct figure *figure, const struct panel *a, const struct panel *b);
+
+/* Their scales, ranges, ticks and labels, but not the names of rows. */
+void write_axes(FILE *file, const struct figure *figure, const struct chart *chart,
+                const struct panel *panel);
+
 void write_panel(FILE *file, const struct figure *figure, const struct chart *chart,
                  const struct panel *panel);
 
