@@ -185,7 +185,7 @@ install: all
 	$(fill_in) packaging/evac.pc.in | install -D -m 644 /dev/stdin '$(LIB_TO)/pkgconfig/evac.pc'
 	$(fill_in) packaging/evacbench.1 | install -D -m 644 /dev/stdin '$(TO)/share/man/man1/evacbench.1'
 	install -D -m 644 packaging/evacbench.bash '$(TO)/share/bash-completion/completions/evacbench'
-	install -D -m 644 -t '$(TO)/share/doc/evacbench' README.md LICENSE examples/embed.c
+	install -D -m 644 -t '$(TO)/share/doc/evacbench' README.md LICENSE CITATION.cff examples/embed.c
 	install -D -m 644 -t '$(TO)/share/doc/evacbench/docs' docs/*.*
 	install -m 755 scripts/slurm-study '$(TO)/share/doc/evacbench'
 

@@ -17,6 +17,7 @@ const struct command_option command_options[OPTION_COUNT] = {
     [OPTION_LOG] = {"log", "phases|decisions",
                     "print each pause as JDK 17's log would, or each decision of the policy", 0},
     [OPTION_FORMAT] = {"format", "FORMAT", "see above", 0},
+    [OPTION_STYLE] = {"style", "screen|paper", "what the figures and tables are for (screen)", 0},
     [OPTION_PRESET] = {"preset", "quick|full",
                        "a grid that machines share; full adds this one's boundaries and caches", 0},
     [OPTION_LABEL] = {"label", "TEXT", "a name for this machine or run, in reports and exports", 0},

@@ -15,6 +15,7 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
     AUTO_FREE struct results results = {0};
     AUTO_FREE struct metrics metrics = {0};
     if (!read_figure_formats(arguments->options[OPTION_FORMAT], &formats, error) ||
+        !read_figure_style(arguments->options[OPTION_STYLE], &formats, error) ||
         !load_results(&arguments->operands, &results, error) ||
         !choose_metrics(arguments->options[OPTION_METRIC], &results, &metrics, error))
         return EXIT_USAGE;
@@ -33,10 +34,12 @@ const struct command report_command = {
     .details =
         "Writes DIR/index.html, which stands alone, and each figure with its gnuplot script in\n"
         "DIR/figures. Several files are drawn side by side, and those of one host as a\n"
-        "trend too. A folder stands for its files. Figures are SVG; --format adds png and pdf.\n",
+        "trend too. A folder stands for its files. Figures are SVG; --format adds png and pdf.\n"
+        "--style paper draws PDFs one column wide that read in grey, and writes each caption\n"
+        "and table as LaTeX. DIR/index.tex shows them all.\n",
     .examples = "  evacbench report results.json -o report\n"
                 "  evacbench report results.json -o report --metric steals,tuned.prefetched_tasks\n"
                 "  evacbench report epyc.json graviton.json -o report --format png,pdf\n",
-    .options = OPTIONS(OPTION_OUTPUT, OPTION_FORMAT, OPTION_METRIC),
+    .options = OPTIONS(OPTION_OUTPUT, OPTION_FORMAT, OPTION_METRIC, OPTION_STYLE),
     .run = run,
 };

@@ -3,6 +3,8 @@
 #include "base/output.h"
 #include "base/process.h"
 #include "render/figures/gnuplot_script.h"
+#include "render/paper/caption.h"
+#include "render/paper/paper_script.h"
 #include "render/table.h"
 
 #include <ctype.h>
@@ -24,6 +26,16 @@ bool read_figure_formats(const char *list, struct figure_formats *formats, struc
     return true;
 }
 
+bool read_figure_style(const char *name, struct figure_formats *formats, struct evac_error *error)
+{
+    struct choices styles = CHOICES({.name = "screen"}, {.name = "paper"});
+    if (name && choice_index(styles, name) == SIZE_MAX)
+        return fail_unknown(error, "--style", name, styles);
+    formats->is_for_paper = same_text(name, "paper");
+    formats->is_wanted[IMAGE_PDF] |= formats->is_for_paper;
+    return true;
+}
+
 /* `output` is NULL if it did not open. */
 static bool finish_file(struct gallery *gallery, struct output *output, struct evac_error *error)
 {
@@ -41,7 +53,8 @@ static bool save_script(struct gallery *gallery, const char *name, const struct 
     struct output output;
     bool opened = output_open(&output, path, error);
     if (opened)
-        write_script(output.file, name, figure, chart, page);
+        (gallery->formats.is_for_paper ? write_paper_script : write_script)(output.file, name,
+                                                                            figure, chart, page);
     return finish_file(gallery, opened ? &output : NULL, error);
 }
 
@@ -142,7 +155,9 @@ static bool draw(struct gallery *gallery, const char *name, const struct figure 
 
 void gallery_add(struct gallery *gallery, const struct figure *figure, const struct chart *chart)
 {
-    for (size_t page = 0; !gallery->cannot_write && page < script_pages(figure, chart); page++) {
+    bool is_for_paper = gallery->formats.is_for_paper;
+    size_t pages = (is_for_paper ? paper_script_pages : script_pages)(figure, chart);
+    for (size_t page = 0; !gallery->cannot_write && page < pages; page++) {
         const char *name = page == 0 ? figure->name : format_text("%s-%zu", figure->name, page + 1);
         struct evac_error error;
         bool done = save_script(gallery, name, figure, chart, page, &error) &&
@@ -150,5 +165,8 @@ void gallery_add(struct gallery *gallery, const struct figure *figure, const str
         if (!done && !gallery->has_failed)
             gallery->error = error;
         gallery->has_failed |= !done;
+        if (done && is_for_paper && !gallery->lacks_gnuplot)
+            save_latex_figure(&gallery->latex, name,
+                              paper_caption(figure, chart, NULL, page, pages));
     }
 }

@@ -137,13 +137,21 @@ enum exit_status write_report(const struct results *results, const char *directo
         return EXIT_USAGE;
 
     struct gallery gallery = {.page = output.file, .directory = figures, .formats = formats};
+    gallery.latex.directory = directory;
+    observe_html_tables(formats.is_for_paper ? save_latex_table : NULL, &gallery.latex);
     write_page(&gallery, results, extras);
+    observe_html_tables(NULL, NULL);
+    if (formats.is_for_paper && !finish_latex_files(&gallery.latex, &gallery.error))
+        gallery.has_failed = true;
     if (gallery.cannot_write)
         output_discard(&output);
     else if (output_commit(&output, error))
         fprintf(stderr, "Wrote %s, with %zu figures\n", path, gallery.drawn);
     else
         return EXIT_FAILED;
+    if (formats.is_for_paper && !gallery.has_failed)
+        fprintf(stderr, "Wrote %s/index.tex, which shows each figure and table to \\input\n",
+                directory);
     if (gallery.has_failed)
         *error = gallery.error;
     return gallery.has_failed ? EXIT_FAILED : EXIT_DONE;

@@ -1,5 +1,7 @@
 #include "render/table.h"
 
+#include "render/table/columns.h"
+
 #include <ctype.h>
 
 void table_release(struct table *table)
@@ -33,17 +35,7 @@ void table_add_note(struct table *table, const char *format, ...)
     va_end(arguments);
 }
 
-struct printed_column {
-    size_t index; /* among the headings */
-    int width;
-    bool is_numeric;
-};
-
-struct printed_columns {
-    VECTOR_MEMBERS(struct printed_column);
-};
-
-static const char *cell_of(const struct texts *row, const struct printed_column *column)
+const char *cell_of(const struct texts *row, const struct printed_column *column)
 {
     return column->index < row->count && row->items[column->index] ? row->items[column->index]
                                                                    : "-";
@@ -57,8 +49,7 @@ static int width_of(const char *text)
     return width;
 }
 
-/* Those that are not empty. */
-static struct printed_columns columns_of(const struct table *table)
+struct printed_columns columns_of(const struct table *table)
 {
     struct printed_columns columns = {0};
     for (size_t i = 0; i < table->headings.count; i++) {
@@ -152,8 +143,19 @@ static void print_html_row(FILE *file, const struct printed_columns *columns,
     fputc('\n', file);
 }
 
+static table_observer *html_observer;
+static void *html_observer_context;
+
+void observe_html_tables(table_observer *observer, void *context)
+{
+    html_observer = observer;
+    html_observer_context = context;
+}
+
 void table_print_html(FILE *file, const struct table *table)
 {
+    if (html_observer)
+        html_observer(html_observer_context, table);
     AUTO_FREE struct printed_columns columns = columns_of(table);
     print_between(file, "<p class=fixed>", table->subtitle, "</p>\n", HTML_MARKUP);
     fputs("<div class=scroll><table>\n", file);

@@ -25,6 +25,10 @@ void table_add_note(struct table *table, const char *format, ...) PRINTF_LIKE(2,
 typedef void table_printer(FILE *file, const struct table *table);
 table_printer table_print, table_print_html, table_print_markdown;
 
+/* Hands each table that is printed as HTML to the observer too, until that is set to NULL. */
+typedef void table_observer(void *context, const struct table *table);
+void observe_html_tables(table_observer *observer, void *context);
+
 /* A page shows a longer table only when the reader unfolds it. */
 enum { MAX_UNFOLDED_ROWS = 32 };
 

@@ -79,8 +79,8 @@ void chart_add(struct chart *chart, struct position position, struct estimate y)
     if (position.tick || isnan(position.x))
         position.x = place_tick(&panel->ticks, or_empty(position.tick), position.x);
     struct series *series = series_for(panel, legend_index_for(chart, position));
-    APPEND(*series,
-           {finite_or_nan(position.x), y.value, finite_or_nan(y.low), finite_or_nan(y.high)});
+    APPEND(*series, {finite_or_nan(position.x), y.value, finite_or_nan(y.low),
+                     finite_or_nan(y.high), y.coverage});
 }
 
 struct panel *chart_panel(const struct chart *chart, const char *title)

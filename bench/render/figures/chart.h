@@ -18,6 +18,7 @@ struct point {
     double y;
     double low; /* NaN for no interval */
     double high;
+    double coverage; /* NaN if they bound no confidence interval */
 };
 
 /* A labelled place along an axis. */

@@ -8,8 +8,6 @@ static const char *const colours[] = {"#E69F00", "#0072B2", "#009E73", "#CC79A7"
                                       "#999933", "#44AA99", "#000000"};
 static const int markers[] = {7, 5, 9, 13, 11, 15}; /* filled; one less is the same, open */
 
-enum { MAX_LABELLED_TICKS = 12, MAX_MARKED_POINTS = 24 };
-
 static void write_string(FILE *file, const char *text, bool is_format)
 {
     fputc('\'', file);
@@ -49,13 +47,8 @@ static struct point scaled(const struct figure *figure, const struct point *poin
     const struct axis *values = is_segment ? &figure->x : &figure->y;
     return (struct point){is_segment ? point->x : in_units(&figure->x, point->x),
                           in_units(values, point->y), in_units(values, point->low),
-                          in_units(values, point->high)};
+                          in_units(values, point->high), point->coverage};
 }
-
-struct bounds {
-    double min;
-    double max;
-};
 
 static void widen(struct bounds *bounds, double value, bool positive_only)
 {
@@ -97,7 +90,7 @@ static void find_bounds(const struct figure *figure, const struct chart *chart,
         *y = (struct bounds){1, 1};
 }
 
-static void write_named_ticks(FILE *file, char axis, const struct ticks *ticks)
+void write_named_ticks(FILE *file, char axis, const struct ticks *ticks)
 {
     fprintf(file, "set %ctics (", axis);
     FOR_EACH (tick, *ticks) {
@@ -134,38 +127,26 @@ static void write_log_ticks(FILE *file, char axis, struct bounds bounds)
     fputs(")\n", file);
 }
 
-static void write_axis(FILE *file, char name, const struct axis *axis, struct bounds bounds,
-                       const struct ticks *ticks, bool from_zero)
+/* The data's bounds, with room to spare. */
+static struct bounds padded(const struct axis *axis, struct bounds bounds, bool from_zero)
 {
     double span = bounds.max > bounds.min ? bounds.max - bounds.min : fmax(fabs(bounds.max), 1);
-    if (axis->scale == SCALE_LOG || axis->scale == SCALE_DOUBLING) {
+    if (is_logarithmic(axis)) {
         double slack = axis->scale == SCALE_LOG ? 1.6 : pow(bounds.max / bounds.min, 0.06) + 0.01;
-        bounds = (struct bounds){bounds.min / slack, bounds.max * slack};
-        fprintf(file, "set logscale %c\n", name);
-        write_log_ticks(file, name, bounds);
-    } else if (axis->scale == SCALE_SIGNED_PERCENT) {
-        bounds = (struct bounds){fmin(1.3 * bounds.min, -0.15), fmax(1.5 * bounds.max, 0.15)};
-        fprintf(file,
-                "set nonlinear y via asinh(5 * y) inverse sinh(y) / 5\n"
-                "set ytics ('-100%%%%' -1, '-50%%%%' -0.5, '-20%%%%' -0.2, '0' 0, '+20%%%%' 0.2, "
-                "'+50%%%%' 0.5, '+100%%%%' 1, '+300%%%%' 3, '+1000%%%%' 10, '+3000%%%%' 30, "
-                "'+10000%%%%' 100%s)\n",
-                bounds.max < 1 ? ", '-10%%' -0.1, '+10%%' 0.1" : "");
-    } else {
-        bounds.min = from_zero ? fmin(bounds.min, 0) : bounds.min - 0.03 * span;
-        bounds.max += from_zero ? 0.08 * (bounds.max > 0 ? bounds.max : 1) : 0.03 * span;
-        fprintf(file, "set %ctics autofreq\n", name);
+        return (struct bounds){bounds.min / slack, bounds.max * slack};
     }
-    fprintf(file, "set %crange [%.9g:%.9g]\n", name, bounds.min, bounds.max);
-    if (ticks && ticks->count > 0 && ticks->count <= MAX_LABELLED_TICKS)
-        write_named_ticks(file, name, ticks);
+    if (axis->scale == SCALE_SIGNED_PERCENT)
+        return (struct bounds){fmin(1.3 * bounds.min, -0.15), fmax(1.5 * bounds.max, 0.15)};
+    if (from_zero)
+        return (struct bounds){fmin(bounds.min, 0),
+                               bounds.max + 0.08 * (bounds.max > 0 ? bounds.max : 1)};
+    return (struct bounds){bounds.min - 0.03 * span, bounds.max + 0.03 * span};
 }
 
-void write_axes(FILE *file, const struct figure *figure, const struct chart *chart,
-                const struct panel *panel)
+struct ranges panel_ranges(const struct figure *figure, const struct chart *chart,
+                           const struct panel *panel)
 {
-    const struct ticks *ticks = &panel->ticks;
-    double last = (double)ticks->count - 1;
+    double last = (double)panel->ticks.count - 1;
     struct bounds x, y;
     find_bounds(figure, chart, panel, &x, &y);
     if (figure->kind == CHART_SCATTER)
@@ -173,26 +154,57 @@ void write_axes(FILE *file, const struct figure *figure, const struct chart *cha
     if (figure->guide == GUIDE_ONE)
         widen(&y, 1, false);
 
-    if (figure->kind == CHART_SEGMENTS) {
-        write_axis(file, 'x', &figure->x, y, NULL, true);
-        FOR_EACH (other, chart->panels) /* rows are as high in every panel */
-            last = fmax(last, (double)min_size(other->ticks.count, MAX_LABELLED_ROWS) - 1);
-        fprintf(file, "set yrange [%g:-0.7]\n", last + 0.7);
-    } else if (figure->kind == CHART_BARS) {
-        write_axis(file, 'y', &figure->y, y, NULL, true);
-        fprintf(file, "set xrange [-0.6:%g]\n", last + 0.6);
+    if (figure->kind == CHART_BARS)
+        return (struct ranges){{-0.6, last + 0.6}, padded(&figure->y, y, true)};
+    if (figure->kind != CHART_SEGMENTS)
+        return (struct ranges){padded(&figure->x, x, false), padded(&figure->y, y, true)};
+    FOR_EACH (other, chart->panels) /* rows are as high in every panel */
+        last = fmax(last, (double)min_size(other->ticks.count, MAX_LABELLED_ROWS) - 1);
+    return (struct ranges){padded(&figure->x, y, true), {last + 0.7, -0.7}};
+}
+
+void write_scale(FILE *file, char name, const struct axis *axis, struct bounds range)
+{
+    if (is_logarithmic(axis))
+        fprintf(file, "set logscale %c\n", name);
+    else if (axis->scale == SCALE_SIGNED_PERCENT)
+        fputs("set nonlinear y via asinh(5 * y) inverse sinh(y) / 5\n", file);
+    fprintf(file, "set %crange [%.9g:%.9g]\n", name, range.min, range.max);
+}
+
+static void write_axis(FILE *file, char name, const struct axis *axis, struct bounds range)
+{
+    write_scale(file, name, axis, range);
+    if (is_logarithmic(axis))
+        write_log_ticks(file, name, range);
+    else if (axis->scale == SCALE_SIGNED_PERCENT)
+        fprintf(file,
+                "set ytics ('-100%%%%' -1, '-50%%%%' -0.5, '-20%%%%' -0.2, '0' 0, '+20%%%%' 0.2, "
+                "'+50%%%%' 0.5, '+100%%%%' 1, '+300%%%%' 3, '+1000%%%%' 10, '+3000%%%%' 30, "
+                "'+10000%%%%' 100%s)\n",
+                range.max < 1 ? ", '-10%%' -0.1, '+10%%' 0.1" : "");
+    else
+        fprintf(file, "set %ctics autofreq\n", name);
+}
+
+static void write_axes(FILE *file, const struct figure *figure, const struct chart *chart,
+                       const struct panel *panel)
+{
+    const struct ticks *ticks = &panel->ticks;
+    struct ranges ranges = panel_ranges(figure, chart, panel);
+    write_axis(file, 'x', &figure->x, ranges.x);
+    write_axis(file, 'y', &figure->y, ranges.y);
+    if (figure->kind == CHART_SEGMENTS)
+        write_row_names(file, ticks);
+    else if (figure->kind == CHART_BARS || (ticks->count > 0 && ticks->count <= MAX_LABELLED_TICKS))
         write_named_ticks(file, 'x', ticks);
-    } else {
-        write_axis(file, 'x', &figure->x, x, ticks, false);
-        write_axis(file, 'y', &figure->y, y, NULL, true);
-    }
     write_setting(file, "xlabel", figure->x.label, " offset 0,0.3");
     write_setting(file, "ylabel", figure->y.label ? figure->y.label : panel->y_label, "");
     fprintf(file, "set grid %ctics back linetype 1 linecolor rgb '#E4E4E4'\n",
             figure->kind == CHART_SEGMENTS ? 'x' : 'y');
 }
 
-static void write_marks(FILE *file, const struct ticks *marks)
+void write_marks(FILE *file, const struct ticks *marks, int font_size)
 {
     FOR_EACH (mark, *marks) {
         double x = mark->x;
@@ -202,11 +214,12 @@ static void write_marks(FILE *file, const struct ticks *marks)
             "set label ",
             x, x);
         write_quoted(file, mark->label);
-        fprintf(file, " at %g, graph 0.02 rotate by 90 offset -0.7,0 font ',8' front\n", x);
+        fprintf(file, " at %g, graph 0.02 rotate by 90 offset -0.7,0 font ',%d' front\n", x,
+                font_size);
     }
 }
 
-static void write_limit(FILE *file, const struct panel *panel)
+void write_limit(FILE *file, const struct panel *panel)
 {
     double y = panel->limit;
     if (isnan(y))
@@ -252,8 +265,7 @@ static void write_number(FILE *file, double value, char after)
 }
 
 /* The data is inline, because gnuplot can take a data file's name for a command. */
-static void write_data(FILE *file, const struct figure *figure, size_t block,
-                       const struct series *series)
+void write_data(FILE *file, const struct figure *figure, size_t block, const struct series *series)
 {
     AUTO_FREE struct point *points = allocate(series->count, sizeof *points);
     for (size_t i = 0; i < series->count; i++)
@@ -269,7 +281,7 @@ static void write_data(FILE *file, const struct figure *figure, size_t block,
     fputs("END\n", file);
 }
 
-static bool has_intervals(const struct series *series)
+bool has_intervals(const struct series *series)
 {
     FOR_EACH (point, *series)
         if (!isnan(point->low))
@@ -299,21 +311,25 @@ static void write_series(FILE *file, const struct figure *figure, const struct c
             block, shift, figure->kind == CHART_BARS ? "#222222" : colours[colour]);
 }
 
+const char *guide_function(enum guide guide)
+{
+    static const char *const functions[] = {
+        [GUIDE_NONE] = "NaN", [GUIDE_ZERO] = "0", [GUIDE_ONE] = "1", [GUIDE_IDEAL] = "x"};
+    return functions[guide];
+}
+
 void write_panel(FILE *file, const struct figure *figure, const struct chart *chart,
                  const struct panel *panel)
 {
-    static const char *const guides[] = {
-        [GUIDE_NONE] = "NaN", [GUIDE_ZERO] = "0", [GUIDE_ONE] = "1", [GUIDE_IDEAL] = "x"};
     for (size_t i = 0; i < panel->series.count; i++)
         write_data(file, figure, i, &panel->series.items[i]);
     write_setting(file, "title", panel->title, " offset 0,-0.6");
     write_axes(file, figure, chart, panel);
-    if (figure->kind == CHART_SEGMENTS)
-        write_row_names(file, &panel->ticks);
-    write_marks(file, &panel->marks);
+    write_marks(file, &panel->marks, 8);
     write_limit(file, panel);
 
-    fprintf(file, "plot %s with lines dashtype 2 linecolor rgb '#888888'", guides[figure->guide]);
+    fprintf(file, "plot %s with lines dashtype 2 linecolor rgb '#888888'",
+            guide_function(figure->guide));
     for (size_t i = 0; i < panel->series.count; i++)
         write_series(file, figure, chart, i, &panel->series.items[i]);
     fputs("\nunset label; unset arrow; unset logscale; unset nonlinear y\n", file);
