@@ -185,7 +185,7 @@ static struct contrast *contrast_against(const struct contrast_request *request,
     if (draft.groups.count == 0)
         return NULL;
     FOR_EACH (group, draft.groups)
-        judge_mean(group, &request->gate, draft.level / (double)draft.groups.count);
+        judge_mean(group, &request->gate, draft.level);
     draft.unpaired = count_unpaired(&draft, slices);
     add_notes(&draft);
     struct contrast *contrast = allocate_lasting(sizeof *contrast);
@@ -353,6 +353,7 @@ struct contrast *contrast_sole_difference(const struct gate *gate, const struct 
             continue;
         struct contrast *contrast = make_contrast(&request, &cases, SEVERAL_RUNS, &no_pair);
         if (contrast && is_sole_difference(contrast)) {
+            contrast->is_inferred = true;
             note_circumstances(contrast, results, SEVERAL_RUNS);
             return contrast;
         }
@@ -367,4 +368,17 @@ size_t count_pairs(const struct contrast *contrast, enum verdict verdict)
         FOR_EACH (pair, group->pairs)
             count += pair->verdict == verdict;
     return count;
+}
+
+enum exit_status contrast_status(const struct contrast *contrast, struct evac_error *error)
+{
+    size_t passed = count_pairs(contrast, VERDICT_FASTER) + count_pairs(contrast, VERDICT_SAME);
+    size_t failed =
+        count_pairs(contrast, VERDICT_SLOWER) + count_pairs(contrast, VERDICT_INCONCLUSIVE);
+    if (passed + failed == 0) {
+        error_format(error, "no pair has two forks or more on both sides, so none was judged");
+        return EXIT_USAGE;
+    }
+    failed += count_pairs(contrast, VERDICT_MISSING) + contrast->unpaired;
+    return contrast->strict && failed > 0 ? EXIT_REGRESSION : EXIT_DONE;
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analysis/verdict.h"
+#include "base/exit_status.h"
 #include "model/contrast.h"
 #include "model/result.h"
 
@@ -29,3 +30,7 @@ struct contrast *contrast_results(const struct contrast_request *request,
 struct contrast *contrast_sole_difference(const struct gate *gate, const struct results *results);
 
 size_t count_pairs(const struct contrast *contrast, enum verdict verdict);
+
+/* A slower value is an answer, and gives 1 only if the contrast is strict. 2, with the error, if no
+ * pair could be judged. */
+enum exit_status contrast_status(const struct contrast *contrast, struct evac_error *error);

@@ -3,6 +3,8 @@
 
 #include "analysis/gate.h"
 #include "analysis/machines/sentences.h"
+#include "cli/contrast_options.h"
+#include "render/contrast/output.h"
 #include "render/terminal.h"
 #include "results/result_set.h"
 
@@ -18,50 +20,94 @@ static bool check_score_versions(const struct result *base, const struct result 
                 base->score->version, changed->score->version);
 }
 
-static void print_machines(struct result *base, struct result *changed)
+static void print_machines(const struct results *results)
 {
-    if (same_text(base->source, changed->source)) {
-        base->source = side_names[SIDE_BASE];
-        changed->source = side_names[SIDE_NEW];
-    }
     AUTO_FREE struct findings findings = {0};
-    add_machine_comparisons(&(struct results){(struct result *[]){base, changed}, SIDES, SIDES},
-                            &findings);
+    add_machine_comparisons(results, &findings);
     print_findings(stdout, &findings);
 }
 
-static enum exit_status run(const struct arguments *arguments, struct evac_error *error)
+static enum exit_status run_contrast(const struct arguments *arguments,
+                                     const struct contrast_request *request,
+                                     struct evac_error *error)
+{
+    AUTO_FREE struct results results = {0};
+    if (!load_results(&arguments->operands, &results, error))
+        return EXIT_USAGE;
+    FOR_EACH_VALUE (result, results)
+        if (!check_score_versions(results.items[0], result, error))
+            return EXIT_USAGE;
+    const struct contrast *contrast = contrast_results(request, &results, error);
+    if (!contrast)
+        return EXIT_USAGE;
+    print_contrast(stdout, contrast, comparison_format_of(arguments));
+    return contrast_status(contrast, error);
+}
+
+/* Pairs across a parameter are shown, but the status is that of the equal cases alone. Otherwise
+ * a gate whose two runs were set up differently by mistake could pass. */
+static enum exit_status run_gate(const struct arguments *arguments, const struct gate *gate,
+                                 struct evac_error *error)
 {
     const struct texts *paths = &arguments->operands;
-    if (paths->count > SIDES)
-        return USAGE_ERROR(
-            error, "compare takes two results; put each side's shards in a folder, and name that");
-    struct gate gate;
-    if (!read_gate(arguments, &gate, error))
-        return EXIT_USAGE;
     struct result *base = load_one_result(paths->items[SIDE_BASE], error);
     struct result *changed = base ? load_one_result(paths->items[SIDE_NEW], error) : NULL;
     if (!changed || !check_score_versions(base, changed, error))
         return EXIT_USAGE;
-    if (comparison_format_of(arguments) == COMPARISON_TEXT)
-        print_machines(base, changed);
-    struct comparison *comparison = compare_results(&gate, base, changed);
-    print_comparison(stdout, comparison, comparison_format_of(arguments));
-    return gate_status(&gate, comparison, error);
+    if (same_text(base->source, changed->source)) {
+        base->source = side_names[SIDE_BASE];
+        changed->source = side_names[SIDE_NEW];
+    }
+    struct results both = {(struct result *[]){base, changed}, SIDES, SIDES};
+    enum comparison_format format = comparison_format_of(arguments);
+    if (format == COMPARISON_TEXT)
+        print_machines(&both);
+
+    struct comparison *comparison = compare_results(gate, base, changed);
+    const struct contrast *contrast = contrast_sole_difference(gate, &both);
+    if (contrast)
+        print_comparison_and_contrast(stdout, comparison, contrast, format);
+    else
+        print_comparison(stdout, comparison, format);
+    enum exit_status status = gate_status(gate, comparison, error);
+    if (contrast && status == EXIT_USAGE)
+        error_format(
+            error, "as a gate, this fails: %s.\n  If %s is meant to differ, add --contrast %s",
+            error->message, option_name(contrast->parameter), option_name(contrast->parameter));
+    return status;
+}
+
+static enum exit_status run(const struct arguments *arguments, struct evac_error *error)
+{
+    struct contrast_request request;
+    if (!read_gate(arguments, &request.gate, error) || !read_contrast(arguments, &request, error))
+        return EXIT_USAGE;
+    if (request.parameter)
+        return run_contrast(arguments, &request, error);
+    if (arguments->operands.count < SIDES)
+        return USAGE_ERROR(error, "compare needs BASE NEW, or one file and --contrast PARAM");
+    if (arguments->operands.count > SIDES)
+        return USAGE_ERROR(
+            error, "compare takes two results; put each side's shards in a folder, and name that");
+    return run_gate(arguments, &request.gate, error);
 }
 
 const struct command compare_command = {
     .name = "compare",
-    .summary = "judge each case of one result against another",
-    .operands = "BASE NEW",
-    .min_operands = 2,
+    .summary = "judge one result against another, or across a parameter",
+    .operands = "BASE NEW | FILE... --contrast PARAM",
+    .min_operands = 1,
     .details =
         "BASE and NEW are result files, or folders of shards. Cases match only if all their\n"
         "parameters do. Separate runs also differ by how the machine drifted between them, so\n"
-        "prefer 'ab' where both builds are at hand.\n" GATE_DETAILS,
+        "prefer 'ab' where both builds are at hand.\n" GATE_DETAILS
+        "--contrast judges each value of a parameter against the baseline, pair by pair and as a\n"
+        "geometric mean. That is a question and no gate: it exits 1 only under --strict.\n",
     .examples = "  evacbench compare main.json branch.json --threshold 10%\n"
                 "  evacbench compare main.json branch.json --metric used_bytes --threshold 0\n"
-                "  evacbench compare main.json branch.json --format markdown > comment.md\n",
-    .options = OPTIONS(GATE_OPTIONS),
+                "  evacbench compare main.json branch.json --format markdown > comment.md\n"
+                "  evacbench compare results.json --contrast engine --baseline g1\n"
+                "  evacbench compare huge.json small.json --contrast pages\n",
+    .options = OPTIONS(GATE_OPTIONS, CONTRAST_OPTIONS),
     .run = run,
 };

@@ -18,9 +18,13 @@ bool read_gate(const struct arguments *arguments, struct gate *gate, struct evac
     const char *format = arguments->options[OPTION_FORMAT];
     if (format && choice_index(comparison_formats, format) == SIZE_MAX)
         return fail_unknown(error, "--format", format, comparison_formats);
-    if (!read_quantity_option(arguments, OPTION_THRESHOLD, UNIT_FRACTION, &gate->threshold,
-                              error) ||
-        !read_quantity_option(arguments, OPTION_MIN_TIME, UNIT_NS, &gate->min_time_ns, error))
+    return read_threshold(arguments, gate, error) &&
+           read_quantity_option(arguments, OPTION_MIN_TIME, UNIT_NS, &gate->min_time_ns, error);
+}
+
+bool read_threshold(const struct arguments *arguments, struct gate *gate, struct evac_error *error)
+{
+    if (!read_quantity_option(arguments, OPTION_THRESHOLD, UNIT_FRACTION, &gate->threshold, error))
         return false;
 
     /* Read as a share, "5" would be 500%, and the gate would pass everything. */

@@ -14,6 +14,7 @@
 
 /* It also checks --format. */
 bool read_gate(const struct arguments *arguments, struct gate *gate, struct evac_error *error);
+bool read_threshold(const struct arguments *arguments, struct gate *gate, struct evac_error *error);
 enum comparison_format comparison_format_of(const struct arguments *arguments);
 
 /* Leaves `value` as it is if the option was not given. */

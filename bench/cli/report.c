@@ -2,9 +2,26 @@
 #include "cli/arguments.h"
 
 #include "analysis/machines/sentences.h"
+#include "cli/contrast_options.h"
+#include "cli/gate_options.h"
+#include "render/contrast/output.h"
 #include "render/report.h"
 #include "render/terminal.h"
 #include "results/result_set.h"
+
+/* The one asked for, or else across the parameter that sets the results apart, if there is one. */
+static bool choose_contrast(const struct arguments *arguments, const struct results *results,
+                            struct report_extras *extras, struct evac_error *error)
+{
+    struct contrast_request request = {.gate = DEFAULT_GATE};
+    request.gate.metric = extras->metrics.count > 0 ? extras->metrics.items[0] : NULL;
+    if (!read_threshold(arguments, &request.gate, error) ||
+        !read_contrast(arguments, &request, error))
+        return false;
+    extras->contrast = request.parameter ? contrast_results(&request, results, error)
+                                         : contrast_sole_difference(&request.gate, results);
+    return extras->contrast || !request.parameter;
+}
 
 static enum exit_status run(const struct arguments *arguments, struct evac_error *error)
 {
@@ -19,11 +36,17 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
         !load_results(&arguments->operands, &results, error) ||
         !choose_metrics(arguments->options[OPTION_METRIC], &results, &metrics, error))
         return EXIT_USAGE;
+    struct report_extras extras = {.metrics = metrics};
+    if (!choose_contrast(arguments, &results, &extras, error))
+        return EXIT_USAGE;
+    if (extras.contrast) {
+        AUTO_FREE struct findings findings = contrast_opening(extras.contrast);
+        print_findings(stdout, &findings);
+    }
     AUTO_FREE struct findings machines = {0};
     add_machine_comparisons(&results, &machines);
     print_findings(stdout, &machines);
-    return write_report(&results, directory, formats, &(struct report_extras){.metrics = metrics},
-                        error);
+    return write_report(&results, directory, formats, &extras, error);
 }
 
 const struct command report_command = {
@@ -39,7 +62,9 @@ const struct command report_command = {
         "and table as LaTeX. DIR/index.tex shows them all.\n",
     .examples = "  evacbench report results.json -o report\n"
                 "  evacbench report results.json -o report --metric steals,tuned.prefetched_tasks\n"
+                "  evacbench report results.json -o report --contrast engine --baseline g1\n"
                 "  evacbench report epyc.json graviton.json -o report --format png,pdf\n",
-    .options = OPTIONS(OPTION_OUTPUT, OPTION_FORMAT, OPTION_METRIC, OPTION_STYLE),
+    .options = OPTIONS(OPTION_OUTPUT, CONTRAST_OPTIONS, OPTION_THRESHOLD, OPTION_FORMAT,
+                       OPTION_METRIC, OPTION_STYLE),
     .run = run,
 };

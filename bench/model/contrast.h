@@ -22,10 +22,10 @@ struct contrast {
     const struct parameter *parameter;
     const char *baseline; /* as it could be typed */
     double threshold;
-    double level; /* of each pair's interval, and of all the means' together */
+    double level; /* of each interval alone */
     bool strict;
+    bool is_inferred; /* not asked for: the results differ in this parameter alone */
     VECTOR_OF(struct contrast_group) groups; /* never empty */
     size_t unpaired;                         /* cases that have the parameter, but no partner */
     struct texts notes;
-    struct findings findings; /* see analysis/findings/differences.h */
 };

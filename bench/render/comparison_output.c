@@ -1,7 +1,9 @@
 #include "render/comparison_output.h"
 
+#include "analysis/findings/differences.h"
 #include "analysis/gate.h"
 #include "render/case_table.h"
+#include "render/terminal.h"
 #include "results/comparison_file.h"
 
 #include <inttypes.h>
@@ -44,18 +46,27 @@ static const char *explain(const struct judgement *judgement)
     return why;
 }
 
-static void fill_row(struct table *table, const struct judgement *judgement)
+void set_ratio_cells(struct table *table, struct estimate ratio)
+{
+    table_set_cell(table, "ratio", show_ratio(ratio.value));
+    table_set_cell(table, "interval", show_interval(ratio));
+}
+
+void set_verdict_cell(struct table *table, enum verdict verdict)
+{
+    table_set_cell(table, "verdict", verdict == VERDICT_SLOWER ? "SLOWER" : verdict_names[verdict]);
+}
+
+void set_judgement_cells(struct table *table, const struct judgement *judgement)
 {
     for (enum side side = 0; side < SIDES; side++)
         table_set_cell(table, side_names[side],
                        show_quantity(judgement->medians[side], metric_unit(judgement->metric)));
-    table_set_cell(table, "ratio", show_ratio(judgement->ratio.value));
-    table_set_cell(table, "interval", show_interval(judgement->ratio));
+    set_ratio_cells(table, judgement->ratio);
     table_set_cell(table, "forks",
                    format_text("%" PRIu64 "/%" PRIu64, judgement->forks[SIDE_BASE],
                                judgement->forks[SIDE_NEW]));
-    bool is_slower = judgement->verdict == VERDICT_SLOWER;
-    table_set_cell(table, "verdict", is_slower ? "SLOWER" : verdict_names[judgement->verdict]);
+    set_verdict_cell(table, judgement->verdict);
     table_set_cell(table, "why", explain(judgement));
 }
 
@@ -73,14 +84,15 @@ static struct table benchmark_table(const struct comparison *comparison,
     struct params varying = table_set_shared_parameters(&table, &cases);
     FOR_EACH (judgement, comparison->judgements) {
         if (judgement->subject->benchmark == benchmark) {
-            table_add_case_row(&table, judgement->subject, &varying);
-            fill_row(&table, judgement);
+            struct bench_case subject = {.params = judgement->subject->params}; /* of no result */
+            table_add_case_row(&table, &subject, &varying);
+            set_judgement_cells(&table, judgement);
         }
     }
     return table;
 }
 
-static void print_benchmarks(FILE *file, const struct comparison *comparison, table_printer *print)
+void print_judgement_tables(FILE *file, const struct comparison *comparison, table_printer *print)
 {
     AUTO_FREE struct texts shown = {0};
     FOR_EACH (judgement, comparison->judgements) {
@@ -104,9 +116,9 @@ static const char *headline(const struct comparison *comparison)
     return open > 0 ? "No regression in the cases that were decided:" : "No regression:";
 }
 
-static void print_summary(FILE *file, const struct comparison *comparison, table_printer *print)
+struct table comparison_summary(const struct comparison *comparison)
 {
-    AUTO_TABLE struct table table = {.title = headline(comparison)};
+    struct table table = {.title = headline(comparison)};
     for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
         append_text(&table.title, verdict == 0 ? " " : ", ", "%zu %s",
                     count_verdicts(comparison, verdict), verdict_names[verdict]);
@@ -119,24 +131,38 @@ static void print_summary(FILE *file, const struct comparison *comparison, table
                        "An inconclusive case needs more forks, more time or a quieter machine.");
     FOR_EACH_VALUE (note, comparison->notes)
         APPEND(table.notes, note);
-    print(file, &table);
+    return table;
 }
 
-/* A pull request is read from the top, and a terminal from the bottom. */
+void print_markdown_opening(FILE *file, const struct table *summary,
+                            const struct findings *findings)
+{
+    AUTO_TABLE struct table opening = {.title = summary->title};
+    FOR_EACH (finding, *findings)
+        APPEND(opening.notes, finding->text);
+    FOR_EACH_VALUE (note, summary->notes)
+        APPEND(opening.notes, note);
+    table_print_markdown(file, &opening);
+}
+
+/* A pull request is read from the top, and a terminal from the bottom too. */
 void print_comparison(FILE *file, const struct comparison *comparison,
                       enum comparison_format format)
 {
+    AUTO_FREE struct findings findings = comparison_findings(comparison);
+    AUTO_TABLE struct table summary = comparison_summary(comparison);
     switch (format) {
     case COMPARISON_TEXT:
-        print_benchmarks(file, comparison, table_print);
-        print_summary(file, comparison, table_print);
+        print_findings(file, &findings);
+        print_judgement_tables(file, comparison, table_print);
+        table_print(file, &summary);
         break;
     case COMPARISON_MARKDOWN:
-        print_summary(file, comparison, table_print_markdown);
-        print_benchmarks(file, comparison, table_print_markdown);
+        print_markdown_opening(file, &summary, &findings);
+        print_judgement_tables(file, comparison, table_print_markdown);
         break;
     case COMPARISON_JSON:
-        comparison_write(file, comparison);
+        comparison_write(file, comparison, NULL, &findings);
         break;
     }
 }

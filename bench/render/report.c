@@ -2,6 +2,7 @@
 
 #include "base/output.h"
 #include "render/case_table.h"
+#include "render/contrast/section.h"
 #include "render/experiments.h"
 #include "render/host_table.h"
 #include "render/metrics/metric_section.h"
@@ -104,6 +105,10 @@ static void write_page(struct gallery *gallery, const struct results *results,
     write_navigation(page, &cases, runs.count > 0, shown.count > 1);
     FOR_EACH_VALUE (result, *results)
         write_warnings(page, result, results->count > 1 ? result->source : NULL);
+    if (extras->contrast) {
+        write_contrast_findings(page, extras->contrast);
+        write_contrast_section(gallery, extras->contrast);
+    }
     write_metric_section(gallery, &extras->metrics, &cases);
     for (size_t i = 0; i < shown.count; i++)
         write_experiments(gallery, shown.items[i], i);

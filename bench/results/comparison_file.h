@@ -1,6 +1,10 @@
-/* A comparison as JSON, for `--format json`. */
+/* A comparison or a contrast as JSON, for `--format json`. */
 #pragma once
 
-#include "model/comparison.h"
+#include "model/contrast.h"
 
-void comparison_write(FILE *file, const struct comparison *comparison);
+/* `contrast`, which may be NULL, pairs cases that the comparison has as missing. */
+void comparison_write(FILE *file, const struct comparison *comparison,
+                      const struct contrast *contrast, const struct findings *findings);
+
+void contrast_write(FILE *file, const struct contrast *contrast, const struct findings *findings);

@@ -57,7 +57,7 @@ void map_warnings(struct json_place at, struct result *result)
     MAP_OBJECT(at, result->warnings, map_warning);
 }
 
-static void map_finding(struct json_place at, struct finding *finding)
+void map_finding(struct json_place at, struct finding *finding)
 {
     map_required_text(member(at, "text"), &finding->text);
 }
@@ -115,7 +115,7 @@ static void map_experiment(struct json_place at, struct experiment_outcome *expe
     map_text(member(at, "reason"), &experiment->reason);
 }
 
-static void map_judgement(struct json_place at, struct judgement *judgement)
+void map_judgement(struct json_place at, struct judgement *judgement)
 {
     if (at.is_reading) {
         judgement->subject = allocate_lasting(sizeof *judgement->subject);

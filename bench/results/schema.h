@@ -32,4 +32,6 @@ void map_case_details(struct json_place at, struct bench_case *one_case);
 void map_result_head(struct json_place at, struct result *result);
 
 void map_warnings(struct json_place at, struct result *result);
+void map_finding(struct json_place at, struct finding *finding);
+void map_judgement(struct json_place at, struct judgement *judgement);
 void map_comparison(struct json_place at, struct comparison *comparison);
