@@ -21,7 +21,17 @@ struct graph_digest {
     size_t enqueued;  /* the cleared references that count as roots */
     uint64_t root_edges;
     uint64_t weak_edges; /* weak references to objects that are also strongly reachable */
+
+    /* For messages alone: the number in each slot, in the order of the walk, and then weak ones. */
+    uint32_t *targets;
+    size_t target_capacity;
+    size_t target_count;
+    size_t first_weak_target;
+    const struct object *const *addresses; /* the walk's, which must stay open */
 };
+
+/* In `targets`: a referent that is not strongly reachable, and so has no number. */
+#define UNREACHABLE_TARGET UINT32_MAX
 
 /*
  * Both of these take a walk that has just been opened on a sound heap, and leave the reachable

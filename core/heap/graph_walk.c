@@ -2,6 +2,7 @@
 #include "heap/graph_walk.h"
 
 #include "heap/regions.h"
+#include "heap/roots.h"
 #include "heap/verify.h"
 
 #include <stdio.h>
@@ -81,6 +82,38 @@ void graph_walk_add_floating(struct graph_walk *walk, char *const *boundaries)
                                 class_of(&heap->view, walk->objects[next])->is_weak);
 }
 
+/* If one of the slots refers to the object, names it as held there. */
+static bool name_if_held(const struct heap *heap, const struct object *object, const char *holder,
+                         const struct slot *slots, size_t count, struct object_name *name)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (slot_load(heap->view.layout, slot_at(heap->view.layout, slots, i)) != object)
+            continue;
+        snprintf(name->text, sizeof name->text, "the object at %#zx (in slot %zu of %s)",
+                 heap_offset(heap, object), i, holder);
+        return true;
+    }
+    return false;
+}
+
+static struct object_name name_by_root(const struct heap *heap, const struct object *object)
+{
+    struct object_name name;
+    snprintf(name.text, sizeof name.text, "the object at %#zx", heap_offset(heap, object));
+    bool is_named =
+        name_if_held(heap, object, "the roots", heap->roots.slots, heap->roots.count, &name) ||
+        name_if_held(heap, object, "the cleared references", heap->cleared_references.slots,
+                     heap->cleared_references.count, &name);
+    for (size_t i = 0; !is_named && i < heap->code_blobs.count; i++) {
+        const struct code_blob *blob = heap->code_blobs.items[i];
+        char holder[32];
+        snprintf(holder, sizeof holder, "code blob %zu", i);
+        is_named = name_if_held(heap, object, holder, code_slot(heap->view.layout, blob, 0),
+                                blob->slot_count, &name);
+    }
+    return name;
+}
+
 struct object_name graph_walk_name(const struct graph_walk *walk, size_t position)
 {
     const struct heap *heap = walk->heap;
@@ -97,7 +130,5 @@ struct object_name graph_walk_name(const struct graph_walk *walk, size_t positio
             return name;
         }
     }
-    snprintf(name.text, sizeof name.text, "the object at %#zx (in a root)",
-             heap_offset(heap, object));
-    return name;
+    return name_by_root(heap, object);
 }

@@ -236,14 +236,16 @@ static bool check_roots(const struct checker *checker, const char *name, const s
     return true;
 }
 
-static bool check_code_blob(const struct checker *checker, const struct code_blob *blob)
+static bool check_code_blob(const struct checker *checker, size_t index)
 {
+    const struct code_blob *blob = checker->heap->code_blobs.items[index];
+    char name[32];
+    snprintf(name, sizeof name, "code blob %zu", index);
     /* Relaxed: no worker runs. */
     if (atomic_load_explicit(&blob->claimed, memory_order_relaxed))
-        return FAIL(checker->error,
-                    "a code blob is still claimed, so the next pause would skip it");
+        return FAIL(checker->error, "%s is still claimed, so the next pause would skip it", name);
     struct layout layout = checker->heap->view.layout;
-    if (!check_roots(checker, "a code blob", code_slot(layout, blob, 0), blob->slot_count))
+    if (!check_roots(checker, name, code_slot(layout, blob, 0), blob->slot_count))
         return false;
     for (size_t i = 0; i < blob->slot_count; i++) {
         const struct object *target = slot_load(layout, code_slot(layout, blob, i));
@@ -254,7 +256,8 @@ static bool check_code_blob(const struct checker *checker, const struct code_blo
         while (at < filed->count && filed->items[at] != blob)
             at++;
         if (at == filed->count)
-            return FAIL(checker->error, "a code root to %#zx is not filed under its region",
+            return FAIL(checker->error,
+                        "slot %zu of %s refers to %#zx, but is not filed under its region", i, name,
                         heap_offset(checker->heap, target));
     }
     return true;
@@ -314,7 +317,7 @@ static bool check_everything(const struct checker *checker)
         if (!check_scratch_is_clear(checker, &heap->regions[i]))
             return false;
     for (size_t i = 0; i < heap->code_blobs.count; i++)
-        if (!check_code_blob(checker, heap->code_blobs.items[i]))
+        if (!check_code_blob(checker, i))
             return false;
     return check_roots(checker, "the roots", heap->roots.slots, heap->roots.count) &&
            check_roots(checker, "the weak roots", heap->weak_roots.slots, heap->weak_roots.count) &&

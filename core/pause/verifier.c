@@ -128,6 +128,12 @@ static bool check_pause(const struct verifier *before, struct graph_walk *walk,
     return verify_evacuation(before, walk, collector, plan, error);
 }
 
+/* The asm keeps the call and its arguments from being optimised away. */
+__attribute__((noinline)) void verification_failed(const struct heap *heap, const char *message)
+{
+    __asm__ volatile("" : : "r"(heap), "r"(message) : "memory");
+}
+
 bool verifier_after_pause(const struct verifier *verifier, const struct collector *collector,
                           enum pause_kind kind, const struct plan *plan, struct evac_error *error)
 {
@@ -137,6 +143,8 @@ bool verifier_after_pause(const struct verifier *verifier, const struct collecto
                   graph_digest_compare(&verifier->graph, &walk, error) &&
                   check_pins_held(verifier, &walk, collector->heap, error) &&
                   check_pause(verifier, &walk, collector, kind, plan, error);
+    if (!passed)
+        verification_failed(collector->heap, error->message);
     graph_walk_close(&walk);
     return passed;
 }

@@ -30,4 +30,7 @@ bool verifier_before_pause(struct verifier *verifier, struct heap *heap, struct 
 bool verifier_after_pause(const struct verifier *verifier, const struct collector *collector,
                           enum pause_kind kind, const struct plan *plan, struct evac_error *error);
 
+/* Does nothing: it is where to break in a debugger, with the heap as the pause left it. */
+void verification_failed(const struct heap *heap, const char *message);
+
 void verifier_release(struct verifier *verifier);

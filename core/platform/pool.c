@@ -7,8 +7,10 @@
 
 #include <errno.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 
 static unsigned parent_of(unsigned position)
 {
@@ -96,6 +98,9 @@ static void *serve(void *argument)
     struct pool_worker *self = argument;
     struct pool *pool = self->pool;
     unsigned position = self->rank + 1;
+    char name[16]; /* the kernel's limit */
+    snprintf(name, sizeof name, "evac-worker%td", self - pool->workers);
+    prctl(PR_SET_NAME, name);
     for (unsigned served = 0;; served++) {
         await_call(pool, position, served);
         bool has_children = call_children(pool, position);

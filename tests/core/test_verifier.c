@@ -65,6 +65,21 @@ static void assert_caught(struct scene *scene, const char *diagnosis)
     assert_contains(error.message, diagnosis);
 }
 
+static size_t offset_of(const struct scene *scene, const struct object *object)
+{
+    return heap_offset(scene->rig.heap, object);
+}
+
+static PRINTF_LIKE(2, 3) void assert_named(struct scene *scene, const char *format, ...)
+{
+    char names[200];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(names, sizeof names, format, arguments);
+    va_end(arguments);
+    assert_caught(scene, names);
+}
+
 static void the_digest_counts_what_is_reachable(void **state)
 {
     struct scene *scene = *state;
@@ -76,6 +91,8 @@ static void catches_a_lost_object(void **state)
     struct scene *scene = *state;
     rig_store_raw(&scene->rig, scene->shared, 0, NULL);
     assert_caught(scene, "lost object");
+    assert_named(scene, "slot 0 of the object at %#zx is null, but referred to the object then at",
+                 offset_of(scene, scene->shared));
 }
 
 static void catches_a_duplicated_object(void **state)
@@ -85,6 +102,11 @@ static void catches_a_duplicated_object(void **state)
     object_set_hash(twin, 1234);
     rig_store_raw(&scene->rig, scene->right, 1, twin);
     assert_caught(scene, "duplicated object");
+    assert_named(
+        scene,
+        "slot 1 of the object at %#zx refers to %#zx, but referred to the object then at %#zx",
+        offset_of(scene, scene->right), offset_of(scene, twin),
+        offset_of(scene, scene->moved_from));
 }
 
 static void catches_a_stale_pointer(void **state)
@@ -145,6 +167,49 @@ static void catches_a_rewired_graph(void **state)
     struct scene *scene = *state;
     rig_store_raw(&scene->rig, scene->right, 1, scene->left);
     assert_caught(scene, "changed structure");
+    assert_named(
+        scene,
+        "slot 1 of the object at %#zx refers to %#zx, but referred to the object then at %#zx",
+        offset_of(scene, scene->right), offset_of(scene, scene->left),
+        offset_of(scene, scene->moved_from));
+}
+
+static void names_a_changed_root_of_each_kind(void **state)
+{
+    struct scene *scene = *state;
+    struct heap *heap = scene->rig.heap;
+    rig_add_root(&scene->rig, scene->left);
+    assert_true(root_set_add(&heap->weak_roots, scene->left));
+    assert_true(heap_add_code(heap, (struct object *[]){scene->root, scene->left}, 2));
+    run_pause(scene);
+
+    struct object *root = rig_root(&scene->rig, 0), *left = rig_root(&scene->rig, 1);
+    struct slot *slots[] = {root_slot(&heap->roots, 1), root_slot(&heap->weak_roots, 0),
+                            code_slot(heap->view.layout, heap->code_blobs.items[0], 1)};
+    const char *places[] = {"slot 1 of the roots", "slot 0 of the weak roots",
+                            "slot 1 of code blob 0"};
+    for (size_t i = 0; i < COUNT_OF(slots); i++) {
+        slot_store(heap->view.layout, slots[i], root);
+        assert_named(scene, "%s refers to %#zx, but referred to the object then at %#zx", places[i],
+                     offset_of(scene, root), offset_of(scene, scene->left));
+        slot_store(heap->view.layout, slots[i], left);
+    }
+    object_set_hash(root, 77);
+    assert_named(scene, "the object at %#zx (in slot 0 of the roots)", offset_of(scene, root));
+}
+
+static void names_a_cleared_reference_to_a_live_object(void **state)
+{
+    struct scene *scene = *state;
+    struct rig *rig = &scene->rig;
+    struct object *reference = rig_new(rig, CLASS_WEAK_REFERENCE, 0);
+    rig_store_raw(rig, reference, 0, scene->shared);
+    rig_add_root(rig, reference);
+    run_pause(scene);
+    rig_store_raw(rig, rig_root(rig, 1), 0, NULL);
+    assert_named(scene,
+                 "slot 0 of the object at %#zx is null, but referred to the object then at %#zx",
+                 offset_of(scene, rig_root(rig, 1)), offset_of(scene, scene->shared));
 }
 
 static void catches_a_forwarded_mark(void **state)
@@ -244,6 +309,7 @@ static void catches_a_cleared_reference_that_is_not_enqueued(void **state)
     run_pause(scene);
     rig->heap->cleared_references.count = 0;
     assert_caught(scene, "not enqueued");
+    assert_named(scene, "slot 0 of the object at %#zx is null", offset_of(scene, rig_root(rig, 1)));
 }
 
 /* The pause follows one plan, and the verifier is told another. */
@@ -385,6 +451,8 @@ int main(void)
         TEST(catches_a_changed_payload),
         TEST(catches_a_lost_hash),
         TEST(catches_a_rewired_graph),
+        TEST(names_a_changed_root_of_each_kind),
+        TEST(names_a_cleared_reference_to_a_live_object),
         TEST(catches_a_forwarded_mark),
         TEST(catches_changed_class_bits),
         TEST(catches_an_unwalkable_region),

@@ -18,6 +18,7 @@
 #include <semaphore.h>
 #include <sys/file.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -216,6 +217,7 @@ static void capture(struct jni *jni)
 
 static void *run_agent(void *unused)
 {
+    prctl(PR_SET_NAME, "evac-capture");
     struct jni *jni;
     struct attach_arguments arguments = {JNI_VERSION, "evacbench capture", NULL};
     if (AttachCurrentThreadAsDaemon(vm, &jni, &arguments) == 0) {

@@ -3,6 +3,7 @@
 #include "jvm/agent/waiting.h"
 
 #include <stdatomic.h>
+#include <sys/prctl.h>
 
 #define STALL_SECONDS 3.0
 
@@ -72,6 +73,7 @@ static void watch(struct jni *jni)
 
 static void *run_watchdog(void *unused)
 {
+    prctl(PR_SET_NAME, "evac-watchdog");
     struct jni *jni = NULL;
     struct attach_arguments arguments = {JNI_VERSION, "evacbench watchdog", NULL};
     bool is_attached = AttachCurrentThreadAsDaemon(vm, &jni, &arguments) == 0;
