@@ -1,5 +1,6 @@
 #include "analysis/ab_child.h"
 
+#include "base/path.h"
 #include "base/process.h"
 #include "model/common_parameters.h"
 #include "results/result_file.h"
@@ -68,9 +69,11 @@ static struct texts command_for(const struct bench_case *planned, const struct p
     for (size_t i = 0; i < COUNT_OF(start); i++)
         APPEND(words, start[i]);
     struct params options = options_for(planned, given);
-    FOR_EACH (option, options)
+    FOR_EACH (option, options) {
+        const char *value = spell_value(option->parameter, option->value);
         APPEND(words, format_text("--%s=%s", option_name(option->parameter),
-                                  spell_value(option->parameter, option->value)));
+                                  option->parameter->is_path ? unescape_path(value) : value));
+    }
     APPEND(words, NULL);
     return words;
 }

@@ -104,3 +104,14 @@ void free_pointer_at(void *variable)
     memcpy(&memory, variable, sizeof memory);
     free(memory);
 }
+
+FILE *open_descriptor(int descriptor, const char *mode)
+{
+    if (descriptor < 0)
+        return NULL;
+    FILE *file;
+    do
+        file = fdopen(descriptor, mode);
+    while (!file && should_retry(errno));
+    return file;
+}

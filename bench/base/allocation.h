@@ -35,6 +35,9 @@ bool should_retry(int cause);
 /* Stops the program unless a library call `succeeded` in allocating. */
 void require_memory(bool succeeded);
 
+/* fdopen(), which fails only for reasons other than memory. A negative descriptor keeps errno. */
+FILE *open_descriptor(int descriptor, const char *mode);
+
 /* fopen(), which fails only for reasons other than memory. */
 FILE *open_file(const char *path, const char *mode);
 

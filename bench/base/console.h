@@ -3,7 +3,8 @@
 
 #include "base/text.h"
 
-/* A bar on a terminal; elsewhere a line for each tenth. */
+/* A bar that fits the terminal, for a foreground job on one that can erase a line. Elsewhere a line
+ * for each tenth. */
 void progress_show(size_t done, size_t total, const char *activity);
 void progress_end(void);
 

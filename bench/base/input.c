@@ -1,9 +1,10 @@
 #include "base/input.h"
 
+#include "base/path.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 int input_peek(struct input *input)
 {
@@ -15,10 +16,11 @@ bool input_open(struct input *input, const char *path, struct evac_error *error)
 {
     input->path = path;
     input->unread = input->end = input->buffer;
-    input->file = same_text(path, "-") ? gzdopen(dup(STDIN_FILENO), "r") : gzopen(path, "re");
-    require_memory(input->file || errno != ENOMEM);
-    if (!input->file)
+    int descriptor = open_for_reading(path);
+    if (descriptor < 0)
         return FAIL(error, "cannot read %s: %s", path, strerror(errno));
+    input->file = gzdopen(descriptor, "r");
+    require_memory(input->file != NULL);
     gzbuffer(input->file, 256 * KIB);
     for (const char *mark = "\xef\xbb\xbf"; *mark && input_peek(input) == (unsigned char)*mark;
          mark++)

@@ -1,16 +1,33 @@
 #include "base/output.h"
 
+#include "base/path.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* A device does not count unless it is named as a descriptor: all may write to /dev/null. */
+bool is_standard_output(const char *path)
+{
+    struct stat named, standard;
+    return path && (same_text(path, "-") || descriptor_named(path) == STDOUT_FILENO ||
+                    (stat(path, &named) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
+                     !S_ISCHR(named.st_mode) && named.st_dev == standard.st_dev &&
+                     named.st_ino == standard.st_ino));
+}
 
 bool is_stream(const char *path)
 {
     struct stat status;
-    return same_text(path, "-") ||
-           (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+    return is_standard_output(path) || (stat(path, &status) == 0 && !S_ISDIR(status.st_mode) &&
+                                        (!S_ISREG(status.st_mode) || names_open_file(path)));
+}
+
+/* The open descriptor to write a stream through, so as to share its position; or -1. */
+static int descriptor_of(const char *path)
+{
+    return is_standard_output(path) ? STDOUT_FILENO : descriptor_named(path);
 }
 
 static struct output *innermost;
@@ -38,26 +55,18 @@ static int open_beside(struct output *output)
 {
     struct stat status;
     bool exists = stat(output->path, &status) == 0;
+    if (!exists && errno != ENOENT)
+        return errno;
     if (exists && S_ISDIR(status.st_mode))
         return EISDIR;
     if (exists && access(output->path, W_OK) != 0)
         return errno;
-    output->temporary = format_text("%s.%d.tmp", output->path, (int)getpid());
+    output->temporary = path_with_suffix(output->path, format_text(".%d.tmp", (int)getpid()));
     if (!(output->file = open_file(output->temporary, "we")))
         return errno;
     if (exists)
         fchmod(fileno(output->file), status.st_mode & 0777);
     return 0;
-}
-
-static FILE *open_standard_output(void)
-{
-    int descriptor = dup(STDOUT_FILENO);
-    FILE *file;
-    do
-        file = fdopen(descriptor, "w");
-    while (!file && should_retry(errno));
-    return file;
 }
 
 bool output_open(struct output *output, const char *path, struct evac_error *error)
@@ -68,11 +77,13 @@ bool output_open(struct output *output, const char *path, struct evac_error *err
     if (is_stream(path)) {
         *output = (struct output){.path = path};
         fflush(stdout);
-        output->file = same_text(path, "-") ? open_standard_output() : open_file(path, "ae");
+        int descriptor = descriptor_of(path);
+        output->file = descriptor < 0 ? open_file(path, "ae")
+                                      : open_descriptor(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), "w");
         cause = output->file ? 0 : errno;
     } else {
-        char target[PATH_MAX]; /* write through a link, not over it */
-        *output = (struct output){.path = realpath(path, target) ? keep_text(target) : path};
+        *output =
+            (struct output){.path = follow_links(path)}; /* write through a link, not over it */
         cause = open_beside(output);
     }
     output->outer = innermost;
@@ -101,12 +112,20 @@ void output_discard(struct output *output)
     release(output, 0, NULL);
 }
 
+static bool check_stream(const char *path, struct evac_error *error)
+{
+    int descriptor = descriptor_of(path);
+    if (descriptor < 0)
+        return access(path, W_OK) == 0 || FAIL(error, "cannot write %s: %s", path, strerror(errno));
+    return descriptor == STDOUT_FILENO || (fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY ||
+           FAIL(error, "cannot write %s: it is open only for reading", path);
+}
+
 bool check_writable(const char *path, struct evac_error *error)
 {
     struct output output;
     if (is_stream(path)) /* opening a pipe would end its reader's input */
-        return same_text(path, "-") || access(path, W_OK) == 0 ||
-               FAIL(error, "cannot write %s: %s", path, strerror(errno));
+        return check_stream(path, error);
     if (!output_open(&output, path, error))
         return false;
     output_discard(&output);

@@ -6,11 +6,14 @@
 struct output {
     FILE *file;
     const char *path;
-    const char *temporary; /* NULL for a device or a pipe, which is written directly */
+    const char *temporary; /* NULL for a stream, which is written directly */
     struct output *outer;  /* the one that was open before: they close in the reverse order */
 };
 
-/* Whether it is "-", for standard output, or a device or a pipe. */
+/* "-", /dev/stdout, or any other name of the file or pipe that it goes to. False for NULL. */
+bool is_standard_output(const char *path);
+
+/* Whether it is standard output, another open descriptor, a device or a pipe. */
 bool is_stream(const char *path);
 
 bool output_open(struct output *output, const char *path, struct evac_error *error);

@@ -149,6 +149,9 @@ static const void *map_entry(const struct file_parser *parser, const char *key, 
 
 static bool fail_to_keep(const char *path, struct evac_error *error)
 {
+    if (errno == EFBIG)
+        return FAIL(error, "cannot keep %s for the forks: %s (see ulimit -f)", path,
+                    strerror(errno));
     return FAIL(error, "out of memory in which to keep %s for the forks: %s", path,
                 strerror(errno));
 }

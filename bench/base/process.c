@@ -1,5 +1,7 @@
 #include "base/process.h"
 
+#include "base/signal_cause.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -88,11 +90,7 @@ void exit_on_interrupt(bool is_wanted)
 
 FILE *open_scratch_file(void)
 {
-    int descriptor = memfd_create("evacbench", MFD_CLOEXEC);
-    FILE *file;
-    do
-        file = descriptor < 0 ? NULL : fdopen(descriptor, "w+");
-    while (!file && should_retry(errno));
+    FILE *file = open_descriptor(memfd_create("evacbench", MFD_CLOEXEC), "w+");
     if (!file) {
         perror("evacbench: cannot make a scratch file");
         exit(EXIT_FAILED);
@@ -223,14 +221,14 @@ static int spawn(const struct child *child, pid_t *pid)
 }
 
 /* Waits for this child alone: the process may have inherited others across exec. */
-static int wait_for(pid_t pid, int *status)
+static int wait_for(pid_t pid, int *status, struct rusage *usage)
 {
     running_child = pid;
     if (interrupted) /* before the handler could know the child */
         kill(pid, SIGKILL);
     pid_t ended;
     do
-        ended = waitpid(pid, status, 0);
+        ended = wait4(pid, status, 0, usage);
     while (ended < 0 && errno == EINTR);
     running_child = 0;
     return ended == pid ? 0 : errno;
@@ -254,10 +252,12 @@ enum child_outcome start_child(const struct child *child, pid_t *pid, struct eva
 enum child_outcome run_child(const struct child *child, struct evac_error *error)
 {
     pid_t pid;
+    uint64_t oom_kills = count_oom_kills();
     enum child_outcome start = start_child(child, &pid, error);
     if (start != CHILD_SUCCEEDED)
         return start;
-    int status = 0, cause = wait_for(pid, &status);
+    struct rusage usage;
+    int status = 0, cause = wait_for(pid, &status, &usage);
     if (child->output)
         rewind(child->output);
     if (child->errors)
@@ -268,8 +268,8 @@ enum child_outcome run_child(const struct child *child, struct evac_error *error
     }
 
     if (WIFSIGNALED(status))
-        error_format(error, "the process ended on a signal: %s%s", strsignal(WTERMSIG(status)),
-                     WTERMSIG(status) == SIGKILL ? " (out of memory?)" : "");
+        error_format(error, "the process ended on a signal: %s",
+                     describe_signal(WTERMSIG(status), &usage, oom_kills));
     else
         error_format(error, "the process exited with status %d", WEXITSTATUS(status));
     if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_USAGE)

@@ -69,6 +69,27 @@ const char *replace_character(const char *text, char from, char to)
     return keep_text(copy);
 }
 
+const char *trim_spaces(const char *text)
+{
+    text += strspn(text, " ");
+    size_t length = strlen(text);
+    while (length > 0 && text[length - 1] == ' ')
+        length--;
+    return format_text("%.*s", (int)length, text);
+}
+
+const char *quote_for_shell(const char *word)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/%=";
+    if (*word && word[strspn(word, plain)] == '\0')
+        return word;
+    const char *escaped = "";
+    for (const char *quote; (quote = strchr(word, '\'')); word = quote + 1)
+        append_text(&escaped, "", "%.*s'\\''", (int)(quote - word), word);
+    return format_text("'%s%s'", escaped, word);
+}
+
 bool ends_with(const char *text, const char *ending)
 {
     size_t length = strlen(text);

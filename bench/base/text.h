@@ -20,6 +20,10 @@ void append_text(const char **text, const char *separator, const char *format, .
     PRINTF_LIKE(3, 4);
 
 const char *replace_character(const char *text, char from, char to);
+const char *trim_spaces(const char *text);
+
+/* For a command that the user is to paste. */
+const char *quote_for_shell(const char *word);
 
 static inline const char *or_empty(const char *text)
 {

@@ -174,11 +174,11 @@ static bool run_rounds(struct scene *scene, struct trial *trial, struct evac_err
             return FAIL(error, "verification failed: the set-up left a counter uncleared");
         pool_run(scene->pool, variant->write, scene);
         merge_clear(&scene->merge);
-        counters_start(trial->counters);
+        trial_begin_interval(trial, scene->round > 0);
         uint64_t start = now_ns();
         variant->merge(scene);
         uint64_t elapsed = now_ns() - start;
-        counters_stop(trial->counters);
+        trial_end_interval(trial);
 
         if (!variant->is_right(scene))
             return FAIL(error, "verification failed: the merged totals are wrong");

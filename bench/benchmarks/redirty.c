@@ -85,7 +85,8 @@ static bool exactly_the_logged_cards_are_dirty(const struct scene *scene)
     return dirty == scene->distinct && found == dirty && dirtied == scene->entries;
 }
 
-static uint64_t time_one_round(struct scene *scene, struct counters *counters, bool in_parallel)
+static uint64_t time_one_round(struct scene *scene, struct trial *trial, bool is_sample,
+                               bool in_parallel)
 {
     struct card_log log = {0};
     pool_run(scene->pool, clear_and_log, scene);
@@ -93,7 +94,7 @@ static uint64_t time_one_round(struct scene *scene, struct counters *counters, b
         card_log_splice(&log, &scene->workers[worker].log);
     require_memory(!log.lost_cards);
 
-    counters_start(counters);
+    trial_begin_interval(trial, is_sample);
     uint64_t start = now_ns();
     card_log_cursor_start(&scene->cursor, &log);
     if (in_parallel)
@@ -101,7 +102,7 @@ static uint64_t time_one_round(struct scene *scene, struct counters *counters, b
     else
         redirty_share(scene, 0);
     uint64_t elapsed = now_ns() - start;
-    counters_stop(counters);
+    trial_end_interval(trial);
     card_log_release(&log);
     return elapsed;
 }
@@ -110,7 +111,7 @@ static bool run_rounds(struct scene *scene, struct trial *trial, struct evac_err
 {
     bool in_parallel = param_choice(trial->params, &redirty_parameter) == REDIRTY_CHOICE_PARALLEL;
     for (unsigned round = 0; round <= trial->samples; round++) {
-        uint64_t elapsed = time_one_round(scene, trial->counters, in_parallel);
+        uint64_t elapsed = time_one_round(scene, trial, round > 0, in_parallel);
         if (!exactly_the_logged_cards_are_dirty(scene))
             return FAIL(error, "verification failed: the dirty cards are not the logged ones");
         if (round == 0)

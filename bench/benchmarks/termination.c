@@ -123,9 +123,9 @@ static bool run_rounds(struct phase *phase, struct trial *trial, struct evac_err
             phase->terminator->type->reset(phase->terminator);
         else
             donation_reset(phase->donation);
-        counters_start(trial->counters);
+        trial_begin_interval(trial, round > 0);
         pool_run(phase->pool, work, phase);
-        counters_stop(trial->counters);
+        trial_end_interval(trial);
 
         for (size_t i = 0; i < phase->task_count; i++)
             if (phase->tasks[i].runs != round + 1)

@@ -2,6 +2,8 @@
 #include "cli/gate_options.h"
 
 #include "analysis/ab_run.h"
+#include "base/output.h"
+#include "base/path.h"
 #include "base/process.h"
 #include "cli/sweep_options.h"
 #include "model/common_parameters.h"
@@ -22,7 +24,7 @@ static bool check_no_pipes(const struct cases *cases, struct evac_error *error)
         FOR_EACH (param, one_case->params) {
             if (!param->parameter->is_path)
                 continue;
-            const char *path = param_text(&one_case->params, param->parameter);
+            const char *path = unescape_path(param_text(&one_case->params, param->parameter));
             struct stat status;
             if (same_text(path, "-") || (stat(path, &status) == 0 && S_ISFIFO(status.st_mode)))
                 return FAIL(error, "--%s: each build reads it, so %s must be a plain file",
@@ -38,7 +40,7 @@ static bool read_ab_run(const struct arguments *arguments, size_t cases, struct 
     double budget = default_budget_ns(cases);
     if (has_param(&arguments->given, &forks_parameter))
         return FAIL(error, "--forks: ab forks until it can decide; --budget limits that");
-    if (same_text(arguments->options[OPTION_OUTPUT], "-"))
+    if (is_standard_output(arguments->options[OPTION_OUTPUT]))
         return FAIL(error,
                     "-o -: the verdicts go to standard output; --format json is for scripts");
     if (!read_gate(arguments, &ab->gate, error) ||

@@ -1,5 +1,7 @@
 #include "cli/arguments.h"
 
+#include "base/path.h"
+
 #include <getopt.h>
 #include <sys/stat.h>
 
@@ -16,6 +18,7 @@ const struct command_option command_options[OPTION_COUNT] = {
     [OPTION_OVERSUBSCRIBE] = {"oversubscribe", NULL, "allow more workers than CPUs", 0},
     [OPTION_LOG] = {"log", "phases|decisions",
                     "print each pause as JDK 17's log would, or each decision of the policy", 0},
+    [OPTION_PROFILE] = {"profile", NULL, "profile the timed pauses alone, with perf", 0},
     [OPTION_FORMAT] = {"format", "FORMAT", "see above", 0},
     [OPTION_STYLE] = {"style", "screen|paper", "what the figures and tables are for (screen)", 0},
     [OPTION_PRESET] = {"preset", "quick|full",
@@ -124,6 +127,8 @@ static bool take_option(const struct command *command, size_t index, const char 
         arguments->options[index] = or_empty(value);
         return true;
     }
+    if (parameter->is_path)
+        value = escape_path_list(value);
     /* A repeated parameter adds to its list. */
     const char *before = given_text(&arguments->given, parameter);
     set_param(&arguments->given, parameter,
@@ -161,7 +166,7 @@ static bool read_words(const struct command *command, int argc, char **argv,
             return fail_unknown_option(word, error);
         if (!is_long)
             index = found == 'h' ? OPTION_HELP : OPTION_OUTPUT;
-        if (optarg && starts_with(optarg, "--") && !strchr(word, '='))
+        if (optarg == argv[optind - 1] && starts_with(optarg, "--"))
             return FAIL(error, "%s needs a value, before %s", word, optarg);
         if (!take_option(command, (size_t)index, optarg, arguments, error))
             return false;
@@ -222,7 +227,7 @@ bool check_output_is_no_operand(const struct arguments *arguments, struct evac_e
 {
     const char *output = arguments->options[OPTION_OUTPUT];
     struct stat to, from;
-    if (!output || stat(output, &to) != 0)
+    if (!output || stat(output, &to) != 0 || !S_ISREG(to.st_mode))
         return true;
     FOR_EACH_VALUE (operand, arguments->operands)
         if (stat(operand, &from) == 0 && from.st_dev == to.st_dev && from.st_ino == to.st_ino)

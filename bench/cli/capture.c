@@ -5,7 +5,6 @@
 #include "import/snapshot_file.h"
 #include "jvm/capture.h"
 
-#include <ctype.h>
 #include <limits.h>
 
 enum { MOST_PAUSES = 1000 };
@@ -40,20 +39,9 @@ static bool read_request(const struct arguments *arguments, struct capture_reque
     const char *output = arguments->options[OPTION_OUTPUT];
     if (!output)
         return FAIL(error, "capture needs -o FILE, for the snapshot");
-    if (same_text(output, "-"))
+    if (is_standard_output(output))
         return FAIL(error, "capture cannot write to standard output, which the program shares");
     return check_output_is_no_operand(arguments, error) && check_writable(output, error);
-}
-
-static const char *quote_for_shell(const char *word)
-{
-    const char *quoted = "'";
-    bool is_plain = true;
-    for (const char *at = word; *at; at++) {
-        is_plain &= isalnum((unsigned char)*at) || strchr("/._-+", *at);
-        quoted = *at == '\'' ? format_text("%s'\\''", quoted) : format_text("%s%c", quoted, *at);
-    }
-    return is_plain ? word : format_text("%s'", quoted);
 }
 
 static void print_summary(const struct snapshot *snapshot, const char *path)

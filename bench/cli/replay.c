@@ -24,7 +24,7 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
         return EXIT_USAGE;
     if (output && !result_save(result, output, error))
         return EXIT_FAILED;
-    if (!same_text(output, "-"))
+    if (!is_standard_output(output))
         print_case_tables(stdout, &result->cases, table_print);
     return EXIT_DONE;
 }

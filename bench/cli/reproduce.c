@@ -44,7 +44,7 @@ static bool open_directory(const struct arguments *arguments, struct result *res
                            struct run_files *files, struct evac_error *error)
 {
     const char *directory = arguments->options[OPTION_OUTPUT];
-    if (same_text(directory, "-"))
+    if (is_standard_output(directory))
         return FAIL(error, "-o names a folder here, not standard output");
     if (directory && !make_directory(directory, error))
         return false;

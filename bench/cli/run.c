@@ -1,6 +1,9 @@
 /* The `run` command. */
 #include "cli/sweep_options.h"
 
+#include "base/output.h"
+#include "base/process.h"
+#include "cli/profile_option.h"
 #include "render/case_table.h"
 #include "render/plans.h"
 #include "sweep/saving.h"
@@ -15,7 +18,7 @@ static bool check_log(const struct arguments *arguments, const struct cases *cas
     bool is_phases = same_text(log, "phases");
     if (!is_phases && !same_text(log, "decisions"))
         return FAIL(error, "--log: unknown value '%s'; there are 'phases' and 'decisions'", log);
-    if (same_text(arguments->options[OPTION_OUTPUT], "-"))
+    if (is_standard_output(arguments->options[OPTION_OUTPUT]))
         return FAIL(error, "--log and -o - both want standard output");
     FOR_EACH_VALUE (one_case, *cases)
         if (has_param(&one_case->params, is_phases ? &engine_parameter : &rules_parameter))
@@ -32,6 +35,7 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
     struct run_files files = {0};
     struct result *result = plan_result(arguments, 0, &machine, error);
     if (!result || !check_log(arguments, &result->cases, error) ||
+        (arguments->options[OPTION_PROFILE] && !prepare_profile(result, error)) ||
         !open_run_files(arguments, arguments->options[OPTION_OUTPUT], result, &files, error))
         return EXIT_USAGE;
     if (arguments->options[OPTION_DRY_RUN]) {
@@ -41,10 +45,19 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
 
     struct run_options options = {.given = &arguments->given,
                                   .log = arguments->options[OPTION_LOG]};
+    if (arguments->options[OPTION_PROFILE]) {
+        options.profile_folder = profile_folder_for(files.output);
+        if (!make_directory(options.profile_folder, error))
+            return EXIT_USAGE;
+    }
     enum exit_status status = run_with_checkpoints(result, options, &machine, &files, error);
     status = save_run(&files, result, status, error);
-    if (!same_text(files.output, "-"))
+    if (!is_standard_output(files.output))
         print_case_tables(stdout, &result->cases, table_print);
+    if (options.profile_folder && status == EXIT_DONE &&
+        !print_profiles(is_standard_output(files.output) ? stderr : stdout, &result->cases,
+                        options.profile_folder, error))
+        return was_interrupted() ? EXIT_INTERRUPTED : EXIT_FAILED;
     return status;
 }
 
@@ -67,9 +80,10 @@ const struct command run_command = {
         "  evacbench run pause --jdk all --engine g1 --shape tree,hashmap -o releases.json\n"
         "  evacbench run cost-model --workload humongous --reclaim-ratio 0.5,1,2\n"
         "  evacbench run pause --old-regions 4 --optional-regions 8 --log phases > gc.log\n"
+        "  evacbench run programs --snapshot javac --engine g1 --workers 1 --profile\n"
         "  evacbench run termination --workers 64 --oversubscribe --dry-run\n",
     .options = OPTIONS(OPTION_OUTPUT, OPTION_PRESET, OPTION_LABEL, OPTION_RESUME, OPTION_SHARD,
-                       OPTION_DRY_RUN, OPTION_OVERSUBSCRIBE, OPTION_LOG),
+                       OPTION_DRY_RUN, OPTION_OVERSUBSCRIBE, OPTION_LOG, OPTION_PROFILE),
     .takes_all_parameters = true,
     .run = run,
 };

@@ -1,5 +1,6 @@
 #include "import/gc_log.h"
 
+#include "base/path.h"
 #include "import/log_reader.h"
 #include "model/common_parameters.h"
 
@@ -39,7 +40,7 @@ void end_run(struct log_reader *reader)
 static void start_run(struct log_reader *reader, const char *format)
 {
     struct params params = {0};
-    set_param(&params, &log_parameter, text_value(as_utf8(reader->name)));
+    set_param(&params, &log_parameter, text_value(escape_path(reader->name)));
     set_param(&params, &run_parameter, number_value(++reader->runs));
     FOR_EACH (param, reader->params)
         set_param(&params, param->parameter, param->value);

@@ -266,6 +266,12 @@ static void read_array(struct reader *reader, uint32_t kind)
     add_object(reader, object);
 }
 
+/* Android adds kinds of root, an array without its data, and the name of a heap. */
+static bool is_android_tag(uint64_t tag)
+{
+    return (tag >= 0x89 && tag <= 0x8e) || tag == 0x90 || tag == 0xc3 || tag == 0xfe;
+}
+
 static void read_heap_record(struct reader *reader)
 {
     /* What follows each kind of root's identifier. That of tag 1 has a second one instead. */
@@ -286,6 +292,12 @@ static void read_heap_record(struct reader *reader)
         hprof_skip(stream, tag == TAG_UNKNOWN_ROOT ? 0
                            : tag == 1              ? stream->id_bytes
                                                    : root_tails[tag]);
+    } else if (is_android_tag(tag)) {
+        hprof_fail(
+            stream,
+            "an Android (ART) dump, by its heap record %#x; convert it with the Android SDK's "
+            "'hprof-conv IN OUT'",
+            (unsigned)tag);
     } else {
         hprof_fail(stream, "there is no heap record %#x in HotSpot's format", (unsigned)tag);
     }

@@ -3,6 +3,7 @@
 #include "base/input.h"
 #include "import/log_reader.h"
 
+#include <sys/stat.h>
 #include <time.h>
 
 /* Takes ids only from evacuation pauses, as a marking cycle's lines keep the id that it began with.
@@ -29,12 +30,20 @@ static double either(double preferred, double other)
     return isnan(preferred) ? other : preferred;
 }
 
+/* A pipe can be read only once, and that is for its pauses. */
+static bool open_to_preview(struct input *input, const char *path)
+{
+    struct stat status;
+    struct evac_error ignored;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && input_open(input, path, &ignored);
+}
+
 struct log_span read_log_span(const char *path)
 {
     struct log_span span = {{NAN, NAN}, {NAN, NAN}, false};
     struct input input;
     struct evac_error ignored;
-    if (!input_open(&input, path, &ignored))
+    if (!open_to_preview(&input, path))
         return span;
     for (const char *line; (line = input_line(&input));) {
         struct log_moment moment = moment_of(line);
@@ -69,7 +78,7 @@ double read_log_date(const char *path)
     double date = NAN;
     struct input input;
     struct evac_error ignored;
-    if (!input_open(&input, path, &ignored))
+    if (!open_to_preview(&input, path))
         return date;
     if (input_peek(&input) < 0)
         date = 0;

@@ -2,6 +2,7 @@
 #include "import/snapshot_file.h"
 
 #include "base/output.h"
+#include "base/path.h"
 #include "base/process.h"
 #include "import/snapshot_check.h"
 #include "import/snapshot_columns.h"
@@ -60,7 +61,7 @@ static bool fail_as_other_file(const char *path, const struct bytes *bytes,
 /* Stops early in a file of another kind, which may be huge. */
 static bool read_frame(const char *path, struct bytes *frame, struct evac_error *error)
 {
-    AUTO_CLOSE FILE *file = open_file(path, "re");
+    AUTO_CLOSE FILE *file = open_descriptor(open_for_reading(path), "r");
     if (!file)
         return FAIL(error, "cannot read %s: %s", path, strerror(errno));
     do {

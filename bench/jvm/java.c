@@ -1,5 +1,6 @@
 #include "jvm/java.h"
 
+#include "base/path.h"
 #include "base/process.h"
 #include "jvm/features.h"
 #include "trial/release.h"
@@ -39,7 +40,8 @@ enum layout_kind java_layout(const struct params *params)
 
 static const char *java_of(const struct params *params)
 {
-    return has_param(params, &java_parameter) ? param_text(params, &java_parameter) : "java";
+    return has_param(params, &java_parameter) ? unescape_path(param_text(params, &java_parameter))
+                                              : "java";
 }
 
 static bool is_program(const char *path)

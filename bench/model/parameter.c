@@ -1,5 +1,7 @@
 #include "model/parameter.h"
 
+#include "base/path.h"
+
 #include <float.h>
 
 static VECTOR_OF(const struct parameter *) known;
@@ -79,25 +81,14 @@ static bool parse_item(const struct parameter *parameter, const char *text,
         return FAIL(error, "a value is missing; lists look like 1,2,4");
     if (parameter->has_auto && same_text(text, "auto"))
         APPEND(*values, AUTO_VALUE);
-    else if (parameter->is_path && !is_utf8(text)) /* a result file could not hold it */
-        return FAIL(error, "the path is not UTF-8");
     else if (parameter->parse_special && !parameter->parse_special(text, machine, values, error))
         return false;
     if (values->count == 0 && parameter->is_path)
-        APPEND(*values, text_value(text));
+        APPEND(*values, text_value(escape_path(unescape_path(text))));
     if (values->count > 0)
         return true;
     return choice_at(parameter->choices, 0).name ? parse_choice(parameter, text, values, error)
                                                  : parse_number(parameter, text, values, error);
-}
-
-static const char *trimmed(const char *text)
-{
-    text += strspn(text, " ");
-    size_t length = strlen(text);
-    while (length > 0 && text[length - 1] == ' ')
-        length--;
-    return format_text("%.*s", (int)length, text);
 }
 
 bool parse_values(const struct parameter *parameter, const char *list,
@@ -107,7 +98,7 @@ bool parse_values(const struct parameter *parameter, const char *list,
     AUTO_RELEASE(text_numbering_release) struct text_numbering seen = {0};
     FOR_EACH_VALUE (item, items) {
         AUTO_FREE struct values own = {0};
-        if (!parse_item(parameter, trimmed(item), machine, &own, error))
+        if (!parse_item(parameter, trim_spaces(item), machine, &own, error))
             return FAIL(error, "--%s: %s", option_name(parameter), error->message);
         FOR_EACH_VALUE (value, own)
             if (text_number(&seen, spell_value(parameter, value)) == values->count)

@@ -50,7 +50,7 @@ struct parameter {
 
     /* A choice among names, a file's path, or else a quantity within limits. */
     struct choices choices;
-    bool is_path;
+    bool is_path; /* its values are as escape_path() leaves them */
     enum unit unit;
     double min;
     double max;

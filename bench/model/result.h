@@ -13,6 +13,9 @@ struct warning {
     const char *text;
 };
 
+/* The key of the warning that marks a result, and each case, whose times were taken under perf. */
+#define PROFILED_WARNING "profiled"
+
 /* Which part of which sweep a run measured. */
 struct sweep_part {
     const char *id; /* a hash of all the planned cases; NULL if nothing was planned */

@@ -1,6 +1,7 @@
 #include "results/run_files.h"
 
 #include "base/output.h"
+#include "base/path.h"
 #include "results/result_file.h"
 
 #include <sys/stat.h>
@@ -23,8 +24,9 @@ static const char *candidate(const char *output, int number)
         stem -= 5;
     if (number == 0)
         return output;
-    return number == 1 ? format_text("%.*s.partial.json", stem, output)
-                       : format_text("%.*s.partial-%d.json", stem, output, number);
+    return path_with_suffix(format_text("%.*s", stem, output),
+                            number == 1 ? ".partial.json"
+                                        : format_text(".partial-%d.json", number));
 }
 
 /* The candidate that was written last, or NULL. */
@@ -51,6 +53,8 @@ static const char *first_difference(const struct result *a, const struct result 
         return "sweep";
     if (!same_or_both_null(as_utf8(a->label), b->label))
         return "label";
+    if (!warning_text(a, PROFILED_WARNING) != !warning_text(b, PROFILED_WARNING))
+        return "choice of --profile";
     return same_build(a->build, b->build) ? NULL : "build";
 }
 
@@ -101,11 +105,12 @@ bool run_files_open(struct run_files *files, const char *output, bool resume, st
                     struct evac_error *error)
 {
     *files = (struct run_files){.output = output, .unfinished = output};
-    for (int number = 1; !isnan(modification_time(files->unfinished)); number++)
+    bool is_file = !is_stream(output);
+    for (int number = 1; is_file && !isnan(modification_time(files->unfinished)); number++)
         files->unfinished = candidate(output, number);
     if (!check_writable(output, error))
         return false;
-    const char *earlier = resume ? latest_candidate(output) : NULL;
+    const char *earlier = resume && is_file ? latest_candidate(output) : NULL;
     if (resume && !earlier)
         fprintf(stderr, "Nothing to resume at %s: starting afresh\n", output);
     return !earlier || resume_from(files, earlier, result, error);

@@ -1,6 +1,15 @@
 #include "results/trial_messages.h"
 
+#include "base/path.h"
 #include "results/schema.h"
+
+static void map_path(struct json_place at, const char **path)
+{
+    const char *text = *path ? escape_path(*path) : NULL;
+    map_text(at, &text);
+    if (at.is_reading)
+        *path = text ? unescape_path(text) : NULL;
+}
 
 static void map_request(struct json_place at, struct trial_request *request)
 {
@@ -13,7 +22,8 @@ static void map_request(struct json_place at, struct trial_request *request)
     map_count(member(at, "fork"), &request->fork);
     map_params(member(at, "given"), &request->given);
     map_text(member(at, "log"), &request->log);
-    map_text(member(at, "folder"), &request->folder);
+    map_path(member(at, "folder"), &request->folder);
+    map_path(member(at, "profile"), &request->profile);
 }
 
 static void map_reply(struct json_place at, struct trial_reply *reply)

@@ -12,6 +12,7 @@ struct trial_request {
     struct params given; /* those that the user named, each with its comma list as text */
     const char *log;     /* "phases", "decisions" or NULL */
     const char *folder;  /* the benchmark's scratch folder, or NULL */
+    const char *profile; /* the file for perf's data, or NULL */
 };
 
 /* All zeros is an empty reply. Pass `result` and `measured` to warn() and result_add_fork(). */

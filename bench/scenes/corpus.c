@@ -1,6 +1,7 @@
 #include "scenes/corpus.h"
 
 #include "base/parsed_files.h"
+#include "base/path.h"
 #include "base/process.h"
 #include "import/snapshot_file.h"
 
@@ -146,5 +147,5 @@ const struct snapshot *load_snapshot(const char *name, struct evac_error *error)
 {
     static const struct file_parser parser = {"snapshot", sizeof(struct snapshot), parse,
                                               pass_vectors, release};
-    return parse_once(&parser, name, error);
+    return parse_once(&parser, unescape_path(name), error);
 }

@@ -1,6 +1,7 @@
 #include "scenes/dump_shape.h"
 
 #include "base/parsed_files.h"
+#include "base/path.h"
 #include "heap/roots.h"
 #include "stats/estimate.h"
 
@@ -75,7 +76,7 @@ const struct dump_shape *load_dump_shape(const char *path, struct evac_error *er
 {
     static const struct file_parser parser = {"heap dump", sizeof(struct dump_shape), parse,
                                               pass_vectors, release};
-    return loaded = parse_once(&parser, path, error);
+    return loaded = parse_once(&parser, unescape_path(path), error);
 }
 
 struct dump_room measure_dump(const struct dump_shape *shape, enum layout_kind layout,

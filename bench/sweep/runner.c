@@ -46,6 +46,12 @@ static bool run_trial_process(const struct trial_request *request, struct trial_
     return reply->measured.samples.count > 0 || FAIL(error, "the fork took no samples");
 }
 
+const char *profile_path(const char *folder, const struct bench_case *one_case, uint64_t fork)
+{
+    return format_text("%s/%s-%08x-fork%ju.data", folder, one_case->benchmark->name,
+                       (uint32_t)hash_text(0, case_identity(one_case, NULL)), (uintmax_t)fork);
+}
+
 static bool run_next_fork(struct runner *runner, struct bench_case *one_case,
                           struct evac_error *error)
 {
@@ -58,6 +64,8 @@ static bool run_next_fork(struct runner *runner, struct bench_case *one_case,
         .log = runner->options->log,
         .folder = runner->folder,
     };
+    if (runner->options->profile_folder)
+        request.profile = profile_path(runner->options->profile_folder, one_case, request.fork);
     AUTO_RELEASE(trial_reply_release) struct trial_reply reply = {0};
     if (!run_trial_process(&request, &reply, error))
         return FAIL(error, "%s\n  in the case: %s %s", error->message, one_case->benchmark->name,

@@ -63,14 +63,15 @@ void warn_of_spills(struct trial *trial, const struct pause_record *record)
                    "the engine chose; spilled_allocations counts them");
 }
 
-bool fixture_pause(struct fixture *fixture, const struct plan *plan, struct evac_error *error)
+static bool run_pause(struct fixture *fixture, const struct plan *plan, bool is_sample,
+                      struct evac_error *error)
 {
     const struct pause_record *record = &fixture->collector->record;
     pins_renew(&fixture->pins, fixture->heap);
-    counters_start(fixture->trial->counters);
+    trial_begin_interval(fixture->trial, is_sample);
     if (!collector_pause(fixture->collector, plan, error))
         return false;
-    counters_stop(fixture->trial->counters);
+    trial_end_interval(fixture->trial);
     if (!check_ledger(record, error))
         return false;
     warn_of_spills(fixture->trial, record);
@@ -82,12 +83,17 @@ bool fixture_pause(struct fixture *fixture, const struct plan *plan, struct evac
     return true;
 }
 
+bool fixture_pause(struct fixture *fixture, const struct plan *plan, struct evac_error *error)
+{
+    return run_pause(fixture, plan, false, error);
+}
+
 bool fixture_sample(struct fixture *fixture, const struct plan *plan, enum detail detail,
                     struct evac_error *error)
 {
     if (fixture->log.file)
         phase_log_before(&fixture->log, fixture->heap);
-    if (!fixture_pause(fixture, plan, error))
+    if (!run_pause(fixture, plan, true, error))
         return false;
     sample_add_pause(trial_add_sample(fixture->trial), fixture->collector, detail);
     if (fixture->log.file)

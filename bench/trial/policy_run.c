@@ -199,10 +199,10 @@ static bool pause_once(struct policy_run *run, bool is_sample, bool is_verified,
         return false;
     if (fixture->log.file)
         phase_log_before(&fixture->log, fixture->heap);
-    counters_start(trial->counters);
+    trial_begin_interval(trial, is_sample);
     if (!controller_pause(run->controller, error))
         return !is_out_of_memory(error) && FAIL(error, "%s; give a larger --heap", error->message);
-    counters_stop(trial->counters);
+    trial_end_interval(trial);
 
     if (is_evacuation(record->kind) && !check_ledger(record, error))
         return false;

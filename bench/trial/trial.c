@@ -7,6 +7,19 @@
 #include <signal.h>
 #include <sys/prctl.h>
 
+void trial_begin_interval(struct trial *trial, bool is_sample)
+{
+    counters_start(trial->counters);
+    if (is_sample)
+        profiler_resume(&trial->profiler);
+}
+
+void trial_end_interval(struct trial *trial)
+{
+    profiler_suspend(&trial->profiler);
+    counters_stop(trial->counters);
+}
+
 struct sample trial_new_sample(const struct trial *trial)
 {
     struct sample sample = {.fork = trial->fork};
@@ -59,7 +72,7 @@ static bool check_pinning(struct trial *trial, struct evac_error *error)
     return true;
 }
 
-static bool run_trial(struct trial *trial, const struct benchmark *benchmark,
+static bool run_trial(struct trial *trial, const struct benchmark *benchmark, const char *profile,
                       struct evac_error *error)
 {
     if (!benchmark || !benchmark->measure)
@@ -71,7 +84,9 @@ static bool run_trial(struct trial *trial, const struct benchmark *benchmark,
         return FAIL(error, "--cores: this process may no longer use any %s core", cores);
     trial->pool = pool_create(trial->topology, placement_of(trial->params),
                               (unsigned)param_count(trial->params, &workers_parameter), error);
-    if (!trial->pool || !check_pinning(trial, error))
+    /* perf must find the workers there, and must not inherit this thread's pinning. */
+    if (!trial->pool || (profile && !profiler_attach(&trial->profiler, profile, error)) ||
+        !check_pinning(trial, error))
         return false;
     trial->counters = counters_open(trial->pool, hardware_events);
     bool done = benchmark->measure(trial, error);
@@ -96,6 +111,7 @@ static char *read_back(FILE *file, struct evac_error *error)
 enum exit_status trial_main(void)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* never outlive the run, holding its memory */
+    prctl(PR_SET_NAME, "evacbench");  /* not "exe", after the link that it was started by */
     struct trial_request request;
     trial_request_read(stdin, &request); /* an unreadable one has no benchmark, and is refused */
     AUTO_RELEASE(trial_reply_release) struct trial_reply reply = {0};
@@ -115,7 +131,9 @@ enum exit_status trial_main(void)
 
     struct evac_error error;
     AUTO_FREE char *log_text = NULL;
-    bool done = run_trial(&trial, request.benchmark, &error);
+    bool done = run_trial(&trial, request.benchmark, request.profile, &error);
+    struct evac_error later;
+    done = profiler_detach(&trial.profiler, done ? &error : &later) && done;
     if (done && log)
         done = (log_text = read_back(log, &error)) != NULL;
     reply.log = log_text;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/exit_status.h"
+#include "host/profiler.h"
 #include "model/common_parameters.h"
 #include "model/result.h"
 #include "trial/counter_metrics.h"
@@ -22,12 +23,17 @@ struct trial {
     struct topology *topology; /* the part of it that --cores chooses */
     struct pool *pool;
     struct counters *counters;
-    FILE *log;       /* for --log phases, or NULL */
-    FILE *decisions; /* for --log decisions, or NULL */
+    struct profiler profiler; /* attached under --profile */
+    FILE *log;                /* for --log phases, or NULL */
+    FILE *decisions;          /* for --log decisions, or NULL */
 
     struct bench_case *measured; /* gets the samples and the facts */
     struct result *reply;        /* gets the warnings' texts */
 };
+
+/* Around a timed interval: they start and stop the counters, and for a sample the profiler too. */
+void trial_begin_interval(struct trial *trial, bool is_sample);
+void trial_end_interval(struct trial *trial);
 
 /* A sample of this fork, with what the counters saw between their last start and stop. */
 struct sample trial_new_sample(const struct trial *trial);

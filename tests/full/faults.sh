@@ -76,7 +76,7 @@ test_a_thread_that_does_not_start_is_named() {
 }
 
 test_a_run_resumes_after_a_killed_fork() {
-    ends_second_fork kill 2 "Killed (out of memory?)" "${COPY[@]}" --workers 2 --placement compact
+    ends_second_fork kill 2 "Killed (probably by a user or a job scheduler)" "${COPY[@]}" --workers 2 --placement compact
     cp r.partial.json kept.json
     expect 0 evacbench run "${COPY[@]}" --workers 2 --placement compact --forks 3 -o r.json --resume
     holds r.json "[.cases[].samples[].fork] == [0, 1, 2]

@@ -1,6 +1,7 @@
 #include "benchmarks/experiments/planning.h"
 
 #include "analysis/judging.h"
+#include "base/path.h"
 #include "benchmarks/experiments/registry.h"
 #include "jvm/java.h"
 
@@ -43,25 +44,14 @@ static struct params options_of(const struct experiment_run *run, const struct p
     return options;
 }
 
-static const char *quote_for_shell(const char *word)
-{
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/%=";
-    if (*word && word[strspn(word, plain)] == '\0')
-        return word;
-    const char *escaped = "";
-    for (const char *quote; (quote = strchr(word, '\'')); word = quote + 1)
-        append_text(&escaped, "", "%.*s'\\''", (int)(quote - word), word);
-    return format_text("'%s%s'", escaped, word);
-}
-
 static const char *spell_command(const struct benchmark *benchmark, const struct params *options,
                                  bool oversubscribe)
 {
     const char *command = format_text("evacbench run %s", benchmark->name);
     FOR_EACH (option, *options)
         append_text(&command, " ", "--%s %s", option_name(option->parameter),
-                    quote_for_shell(option->value.text));
+                    quote_for_shell(option->parameter->is_path ? unescape_path(option->value.text)
+                                                               : option->value.text));
     return oversubscribe ? format_text("%s --oversubscribe", command) : command;
 }
 
