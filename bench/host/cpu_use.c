@@ -40,6 +40,8 @@ struct cpu_use read_cpu_use(void)
 
 double share_of_others(struct cpu_use before, struct cpu_use after)
 {
+    enum { LEAST_SECONDS = 10 }; /* the totals advance in ticks, and not together */
+    double all = after.all - before.all;
     double others = (after.busy - before.busy) - (after.own - before.own);
-    return after.all > before.all ? fmax(others, 0) / (after.all - before.all) : NAN;
+    return all >= LEAST_SECONDS ? fmax(others, 0) / all : NAN;
 }

@@ -10,5 +10,5 @@ struct cpu_use {
 
 struct cpu_use read_cpu_use(void);
 
-/* Of all the CPU time between the two. NaN if the kernel does not tell. */
+/* Of all the CPU time between the two. NaN if that is too short, or the kernel does not tell. */
 double share_of_others(struct cpu_use before, struct cpu_use after);

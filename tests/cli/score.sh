@@ -24,7 +24,7 @@ unwrap() {
 
 test_scores_open_with_their_ratios() {
     score 1 1 2 100 10 4 >a
-    score 1 1.02 8 150 30 2 | jq '.warnings.restricted = "it had few CPUs"' >b
+    score 1 1.02 8 150 30 2 | jq '.warnings.restricted = "it had few CPUs" | .build.commit = "c0ffee"' >b
     local ratios="b is 1.02 times a per core and 4.00 times per machine (0.95 to 1.09, and 3.73 to 4.29)."
     expect 0 evacbench compare a b
     [[ $(head -1 out) == "- $ratios"* ]] || fail "it opens with: $(head -1 out)"
@@ -32,6 +32,7 @@ test_scores_open_with_their_ratios() {
     contains text "Cannot tell which is faster per core."
     contains text "1.50 times (1.40 to 1.61) the latency, 3.00 times (2.80 to 3.21) the bandwidth and 0.50 times"
     contains text "b: it had few CPUs."
+    contains text "a and b ran different versions"
     expect 0 evacbench compare a b --format json
     holds out '.cases | length == 2'
     expect 0 evacbench report a b -o report

@@ -39,7 +39,8 @@ static const struct score_figures *figures_of(const struct result *result)
 /* `name` is NULL where there is only one result. */
 static void add_caveats(const struct result *result, const char *name, struct findings *findings)
 {
-    static const char *const keys[] = {"restricted", "noisy", "small-set"};
+    static const char *const keys[] = {"restricted", "noisy", "small-set", "no-huge-pages",
+                                       "unpinned"};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         const char *text = or_empty(warning_text(result, keys[i]));
         if (*text && name)
@@ -125,6 +126,10 @@ static void compare_scores(const struct result *other, const struct result *refe
         show_ratio(ratio_of_figures(b->load_latency_ns, a->load_latency_ns)),
         show_ratio(ratio_of_figures(b->bandwidth_gb_per_second, a->bandwidth_gb_per_second)),
         show_ratio(ratio_of_figures(b->atomic_ns, a->atomic_ns)));
+    if (!same_or_both_null(other->build->version, reference->build->version) ||
+        !same_or_both_null(other->build->commit, reference->build->commit))
+        ADD_FINDING(findings, "%s and %s ran different versions of evacbench, whose g1 may differ.",
+                    reference->source, other->source);
 }
 
 static const struct result *first_of_version(const struct results *scores,

@@ -101,6 +101,8 @@ static const char *describe_restrictions(const struct result *result)
     if ((double)result->score->workers < result->host->present_cpus)
         append_text(&text, ", and ", "it could use only %" PRIu64 " of the %g CPUs",
                     result->score->workers, result->host->present_cpus);
+    if (result->host->quota_cpus < 1)
+        append_text(&text, ", and ", "its quota is %.2g of a CPU", result->host->quota_cpus);
     if (result->host->topology.made_up)
         append_text(&text, ", and ", "the topology is made up");
     if (!result->build->optimised)
