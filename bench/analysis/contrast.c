@@ -333,17 +333,21 @@ static struct cases unmatched_cases(const struct results *results)
     return unmatched;
 }
 
-static bool is_sole_difference(const struct contrast *contrast)
+/* Only the first result may have the baseline, or a long trend would be set against itself. */
+static bool is_sole_difference(const struct contrast *contrast, const struct result *first)
 {
     FOR_EACH (group, contrast->groups)
         FOR_EACH (pair, group->pairs)
-            if (!differ_only_in(contrast->parameter, pair->cases))
+            if (!same_text(group->sources[SIDE_BASE], first->source) ||
+                !differ_only_in(contrast->parameter, pair->cases))
                 return false;
     return true;
 }
 
 struct contrast *contrast_sole_difference(const struct gate *gate, const struct results *results)
 {
+    if (results->items[0]->score) /* the workers of two scores differ as their machines do */
+        return NULL;
     AUTO_FREE struct cases cases = unmatched_cases(results);
     struct params varying = varying_parameters(&cases);
     FOR_EACH (param, varying) {
@@ -352,7 +356,7 @@ struct contrast *contrast_sole_difference(const struct gate *gate, const struct 
         if (varies_within_a_run(&request, &cases))
             continue;
         struct contrast *contrast = make_contrast(&request, &cases, SEVERAL_RUNS, &no_pair);
-        if (contrast && is_sole_difference(contrast)) {
+        if (contrast && is_sole_difference(contrast, results->items[0])) {
             contrast->is_inferred = true;
             note_circumstances(contrast, results, SEVERAL_RUNS);
             return contrast;

@@ -98,7 +98,7 @@ static struct table benchmark_table(const struct contrast *contrast,
     struct table table = {
         .title = format_text(
             "%s: %s, %s (new) over %s (base)", first->benchmark->name, first->metric->key,
-            outline.has_several_values ? format_text("each %s", option_name(contrast->parameter))
+            outline.has_several_values ? format_text("each --%s", option_name(contrast->parameter))
                                        : first->labels[SIDE_NEW],
             outline.has_several_bases ? contrast->baseline : first->labels[SIDE_BASE])};
     AUTO_FREE struct cases cases = {0};
