@@ -24,7 +24,7 @@ struct count_cause {
 enum condition_kind {
     CONDITION_PROCESSOR,
     CONDITION_WORKERS,
-    CONDITION_CPUS, /* that the workers ran on */
+    CONDITION_CPUS, /* that the workers ran on, or were allowed */
     CONDITION_HUGE_PAGES,
     CONDITION_TACTIC,
     CONDITION_CPU_TIME,   /* against wall time, with the preemptions */
@@ -55,7 +55,7 @@ bool has_causes(const struct causes *causes);
 
 /*
  * One sentence, never NULL, to follow one that says how the new side compares with the base. Each
- * "X against Y" in it is new against base: "Cause: 0% of the heap in huge pages against 100%; the
+ * "X against Y" in it is new against base: "Cause: 1 worker against 2; the
  * same work took longer; 97% of the difference is object copy (+2.70 ms to +3.50 ms)."
  */
 const char *describe_causes(const struct causes *causes);

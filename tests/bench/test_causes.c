@@ -3,7 +3,7 @@
 
 #include "analysis/causes.h"
 #include "benchmarks/benchmarks.h"
-#include "model/common_parameters.h"
+#include "host/host.h"
 #include "trial/counter_metrics.h"
 #include "trial/engine_parameters.h"
 
@@ -110,10 +110,26 @@ static void conditions_are_named_though_no_parameter_differs(void **state)
         .one_cpu = true, .lost_cpu_share = 0.5, .preemptions = 6, .waiting_ms = 11});
     assert_string_equal(causes.conditions[CONDITION_CPUS], "the workers had 1 CPU against 2");
     assert_string_equal(causes.conditions[CONDITION_CPU_TIME],
-                        "the workers were on a CPU for 50% of the time against 100%, with 6 "
+                        "CPU time was 50% of the workers' wall time against 100%, with 6 "
                         "preemptions against 0");
     assert_int_equal(causes.phase_count, 1);
     assert_string_equal(causes.phases[0].name, "waiting for workers to start and stop");
+}
+
+static void fewer_allowed_cpus_are_named_only_if_the_workers_needed_them(void **state)
+{
+    (void)state;
+    struct host hosts[] = {{.topology.cpus = 8, .quota_cpus = NAN},
+                           {.topology.cpus = 4, .quota_cpus = NAN}};
+    struct bench_case *base = make_case((struct recipe){0});
+    struct bench_case *changed = make_case((struct recipe){.copy_ms = 3});
+    base->host = &hosts[0];
+    changed->host = &hosts[1];
+    assert_null(find_causes_of_pair(base, changed, SEPARATE_RUNS).conditions[CONDITION_CPUS]);
+    hosts[1].quota_cpus = 1.5;
+    assert_string_equal(
+        find_causes_of_pair(base, changed, SEPARATE_RUNS).conditions[CONDITION_CPUS],
+        "the host allowed 1.5 CPUs against 8");
 }
 
 static void the_host_is_blamed_only_if_it_moved_with_the_time(void **state)
@@ -178,6 +194,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(more_cards_are_named_once_with_the_phases_that_grew),
         cmocka_unit_test(conditions_are_named_though_no_parameter_differs),
+        cmocka_unit_test(fewer_allowed_cpus_are_named_only_if_the_workers_needed_them),
         cmocka_unit_test(the_host_is_blamed_only_if_it_moved_with_the_time),
         cmocka_unit_test(a_missing_tactic_comes_with_the_engines_own_count),
         cmocka_unit_test(noise_is_seldom_offered),

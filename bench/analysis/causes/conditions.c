@@ -68,13 +68,24 @@ static const char *compare_workers(const struct bench_case *base, const struct b
                : NULL;
 }
 
+static double allowed_cpus(const struct bench_case *one_case)
+{
+    return one_case->host ? fmin(one_case->host->topology.cpus, one_case->host->quota_cpus) : NAN;
+}
+
 static const char *compare_cpus(const struct bench_case *base, const struct bench_case *changed)
 {
     double before = cpu_count(base), after = cpu_count(changed);
     bool follows_workers = before == worker_count(base) && after == worker_count(changed);
-    return islessgreater(before, after) && !follows_workers
-               ? format_text("the workers had %.0f CPU%s against %.0f", after, plural(after),
-                             before)
+    if (islessgreater(before, after) && !follows_workers)
+        return format_text("the workers had %.0f CPU%s against %.0f", after, plural(after), before);
+
+    /* CPUs that neither side's workers need explain nothing. */
+    before = allowed_cpus(base);
+    after = allowed_cpus(changed);
+    bool is_a_limit = fmin(before, after) < fmax(worker_count(base), worker_count(changed));
+    return islessgreater(before, after) && is_a_limit
+               ? format_text("the host allowed %g CPU%s against %g", after, plural(after), before)
                : NULL;
 }
 
@@ -84,7 +95,7 @@ static const char *tactic_help(const struct bench_case *one_case, const char *ta
         engine_named(or_empty(param_text(&one_case->params, &engine_parameter)));
     for (size_t i = 0; engine && i < MAX_TACTICS; i++)
         if (same_text(engine->tactics[i].name, tactic))
-            return format_text(" (%s)", engine->tactics[i].help);
+            return format_text(" (with it, %s)", engine->tactics[i].help);
     return "";
 }
 
@@ -166,9 +177,9 @@ static const char *compare_cpu_time(const struct evidence *evidence, const struc
         pool_forks(evidence, read_running_share, evidence->time, EVENLY);
     if (!explains_time(&shares, -1, causes))
         return NULL;
-    const char *text = format_text(
-        "the workers were on a CPU for %.0f%% of the time against %.0f%%",
-        100 * pooled_median(&shares, SIDE_NEW), 100 * pooled_median(&shares, SIDE_BASE));
+    const char *text = format_text("CPU time was %.0f%% of the workers' wall time against %.0f%%",
+                                   100 * pooled_median(&shares, SIDE_NEW),
+                                   100 * pooled_median(&shares, SIDE_BASE));
     AUTO_POOLED struct pooled preemptions = pool_metric(evidence, &preemptions_metric, EVENLY);
     struct estimate more = pooled_difference(&preemptions, CAUSE_LEVEL);
     double after = pooled_median(&preemptions, SIDE_NEW);
