@@ -97,6 +97,13 @@ static void more_cards_are_named_once_with_the_phases_that_grew(void **state)
                    "scanning (+3.00 ms) and 25% is object copy (+1.00 ms).");
 }
 
+static void less_work_is_no_cause_of_a_longer_pause(void **state)
+{
+    (void)state;
+    check_sentence((struct recipe){.cards = -900, .copy_ms = 3},
+                   "Cause: all of the difference is object copy (+3.00 ms).");
+}
+
 static void conditions_are_named_though_no_parameter_differs(void **state)
 {
     (void)state;
@@ -193,6 +200,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(more_cards_are_named_once_with_the_phases_that_grew),
+        cmocka_unit_test(less_work_is_no_cause_of_a_longer_pause),
         cmocka_unit_test(conditions_are_named_though_no_parameter_differs),
         cmocka_unit_test(fewer_allowed_cpus_are_named_only_if_the_workers_needed_them),
         cmocka_unit_test(the_host_is_blamed_only_if_it_moved_with_the_time),

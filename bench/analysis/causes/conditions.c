@@ -95,7 +95,7 @@ static const char *tactic_help(const struct bench_case *one_case, const char *ta
         engine_named(or_empty(param_text(&one_case->params, &engine_parameter)));
     for (size_t i = 0; engine && i < MAX_TACTICS; i++)
         if (same_text(engine->tactics[i].name, tactic))
-            return format_text(" (with it, %s)", engine->tactics[i].help);
+            return format_text(" (by which %s)", engine->tactics[i].help);
     return "";
 }
 

@@ -17,7 +17,8 @@
 
 enum role {
     ROLE_WORK,  /* what the pause had to do */
-    ROLE_EVENT, /* what happened as it did that */
+    ROLE_EVENT, /* what happened as it did that, at some cost */
+    ROLE_OWN,   /* an engine's own count, of which more may be better or worse */
 };
 
 struct candidate {
@@ -78,7 +79,7 @@ static struct candidates list_candidates(const struct bench_case *one_case)
     if (one_case->samples.count > 0)
         FOR_EACH (stored, one_case->samples.items[0].measurements)
             if (is_engines_count(one_case, stored->metric))
-                APPEND(candidates, {stored->metric, stored->metric->key, ROLE_EVENT});
+                APPEND(candidates, {stored->metric, stored->metric->key, ROLE_OWN});
     return candidates;
 }
 
@@ -114,8 +115,11 @@ static bool is_large(const struct move *move)
            fabs(after - before) >= LEAST_DEVIATIONS * sqrt(before + after);
 }
 
+/* A cost that fell does not explain a time that rose. */
 static bool could_explain(const struct move *move, double change_ns)
 {
+    if (move->role != ROLE_OWN && move->log_ratio * change_ns < 0)
+        return false;
     double change = fabs(move->count.values[SIDE_NEW] - move->count.values[SIDE_BASE]);
     bool is_bytes = metric_unit(move->count.metric) == UNIT_BYTES;
     return change * (is_bytes ? DEAREST_BYTE_NS : DEAREST_EVENT_NS) >= fabs(change_ns);
@@ -124,7 +128,7 @@ static bool could_explain(const struct move *move, double change_ns)
 static int by_rank(const void *a, const void *b)
 {
     const struct move *first = a, *second = b;
-    if (first->role != second->role)
+    if ((first->role == ROLE_WORK) != (second->role == ROLE_WORK))
         return first->role == ROLE_WORK ? -1 : 1;
     double lead = fabs(first->log_ratio) - fabs(second->log_ratio);
     return lead > 0 || (lead == 0 && first->order < second->order) ? -1 : 1;
