@@ -12,9 +12,10 @@
 /* If the two sides' copied bytes differ by more, they did different work. */
 #define BYTES_TOLERANCE 0.02
 
-DEFINE_METRIC(speed_over_jvm, "over the JVM's best collector, in the same layout",
+DEFINE_METRIC(speed_over_jvm, "the pause of the JVM's best collector in the same layout, over ours",
               .unit = UNIT_RATIO);
-DEFINE_METRIC(speed_over_compressed_jvm, "the same, with the JVM in the compressed layout",
+DEFINE_METRIC(speed_over_compressed_jvm,
+              "the pause of the JVM's best collector with compressed references, over ours",
               .unit = UNIT_RATIO);
 DEFINE_METRIC(fastest_over_jvm, "speed_over_jvm, between the fastest samples", .unit = UNIT_RATIO);
 DEFINE_METRIC(fastest_over_compressed_jvm, "the same, with the JVM in the compressed layout",

@@ -5,7 +5,8 @@
 
 DEFINE_METRIC(speed_up_bound, "the most that speed_up could be; a bound, not a measurement",
               .unit = UNIT_RATIO);
-DEFINE_METRIC(speed_up_bound_at_256, "for a case with one worker: that bound at 256 workers",
+DEFINE_METRIC(speed_up_bound_at_256,
+              "the most that 256 workers could speed up a case with one worker",
               .unit = UNIT_RATIO);
 
 static double bound_at(const struct speed_up_bound *bound, double workers)

@@ -82,6 +82,7 @@ static const struct figure figures[] = {
         .metric = &speed_up_metric,
         .x = {"workers", SCALE_DOUBLING},
         .y = {"speed-up"},
+        .leads_high = true,
         .guide = GUIDE_IDEAL,
     },
     BOUND_FIGURE("copy-bound", NULL, &speed_up_metric),
@@ -150,6 +151,7 @@ const struct benchmark copy_benchmark = {
     .resolve = resolve,
     .memory_bytes = memory_bytes,
     .measure = measure,
-    .conclude = summarise_pause_speeds,
+    .speed_ups = PAUSE_SPEED_UPS,
+    .conclude = bound_speed_ups,
     .add_findings = add_findings,
 };

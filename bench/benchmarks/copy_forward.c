@@ -92,28 +92,30 @@ static void plot_stalls(struct chart *chart, const struct plotted_case *plotted)
     plot_parts(chart, plotted, parts, NULL);
 }
 
-#define COMPARISON_FIGURE(file_name, heading, shown, label, unit, text)                           \
-    {                                                                                             \
-        .name = (file_name), .title = (heading),                                                  \
-        .caption = text " The four orders are copy-forward's.", .kind = CHART_BARS, .columns = 1, \
-        .across = &shape_parameter, .accepts = is_comparison, .metric = (shown),                  \
-        .plot = plot_by_scan_order, .y = {(label), SCALE_LINEAR, (unit)},                         \
+#define COMPARISON_FIGURE(file_name, heading, shown, label, unit, text, is_gain)                   \
+    {                                                                                              \
+        .name = (file_name), .title = (heading),                                                   \
+        .caption = text " The four orders are copy-forward's.", .kind = CHART_BARS, .columns = 1,  \
+        .across = &shape_parameter, .accepts = is_comparison, .metric = (shown),                   \
+        .plot = plot_by_scan_order, .y = {(label), SCALE_LINEAR, (unit)}, .leads_high = (is_gain), \
     }
 
 static const struct figure figures[] = {
     COMPARISON_FIGURE("copy-forward-time", "The pause, by engine and scan order",
-                      PAUSE_METRIC(PAUSE_NS), "ms", 1e6, "Lower is better."),
+                      PAUSE_METRIC(PAUSE_NS), "ms", 1e6, "Lower is better.", false),
     COMPARISON_FIGURE("copy-forward-waste", "Waste, by engine and scan order",
                       &waste_fraction_metric, "% of used bytes", 0.01,
-                      "Used bytes that hold no copy."),
+                      "Used bytes that hold no copy.", false),
     COMPARISON_FIGURE("copy-forward-lines", "Parent and child on one cache line",
                       &same_line_fraction_metric, "% of edges", 0.01,
-                      "After the pause, along a depth-first walk of the shape. Higher is better."),
+                      "After the pause, along a depth-first walk of the shape. Higher is better.",
+                      true),
     COMPARISON_FIGURE("copy-forward-pages", "Parent and child on one 4 KiB page",
                       &same_page_fraction_metric, "% of edges", 0.01,
-                      "After the pause, along a depth-first walk of the shape. Higher is better."),
+                      "After the pause, along a depth-first walk of the shape. Higher is better.",
+                      true),
     COMPARISON_FIGURE("copy-forward-walk", "A later walk of the shape", &walk_ns_metric, "ms", 1e6,
-                      "One thread, depth first, just after the pause. Lower is better."),
+                      "One thread, depth first, just after the pause. Lower is better.", false),
     {
         .name = "copy-forward-stalls",
         .title = "Where copy-forward's workers stall",
@@ -180,6 +182,6 @@ const struct benchmark copy_forward_benchmark = {
     .resolve = resolve_whole_pause,
     .memory_bytes = whole_pause_memory_bytes,
     .measure = measure,
-    .conclude = summarise_speed_over_wide,
+    .speed_ups = SPEED_UPS(&speed_up_over_wide),
     .add_findings = add_findings,
 };

@@ -240,11 +240,30 @@ static uint64_t memory_bytes(const struct params *params, const struct topology 
            (param_count(params, &regions_parameter) * sizeof(uint64_t) + 4 * KIB);
 }
 
-static void conclude(const struct cases *cases)
+static bool merges_g1_states(const struct params *params)
 {
-    summarise_speed_up(
-        cases, PAUSE_METRIC(MERGE_PSS_NS), &speed_over_serial_metric,
-        (struct param){&merge_parameter, choice_value(&merge_parameter, MERGE_SERIAL)});
+    return param_choice(params, &merge_parameter) != MERGE_COPY_FORWARD;
+}
+
+static const struct speed_up over_serial = {
+    .metric = &speed_over_serial_metric,
+    .varied = {&merge_parameter},
+    .baseline = {"serial", NAN},
+    .baseline_name = "of the serial form",
+    .is_comparable = merges_g1_states,
+};
+
+static void add_findings(const struct cases *cases, struct texts *findings)
+{
+    FOR_EACH_VALUE (one_case, *cases) {
+        if (!merges_g1_states(&one_case->params)) {
+            APPEND(*findings,
+                   format_text("copy-forward merges %d statistics for each state, and the others a "
+                               "counter for each region, so their times cannot be compared.",
+                               STATISTIC_COUNT));
+            return;
+        }
+    }
 }
 
 static void add_cells(const struct bench_case *one_case, struct table *table)
@@ -252,6 +271,15 @@ static void add_cells(const struct bench_case *one_case, struct table *table)
     if (has_param(&one_case->params, &set_up_parameter))
         table_set_cell(table, "set-up time",
                        show_quantity(case_median(one_case, &set_up_ns_metric), UNIT_NS));
+}
+
+/* copy-forward's merge is other work, so it shares no panel with the others. */
+static void plot_merge(struct chart *chart, const struct plotted_case *plotted)
+{
+    struct position position = plotted->position;
+    if (!merges_g1_states(&plotted->one_case->params))
+        append_text(&position.panel, ", ", "other counters");
+    chart_add(chart, position, case_estimate(plotted->one_case, plotted->figure->metric));
 }
 
 static const struct figure figures[] = {
@@ -265,6 +293,7 @@ static const struct figure figures[] = {
         .across = &states_parameter,
         .series = &merge_parameter,
         .metric = PAUSE_METRIC(MERGE_PSS_NS),
+        .plot = plot_merge,
         .x = {"worker states", SCALE_DOUBLING},
         .y = {"merge time (µs)", SCALE_LOG, 1e3},
     },
@@ -301,6 +330,7 @@ const struct benchmark merge_pss_benchmark = {
     .resolve = resolve,
     .memory_bytes = memory_bytes,
     .measure = measure,
-    .conclude = conclude,
+    .speed_ups = SPEED_UPS(&over_serial),
     .add_cells = add_cells,
+    .add_findings = add_findings,
 };

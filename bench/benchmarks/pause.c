@@ -47,6 +47,7 @@ static const struct figure figures[] = {
         .columns = 2,
         .x = {"ms since the pause began", SCALE_LINEAR, 1e6},
         .plot = plot_timeline,
+        .is_timeline = true,
     },
     DESTINATIONS_FIGURE("pause-nodes"),
     DUMP_FIGURES("pause"),
@@ -102,6 +103,6 @@ const struct benchmark pause_benchmark = {
     .resolve = resolve_whole_pause,
     .memory_bytes = whole_pause_memory_bytes,
     .measure = measure,
-    .conclude = summarise_speed_over_wide,
+    .speed_ups = SPEED_UPS(&speed_up_over_wide),
     .add_findings = add_dump_findings,
 };

@@ -84,8 +84,10 @@ static double reclaimed_over_copied(const struct sample *sample)
     return reclaimed > 0 ? reclaimed / sample_value(sample, PAUSE_METRIC(COPIED_BYTES)) : NAN;
 }
 
-static DEFINE_METRIC(reclaimed_over_copied, "where humongous objects were reclaimed",
-                     .unit = UNIT_RATIO, .derive = reclaimed_over_copied);
+static DEFINE_METRIC(
+    reclaimed_over_copied,
+    "the humongous bytes reclaimed over the bytes copied, where any were reclaimed",
+    .unit = UNIT_RATIO, .derive = reclaimed_over_copied);
 
 static void add_findings(const struct cases *cases, struct texts *findings)
 {
@@ -114,6 +116,7 @@ static const struct figure figures[] = {
         .y = {"pause / goal"},
         .guide = GUIDE_ONE,
         .plot = plot_pauses_against_goal,
+        .is_timeline = true,
     },
     {
         .name = "policy-eden",
@@ -124,6 +127,7 @@ static const struct figure figures[] = {
         OVER_THE_RUN,
         .y = {"eden (MiB)", SCALE_LINEAR, (double)MIB},
         .plot = plot_eden_sizes,
+        .is_timeline = true,
     },
     {
         .name = "policy-mmu",
@@ -138,6 +142,7 @@ static const struct figure figures[] = {
         .x = {"window (ms)", SCALE_LOG, NS_PER_MS},
         .y = {"utilisation (%)", SCALE_LINEAR, 0.01},
         .plot = plot_utilisation,
+        .leads_high = true,
     },
     {
         .name = "policy-tradeoff",

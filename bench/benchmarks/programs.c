@@ -34,7 +34,7 @@ static struct cases series_among(const struct cases *cases)
 static void conclude(const struct cases *cases)
 {
     AUTO_FREE struct cases series = series_among(cases);
-    summarise_pause_speeds(cases);
+    bound_speed_ups(cases);
     score_cases(&series);
 }
 
@@ -142,11 +142,13 @@ static void add_findings(const struct cases *cases, struct texts *findings)
 }
 
 /* With few forks a ratio's interval is so long that it would flatten the bars. */
+enum { LONGEST_WHISKER = 2 };
+
 static void plot_speed_up(struct chart *chart, const struct plotted_case *plotted)
 {
     struct estimate speed = case_estimate(plotted->one_case, &speed_over_g1_metric);
-    if (speed.high > 2 * speed.value)
-        speed.high = 2 * speed.value;
+    if (speed.high > LONGEST_WHISKER * speed.value)
+        speed.high = LONGEST_WHISKER * speed.value;
     if (has_param(plotted->varying, &engine_parameter))
         chart_add(chart, plotted->position, speed);
 }
@@ -174,6 +176,7 @@ static const struct figure figures[] = {
         BY_PROGRAM_AND_ENGINE,
         .plot = plot_speed_up,
         .y = {"speed-up"},
+        .longest_whisker = LONGEST_WHISKER,
         .guide = GUIDE_ONE,
     },
     {
@@ -235,6 +238,7 @@ const struct benchmark programs_benchmark = {
     .resolve = resolve_snapshot_pause,
     .memory_bytes = snapshot_pause_memory_bytes,
     .measure = measure_snapshot_pause,
+    .speed_ups = PAUSE_SPEED_UPS,
     .conclude = conclude,
     .add_cells = add_cells,
     .add_findings = add_findings,

@@ -171,12 +171,12 @@ static uint64_t memory_bytes(const struct params *params, const struct topology 
            param_count(params, &cards_parameter) * 5;
 }
 
-static void conclude(const struct cases *cases)
-{
-    summarise_speed_up(cases, &redirty_ns_metric, &speed_over_serial_metric,
-                       (struct param){&redirty_parameter,
-                                      choice_value(&redirty_parameter, REDIRTY_CHOICE_SERIAL)});
-}
+static const struct speed_up over_serial = {
+    .metric = &speed_over_serial_metric,
+    .varied = {&redirty_parameter},
+    .baseline = {"serial", NAN},
+    .baseline_name = "of the serial form",
+};
 
 static const struct figure figures[] = {
     {
@@ -223,5 +223,5 @@ const struct benchmark redirty_benchmark = {
     .resolve = resolve,
     .memory_bytes = memory_bytes,
     .measure = measure,
-    .conclude = conclude,
+    .speed_ups = SPEED_UPS(&over_serial),
 };

@@ -169,6 +169,7 @@ static const struct figure figures[] = {
         .across = &shape_parameter,
         .series = &engine_parameter,
         .metric = &bandwidth_fraction_metric,
+        .leads_high = true,
         .y = {"% of the bare copy", SCALE_LINEAR, 0.01},
     },
     {
@@ -216,6 +217,7 @@ static const struct figure figures[] = {
         .plot = plot_node_matrix,
         .x = {"the memory's node"},
         .y = {"GB/s"},
+        .leads_high = true,
     },
     IDEAL_PARALLELISM_FIGURE("roofline-parallelism", &subject_parameter),
     {0},

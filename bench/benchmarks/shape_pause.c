@@ -168,30 +168,36 @@ static bool check(const struct fixture *fixture, void *context, struct evac_erro
 DEFINE_METRIC(speed_over_wide, "where --layout varies: over the same case laid out wide",
               .unit = UNIT_RATIO);
 
-void summarise_speed_over_wide(const struct cases *cases)
-{
-    struct param wide = {&layout_parameter, choice_value(&layout_parameter, LAYOUT_WIDE)};
-    if (varies(cases, &layout_parameter))
-        summarise_speed_up(cases, PAUSE_METRIC(PAUSE_NS), &speed_over_wide_metric, wide);
-}
-
 DEFINE_METRIC(speed_up, "over the same case with one worker", .unit = UNIT_RATIO);
 DEFINE_METRIC(speed_over_g1, "over the same case with the g1 engine", .unit = UNIT_RATIO);
 DEFINE_METRIC(speed_over_full_engine, "under --without: over the same case with every tactic",
               .unit = UNIT_RATIO);
 
-void summarise_pause_speeds(const struct cases *cases)
-{
-    const struct metric *pause = PAUSE_METRIC(PAUSE_NS);
-    summarise_speed_up(cases, pause, &speed_up_metric,
-                       (struct param){&workers_parameter, number_value(1)});
-    summarise_speed_up(cases, pause, &speed_over_g1_metric,
-                       (struct param){&engine_parameter, text_value(g1_engine.name)});
-    summarise_speed_up(cases, pause, &speed_over_full_engine_metric,
-                       (struct param){&without_parameter, AUTO_VALUE});
-    summarise_speed_over_wide(cases);
-    bound_speed_ups(cases);
-}
+const struct speed_up speed_up_over_one_worker = {
+    .metric = &speed_up_metric,
+    .varied = {&workers_parameter},
+    .baseline = {.number = 1},
+    .baseline_name = "with one worker",
+};
+const struct speed_up speed_up_over_g1 = {
+    .metric = &speed_over_g1_metric,
+    .varied = {&engine_parameter},
+    .baseline = {"g1", NAN},
+    .baseline_name = "under g1",
+};
+const struct speed_up speed_up_over_full_engine = {
+    .metric = &speed_over_full_engine_metric,
+    .varied = {&without_parameter},
+    .baseline = {NULL, NAN},
+    .baseline_name = "with every tactic",
+};
+const struct speed_up speed_up_over_wide = {
+    .metric = &speed_over_wide_metric,
+    .varied = {&layout_parameter},
+    .baseline = {"wide", NAN},
+    .baseline_name = "in the wide layout",
+    .needs_sweep = true,
+};
 
 void warn_if_cached(struct trial *trial)
 {

@@ -37,9 +37,11 @@ bool measure_shape_pause(struct trial *trial, struct shape_pause options, struct
 
 extern const struct metric speed_up_metric, speed_over_g1_metric, speed_over_full_engine_metric,
     speed_over_wide_metric;
-void summarise_speed_over_wide(const struct cases *cases);
-/* All four, and the bound on speed-up. */
-void summarise_pause_speeds(const struct cases *cases);
+extern const struct speed_up speed_up_over_one_worker, speed_up_over_g1, speed_up_over_full_engine,
+    speed_up_over_wide;
+#define PAUSE_SPEED_UPS                                                                 \
+    SPEED_UPS(&speed_up_over_one_worker, &speed_up_over_g1, &speed_up_over_full_engine, \
+              &speed_up_over_wide)
 
 /* Warns if --live fits the workers' last-level caches. */
 void warn_if_cached(struct trial *trial);

@@ -39,6 +39,20 @@ struct column {
     const char *heading; /* NULL keeps it out of tables */
 };
 
+/* How many times shorter a case's headline time is than that of its baseline: the case that differs
+ * only in one parameter. */
+struct speed_up {
+    const struct metric *metric;
+    const struct parameter *varied[2]; /* that parameter, as a list of one */
+    struct value baseline;
+    const char *baseline_name; /* "with one worker" */
+    bool needs_sweep;          /* no case has it unless the parameter varies */
+    /* False for a case that does other work than its baseline. May be NULL. */
+    bool (*is_comparable)(const struct params *params);
+};
+
+#define SPEED_UPS(...) ((const struct speed_up *const[]){__VA_ARGS__, NULL})
+
 struct benchmark {
     const char *name;
     const char *summary;
@@ -46,10 +60,11 @@ struct benchmark {
     const struct study *studies;    /* ending in a NULL name; may be NULL */
     const struct setting *quick;    /* what each preset changes; NULL if it is in no suite */
     const struct setting *full;
-    const struct column *columns; /* the first is its headline */
-    const struct figure *figures; /* ending in a NULL name */
-    bool is_series;               /* its samples are consecutive pauses, not repeats of one */
-    bool needs_folder;            /* a scratch folder, for files that its trials share */
+    const struct column *columns;            /* the first is its headline */
+    const struct figure *figures;            /* ending in a NULL name */
+    const struct speed_up *const *speed_ups; /* may be NULL */
+    bool is_series;    /* its samples are consecutive pauses, not repeats of one */
+    bool needs_folder; /* a scratch folder, for files that its trials share */
 
     /* Drops the parameters that mean nothing in this case, and refuses what cannot work. */
     bool (*resolve)(struct params *params, const struct machine *machine, struct evac_error *error);
@@ -78,6 +93,12 @@ struct benchmark {
 static inline const struct metric *headline_metric(const struct benchmark *benchmark)
 {
     return benchmark->columns[0].metric;
+}
+
+/* NULL past the last one. */
+static inline const struct speed_up *speed_up_at(const struct benchmark *benchmark, size_t index)
+{
+    return benchmark->speed_ups ? benchmark->speed_ups[index] : NULL;
 }
 
 /*

@@ -31,7 +31,7 @@ struct judgement {
     enum verdict verdict;
     const char *reason;         /* why it is missing, or NULL */
     const struct metric *phase; /* the one that moved most in the verdict's direction, or NULL */
-    double phase_change_ns;     /* not stored */
+    double phase_change_ns;     /* not stored: NaN once loaded */
 
     /* Not stored either. A case is NULL if its side lacks it. */
     struct bench_case *cases[SIDES];

@@ -53,6 +53,7 @@ struct result {
 
     /* Not stored: the name by which tables and figures call it. */
     const char *source;
+    const char *side; /* if it is one side of an A/B run */
 };
 
 struct results {

@@ -63,22 +63,47 @@ void summarise_cases(const struct cases *cases)
             for (const struct column *column = benchmark->columns; column->metric; column++)
                 set_summary(one_case, column->metric, case_estimate(one_case, column->metric));
         }
+        for (size_t s = 0; speed_up_at(benchmark, s); s++)
+            summarise_speed_up(&own, speed_up_at(benchmark, s));
         if (benchmark->conclude)
             benchmark->conclude(&own);
     }
 }
 
-void summarise_speed_up(const struct cases *cases, const struct metric *time,
-                        const struct metric *speed_up, struct param baseline)
+struct case_index index_baselines(const struct cases *cases, const struct speed_up *speed_up)
 {
     AUTO_FREE struct cases baselines = {0};
     FOR_EACH_VALUE (one_case, *cases)
-        if (same_value(param_value(&one_case->params, baseline.parameter), baseline.value))
+        if (same_value(param_value(&one_case->params, speed_up->varied[0]), speed_up->baseline))
             APPEND(baselines, one_case);
-    AUTO_INDEX struct case_index index = index_cases(&baselines, PARAMETERS(baseline.parameter));
+    return index_cases(&baselines, speed_up->varied);
+}
+
+bool has_speed_up(const struct bench_case *one_case, const struct speed_up *speed_up)
+{
+    return !is_auto(param_value(&one_case->params, speed_up->varied[0])) &&
+           (!speed_up->is_comparable || speed_up->is_comparable(&one_case->params));
+}
+
+void summarise_speed_up(const struct cases *cases, const struct speed_up *speed_up)
+{
+    if (speed_up->needs_sweep && !varies(cases, speed_up->varied[0]))
+        return;
+    AUTO_INDEX struct case_index baselines = index_baselines(cases, speed_up);
     FOR_EACH_VALUE (one_case, *cases) {
-        const struct bench_case *base = find_case(&index, one_case);
-        if (base && !is_auto(param_value(&one_case->params, baseline.parameter)))
-            set_summary(one_case, speed_up, paired_ratio(base, one_case, time));
+        const struct bench_case *base = find_case(&baselines, one_case);
+        if (base && has_speed_up(one_case, speed_up))
+            set_summary(one_case, speed_up->metric,
+                        paired_ratio(base, one_case, headline_metric(one_case->benchmark)));
+    }
+}
+
+void withdraw_unlike_speed_ups(const struct cases *cases)
+{
+    FOR_EACH_VALUE (one_case, *cases) {
+        const struct speed_up *speed_up;
+        for (size_t i = 0; (speed_up = speed_up_at(one_case->benchmark, i)); i++)
+            if (!has_speed_up(one_case, speed_up))
+                set_summary(one_case, speed_up->metric, NO_ESTIMATE);
     }
 }

@@ -27,7 +27,13 @@ void set_summary(struct bench_case *one_case, const struct metric *metric,
 /* Gives each case of a known benchmark its summary, then lets each benchmark conclude. */
 void summarise_cases(const struct cases *cases);
 
-/* Summarises as `speed_up` how many times shorter each case's `time` is than that of the case which
- * differs only in having the `baseline`. */
-void summarise_speed_up(const struct cases *cases, const struct metric *time,
-                        const struct metric *speed_up, struct param baseline);
+/* The cases that are the speed-up's baselines. find_case() gives a case its own. */
+struct case_index index_baselines(const struct cases *cases, const struct speed_up *speed_up);
+
+/* Whether the speed-up means anything for the case. */
+bool has_speed_up(const struct bench_case *one_case, const struct speed_up *speed_up);
+
+void summarise_speed_up(const struct cases *cases, const struct speed_up *speed_up);
+
+/* Takes out of the summaries the speed-ups that an older file gave to cases of unlike work. */
+void withdraw_unlike_speed_ups(const struct cases *cases);

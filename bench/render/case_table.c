@@ -1,6 +1,7 @@
 #include "render/case_table.h"
 
 #include "model/summary.h"
+#include "render/page/ratio_table.h"
 
 struct params table_set_shared_parameters(struct table *table, const struct cases *cases)
 {
@@ -74,6 +75,7 @@ struct table case_table(const struct benchmark *benchmark, const struct cases *c
                        "Medians over forks. An interval holds the true median with at least "
                        "%.0f%% confidence.",
                        floor(100 * coverage + 1e-6));
+    add_ratio_notes(&table, benchmark, cases);
     if (benchmark == benchmark_at(0)) /* once in a suite is enough */
         add_counters_note(&table, cases);
     if (benchmark->add_findings)

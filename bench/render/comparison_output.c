@@ -38,7 +38,9 @@ static const char *explain(const struct judgement *judgement)
 {
     const char *why = judgement->reason;
     double change = judgement->phase_change_ns;
-    if (judgement->phase)
+    if (judgement->phase && isnan(change))
+        append_text(&why, "; ", "mostly %s", judgement->phase->key);
+    else if (judgement->phase)
         append_text(&why, "; ", "%s %s%s", judgement->phase->key, change > 0 ? "+" : "",
                     show_quantity(change, UNIT_NS));
     if (fabs(judgement->drift - 1) > NOTABLE_DRIFT)

@@ -1,5 +1,7 @@
 #include "render/experiments.h"
 
+#include "render/page/frame.h"
+
 /* A stored outcome may lack any of its texts, hence or_empty() throughout. */
 
 static const char *criterion_name(const struct criterion_outcome *measured)
@@ -166,9 +168,8 @@ void write_experiments(struct gallery *gallery, const struct result *result, siz
     FILE *page = gallery->page;
     if (result->experiments.count == 0)
         return;
-    fputs("<h2>Published claims, in ", page);
-    print_html_text(page, or_empty(result->source));
-    fputs("</h2>\n", page);
+    write_heading(page, format_text("claims-%zu", number + 1),
+                  format_text("Published claims, in %s", or_empty(result->source)));
     print_verdicts(page, result, table_print_html);
     for (size_t i = 0; i < result->experiments.count; i++) {
         const struct experiment_outcome *experiment = &result->experiments.items[i];

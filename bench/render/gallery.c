@@ -3,6 +3,8 @@
 #include "base/output.h"
 #include "base/process.h"
 #include "render/figures/gnuplot_script.h"
+#include "render/page/frame.h"
+#include "render/page/reading.h"
 #include "render/paper/caption.h"
 #include "render/paper/paper_script.h"
 #include "render/table.h"
@@ -117,11 +119,12 @@ static bool save_image(struct gallery *gallery, const char *name, enum image_for
 }
 
 /* A data URL, so that the page needs no other file. In an <img>, an SVG cannot run scripts. */
-static void embed(struct gallery *gallery, const char *name, const struct figure *figure, FILE *svg)
+static void embed(struct gallery *gallery, const char *name, const struct figure *figure,
+                  const char *reading, FILE *svg)
 {
     FILE *page = gallery->page;
     rewind(svg);
-    fputs("<figure><img alt=\"", page);
+    fprintf(page, "<figure id=figure-%s><div class=scroll><img alt=\"", name);
     print_html_text(page, figure->title);
     fputs("\" src=\"data:image/svg+xml;charset=utf-8,", page);
     for (int byte; (byte = fgetc(svg)) != EOF;) {
@@ -130,14 +133,16 @@ static void embed(struct gallery *gallery, const char *name, const struct figure
         else
             fprintf(page, "%%%02X", (unsigned)byte);
     }
-    fputs("\"><figcaption>", page);
+    fputs("\"></div><figcaption>", page);
+    write_paragraph(page, "shows", reading);
+    fputs("<p class=fixed>", page);
     print_html_text(page, figure->caption);
-    fprintf(page, " <code>figures/%s.gp</code></figcaption></figure>\n", name);
+    fprintf(page, " <code>figures/%s.gp</code></p></figcaption></figure>\n", name);
     gallery->drawn++;
 }
 
 static bool draw(struct gallery *gallery, const char *name, const struct figure *figure,
-                 struct evac_error *error)
+                 const char *reading, struct evac_error *error)
 {
     bool done = true;
     for (enum image_format format = 0; done && format < IMAGE_FORMATS; format++) {
@@ -147,7 +152,7 @@ static bool draw(struct gallery *gallery, const char *name, const struct figure 
         done = run_gnuplot(gallery, name, format, image, error) &&
                save_image(gallery, name, format, image, error);
         if (done && format == IMAGE_SVG)
-            embed(gallery, name, figure, image);
+            embed(gallery, name, figure, reading, image);
         fclose(image);
     }
     return done;
@@ -159,9 +164,12 @@ void gallery_add(struct gallery *gallery, const struct figure *figure, const str
     size_t pages = (is_for_paper ? paper_script_pages : script_pages)(figure, chart);
     for (size_t page = 0; !gallery->cannot_write && page < pages; page++) {
         const char *name = page == 0 ? figure->name : format_text("%s-%zu", figure->name, page + 1);
+        const char *reading = is_for_paper
+                                  ? read_whole_figure(figure, chart, pages)
+                                  : read_figure(figure, chart, page, panels_per_page(figure));
         struct evac_error error;
         bool done = save_script(gallery, name, figure, chart, page, &error) &&
-                    (gallery->lacks_gnuplot || draw(gallery, name, figure, &error));
+                    (gallery->lacks_gnuplot || draw(gallery, name, figure, reading, &error));
         if (!done && !gallery->has_failed)
             gallery->error = error;
         gallery->has_failed |= !done;

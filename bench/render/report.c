@@ -1,38 +1,24 @@
 #include "render/report.h"
 
+#include "analysis/findings/findings.h"
 #include "base/output.h"
+#include "model/summary.h"
 #include "render/case_table.h"
 #include "render/contrast/section.h"
 #include "render/experiments.h"
 #include "render/host_table.h"
 #include "render/metrics/metric_section.h"
+#include "render/page/frame.h"
+#include "render/page/gate_section.h"
+#include "render/page/ratio_table.h"
 #include "render/side_by_side.h"
 #include "render/trend.h"
 #include "results/result_set.h"
 
-static const char page_head[] =
-    "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
-    "<meta name=viewport content='width=device-width, initial-scale=1'>\n"
-    "<title>evacbench report</title>\n<link rel=icon href='data:,'>\n<style>\n"
-    "body { font: 15px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto;"
-    " padding: 0 1rem; color: #1c1c1c; background: #fff }\n"
-    "h2 { margin-top: 2.5rem; border-bottom: 1px solid #ccc }\n"
-    "nav a { margin-right: 1rem; color: #0072b2 }\n"
-    "figure { margin: 1.5rem 0 } img { width: 100% }\n"
-    "figcaption, .fixed { color: #555; font-size: 90% }\n"
-    ".scroll { overflow-x: auto } table { border-collapse: collapse; font-size: 90% }\n"
-    "th, td { padding: .15rem .6rem; text-align: left; border-bottom: 1px solid #e4e4e4 }\n"
-    ".n { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums }\n"
-    ".warning { border-left: 4px solid #e69f00; padding-left: .7rem }\n"
-    "details { margin: 1.2rem 0 } summary { cursor: pointer; color: #0072b2 }\n"
-    "</style>\n<h1>evacbench report</h1>\n";
-
 /* `source` may be NULL. */
 static void write_warning(FILE *page, const char *source, const char *text)
 {
-    fputs("<p class=warning>", page);
-    print_html_text(page, source ? format_text("%s: %s", source, text) : text);
-    fputs("</p>\n", page);
+    write_paragraph(page, "warning", source ? format_text("%s: %s", source, text) : text);
 }
 
 static void write_warnings(FILE *page, const struct result *result, const char *source)
@@ -54,9 +40,7 @@ static void write_section(struct gallery *gallery, const struct benchmark *bench
 {
     FILE *page = gallery->page;
     AUTO_TABLE struct table table = case_table(benchmark, cases);
-    fprintf(page, "<h2 id=%s>", benchmark->name);
-    print_html_text(page, table.title);
-    fputs("</h2>\n", page);
+    write_heading(page, benchmark->name, table.title);
 
     /* An experiment's cases have a figure of their own, and are no part of a sweep. */
     AUTO_FREE struct cases swept = {0};
@@ -68,65 +52,134 @@ static void write_section(struct gallery *gallery, const struct benchmark *bench
         AUTO_CHART struct chart chart = figure_chart(figure, &swept);
         gallery_add(gallery, figure, &chart);
     }
-    bool is_open = gallery->drawn == drawn_before || cases->count <= MAX_UNFOLDED_ROWS;
-    fprintf(page, "<details%s><summary>The numbers</summary>\n", is_open ? " open" : "");
-    table_print_html(page, &table);
-    fputs("</details>\n", page);
+    write_folded_table(page, "The numbers", &table, gallery->drawn == drawn_before);
+    AUTO_TABLE struct table ratios = ratio_table(benchmark, cases);
+    if (ratios.rows.count > 0)
+        write_folded_table(page, ratios.title, &ratios, false);
 }
 
-static void write_navigation(FILE *page, const struct cases *cases, bool has_trend,
-                             bool has_several)
+/* Which of a report's results go where. */
+struct selection {
+    const struct results *all;
+    struct results runs;     /* of one host, by date; empty unless they make a trend */
+    struct results shown;    /* case by case: all, or only the latest of a long trend */
+    struct results compared; /* those of `shown` to set against the first of them */
+};
+
+static void selection_release(struct selection *selection)
 {
-    fputs("<nav>", page);
-    fputs(has_several ? "<a href=#side-by-side>side by side</a> " : "", page);
-    fputs(has_trend ? "<a href=#trend>trend</a> " : "", page);
-    for (size_t i = 0; benchmark_at(i); i++) {
-        AUTO_FREE struct cases own = cases_of(cases, benchmark_at(i));
-        if (own.count > 0)
-            fprintf(page, "<a href=#%s>%s</a> ", benchmark_at(i)->name, benchmark_at(i)->name);
-    }
-    fputs("<a href=#hosts>host and build</a></nav>\n", page);
+    free(selection->runs.items);
+    free(selection->compared.items);
 }
 
-static void write_page(struct gallery *gallery, const struct results *results,
-                       const struct report_extras *extras)
+static struct selection select_results(const struct results *results)
 {
     enum { MAX_RUNS_SIDE_BY_SIDE = 5 };
-    FILE *page = gallery->page;
-    AUTO_FREE struct results runs = trend_runs(results);
-    /* With more runs than that, only the trend shows them all. */
-    bool shows_latest = runs.count > MAX_RUNS_SIDE_BY_SIDE;
-    struct results shown = shows_latest
-                               ? (struct results){.items = &runs.items[runs.count - 1], .count = 1}
-                               : *results;
-    AUTO_FREE struct cases cases = gather_cases(&shown);
+    struct selection selection = {.all = results, .runs = trend_runs(results), .shown = *results};
+    const struct results *runs = &selection.runs;
+    if (runs->count > MAX_RUNS_SIDE_BY_SIDE)
+        selection.shown = (struct results){.items = &runs->items[runs->count - 1], .count = 1};
+    /* The gate has compared the sides of an A/B run already, and in pairs. */
+    const struct result *first = selection.shown.items[0];
+    FOR_EACH_VALUE (result, selection.shown)
+        if (result == first || !result->comparison || result->comparison != first->comparison)
+            APPEND(selection.compared, result);
+    return selection;
+}
 
-    fputs(page_head, page);
-    write_navigation(page, &cases, runs.count > 0, shown.count > 1);
-    FOR_EACH_VALUE (result, *results)
-        write_warnings(page, result, results->count > 1 ? result->source : NULL);
-    if (extras->contrast) {
-        write_contrast_findings(page, extras->contrast);
-        write_contrast_section(gallery, extras->contrast);
+/* Those of several results are each under its name, and folded if there are many results. */
+static void write_findings(FILE *page, struct result *result, size_t result_count)
+{
+    enum { MAX_UNFOLDED_RESULTS = 2 };
+    ensure_findings(result);
+    if (result->findings.count == 0 && result_count > 1)
+        return;
+    if (result_count > 1) {
+        fprintf(page, "<details%s><summary>In ",
+                result_count <= MAX_UNFOLDED_RESULTS ? " open" : "");
+        print_html_text(page, result->source);
+        fputs("</summary>\n", page);
     }
+    fputs("<ul>\n", page);
+    FOR_EACH (finding, result->findings)
+        write_list_item(page, finding->text);
+    if (result->findings.count == 0)
+        write_list_item(page, "These cases give no finding of their own. The sections show them.");
+    fputs(result_count > 1 ? "</ul></details>\n" : "</ul>\n", page);
+}
+
+/* All that comes before the contents. */
+static void write_opening(FILE *page, const struct selection *selection,
+                          const struct report_extras *extras)
+{
+    write_heading(page, "findings", "Findings");
+    if (extras->contrast)
+        write_contrast_findings(page, extras->contrast);
+    FOR_EACH_VALUE (result, selection->shown)
+        if (is_gate_base(result))
+            write_gate_findings(page, result);
+    FOR_EACH_VALUE (result, selection->shown)
+        if (!result->comparison)
+            write_findings(page, result, selection->shown.count);
+    FOR_EACH_VALUE (result, *selection->all)
+        write_warnings(page, result, selection->all->count > 1 ? result->source : NULL);
+}
+
+/* The contents list each section that starts with write_heading(). */
+static void write_sections(struct gallery *gallery, const struct selection *selection,
+                           const struct report_extras *extras)
+{
+    FILE *page = gallery->page;
+    const struct results *shown = &selection->shown;
+    AUTO_FREE struct cases cases = gather_cases(shown);
+    if (extras->contrast)
+        write_contrast_section(gallery, extras->contrast);
     write_metric_section(gallery, &extras->metrics, &cases);
-    for (size_t i = 0; i < shown.count; i++)
-        write_experiments(gallery, shown.items[i], i);
-    if (shown.count > 1)
-        write_side_by_side(gallery, &shown);
-    if (runs.count > 0)
-        write_trend(gallery, &runs);
-    if (shows_latest)
+    size_t gates = 0;
+    FOR_EACH_VALUE (result, *shown)
+        if (is_gate_base(result))
+            write_gate_section(gallery, result, gates++);
+    for (size_t i = 0; i < shown->count; i++)
+        write_experiments(gallery, shown->items[i], i);
+    if (selection->compared.count > 1)
+        write_side_by_side(gallery, &selection->compared);
+    if (selection->runs.count > 0)
+        write_trend(gallery, &selection->runs);
+    if (shown->count < selection->all->count)
         fputs("<p>The rest of this page shows the latest run.</p>\n", page);
+
     for (size_t i = 0; benchmark_at(i); i++) {
         AUTO_FREE struct cases own = cases_of(&cases, benchmark_at(i));
         if (own.count > 0)
             write_section(gallery, benchmark_at(i), &own);
     }
 
-    AUTO_TABLE struct table hosts = host_table(&shown, false);
-    fputs("<h2 id=hosts>Host and build</h2>\n", page);
+    AUTO_TABLE struct table hosts = host_table(shown, false);
+    write_heading(page, "hosts", "Host and build");
     table_print_html(page, &hosts);
+}
+
+/* The sections are written first, and to memory, since the contents come before them. */
+static void write_page(struct gallery *gallery, const struct results *results,
+                       const struct report_extras *extras)
+{
+    AUTO_RELEASE(selection_release) struct selection selection = select_results(results);
+    FOR_EACH_VALUE (result, *results)
+        withdraw_unlike_speed_ups(&result->cases);
+    AUTO_FREE char *body = NULL;
+    size_t length = 0;
+    FILE *page = gallery->page;
+    gallery->page = open_memstream(&body, &length);
+    require_memory(gallery->page != NULL);
+    write_sections(gallery, &selection, extras);
+    bool is_whole = !ferror(gallery->page);
+    require_memory(fclose(gallery->page) == 0 && is_whole && body);
+    gallery->page = page;
+
+    write_page_head(page);
+    write_opening(page, &selection, extras);
+    write_contents(page, body);
+    fputs(body, page);
 }
 
 enum exit_status write_report(const struct results *results, const char *directory,

@@ -133,6 +133,7 @@ static void write_ratio_figure(struct gallery *gallery, const struct matches *ma
         .columns = 1,
         .y = {format_text("pause, over %s", reference)},
         .guide = GUIDE_ONE,
+        .longest_whisker = 3,
     };
     gallery_add(gallery, &figure, &chart);
 }

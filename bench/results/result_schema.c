@@ -121,6 +121,7 @@ void map_judgement(struct json_place at, struct judgement *judgement)
         judgement->subject = allocate_lasting(sizeof *judgement->subject);
         judgement->metric = PAUSE_METRIC(PAUSE_NS);
         judgement->ratio = NO_ESTIMATE;
+        judgement->phase_change_ns = NAN;
     }
     map_identity(at, judgement->subject);
     map_metric(member(at, "metric"), &judgement->metric);

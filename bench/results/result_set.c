@@ -9,7 +9,6 @@
 /* A result, and the shards that have been joined to it. */
 struct joined_result {
     struct result *result;
-    const char *side; /* of an A/B run, or NULL */
     VECTOR_OF(uint64_t) shards;
 };
 
@@ -38,33 +37,42 @@ static const char *cpu_model_of(const struct result *result)
 }
 
 /* Of the host, only the CPU model must match: the nodes of a cluster differ in small ways. */
-static bool is_further_shard(const struct joined_result *joined, const struct result *part,
-                             const char *side)
+static bool is_further_shard(const struct joined_result *joined, const struct result *part)
 {
     const struct result *whole = joined->result;
     return part->sweep.shards > 1 && whole->sweep.shards == part->sweep.shards &&
            same_or_both_null(whole->sweep.id, part->sweep.id) &&
            same_or_both_null(whole->label, part->label) && same_build(whole->build, part->build) &&
-           same_or_both_null(joined->side, side) &&
+           same_or_both_null(whole->side, part->side) &&
            same_or_both_null(cpu_model_of(whole), cpu_model_of(part)) &&
            !has_shard(joined, part->sweep.shard);
 }
 
-static void add_or_join(struct joined_results *all, struct result *part, const char *side)
+static void join_comparison(struct comparison *whole, const struct comparison *part)
+{
+    FOR_EACH (judgement, part->judgements)
+        APPEND(whole->judgements, *judgement);
+    FOR_EACH_VALUE (note, part->notes)
+        texts_include(&whole->notes, note);
+}
+
+static void add_or_join(struct joined_results *all, struct result *part)
 {
     FOR_EACH (joined, *all) {
-        if (!is_further_shard(joined, part, side))
+        if (!is_further_shard(joined, part))
             continue;
         FOR_EACH_VALUE (one_case, part->cases)
             APPEND(joined->result->cases, one_case);
         FOR_EACH_VALUE (warning, part->warnings)
             record_warning(joined->result, NULL, warning);
+        if (same_text(part->side, side_names[SIDE_BASE])) /* the sides share one comparison */
+            join_comparison(joined->result->comparison, part->comparison);
         joined->result->complete &= part->complete;
         joined->result->findings.count = 0; /* they were of one shard */
         APPEND(joined->shards, part->sweep.shard);
         return;
     }
-    struct joined_result first = {.result = part, .side = side};
+    struct joined_result first = {.result = part};
     APPEND(first.shards, part->sweep.shard);
     APPEND(*all, first);
 }
@@ -74,7 +82,7 @@ static struct result *side_of(const struct result *both, enum side side)
 {
     struct result *result = allocate_lasting(sizeof *result);
     *result = *both;
-    result->source = side_names[side];
+    result->source = result->side = side_names[side];
     if (both->sides[side].build)
         result->build = both->sides[side].build;
     result->findings = (struct findings){0};
@@ -95,9 +103,9 @@ static bool add_file(struct joined_results *all, const char *path, struct evac_e
         return false;
     result->source = *or_empty(result->label) ? result->label : as_utf8(basename(path));
     if (!result->comparison)
-        add_or_join(all, result, NULL);
+        add_or_join(all, result);
     for (enum side side = 0; result->comparison && side < SIDES; side++)
-        add_or_join(all, side_of(result, side), side_names[side]);
+        add_or_join(all, side_of(result, side));
     return true;
 }
 

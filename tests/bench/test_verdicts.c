@@ -303,8 +303,9 @@ static void run_ab_and_reproduce_agree_on_the_ratio_of_the_same_forks(void **sta
     struct bench_case *one_worker = result->cases.items[0], *many_workers = result->cases.items[1];
     const struct metric *speed_up = &(struct metric){.key = "speed_up"};
 
-    summarise_speed_up(&result->cases, PAUSE_METRIC(PAUSE_NS), speed_up,
-                       number(&workers_parameter, 1));
+    summarise_speed_up(&result->cases, &(struct speed_up){.metric = speed_up,
+                                                          .varied = {&workers_parameter},
+                                                          .baseline = number_value(1)});
     struct bench_case *sides[SIDES] = {[SIDE_BASE] = many_workers, [SIDE_NEW] = one_worker};
     struct judgement judgement = judge(&(struct gate){0}, sides, PAIRED_FORKS, DESCRIPTIVE_LEVEL);
     judge_experiments(result);

@@ -284,7 +284,7 @@ gnuplot_fails() {
     contains err "gnuplot failed on report/figures/"
     contains err "$1"
     contains report/index.html "used error"
-    [ -n "${3:-}" ] || lacks report/index.html "<figure>"
+    [ -n "${3:-}" ] || lacks report/index.html "<figure "
     diff -rq -x '*.pdf' earlier/figures report/figures || fail "a figure changed" # a PDF holds its date
     tail -qn 1 report/figures/*.pdf | sort -u | cmp - <(echo %%EOF)
 }

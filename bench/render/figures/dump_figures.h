@@ -17,7 +17,7 @@ void plot_ideal_parallelism(struct chart *chart, const struct plotted_case *plot
             "costs nothing (Barabash and Petrank). A wide graph lies on the diagonal.",      \
         .kind = CHART_LINES, .series = &shape_parameter, .x = {"workers", SCALE_DOUBLING},   \
         .y = {"bound on the speed-up", SCALE_LOG}, .guide = GUIDE_IDEAL,                     \
-        .ignored = (ignored_parameter), .plot = plot_ideal_parallelism,                      \
+        .ignored = (ignored_parameter), .plot = plot_ideal_parallelism, .leads_high = true,  \
     }
 
 void plot_object_sizes(struct chart *chart, const struct plotted_case *plotted);

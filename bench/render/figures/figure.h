@@ -51,6 +51,10 @@ struct figure {
     enum guide guide;
     unsigned columns;       /* of panels; 0 for up to three */
     bool has_separate_axes; /* for panels that are not to be compared with each other */
+    bool leads_high;  /* the series to name is the highest, as with speeds; otherwise the lowest */
+    bool is_timeline; /* x is the course of a run or of a pause, and no swept parameter */
+    double longest_whisker; /* if its plot cuts them off: at this many times the value */
+    const char *reference;  /* the series that the others try to follow; may be NULL */
 
     const struct parameter *across;  /* cases that lack it are left out; may be NULL */
     const struct parameter *series;  /* may be NULL */

@@ -26,7 +26,7 @@ struct page {
     double height;
 };
 
-static size_t panels_per_page(const struct figure *figure)
+size_t panels_per_page(const struct figure *figure)
 {
     if (figure->kind == CHART_SEGMENTS)
         return figure->columns ? 8 * (size_t)figure->columns : 1;

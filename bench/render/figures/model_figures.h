@@ -29,5 +29,5 @@ void plot_signed_errors(struct chart *chart, const struct plotted_case *plotted)
         .caption = "The first fork. Where the models tie, their curves coincide.",               \
         .kind = CHART_LINES, .columns = 2, .x = {"pause"},                                       \
         .y = {"copy time (ms)", SCALE_LOG, 1e6}, .accepts = (filter),                            \
-        .plot = plot_predictions_over_time,                                                      \
+        .plot = plot_predictions_over_time, .reference = "actual",                               \
     }

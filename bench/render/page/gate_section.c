@@ -1,0 +1,123 @@
+#include "render/page/gate_section.h"
+
+#include "render/comparison_output.h"
+#include "render/page/frame.h"
+
+bool is_gate_base(const struct result *result)
+{
+    return result->comparison && same_text(result->side, side_names[SIDE_BASE]);
+}
+
+/* The parameters that tell the comparison's cases of one benchmark apart. */
+static struct params naming_in(const struct comparison *comparison,
+                               const struct benchmark *benchmark)
+{
+    AUTO_FREE struct cases cases = {0};
+    FOR_EACH (judgement, comparison->judgements)
+        if (judgement->subject->benchmark == benchmark)
+            APPEND(cases, judgement->subject);
+    return varying_parameters(&cases);
+}
+
+static const char *describe_judgement(const struct comparison *comparison,
+                                      const struct judgement *judgement)
+{
+    const struct benchmark *benchmark = judgement->subject->benchmark;
+    struct params naming = naming_in(comparison, benchmark);
+    const char *name = describe_case(judgement->subject, &naming, NULL), *text = benchmark->name;
+    enum unit unit = metric_unit(judgement->metric);
+    struct estimate ratio = judgement->ratio;
+    if (*name)
+        append_text(&text, " ", "(%s)", name);
+    append_text(&text, " ", "is %s: new over base is %.3f", verdict_names[judgement->verdict],
+                ratio.value);
+    if (!isnan(ratio.low))
+        append_text(&text, " ", "(%.3f to %.3f)", ratio.low, ratio.high);
+    append_text(&text, ", ", "pair by pair. The medians of %s are %s new and %s base.",
+                judgement->metric->key, show_quantity(judgement->medians[SIDE_NEW], unit),
+                show_quantity(judgement->medians[SIDE_BASE], unit));
+    return text;
+}
+
+/* Slower cases first, then faster ones, each by the size of its change. */
+static int by_importance(const void *left, const void *right)
+{
+    const struct judgement *a = left, *b = right;
+    if (a->verdict != b->verdict)
+        return a->verdict < b->verdict ? -1 : 1;
+    double of_a = fabs(log(a->ratio.value)), of_b = fabs(log(b->ratio.value));
+    return (of_a < of_b) - (of_a > of_b);
+}
+
+void write_gate_findings(FILE *page, const struct result *base)
+{
+    enum { MOST_NAMED = 5 };
+    const struct comparison *comparison = base->comparison;
+    AUTO_FREE VECTOR_OF(struct judgement) judged = {0};
+    FOR_EACH (judgement, comparison->judgements)
+        if (judgement->verdict != VERDICT_MISSING && judgement->ratio.value > 0)
+            APPEND(judged, *judgement);
+    if (judged.count > 0)
+        qsort(judged.items, judged.count, sizeof *judged.items, by_importance);
+
+    AUTO_TABLE struct table summary = comparison_summary(comparison);
+    fputs("<p><strong>", page);
+    print_html_text(page, summary.title);
+    fputs("</strong></p>\n<ul>\n", page);
+    for (size_t i = 0; i < min_size(judged.count, MOST_NAMED); i++)
+        write_list_item(page, describe_judgement(comparison, &judged.items[i]));
+    fputs("</ul>\n", page);
+    FOR_EACH_VALUE (note, summary.notes)
+        write_paragraph(page, "fixed", note);
+}
+
+static void write_figure(struct gallery *gallery, const struct comparison *comparison,
+                         const struct benchmark *benchmark, const char *prefix)
+{
+    enum { BARS_PER_PANEL = 6, LONGEST_WHISKER = 3 };
+    struct params naming = naming_in(comparison, benchmark);
+    AUTO_CHART struct chart chart = {0};
+    size_t bars = 0;
+    FOR_EACH (judgement, comparison->judgements) {
+        if (judgement->subject->benchmark != benchmark || judgement->verdict == VERDICT_MISSING)
+            continue;
+        struct position position = {
+            .panel = format_text("%*s", (int)(bars++ / BARS_PER_PANEL), ""), /* shows nothing */
+            .series = "new over base",
+            .tick = describe_case(judgement->subject, &naming, NULL),
+            .x = NAN,
+        };
+        struct estimate ratio = judgement->ratio;
+        if (ratio.high > LONGEST_WHISKER * ratio.value)
+            ratio.high = LONGEST_WHISKER * ratio.value;
+        chart_add(&chart, position, ratio);
+    }
+    struct figure figure = {
+        .name = format_text("%s-%s", prefix, benchmark->name),
+        .title = format_text("%s, new over base", benchmark->name),
+        .caption = "The gate's ratios, from forks that ran in pairs. Below 1 is faster. Whiskers "
+                   "are its intervals, cut off at three times the bar.",
+        .kind = CHART_BARS,
+        .columns = 1,
+        .y = {"new over base"},
+        .guide = GUIDE_ONE,
+        .longest_whisker = LONGEST_WHISKER,
+    };
+    gallery_add(gallery, &figure, &chart);
+}
+
+static void print_folded(FILE *page, const struct table *table)
+{
+    write_folded_table(page, table->title, table, table->rows.count <= MAX_UNFOLDED_ROWS);
+}
+
+void write_gate_section(struct gallery *gallery, const struct result *base, size_t number)
+{
+    const char *id = number == 0 ? "gate" : format_text("gate-%zu", number + 1);
+    write_heading(gallery->page, id,
+                  format_text("The gate: %s against %s", or_empty(base->sides[SIDE_NEW].program),
+                              or_empty(base->sides[SIDE_BASE].program)));
+    for (size_t i = 0; benchmark_at(i); i++)
+        write_figure(gallery, base->comparison, benchmark_at(i), id);
+    print_judgement_tables(gallery->page, base->comparison, print_folded);
+}
