@@ -1,6 +1,7 @@
 #include "render/report.h"
 
 #include "analysis/findings/findings.h"
+#include "analysis/machines/sentences.h"
 #include "base/output.h"
 #include "model/summary.h"
 #include "render/case_table.h"
@@ -108,11 +109,24 @@ static void write_findings(FILE *page, struct result *result, size_t result_coun
     fputs(result_count > 1 ? "</ul></details>\n" : "</ul>\n", page);
 }
 
+static void write_machine_comparisons(FILE *page, const struct results *results)
+{
+    AUTO_FREE struct findings findings = {0};
+    add_machine_comparisons(results, &findings);
+    if (findings.count == 0)
+        return;
+    fputs("<ul>\n", page);
+    FOR_EACH (finding, findings)
+        write_list_item(page, finding->text);
+    fputs("</ul>\n", page);
+}
+
 /* All that comes before the contents. */
 static void write_opening(FILE *page, const struct selection *selection,
                           const struct report_extras *extras)
 {
     write_heading(page, "findings", "Findings");
+    write_machine_comparisons(page, selection->all);
     if (extras->contrast)
         write_contrast_findings(page, extras->contrast);
     FOR_EACH_VALUE (result, selection->shown)

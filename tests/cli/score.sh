@@ -37,6 +37,8 @@ test_scores_open_with_their_ratios() {
     holds out '.cases | length == 2'
     expect 0 evacbench report a b -o report
     contains out "$ratios"
+    grep -m1 "<li>" report/index.html >first
+    contains first "$ratios"
 }
 
 test_other_versions_and_unfinished_scores_are_not_compared() {
@@ -44,7 +46,7 @@ test_other_versions_and_unfinished_scores_are_not_compared() {
     score 2 3 6 100 10 4 >b
     refused "versions 1 and 2" compare a b
     expect 0 evacbench report a b -o report
-    contains out "b is not compared with a"
+    contains report/index.html "b is not compared with a"
     for text in "per core" "Side by side" "id=trend"; do lacks report/index.html "$text"; done
     jq '.complete = false' a >cut-short
     expect 0 evacbench compare a cut-short
@@ -64,7 +66,7 @@ test_two_cores_against_one_have_a_ratio() {
     made_up 1 1:44 >one
     made_up 2 1:44 2:20 >two
     expect 0 evacbench report one two -o report
-    contains out "two is 1.00 times one per core and 2.20 times per machine"
+    contains report/index.html "two is 1.00 times one per core and 2.20 times per machine"
     contains report/index.html "2.20 (2.20 to 2.20)"
     contains report/index.html "one could use only 1 of its host"
 }
