@@ -2,23 +2,12 @@
 #include "cli/gate_options.h"
 
 #include "analysis/gate.h"
+#include "analysis/machines/matches.h"
 #include "analysis/machines/sentences.h"
 #include "cli/contrast_options.h"
 #include "render/contrast/output.h"
 #include "render/terminal.h"
 #include "results/result_set.h"
-
-#include <inttypes.h>
-
-static bool check_score_versions(const struct result *base, const struct result *changed,
-                                 struct evac_error *error)
-{
-    return !score_versions_differ(base->score, changed->score) ||
-           FAIL(error,
-                "scores of versions %" PRIu64 " and %" PRIu64 " cannot be compared; score both "
-                "machines with one release",
-                base->score->version, changed->score->version);
-}
 
 static void print_machines(const struct results *results)
 {
@@ -34,9 +23,8 @@ static enum exit_status run_contrast(const struct arguments *arguments,
     AUTO_FREE struct results results = {0};
     if (!load_results(&arguments->operands, &results, error))
         return EXIT_USAGE;
-    FOR_EACH_VALUE (result, results)
-        if (!check_score_versions(results.items[0], result, error))
-            return EXIT_USAGE;
+    if (!check_score_versions(&results, error))
+        return EXIT_USAGE;
     const struct contrast *contrast = contrast_results(request, &results, error);
     if (!contrast)
         return EXIT_USAGE;
@@ -52,13 +40,15 @@ static enum exit_status run_gate(const struct arguments *arguments, const struct
     const struct texts *paths = &arguments->operands;
     struct result *base = load_one_result(paths->items[SIDE_BASE], error);
     struct result *changed = base ? load_one_result(paths->items[SIDE_NEW], error) : NULL;
-    if (!changed || !check_score_versions(base, changed, error))
+    if (!changed)
         return EXIT_USAGE;
     if (same_text(base->source, changed->source)) {
         base->source = side_names[SIDE_BASE];
         changed->source = side_names[SIDE_NEW];
     }
     struct results both = {(struct result *[]){base, changed}, SIDES, SIDES};
+    if (!check_score_versions(&both, error))
+        return EXIT_USAGE;
     enum comparison_format format = comparison_format_of(arguments);
     if (format == COMPARISON_TEXT)
         print_machines(&both);

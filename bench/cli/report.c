@@ -1,6 +1,7 @@
 /* The `report` command. */
 #include "cli/arguments.h"
 
+#include "analysis/machines/matches.h"
 #include "analysis/machines/sentences.h"
 #include "cli/contrast_options.h"
 #include "cli/gate_options.h"
@@ -18,6 +19,8 @@ static bool choose_contrast(const struct arguments *arguments, const struct resu
     if (!read_threshold(arguments, &request.gate, error) ||
         !read_contrast(arguments, &request, error))
         return false;
+    if (!check_score_versions(results, error))
+        return !request.parameter;
     extras->contrast = request.parameter ? contrast_results(&request, results, error)
                                          : contrast_sole_difference(&request.gate, results);
     return extras->contrast || !request.parameter;

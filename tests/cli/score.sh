@@ -43,10 +43,12 @@ test_scores_open_with_their_ratios() {
 
 test_other_versions_and_unfinished_scores_are_not_compared() {
     score 1 1 2 100 10 4 >a
-    score 2 3 6 100 10 4 >b
+    score 2 3 6 100 10 4 | jq '.cases[].params.shape = "list"' >b
+    refused "versions 1 and 2" report a b --contrast shape -o report
     refused "versions 1 and 2" compare a b
     expect 0 evacbench report a b -o report
     contains report/index.html "b is not compared with a"
+    lacks out "list"
     for text in "per core" "Side by side" "id=trend"; do lacks report/index.html "$text"; done
     jq '.complete = false' a >cut-short
     expect 0 evacbench compare a cut-short

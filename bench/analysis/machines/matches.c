@@ -4,6 +4,8 @@
 #include "model/summary.h"
 #include "stats/ratio.h"
 
+#include <inttypes.h>
+
 void matches_release(struct matches *matches)
 {
     FOR_EACH (match, *matches) {
@@ -55,15 +57,32 @@ static bool has_counterpart(const struct result *result, const struct results *r
     return false;
 }
 
+static const struct machine_score *first_score(const struct results *results)
+{
+    FOR_EACH_VALUE (result, *results)
+        if (result->score)
+            return result->score;
+    return NULL;
+}
+
+bool check_score_versions(const struct results *results, struct evac_error *error)
+{
+    const struct machine_score *first = first_score(results);
+    FOR_EACH_VALUE (result, *results)
+        if (score_versions_differ(first, result->score))
+            return FAIL(error,
+                        "scores of versions %" PRIu64 " and %" PRIu64 " cannot be compared; score "
+                        "all machines with one release",
+                        first->version, result->score->version);
+    return true;
+}
+
 struct results comparable_results(const struct results *results)
 {
-    const struct machine_score *first_score = NULL;
     AUTO_FREE struct results of_one_version = {0};
-    FOR_EACH_VALUE (result, *results) {
-        first_score = first_score ? first_score : result->score;
-        if (!score_versions_differ(first_score, result->score))
+    FOR_EACH_VALUE (result, *results)
+        if (!score_versions_differ(first_score(results), result->score))
             APPEND(of_one_version, result);
-    }
     struct results comparable = {0};
     FOR_EACH_VALUE (result, of_one_version)
         if (has_counterpart(result, &of_one_version))

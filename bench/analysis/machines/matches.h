@@ -25,6 +25,9 @@ void matches_release(struct matches *matches);
  */
 struct results comparable_results(const struct results *results);
 
+/* False if there are scores of several versions among them. */
+bool check_score_versions(const struct results *results, struct evac_error *error);
+
 enum answer copied_same_heap(const struct bench_case *a, const struct bench_case *b);
 
 /* None if either is NULL, or if they copied different heaps. */
