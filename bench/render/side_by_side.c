@@ -224,7 +224,7 @@ static void write_host_differences(FILE *page, const struct results *results)
         return;
     AUTO_TABLE struct table differences = host_table(&hosted, true);
     differences.title = "What differs between the hosts and builds";
-    write_table(page, &differences, "Nothing that they record.");
+    write_table(page, &differences, "The hosts and the builds are alike.");
 }
 
 /* The first result that has the benchmark, or NULL. */

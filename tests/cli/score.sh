@@ -97,6 +97,6 @@ test_a_run_and_a_replay_are_not_two_hosts() {
     lacks report/index.html "Side by side"
     made_up 2 1:30 >again
     expect 0 evacbench report replay run again -o report
-    contains report/index.html "Nothing that they record"
+    contains report/index.html "The hosts and the builds are alike"
     contains report/index.html "3.00 (3.00 to 3.00)"
 }

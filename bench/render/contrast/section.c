@@ -3,22 +3,16 @@
 #include "analysis/findings/differences.h"
 #include "analysis/verdict.h"
 #include "render/contrast/output.h"
+#include "render/page/frame.h"
 
 enum { LONGEST_WHISKER = 3 };
-
-static void write_item(FILE *page, const char *text)
-{
-    fputs("<li>", page);
-    print_html_text(page, text);
-    fputc('\n', page);
-}
 
 void write_contrast_findings(FILE *page, const struct contrast *contrast)
 {
     AUTO_FREE struct findings findings = contrast_opening(contrast);
     fputs("<ul>\n", page);
     FOR_EACH (finding, findings)
-        write_item(page, finding->text);
+        write_list_item(page, finding->text);
     fputs("</ul>\n", page);
 }
 
@@ -79,30 +73,24 @@ static void write_figure(struct gallery *gallery, const struct contrast *contras
         .columns = 1,
         .y = {format_text("ratio of %s", last->metric->key)},
         .guide = GUIDE_ONE,
+        .longest_whisker = LONGEST_WHISKER,
     };
     gallery_add(gallery, &figure, &chart);
 }
 
 static void print_folded(FILE *page, const struct table *table)
 {
-    fprintf(page, "<details%s><summary>", table->rows.count <= MAX_UNFOLDED_ROWS ? " open" : "");
-    print_html_text(page, table->title);
-    fputs("</summary>\n", page);
-    table_print_html(page, table);
-    fputs("</details>\n", page);
+    write_folded_table(page, table->title, table, table->rows.count <= MAX_UNFOLDED_ROWS);
 }
 
 void write_contrast_section(struct gallery *gallery, const struct contrast *contrast)
 {
     FILE *page = gallery->page;
     AUTO_TABLE struct table summary = contrast_summary(contrast);
-    fputs("<h2 id=contrast>", page);
-    print_html_text(page, format_text("Across %s", option_name(contrast->parameter)));
-    fputs("</h2>\n", page);
+    write_heading(page, "contrast", format_text("Across %s", option_name(contrast->parameter)));
     for (size_t i = 0; benchmark_at(i); i++)
         write_figure(gallery, contrast, benchmark_at(i));
     print_contrast_tables(page, contrast, print_folded);
-    fputs("<p>", page);
-    print_html_text(page, format_text("%s. %s", summary.title, join_texts(&summary.notes, " ")));
-    fputs("</p>\n", page);
+    write_paragraph(page, "fixed",
+                    format_text("%s. %s", summary.title, join_texts(&summary.notes, " ")));
 }
