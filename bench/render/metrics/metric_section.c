@@ -1,6 +1,7 @@
 #include "render/metrics/metric_section.h"
 
 #include "model/summary.h"
+#include "render/page/frame.h"
 #include "trial/engine_parameters.h"
 
 #include <ctype.h>
@@ -122,7 +123,7 @@ void write_metric_section(struct gallery *gallery, const struct metrics *metrics
                           const struct cases *cases)
 {
     if (metrics->count > 0)
-        fputs("<h2 id=metrics>Chosen metrics</h2>\n", gallery->page);
+        write_heading(gallery->page, "metrics", "Chosen metrics");
     FOR_EACH_VALUE (metric, *metrics)
         for (size_t i = 0; benchmark_at(i); i++)
             draw_metric(gallery, metric, benchmark_at(i), cases);
