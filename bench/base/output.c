@@ -1,5 +1,6 @@
 #include "base/output.h"
 
+#include "base/parsed_files.h"
 #include "base/path.h"
 
 #include <errno.h>
@@ -117,6 +118,8 @@ static bool check_stream(const char *path, struct evac_error *error)
     int descriptor = descriptor_of(path);
     if (descriptor < 0)
         return access(path, W_OK) == 0 || FAIL(error, "cannot write %s: %s", path, strerror(errno));
+    if (is_parsed_files_store(descriptor)) /* it took a number that the user had left closed */
+        return FAIL(error, "cannot write %s: %s", path, strerror(EBADF));
     return descriptor == STDOUT_FILENO || (fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY ||
            FAIL(error, "cannot write %s: it is open only for reading", path);
 }

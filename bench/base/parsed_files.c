@@ -187,3 +187,8 @@ uint64_t parsed_files_bytes(void)
 {
     return written_bytes;
 }
+
+bool is_parsed_files_store(int descriptor)
+{
+    return descriptor == store;
+}

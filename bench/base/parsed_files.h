@@ -35,3 +35,6 @@ const void *parse_once(const struct file_parser *parser, const char *path,
 
 /* The memory that this process has added for parsed files. Its forks need none of their own. */
 uint64_t parsed_files_bytes(void);
+
+/* Whether this process keeps its parsed files in that descriptor. */
+bool is_parsed_files_store(int descriptor);

@@ -223,14 +223,35 @@ bool read_single_values(const struct arguments *arguments, const struct setting 
     return true;
 }
 
+static bool is_same_file(const char *path, const struct stat *other)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_dev == other->st_dev &&
+           status.st_ino == other->st_ino;
+}
+
 bool check_output_is_no_operand(const struct arguments *arguments, struct evac_error *error)
 {
     const char *output = arguments->options[OPTION_OUTPUT];
-    struct stat to, from;
+    struct stat to;
     if (!output || stat(output, &to) != 0 || !S_ISREG(to.st_mode))
         return true;
     FOR_EACH_VALUE (operand, arguments->operands)
-        if (stat(operand, &from) == 0 && from.st_dev == to.st_dev && from.st_ino == to.st_ino)
+        if (is_same_file(operand, &to))
             return FAIL(error, "-o %s would overwrite an input", output);
+    return true;
+}
+
+bool check_output_is_no_parameter(const char *output, const struct cases *cases,
+                                  struct evac_error *error)
+{
+    struct stat to;
+    if (stat(output, &to) != 0 || !S_ISREG(to.st_mode))
+        return true;
+    FOR_EACH_VALUE (one_case, *cases)
+        FOR_EACH (param, one_case->params)
+            if (param->parameter->is_path && param->value.text &&
+                is_same_file(unescape_path(param->value.text), &to))
+                return FAIL(error, "-o %s would overwrite an input", output);
     return true;
 }

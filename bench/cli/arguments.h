@@ -3,6 +3,7 @@
 
 #include "base/exit_status.h"
 #include "model/benchmark.h"
+#include "model/case.h"
 
 /* The options that are not parameters. */
 enum option_id {
@@ -87,6 +88,8 @@ bool read_single_values(const struct arguments *arguments, const struct setting 
 
 /* Passes if there is no -o. */
 bool check_output_is_no_operand(const struct arguments *arguments, struct evac_error *error);
+bool check_output_is_no_parameter(const char *output, const struct cases *cases,
+                                  struct evac_error *error);
 
 /* Sets the error, and is EXIT_USAGE. */
 #define USAGE_ERROR(error, ...) (error_format((error), __VA_ARGS__), EXIT_USAGE)

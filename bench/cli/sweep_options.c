@@ -46,5 +46,6 @@ bool open_run_files(const struct arguments *arguments, const char *output, struc
     bool resume = arguments->options[OPTION_RESUME];
     if (!output)
         return !resume || FAIL(error, "--resume needs the -o of the run that it continues");
-    return run_files_open(files, output, resume, result, error);
+    return check_output_is_no_parameter(output, &result->cases, error) &&
+           run_files_open(files, output, resume, result, error);
 }

@@ -1,5 +1,6 @@
 #include "results/result_set.h"
 
+#include "base/console.h"
 #include "model/summary.h"
 #include "results/result_file.h"
 
@@ -171,6 +172,9 @@ bool load_results(const struct texts *paths, struct results *results, struct eva
         }
         while (text_number(&sources, result->source) != results->count)
             result->source = format_text("%s (%zu)", result->source, results->count + 1);
+        if (warning_text(result, PROFILED_WARNING))
+            print_warning(
+                format_text("the times in %s are profiled, which lengthens them", result->source));
         APPEND(*results, result);
     }
     return true;

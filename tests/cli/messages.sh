@@ -75,6 +75,8 @@ test_a_profile_holds_the_timed_pauses_alone() {
     grep -qE '^ *evac-worker0 .* g1_[a-z_]* \(.*/evacbench\)' samples ||
         fail "no sample is of a worker that copies: $(head samples)"
     ! grep -E 'graph_|verif|build_|check_walkable' samples || fail "those are outside the pause"
+    expect 0 evacbench export r.json --format csv
+    contains err "are profiled"
     refused "another choice of --profile" run copy --engine g1 --shape tree --live 16M --workers 1 \
         --samples 3 --forks 1 --resume -o r.json
 }

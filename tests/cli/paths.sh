@@ -51,6 +51,9 @@ test_an_open_descriptor_is_written_in_place() {
     contains other.log before
     contains other.log pause_ns
     refused "open only for reading" run "${TINY[@]}" -o /dev/fd/7 7<r.json
+    "$ROOT/tests/tools/small-dump" >dump
+    refused "would overwrite an input" run copy --heap-dump dump -o ./dump
+    expect 2 bash -c 'exec 3>&- evacbench "$@"' - run copy --heap-dump dump "${ONCE[@]}" -o /dev/fd/3
 }
 
 test_outputs_go_through_links_and_take_the_longest_name() {
