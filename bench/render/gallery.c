@@ -124,7 +124,8 @@ static void embed(struct gallery *gallery, const char *name, const struct figure
 {
     FILE *page = gallery->page;
     rewind(svg);
-    fprintf(page, "<figure id=figure-%s><div class=scroll><img alt=\"", name);
+    fprintf(page, "<figure id=figure-%s><div class=scroll><img %salt=\"", name,
+            gallery->formats.is_for_paper ? "class=column " : "");
     print_html_text(page, figure->title);
     fputs("\" src=\"data:image/svg+xml;charset=utf-8,", page);
     for (int byte; (byte = fgetc(svg)) != EOF;) {
@@ -175,6 +176,6 @@ void gallery_add(struct gallery *gallery, const struct figure *figure, const str
         gallery->has_failed |= !done;
         if (done && is_for_paper && !gallery->lacks_gnuplot)
             save_latex_figure(&gallery->latex, name,
-                              paper_caption(figure, chart, NULL, page, pages));
+                              paper_caption(figure, chart, reading, page, pages));
     }
 }

@@ -31,6 +31,16 @@ test_a_label_stays_text_in_latex() {
     contains report/tables/host-and-build.tex '[U+6F22]'
 }
 
+test_a_wild_interval_does_not_flatten_the_figure() {
+    # shellcheck disable=SC2016
+    gzip -dc "$STORED/copy.json.gz" | jq '.label = "漢" | .cases |= [.[0] | .samples[0] as $sample
+        | .samples = [range(3) | $sample + {fork: ., copied_objects: 1000, pause_ns: [1e4, 1e4, 1e9][.]}]]' >wild.json
+    expect 0 evacbench report wild.json wild.json -o report --style paper
+    contains report/figures/copy-cost.gp "set yrange [0:32.4]" # 3 times 10 ns, and 8% to spare
+    contains report/figures/copy-cost.tex "is cut off"
+    contains report/figures/copy-cost.gp "[U+6F22]"
+}
+
 test_a_table_that_cannot_be_written_fails_the_report() {
     mkdir report
     touch report/tables

@@ -56,12 +56,18 @@ static void widen(struct bounds *bounds, double value, bool positive_only)
         *bounds = (struct bounds){fmin(bounds->min, value), fmax(bounds->max, value)};
 }
 
-static void widen_to_panel(const struct figure *figure, const struct panel *panel, struct bounds *x,
-                           struct bounds *y)
+/* Times the highest value. One interval from two forks could otherwise flatten every panel. */
+enum { MAX_INTERVAL_REACH = 3 };
+
+/* Returns its highest value, intervals aside. */
+static double widen_to_panel(const struct figure *figure, const struct panel *panel,
+                             struct bounds *x, struct bounds *y)
 {
+    double highest = panel->limit;
     FOR_EACH (series, panel->series) {
         FOR_EACH (stored, *series) {
             struct point point = scaled(figure, stored);
+            highest = fmax(highest, point.y);
             widen(x, point.x, figure->x.scale != SCALE_LINEAR);
             widen(y, point.y, figure->y.scale == SCALE_LOG);
             widen(y, point.low, figure->y.scale == SCALE_LOG);
@@ -69,6 +75,7 @@ static void widen_to_panel(const struct figure *figure, const struct panel *pane
         }
     }
     y->max = fmax(y->max, panel->limit);
+    return highest;
 }
 
 bool share_axes(const struct figure *figure, const struct panel *a, const struct panel *b)
@@ -81,9 +88,12 @@ static void find_bounds(const struct figure *figure, const struct chart *chart,
                         const struct panel *panel, struct bounds *x, struct bounds *y)
 {
     *x = *y = (struct bounds){NAN, NAN};
+    double highest = NAN;
     FOR_EACH (other, chart->panels)
         if (share_axes(figure, panel, other))
-            widen_to_panel(figure, other, x, y);
+            highest = fmax(highest, widen_to_panel(figure, other, x, y));
+    if (figure->kind != CHART_SEGMENTS && figure->y.scale == SCALE_LINEAR && highest > 0)
+        y->max = fmin(y->max, MAX_INTERVAL_REACH * highest);
     if (isnan(x->min))
         *x = (struct bounds){1, 1};
     if (isnan(y->min))

@@ -17,6 +17,7 @@ static const char page_head[] =
     "nav ul { margin: 0; padding: 0; font-size: 90% } nav ul li { display: inline }\n"
     "nav ul li + li::before { content: '\\b7\\a0'; color: #555 }\n"
     "figure { margin: 2rem 0 } img { display: block; width: 100%; min-width: 45rem }\n"
+    "img.column { min-width: 0; max-width: 30rem }\n"
     "figcaption p { margin: .4rem 0 } .fixed { color: #555; font-size: 88% }\n"
     ".shows { border-left: 4px solid #0072b2; padding-left: .7rem }\n"
     ".scroll { overflow-x: auto } table { border-collapse: collapse; font-size: 88% }\n"

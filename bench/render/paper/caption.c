@@ -47,6 +47,21 @@ static const char *explain_error_bars(const struct figure *figure, const struct 
         percent);
 }
 
+static const char *explain_cut_off(const struct figure *figure, const struct chart *chart)
+{
+    if (figure->kind == CHART_SEGMENTS)
+        return NULL;
+    FOR_EACH (panel, chart->panels) {
+        double top =
+            panel_ranges(figure, chart, panel).y.max * (figure->y.unit > 0 ? figure->y.unit : 1);
+        FOR_EACH (series, panel->series)
+            FOR_EACH (point, *series)
+                if (point->high > top)
+                    return "An error bar that reaches the top is cut off there.";
+    }
+    return NULL;
+}
+
 static const char *explain_axes(const struct figure *figure, const struct chart *chart)
 {
     FOR_EACH (panel, chart->panels)
@@ -65,7 +80,7 @@ const char *paper_caption(const struct figure *figure, const struct chart *chart
         append_text(&caption, ", ", "part %zu of %zu", page + 1, pages);
     append_text(&caption, "", ".");
     const char *sentences[] = {finding, figure->caption, explain_error_bars(figure, chart),
-                               explain_axes(figure, chart)};
+                               explain_cut_off(figure, chart), explain_axes(figure, chart)};
     for (size_t i = 0; i < COUNT_OF(sentences); i++)
         if (*or_empty(sentences[i]))
             append_text(&caption, " ", "%s", sentences[i]);

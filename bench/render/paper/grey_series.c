@@ -10,8 +10,8 @@ struct fill {
 /* Grounds that print alike have different hatching. */
 static const struct fill fills[] = {
     {"#F6CE7A", 0}, {"#1F66A0", 0}, {"#FFFFFF", 2}, {"#CC79A7", 0}, {"#FFFFFF", 0},
-    {"#E8904A", 4}, {"#FFFFFF", 5}, {"#A8A8A8", 2}, {"#000000", 0}, {"#FFFFFF", 4},
-    {"#C9C97A", 1}, {"#6FC0B2", 5}, {"#FFFFFF", 1},
+    {"#E8904A", 4}, {"#6FC0B2", 5}, {"#A8A8A8", 2}, {"#000000", 0}, {"#FFFFFF", 4},
+    {"#C9C97A", 1}, {"#FFFFFF", 5}, {"#FFFFFF", 1},
 };
 
 /* All are dark enough for a thin line. */

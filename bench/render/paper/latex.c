@@ -1,5 +1,6 @@
 #include "render/paper/latex.h"
 
+#include "render/paper/lettering.h"
 #include "render/table/columns.h"
 
 #include <ctype.h>
@@ -41,11 +42,8 @@ static const struct {
  */
 static size_t print_beyond_ascii(FILE *file, const char *text)
 {
-    unsigned char lead = (unsigned char)*text;
-    size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
-    unsigned code = lead & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++)
-        code = code << 6 | ((unsigned char)text[i] & 0x3fU);
+    unsigned code;
+    size_t length = decode_character(text, &code);
     const char *character = format_text("%.*s", (int)length, text);
     if (code >= 0xc0 && code <= 0xff && !strstr("ÐðÞþ", character))
         fputs(character, file);
@@ -186,7 +184,7 @@ void print_latex_index(FILE *file, const struct texts *files)
           "\\usepackage{graphicx,booktabs}\n"
           "\\extrafloats{1000}\n"
           "\\begin{document}\n"
-          "\\section*{evacbench report}\n",
+          "\\twocolumn[\\section*{evacbench report}]\n",
           file);
     FOR_EACH_VALUE (name, *files)
         fprintf(file, "\\input{%s}\n", name);

@@ -2,13 +2,47 @@
 
 #include "render/figures/gnuplot_panel.h"
 
-/* A UTF-8 character's first byte takes all of its width. From U+3000 on, characters are square. */
+size_t decode_character(const char *text, unsigned *code)
+{
+    unsigned char lead = (unsigned char)*text;
+    size_t length = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : lead >= 0x80 ? 2 : 1;
+    *code = length == 1 ? lead : lead & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++)
+        *code = *code << 6 | ((unsigned char)text[i] & 0x3fU);
+    return length;
+}
+
+/* Latin, Greek, Cyrillic and common punctuation. */
+static bool is_in_usual_fonts(unsigned code)
+{
+    return code < 0x80 || (code >= 0xa0 && code < 0x250) || (code >= 0x3a3 && code < 0x500) ||
+           (code >= 0x384 && code < 0x3a2) || (code >= 0x1e00 && code < 0x1efa) ||
+           (code >= 0x2010 && code < 0x2027);
+}
+
+/* With codes for other characters: gnuplot draws one that no font has across the whole figure. */
+static const char *drawable(const char *text)
+{
+    const char *result = "", *kept = as_utf8(or_empty(text));
+    for (text = kept; *text;) {
+        unsigned code;
+        size_t length = decode_character(text, &code);
+        if (!is_in_usual_fonts(code)) {
+            append_text(&result, "", "%.*s[U+%04X]", (int)(text - kept), kept, code);
+            kept = text + length;
+        }
+        text += length;
+    }
+    return format_text("%s%s", result, kept);
+}
+
+/* A UTF-8 character's first byte takes all of its width. */
 static double byte_width(char text_byte)
 {
     unsigned char byte = (unsigned char)text_byte;
     if ((byte & 0xc0) == 0x80)
         return 0;
-    if (byte >= 0xe3 || strchr("mwMW%@", byte))
+    if (strchr("mwMW%@", byte))
         return FONT_SIZE;
     if (strchr(" ijlftr.,:;'-()/|!I", byte))
         return 0.35 * FONT_SIZE;
@@ -18,7 +52,7 @@ static double byte_width(char text_byte)
 double printed_width(const char *text)
 {
     double width = 0;
-    for (; *text; text++)
+    for (text = drawable(text); *text; text++)
         width += byte_width(*text);
     return width;
 }
@@ -41,7 +75,7 @@ static size_t first_line_length(const char *text, double width)
 struct texts break_into_lines(const char *text, double width)
 {
     struct texts lines = {0};
-    for (text = or_empty(text); *(text += strspn(text, " "));) {
+    for (text = drawable(text); *(text += strspn(text, " "));) {
         size_t length = first_line_length(text, width);
         APPEND(lines, format_text("%.*s", (int)length, text));
         text += length;
@@ -63,7 +97,7 @@ const char *on_screen(struct spot place)
 void write_label(FILE *file, const char *text, struct spot place, const char *options)
 {
     fputs("set label ", file);
-    write_quoted(file, text);
+    write_quoted(file, drawable(text));
     fprintf(file, " at %s %s front\n", on_screen(place), options);
 }
 

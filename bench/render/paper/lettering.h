@@ -10,6 +10,9 @@ struct spot {
     double y;
 };
 
+/* Decodes the first character of valid UTF-8, and returns its length. */
+size_t decode_character(const char *text, unsigned *code);
+
 /* An estimate for DejaVu Sans, which is the widest of the usual sans-serif fonts. */
 double printed_width(const char *text);
 
