@@ -152,7 +152,8 @@ static double median_error(const struct scores *scores, const char *model)
     return NAN;
 }
 
-static bool clearly_beats(const struct bench_case *one_case, const char *model, const char *rival)
+bool clearly_beats(const struct bench_case *one_case, const char *model, const char *rival,
+                   double level)
 {
     const struct metric *ours = prediction_metric(model), *theirs = prediction_metric(rival);
     size_t wins = 0, losses = 0;
@@ -163,7 +164,7 @@ static bool clearly_beats(const struct bench_case *one_case, const char *model, 
     }
     const struct scores *scores = &one_case->scores;
     return median_error(scores, rival) - median_error(scores, model) >= TIE_MARGIN &&
-           2 * binomial_tail(losses, wins + losses) < SIGN_TEST_LEVEL;
+           2 * binomial_tail(losses, wins + losses) < level;
 }
 
 /* The better of the two models that JDK-8228609 changed between, or NULL. */
@@ -172,9 +173,9 @@ static const char *verdict_on_8228609(const struct bench_case *one_case)
     const char *used = used_model.name, *copied = copied_model.name;
     if (isnan(median_error(&one_case->scores, used) + median_error(&one_case->scores, copied)))
         return NULL;
-    if (clearly_beats(one_case, copied, used))
+    if (clearly_beats(one_case, copied, used, SIGN_TEST_LEVEL))
         return copied;
-    return clearly_beats(one_case, used, copied) ? used : TIE;
+    return clearly_beats(one_case, used, copied, SIGN_TEST_LEVEL) ? used : TIE;
 }
 
 static void rank_models(struct bench_case *one_case)
@@ -193,7 +194,7 @@ static void rank_models(struct bench_case *one_case)
 
     APPEND(scores->leading_models, best);
     FOR_EACH_VALUE (model, scored)
-        if (model != best && !clearly_beats(one_case, best, model))
+        if (model != best && !clearly_beats(one_case, best, model, SIGN_TEST_LEVEL))
             APPEND(scores->leading_models, model);
     scores->best_model = scores->leading_models.count == scored.count ? TIE : best;
     scores->jdk_8228609 = verdict_on_8228609(one_case);

@@ -17,6 +17,11 @@ double prediction_error(const struct sample *sample, const struct metric *predic
 /* Gives the case its `scores`, and its samples their predictions. `only` is a model, or NULL. */
 void score_case(struct bench_case *one_case, const char *only);
 
+/* For a scored case: its median error is well below the rival's, and a sign test agrees at `level`.
+ */
+bool clearly_beats(const struct bench_case *one_case, const char *model, const char *rival,
+                   double level);
+
 /* "work", "copied, rate" or "a tie"; NULL if no two models could be ranked. */
 const char *describe_leaders(const struct bench_case *one_case);
 

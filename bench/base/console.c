@@ -6,7 +6,8 @@
 
 #define ERASE_LINE "\r\033[K"
 
-static bool is_bar_shown;
+static bool is_bar_shown, is_holding;
+static struct texts held;
 
 static bool is_in_background(void)
 {
@@ -60,7 +61,7 @@ void progress_show(size_t done, size_t total, const char *activity)
     is_bar_shown = can_redraw();
     if (is_bar_shown)
         draw_bar(done, total, activity);
-    else if ((done == 0 || done * 10 / total != (done - 1) * 10 / total) &&
+    else if (!is_holding && (done == 0 || done * 10 / total != (done - 1) * 10 / total) &&
              !would_writing_stop_job())
         fprintf(stderr, "[%zu/%zu] %s\n", done + 1, total, activity);
 }
@@ -72,8 +73,30 @@ void progress_end(void)
     is_bar_shown = false;
 }
 
+void print_message(const char *text)
+{
+    if (is_holding) {
+        APPEND(held, text);
+        return;
+    }
+    progress_end();
+    fprintf(stderr, "%s\n", text);
+}
+
 void print_warning(const char *text)
 {
-    progress_end();
-    fprintf(stderr, "evacbench: warning: %s\n", text);
+    print_message(format_text("evacbench: warning: %s", text));
+}
+
+void hold_messages(void)
+{
+    is_holding = true;
+}
+
+void release_messages(void)
+{
+    is_holding = false;
+    FOR_EACH_VALUE (text, held)
+        print_message(text);
+    held.count = 0;
 }

@@ -8,4 +8,9 @@
 void progress_show(size_t done, size_t total, const char *activity);
 void progress_end(void);
 
+void print_message(const char *text);
 void print_warning(const char *text);
+
+/* In between, messages and warnings wait, and progress is shown only as a bar. */
+void hold_messages(void);
+void release_messages(void);

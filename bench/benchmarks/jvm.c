@@ -198,6 +198,12 @@ const struct benchmark jvm_benchmark = {
             {0},
         },
     .studies = studies,
+    .key_metrics =
+        (const struct column[]){
+            {&speed_over_jvm_metric, "Speed over the JVM's best collector"},
+            {&time_over_real_g1_metric, "The g1 engine's pause over the real G1's"},
+            {0},
+        },
     .figures = figures,
     .needs_folder = true,
     .resolve = resolve,

@@ -211,8 +211,8 @@ const struct benchmark programs_benchmark = {
             {&forks_parameter, "5"},
             {0},
         },
-    .quick = SETTINGS({&workers_parameter, "1,2?,16?"}, {&engine_parameter, "g1,tuned"},
-                      {&samples_parameter, "2"}, {&forks_parameter, "3"}),
+    .quick = SETTINGS({&workers_parameter, "1,2?,16?"}, {&samples_parameter, "1"},
+                      {&forks_parameter, "4"}),
     .full = SETTINGS({&workers_parameter, "grid,boundaries"}, {&forks_parameter, "7"}),
     .columns =
         (const struct column[]){
@@ -232,6 +232,7 @@ const struct benchmark programs_benchmark = {
             {PAUSE_METRIC(TERMINATION_NS), NULL},
             {0},
         },
+    .topic = "Real pauses",
     .figures = figures,
     .has_input = has_input,
     .choose_defaults = choose_snapshot_defaults,

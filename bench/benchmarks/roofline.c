@@ -254,6 +254,13 @@ const struct benchmark roofline_benchmark = {
             {&bandwidth_fraction_metric, "of limit"},
             {0},
         },
+    .key_metrics =
+        (const struct column[]){
+            {&bare_gb_per_second_metric, "A bare copy, in GB/s"},
+            {&load_latency_ns_metric, "A dependent load"},
+            {&bandwidth_fraction_metric, "A pause's share of the bare copy's bandwidth"},
+            {0},
+        },
     .figures = figures,
     .resolve = resolve,
     .memory_bytes = memory_bytes,

@@ -24,7 +24,7 @@ static bool parse_corpus(const char *text, const struct machine *machine, struct
 }
 
 DEFINE_PARAMETER(snapshot, "a program of the corpus, 'all' of them, or a file from 'capture'",
-                 .is_path = true, .parse_special = parse_corpus);
+                 .is_path = true, .parse_special = parse_corpus, .is_input = true);
 DEFINE_METRIC(copied_over_jvm, "the bytes copied for each tile, over those that the JVM copied",
               .unit = UNIT_RATIO);
 

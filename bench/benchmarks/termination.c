@@ -253,6 +253,7 @@ const struct benchmark termination_benchmark = {
             {PAUSE_METRIC(REMOTE_STEALS), NULL},
             {0},
         },
+    .topic = "Termination latency",
     .figures = figures,
     .resolve = resolve,
     .memory_bytes = memory_bytes,

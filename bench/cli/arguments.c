@@ -27,6 +27,8 @@ const struct command_option command_options[OPTION_COUNT] = {
     [OPTION_RESUME] = {"resume", NULL, "continue the interrupted run that -o names", 0},
     [OPTION_SHARD] = {"shard", "K/N",
                       "run the K-th of N parts of the sweep; the parts' files read as one", 0},
+    [OPTION_VERBOSE] = {"verbose", NULL, "print every table of the suite, not one short one", 0},
+    [OPTION_QUIET] = {"quiet", NULL, "print no lines of progress, and warn after the results", 0},
     [OPTION_THRESHOLD] = {"threshold", "SHARE", "the smallest change that counts (5%)", 0},
     [OPTION_MIN_TIME] = {"min-time", "TIME", "and the smallest change of a time that does (2us)",
                          0},

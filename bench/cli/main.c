@@ -1,4 +1,5 @@
 /* The program's entry: it runs one command, or one trial, and reports any error. */
+#include "base/console.h"
 #include "base/process.h"
 #include "benchmarks/registry.h"
 #include "cli/help.h"
@@ -80,6 +81,7 @@ int main(int argc, char **argv)
         error_format(&error, "cannot write to standard output: %s", strerror(errno));
         status = EXIT_FAILED;
     }
+    release_messages();
     if (status == EXIT_USAGE && is_out_of_memory(&error))
         status = EXIT_FAILED;
     if (status > EXIT_REGRESSION)

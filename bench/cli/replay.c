@@ -1,11 +1,13 @@
 /* The `replay` command. */
 #include "cli/arguments.h"
 
+#include "analysis/findings/findings.h"
 #include "base/output.h"
 #include "benchmarks/benchmarks.h"
 #include "benchmarks/replay_files.h"
 #include "import/gc_log.h"
 #include "render/case_table.h"
+#include "render/terminal.h"
 #include "results/result_file.h"
 #include "trial/policy_run.h"
 
@@ -22,10 +24,13 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
     struct replay_request request = {&arguments->operands, &params, &arguments->given};
     if (!replay_files(&request, result, error))
         return EXIT_USAGE;
+    ensure_findings(result);
     if (output && !result_save(result, output, error))
         return EXIT_FAILED;
-    if (!is_standard_output(output))
+    if (!is_standard_output(output)) {
+        print_findings(stdout, &result->findings);
         print_case_tables(stdout, &result->cases, table_print);
+    }
     return EXIT_DONE;
 }
 

@@ -1,6 +1,7 @@
 /* The `reproduce` command. */
 #include "cli/sweep_options.h"
 
+#include "analysis/findings/findings.h"
 #include "base/output.h"
 #include "benchmarks/experiments/planning.h"
 #include "benchmarks/experiments/registry.h"
@@ -73,6 +74,7 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
     struct run_options options = {.given = &arguments->given};
     enum exit_status status = run_with_checkpoints(result, options, &machine, &files, error);
     judge_experiments(result);
+    ensure_findings(result);
     status = save_run(&files, result, status, error);
     print_experiments(stdout, result, table_print);
     if (status != EXIT_DONE || !files.output)

@@ -1,11 +1,15 @@
 /* The `run` command. */
 #include "cli/sweep_options.h"
 
+#include "analysis/findings/findings.h"
+#include "base/console.h"
 #include "base/output.h"
 #include "base/process.h"
 #include "cli/profile_option.h"
 #include "render/case_table.h"
 #include "render/plans.h"
+#include "render/table/overview.h"
+#include "render/terminal.h"
 #include "sweep/saving.h"
 #include "trial/policy_run.h"
 
@@ -27,11 +31,25 @@ static bool check_log(const struct arguments *arguments, const struct cases *cas
                 is_phases ? "pause" : "policy");
 }
 
+static void print_result(const struct arguments *arguments, const struct result *result)
+{
+    print_findings(stdout, &result->findings);
+    bool is_suite = arguments->operands.count == 0;
+    if (is_suite && !arguments->options[OPTION_VERBOSE] && result->findings.count > 0) {
+        AUTO_TABLE struct table table = overview_table(result);
+        table_print(stdout, &table);
+    } else {
+        print_case_tables(stdout, &result->cases, table_print);
+    }
+}
+
 static enum exit_status run(const struct arguments *arguments, struct evac_error *error)
 {
     AUTO_RELEASE(machine_release) struct machine machine = {0};
     if (!machine_load(&machine, error))
         return EXIT_USAGE;
+    if (arguments->options[OPTION_QUIET])
+        hold_messages();
     struct run_files files = {0};
     struct result *result = plan_result(arguments, 0, &machine, error);
     if (!result || !check_log(arguments, &result->cases, error) ||
@@ -51,9 +69,11 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
             return EXIT_USAGE;
     }
     enum exit_status status = run_with_checkpoints(result, options, &machine, &files, error);
+    if (!memory_ran_out())
+        ensure_findings(result);
     status = save_run(&files, result, status, error);
     if (!is_standard_output(files.output))
-        print_case_tables(stdout, &result->cases, table_print);
+        print_result(arguments, result);
     if (options.profile_folder && status == EXIT_DONE &&
         !print_profiles(is_standard_output(files.output) ? stderr : stdout, &result->cases,
                         options.profile_folder, error))
@@ -66,8 +86,9 @@ const struct command run_command = {
     .summary = "run benchmarks, or with no name the default suite",
     .operands = "[BENCHMARK]...",
     .details =
-        "Runs each benchmark's sweep, prints a table, and with -o saves every sample as JSON.\n"
-        "With no name it runs the default suite: all benchmarks, at --preset quick.\n"
+        "Runs each benchmark's sweep, prints findings and a table, and with -o saves every "
+        "sample.\n"
+        "With no name it runs the default suite, at --preset quick, and keeps the table short.\n"
         "A comma list sweeps a parameter, lists multiply, and 'all' is every choice.\n"
         "'evacbench list' shows the benchmarks with their parameters and defaults.\n",
     .examples =
@@ -83,7 +104,8 @@ const struct command run_command = {
         "  evacbench run programs --snapshot javac --engine g1 --workers 1 --profile\n"
         "  evacbench run termination --workers 64 --oversubscribe --dry-run\n",
     .options = OPTIONS(OPTION_OUTPUT, OPTION_PRESET, OPTION_LABEL, OPTION_RESUME, OPTION_SHARD,
-                       OPTION_DRY_RUN, OPTION_OVERSUBSCRIBE, OPTION_LOG, OPTION_PROFILE),
+                       OPTION_VERBOSE, OPTION_QUIET, OPTION_DRY_RUN, OPTION_OVERSUBSCRIBE,
+                       OPTION_LOG, OPTION_PROFILE),
     .takes_all_parameters = true,
     .run = run,
 };

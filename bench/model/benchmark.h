@@ -66,6 +66,10 @@ struct benchmark {
     bool is_series;    /* its samples are consecutive pauses, not repeats of one */
     bool needs_folder; /* a scratch folder, for files that its trials share */
 
+    /* For findings. Either may be NULL. */
+    const char *topic;                /* what they call its measurements, if not by its name */
+    const struct column *key_metrics; /* they open with these, and a heading is the subject */
+
     /* Drops the parameters that mean nothing in this case, and refuses what cannot work. */
     bool (*resolve)(struct params *params, const struct machine *machine, struct evac_error *error);
     uint64_t (*memory_bytes)(const struct params *params, const struct topology *topology);

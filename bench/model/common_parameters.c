@@ -172,7 +172,7 @@ struct layout layout_of(const struct params *params)
     return (struct layout){.kind = choice < LAYOUT_KINDS ? (enum layout_kind)choice : LAYOUT_WIDE};
 }
 
-DEFINE_PARAMETER(seed, "seeds shapes and workloads", .max = 0x1p53 - 1);
+DEFINE_PARAMETER(seed, "seeds shapes and workloads", .max = 0x1p53 - 1, .is_input = true);
 DEFINE_PARAMETER(samples, "measured runs in each process, after one to warm up", .min = 1,
                  .max = 1e6, .is_effort = true);
 DEFINE_PARAMETER(forks, "fresh processes for each case", .min = 1, .max = 1e4, .is_effort = true);

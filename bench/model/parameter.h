@@ -77,6 +77,7 @@ struct parameter {
 
     bool is_effort;        /* says how long to measure, not what: one value, and not in `params` */
     bool is_contested;     /* its values compete, so their cases take turns and share a shard */
+    bool is_input;         /* it names what is worked on, so no value is better than another */
     bool needs_label;      /* a value alone would mislead in a legend: "without=fifo" */
     bool needs_whole_path; /* a legend cannot shorten it, as its files all have one name */
 };

@@ -89,12 +89,12 @@ static void print_verdicts(FILE *file, const struct result *result, table_printe
 
 void print_experiments(FILE *file, const struct result *result, table_printer *print)
 {
+    if (result->experiments.count > 1)
+        print_verdicts(file, result, print);
     FOR_EACH (experiment, result->experiments) {
         AUTO_TABLE struct table table = experiment_table(experiment);
         print(file, &table);
     }
-    if (result->experiments.count > 1)
-        print_verdicts(file, result, print);
 }
 
 /* Its label is the ending of one. */

@@ -1,6 +1,7 @@
 #include "render/table.h"
 
 #include "render/table/columns.h"
+#include "render/terminal.h"
 
 #include <ctype.h>
 
@@ -41,26 +42,18 @@ const char *cell_of(const struct texts *row, const struct printed_column *column
                                                                    : "-";
 }
 
-static int width_of(const char *text)
-{
-    int width = 0;
-    for (; *text; text++)
-        width += ((unsigned char)*text & 0xc0) != 0x80; /* not a UTF-8 continuation byte */
-    return width;
-}
-
 struct printed_columns columns_of(const struct table *table)
 {
     struct printed_columns columns = {0};
     for (size_t i = 0; i < table->headings.count; i++) {
-        struct printed_column column = {i, width_of(table->headings.items[i]), true};
+        struct printed_column column = {i, text_width(table->headings.items[i]), true};
         bool is_empty = true;
         FOR_EACH (row, table->rows) {
             const char *cell = cell_of(row, &column);
             is_empty &= !*cell || same_text(cell, "-");
             column.is_numeric &= strchr("0123456789+-~", *cell) != NULL;
-            if (width_of(cell) > column.width)
-                column.width = width_of(cell);
+            if (text_width(cell) > column.width)
+                column.width = text_width(cell);
         }
         if (!is_empty)
             APPEND(columns, column);
@@ -72,7 +65,6 @@ struct printed_columns columns_of(const struct table *table)
  * The characters that a format gives a meaning to. They are printed as entities, which mean the
  * same in every dialect of Markdown and inside its tables.
  */
-#define PLAIN_MARKUP ""
 #define HTML_MARKUP "<>&\"'"
 #define MARKDOWN_MARKUP "<>&|`*_[]\\$~#@!"
 
@@ -101,35 +93,6 @@ static void print_between(FILE *file, const char *before, const char *text, cons
     fputs(before, file);
     print_escaped(file, text, markup);
     fputs(after, file);
-}
-
-static void print_plain_row(FILE *file, const struct printed_columns *columns,
-                            const struct texts *row)
-{
-    int trailing = 0; /* spaces, held back so that no line ends in them */
-    FOR_EACH (column, *columns) {
-        int padding = column->width - width_of(cell_of(row, column));
-        fprintf(file, "%*s", trailing + 2 + (column->is_numeric ? padding : 0), "");
-        print_escaped(file, cell_of(row, column), PLAIN_MARKUP);
-        trailing = column->is_numeric ? 0 : padding;
-    }
-    fputc('\n', file);
-}
-
-void table_print(FILE *file, const struct table *table)
-{
-    AUTO_FREE struct printed_columns columns = columns_of(table);
-    print_between(file, "", table->title, "\n", PLAIN_MARKUP);
-    print_between(file, "  ", table->subtitle, "\n\n", PLAIN_MARKUP);
-    if (table->rows.count > 0)
-        print_plain_row(file, &columns, &table->headings);
-    FOR_EACH (row, table->rows)
-        print_plain_row(file, &columns, row);
-    if (table->rows.count > 0 && table->notes.count > 0)
-        fputc('\n', file);
-    FOR_EACH_VALUE (note, table->notes)
-        print_between(file, "  ", note, "\n", PLAIN_MARKUP);
-    fputc('\n', file);
 }
 
 static void print_html_row(FILE *file, const struct printed_columns *columns,

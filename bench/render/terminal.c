@@ -15,12 +15,22 @@ int text_width(const char *text)
     return width;
 }
 
+/* For a space: whether it stands between a number and its unit. */
+static bool is_within_quantity(const char *space)
+{
+    static const char *const units[] = {"ns", "us", "ms", "KiB", "MiB", "GiB"};
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (isdigit((unsigned char)space[-1]) && starts_with(space + 1, units[i]))
+            return true;
+    return false;
+}
+
 /* Where the first line ends. */
 static const char *line_end(const char *text, int width)
 {
     const char *at = text, *last_space = NULL;
     for (int used = 0; *at; at++) {
-        if (*at == ' ' && at > text && at[-1] != ' ')
+        if (*at == ' ' && at > text && at[-1] != ' ' && !is_within_quantity(at))
             last_space = at;
         if (starts_character(*at) && ++used > width && at > text)
             return last_space ? last_space : at;
@@ -62,4 +72,36 @@ void print_findings(FILE *file, const struct findings *findings)
         print_wrapped(file, "- ", finding->text);
     if (findings->count > 0)
         fputc('\n', file);
+}
+
+/* The next space that the shell would take to end a word, or the end of the command. */
+static const char *shell_word_end(const char *at)
+{
+    for (bool is_quoted = false; *at && (is_quoted || *at != ' '); at++) {
+        if (*at == '\\' && !is_quoted && at[1])
+            at++;
+        else if (*at == '\'')
+            is_quoted = !is_quoted;
+    }
+    return at;
+}
+
+void print_command(FILE *file, const char *lead, const char *command)
+{
+    enum { INDENT = 4, CONTINUATION = 2 };
+    int column = fprintf(file, "%s", lead);
+    for (const char *at = command; *at;) {
+        const char *end = shell_word_end(at + 1);
+        if (starts_with(at, " --") && *end && !starts_with(end, " -"))
+            end = shell_word_end(end + 1); /* an option stays with its value */
+        const char *words = format_text("%.*s", (int)(end - at), at);
+        if (at > command && column + text_width(words) + CONTINUATION > TERMINAL_COLUMNS) {
+            column = text_width(lead) + INDENT - 1;
+            fprintf(file, " \\\n%*s", column, "");
+        }
+        print_plain_text(file, words);
+        column += text_width(words);
+        at = end;
+    }
+    fputc('\n', file);
 }

@@ -17,5 +17,8 @@ void print_plain_text(FILE *file, const char *text);
 /* Wrapped to the terminal's columns. Further lines are indented as far as `lead` is wide. */
 void print_wrapped(FILE *file, const char *lead, const char *text);
 
+/* A shell command, continued with backslashes so that it can be pasted. No word is broken. */
+void print_command(FILE *file, const char *lead, const char *command);
+
 /* As a list, and then an empty line. Prints nothing if there are none. */
 void print_findings(FILE *file, const struct findings *findings);

@@ -9,7 +9,7 @@
 #define LARGE_OBJECT_BYTES (64 * KIB)
 
 DEFINE_PARAMETER(heap_dump, "an HPROF file, plain or gzipped, to copy in place of a shape",
-                 .is_path = true, .has_auto = true);
+                 .is_path = true, .has_auto = true, .is_input = true);
 
 static const struct dump_shape *loaded;
 

@@ -330,7 +330,8 @@ static bool parse_live(const char *text, const struct machine *machine, struct v
 }
 
 static DEFINE_NAMES(shape_name_at, shape_at);
-DEFINE_PARAMETER(shape, "the graph that is copied", .choices = {.name_at = shape_name_at});
+DEFINE_PARAMETER(shape, "the graph that is copied", .choices = {.name_at = shape_name_at},
+                 .is_input = true);
 DEFINE_PARAMETER(live,
                  "bytes that survive a pause, as laid out wide; or 'beyond-caches', four times the "
                  "last-level caches",

@@ -36,7 +36,7 @@ static const struct pattern *pattern_at(size_t index)
 
 static DEFINE_NAMES(pattern_name_at, pattern_at);
 DEFINE_PARAMETER(pattern, "how the tasks depend on each other",
-                 .choices = {.name_at = pattern_name_at});
+                 .choices = {.name_at = pattern_name_at}, .is_input = true);
 DEFINE_PARAMETER(tasks, "tasks in a phase", .min = 1, .max = 1e8);
 
 const struct pattern *pattern_of(const struct params *params)

@@ -14,7 +14,7 @@ const struct workload *workload_at(size_t index)
 
 static DEFINE_NAMES(workload_name_at, workload_at);
 DEFINE_PARAMETER(workload, "the program that runs between pauses",
-                 .choices = {.name_at = workload_name_at});
+                 .choices = {.name_at = workload_name_at}, .is_input = true);
 DEFINE_PARAMETER(reclaim_ratio,
                  "humongous bytes that die in each default eden, over the live bytes",
                  .unit = UNIT_RATIO, .max = 16);

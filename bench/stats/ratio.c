@@ -51,6 +51,11 @@ static struct estimate around(double difference, double variance, double freedom
     return (struct estimate){difference, difference - margin, difference + margin, 1 - level};
 }
 
+static double variance_of_pairs(struct trimmed pairs, double all)
+{
+    return all < 2 ? NAN : pairs.squares / (all - 1) * all / (pairs.kept * pairs.kept);
+}
+
 static double variance_of_mean(struct trimmed sample)
 {
     return sample.kept < 2 ? NAN : sample.squares / (sample.kept * (sample.kept - 1));
@@ -70,8 +75,7 @@ static struct estimate compare_pairs(const struct numbers *over, const struct nu
                                      double (*scale)(double), double level)
 {
     struct trimmed pairs = trim(over, under, scale);
-    double all = (double)min_size(over->count, under->count);
-    double variance = all < 2 ? NAN : pairs.squares / (all - 1) * all / (pairs.kept * pairs.kept);
+    double variance = variance_of_pairs(pairs, (double)min_size(over->count, under->count));
     return around(pairs.mean, variance, pairs.kept - 1, level);
 }
 
@@ -90,6 +94,23 @@ struct estimate ratio_of_pairs(const struct numbers *over, const struct numbers 
                                double level)
 {
     return exponential(compare_pairs(over, under, logarithm, level));
+}
+
+void pool_add_pairs(struct ratio_pool *pool, const struct numbers *over,
+                    const struct numbers *under)
+{
+    struct trimmed pairs = trim(over, under, logarithm);
+    double variance = variance_of_pairs(pairs, (double)min_size(over->count, under->count));
+    pool->ratios++;
+    pool->variance += variance;
+    pool->squares_over_freedom += variance * variance / (pairs.kept - 1);
+}
+
+struct estimate pooled_interval(const struct ratio_pool *pool, double mean, double level)
+{
+    double variance = pool->variance / (pool->ratios * pool->ratios);
+    double freedom = pool->variance * pool->variance / pool->squares_over_freedom;
+    return exponential(around(log(mean), variance, freedom, level));
 }
 
 struct estimate difference_of_groups(const struct numbers *after, const struct numbers *before,

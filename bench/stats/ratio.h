@@ -29,6 +29,19 @@ struct estimate difference_of_groups(const struct numbers *after, const struct n
 struct estimate difference_of_pairs(const struct numbers *after, const struct numbers *before,
                                     double level);
 
+/* Sums for the geometric mean of several such ratios, whose errors are independent. */
+struct ratio_pool {
+    double ratios;
+    double variance;
+    double squares_over_freedom;
+};
+
+void pool_add_pairs(struct ratio_pool *pool, const struct numbers *over,
+                    const struct numbers *under);
+
+/* Around `mean`, with Satterthwaite's degrees of freedom. */
+struct estimate pooled_interval(const struct ratio_pool *pool, double mean, double level);
+
 /* Sums for a least-squares slope of log(y) on log(x), shared by groups with separate intercepts. */
 struct slope {
     double products;

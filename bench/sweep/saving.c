@@ -1,5 +1,6 @@
 #include "sweep/saving.h"
 
+#include "base/console.h"
 #include "base/output.h"
 #include "base/process.h"
 
@@ -35,7 +36,7 @@ enum exit_status save_run(struct run_files *files, const struct result *result,
     if (!run_files_save(files, result, error))
         return EXIT_FAILED;
     if (status == EXIT_DONE)
-        fprintf(stderr, "Wrote %s\n", files->output);
+        print_message(format_text("Wrote %s", files->output));
     else
         error_format(error,
                      "%s\n  the %zu cases measured so far are in %s; --resume goes on from there",

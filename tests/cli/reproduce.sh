@@ -56,12 +56,18 @@ test_a_small_machine_names_what_a_claim_needs() {
     holds claims/results.json '[.cases[].params.victim] == ["last", "random"]'
 }
 
+# The commands that `out` shows, each on one line.
+commands() {
+    sed -e :more -e '/\\$/ { N; s/\\\n *//; b more' -e '}' out | sed -n 's/^  \$ //p'
+}
+
 test_every_experiment_plans_the_cases_of_its_commands() {
     expect 0 evacbench reproduce --dry-run --java java --oversubscribe
     [ "$(grep -c '^  Source: ' out)" = 15 ] || fail "not 15 experiments"
+    [ "$(head -n 1 out)" = Verdicts ] || fail "it opens with: $(head -n 1 out)"
     grep -E '^ +[0-9.]+ [KMG]iB  ' out >planned
     [ -z "$(sed 's/ \(samples\|forks\)=[0-9]*//g' planned | sort | uniq -d)" ] || fail "two experiments share a case"
-    sed -n 's/^  \$ \(.*\)/\1 --dry-run/p' out | bash -e | grep -v 'cases, one at a time' | diff - planned
+    commands | sed 's/$/ --dry-run/' | bash -e | grep -v 'cases, one at a time' | diff - planned
 }
 
 test_options_that_leave_nothing_to_compare_are_refused() {
@@ -74,7 +80,7 @@ test_options_that_leave_nothing_to_compare_are_refused() {
 
 test_a_parameter_goes_only_to_the_commands_that_take_it() {
     expect 0 evacbench reproduce prefetch-fifo heap-shape --chains 8 --oversubscribe --dry-run
-    [ "$(grep -c '\$ evacbench run .*--chains 8' out)" = 1 ] || fail "$(cat out)"
+    [ "$(commands | grep -c 'evacbench run .*--chains 8')" = 1 ] || fail "$(cat out)"
     refused "--chains applies to none of these experiments" reproduce prefetch-fifo --chains 8
 }
 

@@ -56,3 +56,18 @@ struct estimate mean_ratio(const struct judgement *pairs, size_t count, double l
     double margin = rounds.high / rounds.value;
     return (struct estimate){mean, least / margin, most * margin, rounds.coverage};
 }
+
+struct estimate mean_size(const struct judgement *pairs, size_t count, enum side side)
+{
+    if (count == 1)
+        return case_estimate(pairs->cases[side], pairs->metric);
+    double logs = 0;
+    for (size_t i = 0; i < count; i++)
+        logs += log(pairs[i].medians[side]);
+    double mean = exp(logs / (double)count);
+    AUTO_FREE struct numbers rounds = round_means(pairs, count, side);
+    struct numbers exactly_one = {(double[]){1, 1}, 2, 2};
+    struct estimate spread = ratio_of_groups(&rounds, &exactly_one, DESCRIPTIVE_LEVEL);
+    double margin = spread.high / spread.value;
+    return (struct estimate){mean, mean / margin, mean * margin, spread.coverage};
+}

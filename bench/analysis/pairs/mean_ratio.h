@@ -11,3 +11,6 @@
 
 /* Pairs without a ratio are left out. All have one metric and one pairing. */
 struct estimate mean_ratio(const struct judgement *pairs, size_t count, double level);
+
+/* The geometric mean of one side's medians, with an interval from the rounds too. */
+struct estimate mean_size(const struct judgement *pairs, size_t count, enum side side);
