@@ -1,6 +1,7 @@
 #include "analysis/findings/differences.h"
 
 #include "analysis/causes.h"
+#include "analysis/findings/wording.h"
 #include "analysis/gate.h"
 
 /* The tables have the rest. */
@@ -9,32 +10,6 @@ enum { MOST_CASES_NAMED = 3, MOST_GROUPS_NAMED = 4 };
 static bool is_difference(enum verdict verdict)
 {
     return verdict == VERDICT_SLOWER || verdict == VERDICT_FASTER;
-}
-
-static const char *say_count(size_t count, const char *noun)
-{
-    return format_text("%zu %s%s", count, noun, count == 1 ? "" : "s");
-}
-
-static size_t count_names(const struct cases *cases, const struct params *naming)
-{
-    AUTO_RELEASE(text_numbering_release) struct text_numbering names = {0};
-    FOR_EACH_VALUE (one_case, *cases)
-        text_number(&names, describe_case(one_case, naming, NULL));
-    return names.count;
-}
-
-static struct params fewest_to_name(const struct cases *cases)
-{
-    struct params naming = varying_parameters(cases);
-    size_t names = count_names(cases, &naming);
-    for (size_t i = naming.count; i-- > 0;) {
-        struct params fewer = naming;
-        DROP_PARAMS(&fewer, naming.items[i].parameter);
-        if (count_names(cases, &fewer) == names)
-            naming = fewer;
-    }
-    return naming;
 }
 
 static const char *say_ratio(double ratio)
@@ -118,7 +93,7 @@ static const char *name_case(const struct comparison *comparison, const struct b
     FOR_EACH (judgement, comparison->judgements)
         if (judgement->subject->benchmark == subject->benchmark)
             APPEND(alike, judgement->subject);
-    struct params naming = fewest_to_name(&alike);
+    struct params naming = telling_parameters(&alike);
     const char *name = describe_case(subject, &naming, NULL);
     return *name ? format_text("%s (%s)", subject->benchmark->name, name)
                  : subject->benchmark->name;
@@ -211,7 +186,7 @@ struct params naming_of_pairs(const struct contrast_group *group)
     AUTO_FREE struct cases subjects = {0};
     FOR_EACH (pair, group->pairs)
         APPEND(subjects, pair->subject);
-    return fewest_to_name(&subjects);
+    return telling_parameters(&subjects);
 }
 
 static const char *say_range(const struct contrast_group *group)
