@@ -2,6 +2,7 @@
 #include "cli/sweep_options.h"
 
 #include "analysis/machines/sentences.h"
+#include "base/output.h"
 #include "benchmarks/score/figures.h"
 #include "benchmarks/score/set.h"
 #include "host/cpu_use.h"
@@ -38,7 +39,7 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
         conclude_score(result, share_of_others(before, read_cpu_use()));
     add_machine_score_findings(result, &result->findings);
     status = save_run(&files, result, status, error);
-    if (!same_text(files.output, "-"))
+    if (!is_standard_output(files.output))
         print_findings(stdout, &result->findings);
     return status;
 }
