@@ -164,6 +164,9 @@ $(BUILD)/make-up-snapshot: $(BUILD)/tests/tools/make_up_snapshot.o $(TEST_SUPPOR
 $(BUILD)/describe-snapshots: $(BUILD)/tests/tools/describe_snapshots.o $(BENCH_OBJECTS) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(BENCH_LIBS) -o $@
 
+$(BUILD)/list-figures: $(BUILD)/tests/tools/list_figures.o $(BENCH_OBJECTS) $(CORE_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(BENCH_LIBS) -o $@
+
 $(BUILD)/fuzz-readers: $(BUILD)/tests/fuzz/readers.o $(BENCH_OBJECTS) $(CORE_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer $^ $(BENCH_LIBS) -o $@
 

@@ -124,7 +124,9 @@ static void embed(struct gallery *gallery, const char *name, const struct figure
 {
     FILE *page = gallery->page;
     rewind(svg);
-    fprintf(page, "<figure id=figure-%s><div class=scroll><img %salt=\"", name,
+    fprintf(page, "<figure id=figure-%s>", name);
+    write_paragraph(page, "title", figure->title);
+    fprintf(page, "<div class=scroll><img %salt=\"",
             gallery->formats.is_for_paper ? "class=column " : "");
     print_html_text(page, figure->title);
     fputs("\" src=\"data:image/svg+xml;charset=utf-8,", page);

@@ -25,7 +25,10 @@ static const char page_head[] =
     ".n { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums }\n"
     ".warning { border-left: 4px solid #e69f00; padding-left: .7rem; font-size: 88% }\n"
     "details { margin: 1rem 0 } details p { font-size: 88% } summary { cursor: pointer }\n"
-    "@media (max-width: 47rem) { figcaption::before { content: 'Scroll the figure sideways.';"
+    ".warning::before { content: 'Warning: '; font-weight: 600 }\n"
+    ".title { display: none; font-weight: 600; margin: 0 }\n"
+    "@media (max-width: 47rem) { .title { display: block } figcaption::before { content: 'Scroll "
+    "the figure sideways.';"
     " color: #555; font-size: 80% } summary { padding: .4rem 0 } }\n"
     "@media print { img { min-width: 0 } figure { break-inside: avoid }"
     " figcaption::before { content: none } }\n"
@@ -64,6 +67,11 @@ void write_folded_table(FILE *page, const char *label, const struct table *table
     fputs("</summary>\n", page);
     table_print_html(page, table);
     fputs("</details>\n", page);
+}
+
+void write_titled_table(FILE *page, const struct table *table)
+{
+    write_folded_table(page, table->title, table, table->rows.count <= MAX_UNFOLDED_ROWS);
 }
 
 /* `id` ends at its tag's end, and `label`, which is escaped already, at a tag or a quote. */

@@ -106,11 +106,6 @@ static void write_figure(struct gallery *gallery, const struct comparison *compa
     gallery_add(gallery, &figure, &chart);
 }
 
-static void print_folded(FILE *page, const struct table *table)
-{
-    write_folded_table(page, table->title, table, table->rows.count <= MAX_UNFOLDED_ROWS);
-}
-
 void write_gate_section(struct gallery *gallery, const struct result *base, size_t number)
 {
     const char *id = number == 0 ? "gate" : format_text("gate-%zu", number + 1);
@@ -119,5 +114,5 @@ void write_gate_section(struct gallery *gallery, const struct result *base, size
                               or_empty(base->sides[SIDE_BASE].program)));
     for (size_t i = 0; benchmark_at(i); i++)
         write_figure(gallery, base->comparison, benchmark_at(i), id);
-    print_judgement_tables(gallery->page, base->comparison, print_folded);
+    print_judgement_tables(gallery->page, base->comparison, write_titled_table);
 }

@@ -8,7 +8,7 @@
 
 struct ratio {
     const struct speed_up *speed_up;
-    const char *heading;
+    const char *heading; /* NULL if the benchmark's table leaves it out */
     const struct bench_case *baseline;
     const struct bench_case *subject;
     struct estimate estimate;
@@ -23,9 +23,9 @@ struct ratios {
 static const char *heading_of(const struct benchmark *benchmark, const struct metric *metric)
 {
     for (const struct column *column = benchmark->columns; column->metric; column++)
-        if (column->metric == metric && column->heading)
+        if (column->metric == metric)
             return column->heading;
-    return metric->key;
+    return NULL;
 }
 
 /* For the cases of one result. A baseline's ratio to itself is left out. */
@@ -104,7 +104,7 @@ static void add_gap_notes(struct table *table, struct ratios *ratios, const stru
     struct params naming = varying_parameters(cases);
     size_t notable = 0;
     FOR_EACH (ratio, *ratios) {
-        if (gap_of(ratio) < log(NOTABLE_GAP) || ++notable > MOST_EXPLAINED)
+        if (!ratio->heading || gap_of(ratio) < log(NOTABLE_GAP) || ++notable > MOST_EXPLAINED)
             continue;
         const char *name = describe_case(ratio->subject, &naming, NULL);
         if (ratio->subject->source)
@@ -118,7 +118,7 @@ static void add_gap_notes(struct table *table, struct ratios *ratios, const stru
                        ratio->baseline_ns / ratio->subject_ns, show_rounds(ratio));
     }
     if (notable > MOST_EXPLAINED)
-        table_add_note(table, "So it is with %zu more; the page of `report` lists them all.",
+        table_add_note(table, "So it is with %zu more, which a report's table of speed-ups lists.",
                        notable - MOST_EXPLAINED);
 }
 
