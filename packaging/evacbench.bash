@@ -19,8 +19,8 @@ _evacbench() {
         */--log) choices='phases decisions' ;;
         */-o | */--output) ;;
         */--*) choices=$("$program" list | awk -v option="$previous" '
-            /^ ? ?[^ ]/ { inside = $1 == option; next } inside { print $1 }') ;;
-        reproduce/*) choices=$("$program" list | awk '/^[A-Z]/ { inside = /^Experiments/; next } inside { print $1 }') ;;
+            /^ ? ?[^ ]/ { inside = $1 == option; next } inside && /^      [^ ]/ { print $1 }') ;;
+        reproduce/*) choices=$("$program" list | awk '/^[A-Z]/ { inside = /^Experiments/; next } inside && /^  [^ ]/ { print $1 }') ;;
         run/* | ab/*)
             if [[ $command == run ]] || ((COMP_CWORD > 3)); then
                 choices=$("$program" list | awk -F '[ :]+' '/^  [a-z-]+: / && $2 != "replay" { print $2 }')

@@ -3,23 +3,34 @@
 
 #include "benchmarks/experiments/registry.h"
 #include "engine/engine.h"
+#include "render/terminal.h"
 #include "trial/counter_metrics.h"
+
+/* A name, padded to `width`, and what it is. */
+static void print_entry(const char *indent, int width, const char *name, const char *text)
+{
+    print_wrapped(stdout, format_text("%s%-*s ", indent, width, name),
+                  *or_empty(text) ? text : "-");
+}
 
 static void print_settings(const char *heading, const struct setting *settings)
 {
-    enum { INDENT = 4, WIDTH = 80 };
+    enum { INDENT = 4 };
     int column = printf("%*s%s:", INDENT, "", heading);
     for (; settings->parameter; settings++) {
-        if (column > WIDTH)
+        const char *text =
+            format_text(" --%s %s", option_name(settings->parameter), settings->values);
+        if (column + text_width(text) > TERMINAL_COLUMNS)
             column = printf("\n%*s", INDENT + 2, "") - 1;
-        column += printf(" --%s %s", option_name(settings->parameter), settings->values);
+        column += printf("%s", text);
     }
     putchar('\n');
 }
 
 static void print_benchmark(const struct benchmark *benchmark)
 {
-    printf("\n  %s: %s\n", benchmark->name, benchmark->summary);
+    putchar('\n');
+    print_wrapped(stdout, format_text("  %s: ", benchmark->name), benchmark->summary);
     AUTO_FREE struct settings defaults = benchmark_settings(benchmark);
     APPEND(defaults, {0});
     print_settings("defaults", defaults.items);
@@ -30,25 +41,26 @@ static void print_benchmark(const struct benchmark *benchmark)
     if (benchmark->full)
         print_settings("--preset full", benchmark->full);
     for (const struct column *column = benchmark->columns; column->metric; column++)
-        printf("      %-24s %s%s\n", column->metric->key, column->metric->help,
-               column == benchmark->columns ? " (headline)" : "");
+        print_entry("      ", 24, column->metric->key,
+                    format_text("%s%s", column->metric->help,
+                                column == benchmark->columns ? " (headline)" : ""));
 }
 
 static void print_parameter(const struct parameter *parameter)
 {
-    printf("  --%-16s %s", option_name(parameter), parameter->summary);
+    const char *text = parameter->summary;
     if (parameter->max > 0)
-        printf(" [%s to %s]", spell_quantity(parameter->min, parameter->unit),
-               spell_quantity(parameter->max, parameter->unit));
-    putchar('\n');
+        append_text(&text, " ", "[%s to %s]", spell_quantity(parameter->min, parameter->unit),
+                    spell_quantity(parameter->max, parameter->unit));
+    print_entry("  --", 16, option_name(parameter), text);
     struct name choice;
     for (size_t i = 0; (choice = choice_at(parameter->choices, i)).name; i++)
-        printf("      %-14s %s\n", choice.name, choice.summary);
+        print_entry("      ", 14, choice.name, choice.summary);
 }
 
 static void print_metric(const char *key, const char *help)
 {
-    printf("  %-34s %s\n", key, help);
+    print_entry("  ", 34, key, help);
 }
 
 static enum exit_status run(const struct arguments *arguments, struct evac_error *error)
@@ -61,7 +73,7 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
 
     puts("\nExperiments, for 'evacbench reproduce'\n");
     for (size_t i = 0; experiment_at(i); i++)
-        printf("  %-16s %s\n", experiment_at(i)->name, experiment_at(i)->summary);
+        print_entry("  ", 16, experiment_at(i)->name, experiment_at(i)->summary);
 
     puts("\nParameters\n");
     for (size_t i = 0; option_parameter_at(i); i++)

@@ -32,6 +32,8 @@ test_the_tables_of_other_commands_fit() {
     expect 0 evacbench reproduce --dry-run
     grep -vE '^ *[0-9.]+ [KMG]iB  ' out >tables # a planned case is one line, for scripts
     fits tables
+    expect 0 evacbench list
+    fits out
     expect 0 evacbench topo
     fits out
 }
