@@ -67,6 +67,8 @@ void find_difference(const struct question *question, struct findings *findings)
     AUTO_FREE VECTOR_OF(const struct contrast_group *) groups = {0};
     FOR_EACH (group, question->contrast->groups)
         APPEND(groups, group);
+    if (groups.count == 0)
+        return;
     qsort(groups.items, groups.count, sizeof(const struct contrast_group *), by_effect);
 
     const struct contrast_group *first = groups.items[0];
