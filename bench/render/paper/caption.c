@@ -37,7 +37,7 @@ static const char *explain_error_bars(const struct figure *figure, const struct 
     if (isnan(bars.least_coverage))
         return NULL;
     double percent = floor(100 * bars.least_coverage + 1e-6);
-    if (bars.are_of_ratios)
+    if (bars.are_of_ratios || (figure->guide == GUIDE_ONE && !figure->metric))
         return format_text("Error bars are %.0f%% confidence intervals of the ratio, from the "
                            "variation between forks (fresh processes).",
                            percent);
@@ -79,7 +79,7 @@ const char *paper_caption(const struct figure *figure, const struct chart *chart
     if (pages > 1)
         append_text(&caption, ", ", "part %zu of %zu", page + 1, pages);
     append_text(&caption, "", ".");
-    const char *sentences[] = {finding, figure->caption, explain_error_bars(figure, chart),
+    const char *sentences[] = {figure->caption, finding, explain_error_bars(figure, chart),
                                explain_cut_off(figure, chart), explain_axes(figure, chart)};
     for (size_t i = 0; i < COUNT_OF(sentences); i++)
         if (*or_empty(sentences[i]))
