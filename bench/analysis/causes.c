@@ -70,16 +70,29 @@ static const char *show_interval(struct estimate change_ns)
     return same_text(low, high) ? low : format_text("%s to %s", low, high);
 }
 
+static const char *show_share_interval(const struct phase_cause *phase)
+{
+    double percent_per_ns = 100 * phase->share / phase->change_ns.value;
+    double one = phase->change_ns.low * percent_per_ns,
+           other = phase->change_ns.high * percent_per_ns;
+    return format_text("%.0f to %.0f%%", fmin(one, other), fmax(one, other));
+}
+
 static const char *describe_phases(const struct causes *causes)
 {
     const char *text = NULL;
     double named = 0;
     for (size_t i = 0; i < causes->phase_count && named < ENOUGH_SHARE; i++) {
         const struct phase_cause *phase = &causes->phases[i];
-        const char *share =
-            phase->share >= 0.995 ? "all" : format_text("%.0f%%", 100 * phase->share);
-        append_text(&text, " and ", "%s %sis %s (%s)", share, i ? "" : "of the difference ",
-                    phase->name, show_interval(phase->change_ns));
+        bool is_all = phase->share >= 0.995;
+        append_text(&text, " and ", "%s %sis %s",
+                    is_all ? "all" : format_text("%.0f%%", 100 * phase->share),
+                    i ? "" : "of the difference ", phase->name);
+        /* Over several pairs, the change in time is a weighted mean, and that of no real pause. */
+        if (causes->pairs == 1)
+            append_text(&text, " ", "(%s)", show_interval(phase->change_ns));
+        else if (!is_all)
+            append_text(&text, " ", "(%s)", show_share_interval(phase));
         named += phase->share;
     }
     return text;

@@ -205,7 +205,7 @@ void map_result_head(struct json_place at, struct result *result)
     MAP_POINTER(host, result->host, map_host);
     map_sweep(member(at, "sweep"), &result->sweep);
     map_warnings(member(at, "warnings"), result);
-    MAP_ARRAY(member(at, "findings"), result->findings, map_finding);
+    MAP_ARRAY(optional(at, "findings"), result->findings, map_finding);
     MAP_POINTER(member(at, "score"), result->score, map_machine_score);
     MAP_ARRAY(optional(at, "experiments"), result->experiments, map_experiment);
     map_ab_run(at, result);
