@@ -3,7 +3,7 @@
 
 #include "analysis/scoring.h"
 #include "base/process.h"
-#include "import/gc_log.h"
+#include "import/logs/gc_log.h"
 #include "jvm/java.h"
 #include "model/summary.h"
 #include "platform/clock.h"

@@ -2,7 +2,7 @@
 #include "benchmarks/benchmarks.h"
 
 #include "analysis/scoring.h"
-#include "import/gc_log.h"
+#include "import/logs/gc_log.h"
 #include "model/summary.h"
 #include "render/figures/model_figures.h"
 #include "render/figures/phase_figures.h"

@@ -1,8 +1,8 @@
 #include "benchmarks/replay_files.h"
 
 #include "benchmarks/benchmarks.h"
-#include "import/gc_log.h"
-#include "import/rotation.h"
+#include "import/logs/gc_log.h"
+#include "import/logs/rotation.h"
 #include "model/summary.h"
 #include "policy/cost_model.h"
 #include "results/result_file.h"

@@ -5,7 +5,7 @@
 #include "base/output.h"
 #include "benchmarks/benchmarks.h"
 #include "benchmarks/replay_files.h"
-#include "import/gc_log.h"
+#include "import/logs/gc_log.h"
 #include "render/case_table.h"
 #include "render/terminal.h"
 #include "results/result_file.h"

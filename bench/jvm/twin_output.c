@@ -1,6 +1,6 @@
 #include "jvm/twin_output.h"
 
-#include "import/log_pause.h"
+#include "import/logs/log_pause.h"
 #include "jvm/java.h"
 #include "jvm/twin.h"
 #include "scenes/shape.h"

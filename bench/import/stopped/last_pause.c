@@ -1,7 +1,7 @@
 #include "import/stopped/last_pause.h"
 
 #include "base/input.h"
-#include "import/log_pause.h"
+#include "import/logs/log_pause.h"
 #include "import/stopped_heap.h"
 
 #include <math.h>

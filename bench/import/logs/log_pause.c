@@ -1,6 +1,6 @@
-#include "import/log_pause.h"
+#include "import/logs/log_pause.h"
 
-#include "import/log_reader.h"
+#include "import/logs/log_reader.h"
 #include "platform/clock.h"
 
 #include <ctype.h>

@@ -2,7 +2,7 @@
  * OpenJ9's -verbose:gc. It writes an element to a line, and is parsed line by line: a real log may
  * lack its root, end anywhere, or have the application's output in it.
  */
-#include "import/log_reader.h"
+#include "import/logs/log_reader.h"
 
 #include "platform/clock.h"
 

@@ -1,5 +1,5 @@
 /* G1 under -Xlog. Whatever the decorators, a pause's lines all have its "GC(n)". */
-#include "import/log_reader.h"
+#include "import/logs/log_reader.h"
 
 #include "base/units.h"
 

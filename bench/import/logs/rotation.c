@@ -1,6 +1,6 @@
-#include "import/rotation.h"
+#include "import/logs/rotation.h"
 
-#include "import/log_span.h"
+#include "import/logs/log_span.h"
 
 #include <limits.h>
 #include <math.h>

@@ -1,7 +1,7 @@
-#include "import/gc_log.h"
+#include "import/logs/gc_log.h"
 
 #include "base/path.h"
-#include "import/log_reader.h"
+#include "import/logs/log_reader.h"
 #include "model/common_parameters.h"
 
 #include <expat.h>

@@ -2,7 +2,7 @@
  * G1 under JDK 7 and 8's PrintGCDetails. A pause is announced on a line that other output may
  * split, and which ends in its time. Its rows follow in square brackets, and "[Eden:" closes it.
  */
-#include "import/log_reader.h"
+#include "import/logs/log_reader.h"
 
 #include "platform/clock.h"
 

@@ -1,7 +1,7 @@
-#include "import/log_span.h"
+#include "import/logs/log_span.h"
 
 #include "base/input.h"
-#include "import/log_reader.h"
+#include "import/logs/log_reader.h"
 
 #include <sys/stat.h>
 #include <time.h>

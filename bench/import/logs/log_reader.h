@@ -1,8 +1,8 @@
 /* What the three log formats share: the JVM run that is being read, and its next pause. */
 #pragma once
 
-#include "import/gc_log.h"
-#include "import/log_pause.h"
+#include "import/logs/gc_log.h"
+#include "import/logs/log_pause.h"
 
 struct log_reader {
     const char *name;
