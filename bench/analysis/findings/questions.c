@@ -195,19 +195,18 @@ void ask_settings(const struct cases *cases, struct questions *questions)
 static void judge_group(struct contrast_group *group, double level)
 {
     struct gate gate = DEFAULT_GATE;
-    gate.metric = group->metric;
     struct ratio_pool pool = {0};
-    double thresholds = 0;
     FOR_EACH (pair, group->pairs) {
         AUTO_FREE struct numbers base = fork_medians(pair->cases[SIDE_BASE], group->metric);
         AUTO_FREE struct numbers changed = fork_medians(pair->cases[SIDE_NEW], group->metric);
         pool_add_pairs(&pool, &changed, &base);
-        thresholds += threshold_for(&gate, pair->cases[SIDE_BASE]);
     }
     struct estimate rounds = mean_ratio(group->pairs.items, group->pairs.count, DESCRIPTIVE_LEVEL);
     struct estimate pooled = pooled_interval(&pool, rounds.value, level);
     group->mean = pooled.high > rounds.high ? pooled : rounds;
-    group->verdict = verdict_of(group->mean, thresholds / pool.ratios, group->metric);
+    double base_ns = mean_size(group->pairs.items, group->pairs.count, SIDE_BASE).value;
+    double threshold = fmax(gate.threshold, gate.min_time_ns / base_ns);
+    group->verdict = verdict_of(group->mean, threshold, group->metric);
 }
 
 void judge_questions(const struct questions *questions, double level)

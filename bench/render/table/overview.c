@@ -27,9 +27,9 @@ static void add_row(struct table *table, const struct question *contest)
     table_set_cell(table, "takes",
                    show_quantity(mean_size(group->pairs.items, group->pairs.count, SIDE_BASE).value,
                                  metric_unit(group->metric)));
-    table_set_cell(table, "best other", group->labels[SIDE_NEW]);
+    table_set_cell(table, "best rival", group->labels[SIDE_NEW]);
     table_set_cell(table, "on the geometric mean", say_speed(group->mean, group->verdict));
-    table_set_cell(table, "by case", format_text("%.2f to %.2f", least, most));
+    table_set_cell(table, "speed by case", format_text("%.3g to %.3g", least, most));
 }
 
 struct table overview_table(const struct result *result)
