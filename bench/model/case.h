@@ -8,6 +8,7 @@
 #include "model/case_facts.h"
 #include "model/sample.h"
 #include "model/scores.h"
+#include "model/stop.h"
 #include "stats/estimate.h"
 
 /* How much measuring was asked for; 0 for what does not apply. */
@@ -61,6 +62,7 @@ struct bench_case {
     bool laid_out_afresh; /* with `captured`: in another layout or region size */
     struct jvm_run *jvm;
     const char *log_format;
+    struct logged_jvm *logged;
     struct texts estimated; /* keys of the metrics that a JVM did not log, but were derived */
     bool coarse_times;      /* a log's times are too coarse to rank the models on */
 
