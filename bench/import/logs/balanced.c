@@ -46,6 +46,8 @@ static void start_operation(struct log_reader *reader, const char **attributes)
     const char *type = attribute(attributes, "type");
     if (same_text(type, "scavenge"))
         reader->other_collector = "OpenJ9 gencon";
+    if (same_text(type, "heartbeat"))
+        reader->other_collector = "OpenJ9 metronome";
     if (!same_text(type, "copy forward"))
         return;
     log_pause_clear(&reader->pause);
@@ -98,6 +100,8 @@ static void read_element(void *context, const char *name, const char **attribute
     const char *type = attribute(attributes, "type"), *value = attribute(attributes, "value");
     if (same_text(name, "gc-op"))
         start_operation(reader, attributes);
+    else if (same_text(name, "gc-start") && same_text(type, "global")) /* not Balanced's word */
+        reader->suspected_collector = "OpenJ9 gencon, optthruput or optavgpause";
     else if (same_text(name, "exclusive-start"))
         reader->progress = PAUSE_UNSEEN;
     else if (same_text(name, "memory-copied") &&
@@ -128,8 +132,9 @@ bool read_balanced_line(struct log_reader *reader, const char *line)
     static const char *const starts[] = {
         "<gc-",         "<memory-", "<regions",    "<remembered-set-c",
         "<heap-resize", "<warning", "<exclusive-", "<attribute name=\"gcPolicy"};
-    line += strspn(line, " \t");
-    if (*line != '<')
+    /* The application may have left its own line unfinished before the element. */
+    bool is_alone = line[strspn(line, " \t")] == '<';
+    if (!(line = is_alone ? strchr(line, '<') : strrchr(line, '<')))
         return false;
     if (starts_with(line, "</gc-op>") && reader->progress == PAUSE_IN_ROWS)
         close_operation(reader);
@@ -143,5 +148,5 @@ bool read_balanced_line(struct log_reader *reader, const char *line)
         XML_SetStartElementHandler(reader->xml, read_element);
         XML_Parse(reader->xml, line, (int)strlen(line), XML_FALSE);
     }
-    return true;
+    return is_alone;
 }

@@ -109,8 +109,9 @@ size_t gc_log_read(struct log_reader *reader, struct input *input)
         replace_no_break_spaces(line);
         for (size_t length = strlen(line); length > 0 && strchr(" \t", line[length - 1]);)
             line[--length] = '\0';
-        if (!read_unified_line(reader, line) && !read_balanced_line(reader, line))
-            read_print_details_line(reader, line);
+        const char *whole = rejoin_split_line(reader, line);
+        if (!read_unified_line(reader, whole) && !read_balanced_line(reader, whole))
+            read_print_details_line(reader, whole);
     }
     return reader->pauses - before;
 }
@@ -123,6 +124,8 @@ bool gc_log_is_foreign(const struct log_reader *reader)
 bool gc_log_finish(struct log_reader *reader, struct evac_error *error)
 {
     end_run(reader);
+    if (reader->pauses == 0 && !reader->other_collector)
+        reader->other_collector = reader->suspected_collector;
     bool is_ours = !reader->other_collector && reader->pauses > 0;
     if (reader->other_collector)
         error_format(error,

@@ -94,10 +94,9 @@ void log_pause_add(struct log_pause *pause, enum metric_id metric, double value)
 
 void log_pause_clear(struct log_pause *pause)
 {
-    *pause = (struct log_pause){.last_row = METRIC_COUNT, .humongous_regions_freed = NOT_MEASURED};
+    *pause = (struct log_pause){
+        .phase = METRIC_COUNT, .last_row = METRIC_COUNT, .humongous_regions_freed = NOT_MEASURED};
     record_clear(&pause->record);
-    for (size_t depth = 0; depth < MAX_LOG_DEPTH; depth++)
-        pause->parents[depth] = METRIC_COUNT;
 }
 
 /* Releases differ in whether a label ends in " (ms):", in ":" or in nothing. */
@@ -162,16 +161,39 @@ bool continues_row(const char *line)
     return starts_with(line, "Min:") || starts_with(line, "Avg:") || starts_with(line, "Sum:");
 }
 
-bool log_pause_read_row(struct log_pause *pause, const char *line, size_t depth)
+/* A phase's first number is a time, with decimals; an item's is a count. */
+static bool is_timed(const char *line)
+{
+    const char *at = strchr(line, ':');
+    if (!at)
+        return false;
+    at += strspn(at, ": \tMin");
+    at += strspn(at, "0123456789");
+    return (*at == '.' || *at == ',') && isdigit((unsigned char)at[1]);
+}
+
+/* Rows are placed by their order, since a log that was pasted or shipped may lose its indentation.
+ */
+static void start_row(struct log_pause *pause, const char *line)
+{
+    enum metric_id metric = pause->last_row = find_metric(line, pause->phase);
+    if (metric == METRIC_COUNT) {
+        /* From JDK 21, this one comes between "Remembered Sets" and its items. */
+        if (is_timed(line) && !starts_with(line, "Eager Reclaim"))
+            pause->phase = METRIC_COUNT;
+    } else if (metric_infos[metric].kind != KIND_ITEM) {
+        pause->phase = metric;
+        /* "Evacuation Failure" already includes its "Remove Self Forwards". */
+        if (record_has(&pause->record, metric))
+            pause->last_row = METRIC_COUNT;
+    }
+}
+
+bool log_pause_read_row(struct log_pause *pause, const char *line)
 {
     bool continues = continues_row(line);
-    depth = min_size(max_size(depth, 1), MAX_LOG_DEPTH - 1);
-    if (!continues) {
-        enum metric_id parent = pause->parents[depth - 1];
-        pause->parents[depth] = find_metric(line, parent);
-        /* "Evacuation Failure" already includes its "Remove Self Forwards". */
-        pause->last_row = pause->parents[depth] == parent ? METRIC_COUNT : pause->parents[depth];
-    }
+    if (!continues)
+        start_row(pause, line);
     enum metric_id metric = pause->last_row;
     if (metric == METRIC_COUNT)
         return false;
@@ -197,8 +219,7 @@ static void read_plab_line(struct log_pause *pause, const char *line, size_t whi
 
 void log_pause_read(struct log_pause *pause, const char *line)
 {
-    size_t indent = strspn(line, " \t");
-    line += indent;
+    line += strspn(line, " \t");
     if (starts_with(line, "Eden regions:"))
         add_value(&pause->record.values[METRIC_EDEN_REGIONS], number_after(line, ":"));
     else if (starts_with(line, "Humongous regions:"))
@@ -207,9 +228,9 @@ void log_pause_read(struct log_pause *pause, const char *line)
     else if (starts_with(line, "To-space exhausted"))
         pause->record.evacuation_failed = true;
     else
-        log_pause_read_row(pause, line, indent / 2);
+        log_pause_read_row(pause, line);
 
-    for (size_t i = 0; indent == 0 && i < COUNT_OF(plab_line_starts); i++)
+    for (size_t i = 0; (*line == 'Y' || *line == 'O') && i < COUNT_OF(plab_line_starts); i++)
         if (starts_with(line, plab_line_starts[i]))
             read_plab_line(pause, line, i);
 }

@@ -3,8 +3,6 @@
 
 #include "record/record.h"
 
-enum { MAX_LOG_DEPTH = 8 };
-
 /* The sums of a pause's gc+plab lines, over both destinations. */
 enum plab_field {
     PLAB_ALLOCATED,
@@ -18,7 +16,7 @@ enum plab_field {
 
 struct log_pause {
     struct pause_record record;
-    enum metric_id parents[MAX_LOG_DEPTH]; /* the latest row at each indentation */
+    enum metric_id phase; /* the latest one, to which the items that follow belong */
     enum metric_id last_row;
     uint64_t before_last_row; /* that metric's earlier value, in case the row continues */
     uint64_t plab[PLAB_FIELDS];
@@ -37,7 +35,7 @@ void log_pause_add(struct log_pause *pause, enum metric_id metric, double value)
 bool continues_row(const char *line);
 
 /* A phase or an item, from its label on. False if the label is unknown. */
-bool log_pause_read_row(struct log_pause *pause, const char *line, size_t depth);
+bool log_pause_read_row(struct log_pause *pause, const char *line);
 
 /* Reads any line but the closing one, and ignores one that it does not know. */
 void log_pause_read(struct log_pause *pause, const char *line);

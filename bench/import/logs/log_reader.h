@@ -3,6 +3,7 @@
 
 #include "import/logs/gc_log.h"
 #include "import/logs/log_pause.h"
+#include "import/logs/split_line.h"
 
 struct log_reader {
     const char *name;
@@ -10,6 +11,8 @@ struct log_reader {
     struct params params;
     struct cases *cases;
     const char *other_collector; /* ends the reading */
+    /* Named by a line that the application may have written; it counts if no pause is found. */
+    const char *suspected_collector;
 
     size_t pauses;
     unsigned runs;
@@ -25,6 +28,9 @@ struct log_reader {
     struct log_pause interrupted;
     double interrupted_id; /* NaN if none was */
     enum { PAUSE_UNSEEN, PAUSE_ANNOUNCED, PAUSE_IN_ROWS, PAUSE_CLOSED } progress;
+    bool has_sizes; /* the announcement has the heap's, so no rows will follow */
+    enum { UNDECORATED, UNTAGGED, TAGGED } decorators; /* of the latest unified line */
+    struct split_line split;
     struct XML_ParserStruct *xml;
 };
 
@@ -37,6 +43,12 @@ struct sample *add_pause(struct log_reader *reader, const char *format);
 bool read_unified_line(struct log_reader *reader, const char *line);
 bool read_balanced_line(struct log_reader *reader, const char *line);
 void read_print_details_line(struct log_reader *reader, const char *line);
+
+/* The first "GC(n) " of a line, or NULL. */
+const char *find_gc_id(const char *line);
+
+/* Whether a row of PrintGCDetails begins at this bracket. */
+bool is_details_row(const char *bracket);
 
 /* The "12.345: " before a JDK 8 event; NaN if it has none. */
 double uptime_before(const char *line, const char *event);

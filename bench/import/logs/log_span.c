@@ -18,7 +18,7 @@ static struct log_moment moment_of(const char *line)
         double seconds = read_decimal(at + 1, &end);
         moment.uptime = starts_with(end, "s]") ? seconds : NAN;
     }
-    if ((at = strstr(line, "GC(")) && (strstr(at, "Pause Young") || strstr(at, "Pause Mixed")))
+    if ((at = find_gc_id(line)) && (strstr(at, "Pause Young") || strstr(at, "Pause Mixed")))
         moment.id = read_decimal(at + strlen("GC("), NULL);
     else if ((at = strstr(line, " id=\"")))
         moment.id = read_decimal(at + strlen(" id=\""), NULL);
@@ -47,7 +47,7 @@ struct log_span read_log_span(const char *path)
         return span;
     for (const char *line; (line = input_line(&input));) {
         struct log_moment moment = moment_of(line);
-        span.starts_a_run |= isnan(span.first.id) && strstr(line, "Using G1");
+        span.starts_a_run |= isnan(span.first.id) && ends_with(line, "Using G1");
         span.first = (struct log_moment){either(span.first.id, moment.id),
                                          either(span.first.uptime, moment.uptime)};
         span.last = (struct log_moment){either(moment.id, span.last.id),

@@ -1,9 +1,11 @@
 /*
  * G1 under JDK 7 and 8's PrintGCDetails. A pause is announced on a line that other output may
  * split, and which ends in its time. Its rows follow in square brackets, and "[Eden:" closes it.
+ * Threads write without a lock, so any of these may begin in the middle of a line.
  */
 #include "import/logs/log_reader.h"
 
+#include "import/logs/other_collectors.h"
 #include "platform/clock.h"
 
 #include <ctype.h>
@@ -27,37 +29,95 @@ double uptime_before(const char *line, const char *event)
 
 static void close_pause(struct log_reader *reader)
 {
+    /* The marking that a pause starts may be logged before the pause's own end. */
+    bool marking = reader->marking;
+    reader->marking &= reader->pause.record.kind != PAUSE_CONCURRENT_START;
     add_pause(reader, "print-details");
+    reader->marking = marking;
     reader->progress = PAUSE_UNSEEN;
     reader->position = NAN;
 }
 
-static void read_announcement(struct log_reader *reader, const char *line)
+/* As in " 480M->505M(512M)". */
+static bool starts_with_sizes(const char *text)
+{
+    if (isnan(read_decimal(text, &text)) || !*text || !starts_with(text + 1, "->"))
+        return false;
+    return !isnan(read_decimal(text + 3, &text)) && *text && text[1] == '(';
+}
+
+/* Past any dates and uptimes, which another thread may have left there. */
+static const char *skip_stamps(const char *text)
+{
+    for (;;) {
+        text += strspn(text, " \t");
+        size_t length = strspn(text, "0123456789T:.,+-");
+        if (length == 0 || text[length - 1] != ':')
+            return text;
+        text += length;
+    }
+}
+
+/* The time that a closing bracket follows, as in ", 0.0125000 secs]"; otherwise NaN. */
+static double seconds_before(const char *text, const char *bracket)
+{
+    const char *unit = bracket - min_size((size_t)(bracket - text), strlen(" secs"));
+    return starts_with(unit, " secs]") ? decimal_before(text, unit) : NAN;
+}
+
+/* Reads a part of the announcement. What is in brackets of its own is another event's. */
+static void read_announcement(struct log_reader *reader, const char *text, bool is_first_part)
 {
     struct pause_record *record = &reader->pause.record;
-    record->evacuation_failed |= strstr(line, "(to-space ") != NULL;
-    if (strstr(line, "(mixed)"))
-        record->kind = PAUSE_MIXED;
-    else if (strstr(line, "(initial-mark)"))
-        record->kind = PAUSE_CONCURRENT_START;
-
-    size_t length = strlen(line), tail = strlen(" secs]");
-    if (length < tail || !same_text(line + length - tail, " secs]"))
+    double seconds = NAN;
+    size_t depth = 0;
+    for (const char *at = text; *at; at++) {
+        if (*at == '[')
+            depth++;
+        else if (*at == ']' && depth > 0)
+            depth--;
+        else if (*at == ']' && !isnan(seconds_before(text, at)))
+            seconds = seconds_before(text, at);
+        else if (depth == 0 && (at == text || *at == ' ') && starts_with_sizes(at))
+            reader->has_sizes = true;
+        /* Without PrintGCDetails, two dashes before the sizes mark a failed evacuation. */
+        else if (depth == 0 && *at == '-' && at[1] == '-')
+            record->evacuation_failed |= (at > text && at[-1] == ')') ||
+                                         starts_with_sizes(at + 2) ||
+                                         (at == text && isdigit((unsigned char)at[2]));
+    }
+    if (is_first_part || !isnan(seconds) || *skip_stamps(text) == '(') {
+        record->evacuation_failed |= strstr(text, "(to-space ") != NULL;
+        if (strstr(text, "(mixed)") || strstr(text, "(partial)"))
+            record->kind = PAUSE_MIXED;
+        else if (strstr(text, "(initial-mark)"))
+            record->kind = PAUSE_CONCURRENT_START;
+    }
+    if (!(seconds * NS_PER_SECOND < 0x1p56))
         return;
-    double ns = decimal_before(line, line + length - tail) * NS_PER_SECOND;
-    if (ns < 0x1p56)
-        record->values[METRIC_PAUSE_NS] = (uint64_t)llround(ns);
-    if (strstr(line, "->")) /* without PrintGCDetails, this is all that there is */
+    record->values[METRIC_PAUSE_NS] = (uint64_t)llround(seconds * NS_PER_SECOND);
+    if (reader->has_sizes) /* without PrintGCDetails, this is all that there is */
         close_pause(reader);
 }
 
-static void read_row(struct log_reader *reader, const char *line, size_t indent)
+bool is_details_row(const char *bracket)
 {
-    if (starts_with(line + indent, "[Eden:")) { /* a full collection has it too, but no rows */
+    if (!isupper((unsigned char)bracket[1]))
+        return false;
+    const char *end = bracket + 1 + strcspn(bracket + 1, ":[],");
+    if (*end != ':')
+        return !*end && !starts_with(bracket, "[GC ") && !starts_with(bracket, "[Full GC");
+    end += 1 + strspn(end + 1, " \t");
+    return !*end || isdigit((unsigned char)*end) || *end == '-' || continues_row(end) ||
+           strstr(bracket, "(ms):");
+}
+
+static void read_row(struct log_reader *reader, const char *row)
+{
+    if (starts_with(row, "Eden:")) { /* a full collection has it too, but no rows */
         if (reader->progress != PAUSE_UNSEEN)
             close_pause(reader);
-    } else if (log_pause_read_row(&reader->pause, line + indent + (line[indent] == '['),
-                                  indent / 3)) {
+    } else if (log_pause_read_row(&reader->pause, row)) {
         reader->progress = PAUSE_IN_ROWS;
     }
 }
@@ -66,33 +126,36 @@ static void start_over(struct log_reader *reader, bool is_pause)
 {
     log_pause_clear(&reader->pause);
     reader->progress = is_pause ? PAUSE_ANNOUNCED : PAUSE_UNSEEN;
+    reader->has_sizes = false;
+}
+
+static void read_bracket(struct log_reader *reader, const char *line, const char *at)
+{
+    const char *collector = collector_of_bracket(at);
+    if (collector) {
+        bool is_certain = strstr(at, "K->") && strstr(at, " secs]");
+        *(is_certain ? &reader->other_collector : &reader->suspected_collector) = collector;
+    } else if (starts_with(at, "[GC pause")) {
+        start_over(reader, true);
+        reader->position = uptime_before(line, at);
+        read_announcement(reader, at + 1, true);
+    } else if (starts_with(at, "[Full GC")) {
+        start_over(reader, false);
+    } else if (starts_with(at, "[GC concurrent-")) {
+        reader->marking =
+            !strstr(at, "-mark-end") && !strstr(at, "-abort") && !strstr(at, "-cleanup");
+    } else if (is_details_row(at)) {
+        read_row(reader, at + 1);
+    }
 }
 
 void read_print_details_line(struct log_reader *reader, const char *line)
 {
-    static const char *const others[][2] = {
-        {"[PSYoungGen", "Parallel"}, {"[ParNew", "CMS"}, {"[DefNew", "Serial"}};
-    size_t indent = strspn(line, " \t");
-    const char *bracket = strchr(line, '['), *at;
-    if (indent > 0 &&
-        ((bracket == line + indent && isupper((unsigned char)bracket[1])) ||
-         continues_row(line + indent)) &&
-        !strstr(line, "secs]")) {
-        read_row(reader, line, indent);
-        return;
-    }
-    if (bracket && (at = strstr(bracket, "[GC pause"))) {
-        start_over(reader, true);
-        reader->position = uptime_before(line, at);
-    } else if (bracket && strstr(bracket, "[Full GC")) {
-        start_over(reader, false);
-    }
-    if (bracket && strstr(bracket, "[GC concurrent-"))
-        reader->marking = !strstr(bracket, "-mark-end") && !strstr(bracket, "-abort") &&
-                          !strstr(bracket, "-cleanup");
-    if (reader->progress == PAUSE_ANNOUNCED)
-        read_announcement(reader, line);
-    for (size_t i = 0; bracket && i < COUNT_OF(others); i++)
-        if (strstr(bracket, others[i][0]))
-            reader->other_collector = others[i][1];
+    const char *text = skip_stamps(line);
+    if (continues_row(text))
+        read_row(reader, text);
+    else if (reader->progress == PAUSE_ANNOUNCED && !strstr(line, "[GC pause"))
+        read_announcement(reader, line, false);
+    for (const char *at = text; (at = strchr(at, '[')); at++)
+        read_bracket(reader, line, at);
 }

@@ -2,7 +2,9 @@
 #include "import/logs/log_reader.h"
 
 #include "base/units.h"
+#include "import/logs/other_collectors.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 /* Switches to the pause with this id. A lower id means a restart, or a line of the marking thread
@@ -20,6 +22,13 @@ static void switch_to(struct log_reader *reader, double id)
     reader->position = id;
 }
 
+/* As in "124M->62M(512M) 9.250ms". */
+static bool has_sizes_and_time(const char *text)
+{
+    const char *arrow = strstr(text, "->"), *end = arrow ? strchr(arrow, ')') : NULL;
+    return end && !isnan(read_decimal(end + 1, &end)) && starts_with(end + strspn(end, " "), "ms");
+}
+
 static void read_gc_line(struct log_reader *reader, double id, const char *text)
 {
     if (starts_with(text, "Concurrent")) { /* these come between a pause's lines */
@@ -27,10 +36,13 @@ static void read_gc_line(struct log_reader *reader, double id, const char *text)
             reader->marking = !strstr(text, "ms");
         return;
     }
+    reader->other_collector = collector_of_unified_event(text);
+    if (reader->other_collector || islower((unsigned char)*text))
+        return;
     bool evacuates =
         *text == 'P' && (starts_with(text, "Pause Young") || starts_with(text, "Pause Mixed") ||
                          starts_with(text, "Pause Initial Mark"));
-    bool closes = evacuates && strstr(text, "->") && strstr(text, "ms");
+    bool closes = evacuates && has_sizes_and_time(text);
     if (id != reader->position)
         switch_to(reader, id);
     if (evacuates && !closes)
@@ -39,50 +51,96 @@ static void read_gc_line(struct log_reader *reader, double id, const char *text)
         reader->interrupted_id = NAN;
         log_pause_close(&reader->pause, text, reader->region_bytes);
         sample_set(add_pause(reader, "unified"), &gc_id_metric, id);
-    } else if (starts_with(text, "PSYoungGen:") || starts_with(text, "DefNew:") ||
-               starts_with(text, "ParNew:")) {
-        /* A rotated file has no header to say so. */
-        reader->other_collector = text[1] == 'S' ? "Parallel" : *text == 'D' ? "Serial" : "CMS";
     } else {
         log_pause_read(&reader->pause, text);
     }
 }
 
+enum author { BY_APPLICATION, BY_EITHER, BY_JVM };
+
+/* Who wrote the message at `text`, going by the decorators just before it. The last is the tags,
+ * a level, a time or an id, unless it is the host's name. */
+static enum author author_of(const struct log_reader *reader, const char *line, const char *text)
+{
+    while (text > line && isblank((unsigned char)text[-1]))
+        text--;
+    const char *last =
+        text > line && text[-1] == ']' ? memrchr(line, '[', (size_t)(text - line)) : NULL;
+    if (last && starts_with(last, "[gc") && strchr(" ,]", last[3]))
+        return BY_JVM;
+    if (!last)
+        return reader->decorators == UNDECORATED ? BY_EITHER : BY_APPLICATION;
+    return reader->decorators == TAGGED && !isdigit((unsigned char)last[1]) &&
+                   strchr(line, '[') == last
+               ? BY_APPLICATION
+               : BY_EITHER;
+}
+
 static void read_header_line(struct log_reader *reader, const char *line)
 {
-    static const char *const others[][2] = {
-        {"Using Parallel", "Parallel"},     {"Using Serial", "Serial"},
-        {"Using Shenandoah", "Shenandoah"}, {"Using The Z Garbage", "Z"},
-        {"Using Epsilon", "Epsilon"},       {"Using Concurrent Mark Sweep", "CMS"},
-    };
-    const char *text = line;
+    const char *text = line + strspn(line, " \t");
     while (*text == '[' && strchr(text, ']'))
         text = strchr(text, ']') + 1;
-    bool is_decorated = text > line && *text;
     text += strspn(text, " \t");
     if (*text != 'U' && *text != 'H')
         return;
+    enum author author = author_of(reader, line, text);
+    if (author == BY_APPLICATION)
+        return;
     double bytes;
-    if (starts_with(text, "Using G1")) {
+    if (same_text(text, "Using G1")) {
         end_run(reader);
         reader->position = reader->interrupted_id = NAN;
     }
     if (strncasecmp(text, "Heap region size:", 17) == 0 &&
         parse_quantity(text + 17 + strspn(text + 17, " "), UNIT_BYTES, &bytes) && bytes <= GIB)
         reader->region_bytes = (uint64_t)bytes;
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (is_decorated ? starts_with(text, others[i][0]) : same_text(text, others[i][0]))
-            reader->other_collector = others[i][1];
+    const char *collector = collector_of_header(text);
+    if (collector)
+        *(author == BY_JVM ? &reader->other_collector : &reader->suspected_collector) = collector;
+}
+
+const char *find_gc_id(const char *line)
+{
+    for (const char *at = line; (at = strstr(at, "GC(")); at++) {
+        size_t digits = strspn(at + 3, "0123456789");
+        if (digits > 0 && digits < 10 && at[3 + digits] == ')' &&
+            isblank((unsigned char)at[4 + digits]))
+            return at;
+    }
+    return NULL;
+}
+
+/* Reads up to `next`, where a second message begins if a newline was lost between them. */
+static void read_message(struct log_reader *reader, const char *line, const char *marker,
+                         const char *next)
+{
+    char *text, first[MAX_SPLIT_LINE];
+    double id = (double)strtoul(marker + 3, &text, 10);
+    text += 1 + strspn(text + 1, " \t");
+    enum author author = author_of(reader, line, marker);
+    if (author == BY_APPLICATION && !starts_with(text, "Pause "))
+        return;
+    reader->decorators = author == BY_JVM                         ? TAGGED
+                         : marker - line > 1 && marker[-2] == ']' ? UNTAGGED
+                                                                  : UNDECORATED;
+    if (next) {
+        snprintf(first, sizeof first, "%.*s", (int)(next - text), text);
+        text = first;
+    }
+    read_gc_line(reader, id, text);
 }
 
 bool read_unified_line(struct log_reader *reader, const char *line)
 {
-    char *marker = strstr(line, "GC("), *end = NULL;
-    unsigned long id = marker ? strtoul(marker + 3, &end, 10) : 0;
-    if (!marker || end == marker + 3 || end[0] != ')' || end[1] == '\0' || id > UINT32_MAX) {
+    const char *marker = find_gc_id(line);
+    if (!marker) {
         read_header_line(reader, line);
         return false;
     }
-    read_gc_line(reader, (double)id, end + 2);
+    for (const char *next; marker && !reader->other_collector; marker = next) {
+        next = find_gc_id(marker + 1);
+        read_message(reader, line, marker, next);
+    }
     return true;
 }
