@@ -11,7 +11,7 @@ enum { COUNTS_IN_A_SENTENCE = 2 };
 static const struct metric *time_metric(const struct bench_case *one_case)
 {
     const struct benchmark *benchmark = one_case->benchmark;
-    const struct metric *headline = benchmark->columns ? headline_metric(benchmark) : NULL;
+    const struct metric *headline = benchmark->columns ? case_headline(one_case) : NULL;
     bool is_time = headline && metric_unit(headline) == UNIT_NS;
     AUTO_FREE struct numbers times = fork_medians(is_time ? one_case : NULL, headline);
     return times.count > 0 ? headline : PAUSE_METRIC(PAUSE_NS);

@@ -72,11 +72,13 @@ static const char *label_of(const struct parameter *parameter, const struct part
     return label;
 }
 
-/* The one with the pair's labels among the groups from `first` on, or else a new one. */
+/* The one with the pair's labels and metric among the groups from `first` on, or else a new one. */
 static struct contrast_group *group_for(struct contrast *contrast, size_t first,
-                                        const struct partners *partners)
+                                        const struct partners *partners,
+                                        const struct metric *metric)
 {
-    struct contrast_group wanted = {.benchmark = partners->cases[SIDE_NEW]->benchmark,
+    struct contrast_group wanted = {.metric = metric,
+                                    .benchmark = partners->cases[SIDE_NEW]->benchmark,
                                     .experiment = partners->cases[SIDE_NEW]->experiment};
     for (enum side side = 0; side < SIDES; side++) {
         wanted.values[side] = value_of(partners->cases[side], contrast->parameter);
@@ -85,7 +87,8 @@ static struct contrast_group *group_for(struct contrast *contrast, size_t first,
     }
     for (size_t i = first; i < contrast->groups.count; i++) {
         struct contrast_group *group = &contrast->groups.items[i];
-        if (same_text(group->labels[SIDE_BASE], wanted.labels[SIDE_BASE]) &&
+        if (group->metric == metric &&
+            same_text(group->labels[SIDE_BASE], wanted.labels[SIDE_BASE]) &&
             same_text(group->labels[SIDE_NEW], wanted.labels[SIDE_NEW]))
             return group;
     }
@@ -101,12 +104,11 @@ static void add_pairs(struct contrast *contrast, const struct gate *gate, const 
         find_partners(contrast->parameter, &base->cases, &changed->cases);
     size_t first = contrast->groups.count;
     FOR_EACH (partners, list) {
-        struct contrast_group *group = group_for(contrast, first, partners);
-        group->pairing = took_turns ? PAIRED_FORKS : SEPARATE_RUNS;
-        struct judgement pair =
-            judge_any_heaps(gate, partners->cases, group->pairing, contrast->level);
+        enum pairing pairing = took_turns ? PAIRED_FORKS : SEPARATE_RUNS;
+        struct judgement pair = judge_any_heaps(gate, partners->cases, pairing, contrast->level);
         pair.subject = partners->cases[SIDE_NEW];
-        group->metric = pair.metric;
+        struct contrast_group *group = group_for(contrast, first, partners, pair.metric);
+        group->pairing = pairing;
         APPEND(group->pairs, pair);
     }
 }
@@ -269,9 +271,9 @@ static struct contrast *make_contrast(const struct contrast_request *request,
 }
 
 struct contrast *contrast_cases(const struct contrast_request *request, const struct cases *cases,
-                                struct evac_error *error)
+                                bool is_sharded, struct evac_error *error)
 {
-    return make_contrast(request, cases, ONE_RUN, error);
+    return make_contrast(request, cases, is_sharded ? SHARDS : ONE_RUN, error);
 }
 
 /* Whether some run has two values for one benchmark. */

@@ -15,9 +15,9 @@ struct contrast_request {
     struct gate gate;     /* DEFAULT_GATE, unless the user says otherwise */
 };
 
-/* For cases of one run, whose forks took turns. NULL, with the error, if they make no pair. */
+/* For cases of one result. NULL, with the error, if they make no pair. */
 struct contrast *contrast_cases(const struct contrast_request *request, const struct cases *cases,
-                                struct evac_error *error);
+                                bool is_sharded, struct evac_error *error);
 
 /* Within each result if any has two values of the parameter, and otherwise between them. */
 struct contrast *contrast_results(const struct contrast_request *request,

@@ -212,7 +212,7 @@ const struct benchmark programs_benchmark = {
             {0},
         },
     .quick = SETTINGS({&workers_parameter, "1,2?,16?"}, {&samples_parameter, "1"},
-                      {&forks_parameter, "4"}),
+                      {&forks_parameter, "3"}),
     .full = SETTINGS({&workers_parameter, "grid,boundaries"}, {&forks_parameter, "7"}),
     .columns =
         (const struct column[]){

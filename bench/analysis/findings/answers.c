@@ -182,12 +182,9 @@ void find_extremes(const struct question *question, double level, struct finding
         return;
     AUTO_FREE struct cases cases = side_of(group, SIDE_NEW);
     struct params naming = telling_parameters(&cases);
-    /* A case that only bears out a clear mean is no further claim. */
+    /* These were picked from all the cases, so their intervals allow for that many. */
     double share = DESCRIPTIVE_LEVEL / (double)cases.count;
-    struct judgement at_best =
-        judge_again(best, group->verdict == VERDICT_FASTER ? DESCRIPTIVE_LEVEL : share);
-    struct judgement at_worst =
-        judge_again(worst, group->verdict == VERDICT_SLOWER ? DESCRIPTIVE_LEVEL : share);
+    struct judgement at_best = judge_again(best, share), at_worst = judge_again(worst, share);
     if (!is_clear(at_best.verdict) && !is_clear(at_worst.verdict))
         return;
     ADD_FINDING(findings, "%s against %s, at its best, on %s: %s; at its worst, on %s: %s.",

@@ -43,7 +43,7 @@ static const char *say_medians(const struct judgement *judgement)
 static void add_causes(const char **text, const struct judgement *pairs, size_t count)
 {
     const struct metric *metric = pairs->metric;
-    if (metric != headline_metric(pairs->subject->benchmark) && !is_rate(metric))
+    if (metric != case_headline(pairs->subject) && !is_rate(metric))
         return;
     AUTO_FREE struct cases base = {0};
     AUTO_FREE struct cases changed = {0};

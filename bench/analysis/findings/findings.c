@@ -168,7 +168,7 @@ struct findings work_out_findings(const struct result *result)
     bool is_suite = benchmarks.count > MOST_IN_WORDS;
     benchmarks.count = count_in_words(&benchmarks);
 
-    AUTO_FREE struct questions questions = {0};
+    AUTO_FREE struct questions questions = {.is_sharded = result->sweep.shards > 1};
     FOR_EACH_VALUE (benchmark, benchmarks) {
         AUTO_FREE struct cases cases = main_cases(&result->cases, benchmark);
         ask_contest(&cases, &questions);
@@ -201,7 +201,7 @@ void ensure_findings(struct result *result)
 
 struct questions other_contests(const struct result *result)
 {
-    struct questions questions = {0};
+    struct questions questions = {.is_sharded = result->sweep.shards > 1};
     AUTO_FREE struct benchmarks benchmarks = repeated_benchmarks(result);
     for (size_t i = count_in_words(&benchmarks); i < benchmarks.count; i++) {
         AUTO_FREE struct cases cases = main_cases(&result->cases, benchmarks.items[i]);

@@ -71,7 +71,8 @@ static double workers_among(const struct cases *cases, double (*pick)(double, do
 }
 
 /* NULL if there is no pair. */
-static struct contrast *contrast_across(const struct cases *cases,
+static struct contrast *contrast_across(const struct questions *questions,
+                                        const struct cases *cases,
                                         const struct parameter *parameter, const char *baseline)
 {
     if (cases->count == 0)
@@ -79,7 +80,7 @@ static struct contrast *contrast_across(const struct cases *cases,
     struct contrast_request request = {parameter, baseline, DEFAULT_GATE};
     request.gate.metric = main_metric(cases);
     struct evac_error no_pair;
-    return contrast_cases(&request, cases, &no_pair);
+    return contrast_cases(&request, cases, questions->is_sharded, &no_pair);
 }
 
 /* The engine if that varies, or else another parameter whose values compete; NULL if none does. */
@@ -102,7 +103,7 @@ void ask_contest(const struct cases *cases, struct questions *questions)
         return;
     double workers = workers_among(cases, contested == &engine_parameter ? fmin : fmax);
     AUTO_FREE struct cases meeting = cases_with(cases, &workers_parameter, number_value(workers));
-    struct contrast *contrast = contrast_across(&meeting, contested, NULL);
+    struct contrast *contrast = contrast_across(questions, &meeting, contested, NULL);
     if (contrast)
         APPEND(*questions, {.kind = QUESTION_CONTEST,
                             .contrast = contrast,
@@ -137,10 +138,12 @@ static void ask_scaling_of(const struct cases *cases, const char *contender,
                            struct questions *questions)
 {
     const char *fewest = spell_value(&workers_parameter, number_value(workers_among(cases, fmin)));
-    struct contrast *contrast = contrast_across(cases, &workers_parameter, fewest);
+    struct contrast *contrast = contrast_across(questions, cases, &workers_parameter, fewest);
     if (!contrast)
         return;
+    size_t worker_counts = contrast->groups.count;
     keep_most_and_fastest(contrast);
+    questions->passed_over += worker_counts - contrast->groups.count;
     APPEND(*questions, {.kind = QUESTION_SCALING, .contrast = contrast, .contender = contender});
 }
 
@@ -181,7 +184,7 @@ void ask_settings(const struct cases *cases, struct questions *questions)
         const struct parameter *parameter = param->parameter;
         if (parameter == contested || parameter == &workers_parameter || parameter->is_input)
             continue;
-        struct contrast *contrast = contrast_across(cases, parameter, NULL);
+        struct contrast *contrast = contrast_across(questions, cases, parameter, NULL);
         if (contrast && was_swept(contrast))
             APPEND(*questions, {.kind = QUESTION_SETTING, .contrast = contrast});
     }
@@ -190,7 +193,8 @@ void ask_settings(const struct cases *cases, struct questions *questions)
 /*
  * The wider of two intervals. That from whole rounds holds at 95% even if the machine's state moves
  * every pair alike. That from the pairs' own forks guards against false differences at `level`:
- * between equal cases the machine's state cancels, which leaves their errors independent.
+ * between equal cases the machine's state cancels, which leaves their errors independent. Across
+ * shards it does not cancel, so there whole rounds serve for both.
  */
 static void judge_group(struct contrast_group *group, double level)
 {
@@ -202,7 +206,9 @@ static void judge_group(struct contrast_group *group, double level)
         pool_add_pairs(&pool, &changed, &base);
     }
     struct estimate rounds = mean_ratio(group->pairs.items, group->pairs.count, DESCRIPTIVE_LEVEL);
-    struct estimate pooled = pooled_interval(&pool, rounds.value, level);
+    struct estimate pooled = group->pairing == PAIRED_FORKS
+                                 ? pooled_interval(&pool, rounds.value, level)
+                                 : mean_ratio(group->pairs.items, group->pairs.count, level);
     group->mean = pooled.high > rounds.high ? pooled : rounds;
     double base_ns = mean_size(group->pairs.items, group->pairs.count, SIDE_BASE).value;
     double threshold = fmax(gate.threshold, gate.min_time_ns / base_ns);
@@ -211,7 +217,7 @@ static void judge_group(struct contrast_group *group, double level)
 
 void judge_questions(const struct questions *questions, double level)
 {
-    size_t means = 0;
+    size_t means = questions->passed_over;
     FOR_EACH (question, *questions)
         means += question->contrast->groups.count;
     FOR_EACH (question, *questions)

@@ -21,6 +21,8 @@ struct question {
 
 struct questions {
     VECTOR_MEMBERS(struct question);
+    bool is_sharded;    /* so partners may have run at other times, or on other hosts */
+    size_t passed_over; /* means from which the fastest was picked, which count as comparisons */
 };
 
 /* Those of a benchmark that findings speak of: not its studies, nor cases that do other work. */

@@ -29,7 +29,12 @@ struct findings contrast_opening(const struct contrast *contrast)
     return opening;
 }
 
-/* What the groups of one benchmark have in common, and what tells their rows apart. */
+static bool share_a_table(const struct contrast_group *a, const struct contrast_group *b)
+{
+    return a->benchmark == b->benchmark && a->metric == b->metric;
+}
+
+/* What the groups of one table have in common, and what tells their rows apart. */
 struct outline {
     const struct contrast_group *first;
     struct params naming;
@@ -43,7 +48,7 @@ static struct outline outline_of(const struct contrast *contrast,
 {
     struct outline outline = {.first = first};
     FOR_EACH (group, contrast->groups) {
-        if (group->benchmark != first->benchmark)
+        if (!share_a_table(group, first))
             continue;
         outline.has_several_values |= !same_text(group->labels[SIDE_NEW], first->labels[SIDE_NEW]);
         outline.has_several_bases |= !same_text(group->labels[SIDE_BASE], first->labels[SIDE_BASE]);
@@ -103,7 +108,7 @@ static struct table benchmark_table(const struct contrast *contrast,
             outline.has_several_bases ? contrast->baseline : first->labels[SIDE_BASE])};
     AUTO_FREE struct cases cases = {0};
     FOR_EACH (group, contrast->groups) {
-        if (group->benchmark != first->benchmark)
+        if (!share_a_table(group, first))
             continue;
         add_group(&table, &outline, group);
         FOR_EACH (pair, group->pairs)
@@ -118,9 +123,10 @@ void print_contrast_tables(FILE *file, const struct contrast *contrast, table_pr
 {
     AUTO_FREE struct texts shown = {0};
     FOR_EACH (group, contrast->groups) {
-        if (texts_contain(&shown, group->benchmark->name))
+        const char *key = format_text("%s %s", group->benchmark->name, group->metric->key);
+        if (texts_contain(&shown, key))
             continue;
-        APPEND(shown, group->benchmark->name);
+        APPEND(shown, key);
         AUTO_TABLE struct table table = benchmark_table(contrast, group);
         print(file, &table);
     }

@@ -1,5 +1,6 @@
 #include "render/page/gate_section.h"
 
+#include "analysis/verdict.h"
 #include "render/comparison_output.h"
 #include "render/page/frame.h"
 
@@ -78,6 +79,7 @@ static void write_figure(struct gallery *gallery, const struct comparison *compa
     struct params naming = naming_in(comparison, benchmark);
     AUTO_CHART struct chart chart = {0};
     size_t bars = 0;
+    bool are_rates = false;
     FOR_EACH (judgement, comparison->judgements) {
         if (judgement->subject->benchmark != benchmark || judgement->verdict == VERDICT_MISSING)
             continue;
@@ -91,12 +93,15 @@ static void write_figure(struct gallery *gallery, const struct comparison *compa
         if (ratio.high > LONGEST_WHISKER * ratio.value)
             ratio.high = LONGEST_WHISKER * ratio.value;
         chart_add(&chart, position, ratio);
+        are_rates = is_rate(judgement->metric);
     }
     struct figure figure = {
         .name = format_text("%s-%s", prefix, benchmark->name),
         .title = format_text("%s, new over base", benchmark->name),
-        .caption = "The gate's ratios, from forks that ran in pairs. Below 1 is faster. Whiskers "
-                   "are its intervals, cut off at three times the bar.",
+        .caption =
+            format_text("The gate's ratios, from forks that ran in pairs. %s 1 is better. Whiskers "
+                        "are its intervals, cut off at three times the bar.",
+                        are_rates ? "Above" : "Below"),
         .kind = CHART_BARS,
         .columns = 1,
         .y = {"new over base"},
