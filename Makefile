@@ -12,7 +12,7 @@ EXTRA_ENGINES ?=
 EMULATOR ?=
 
 CORE_PACKAGES := hwloc numa
-BENCH_PACKAGES := jansson expat zlib libzstd
+BENCH_PACKAGES := jansson expat libarchive zlib libzstd
 # Asked only when linking, so that a target needs no library but those that it uses.
 libs = $(or $(shell $(PKG_CONFIG) --libs $(1)),$(error $(PKG_CONFIG) did not find all of: $(1). \
 	Run scripts/install-packages, or set PKG_CONFIG_PATH))

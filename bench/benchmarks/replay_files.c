@@ -63,39 +63,85 @@ static bool holds_result(struct input *input)
 {
     if (input_peek(input) != '{')
         return false;
-    char line[2048] = "";
-    gzgets(input->file, line, sizeof line);
-    for (size_t length = strlen(line); length > 0;)
-        gzungetc((unsigned char)line[--length], input->file);
-    return strchr("\r\n", line[1]) || strstr(line, "\"format\":") || strstr(line, "\"cases\":");
+    char line[2048];
+    const char *start = input_start(input);
+    snprintf(line, sizeof line, "%.*s", (int)strcspn(start, "\r\n"), start);
+    return !line[1] || strstr(line, "\"format\":") || strstr(line, "\"cases\":");
 }
 
-/* Takes the files of one log, oldest first. Result files may have such names too. */
-static bool read_set(const struct replay_request *request, const struct rotated_log *set,
-                     struct result *result, struct evac_error *error)
+/* Takes one file of a set. Result files may have such names too. */
+static bool read_file(const struct replay_request *request, const struct rotated_log *set,
+                      struct input *input, struct log_reader **log, struct result *result,
+                      struct evac_error *error)
+{
+    if (holds_result(input))
+        return take_series(request, input, result, error);
+    bool is_empty = input_peek(input) < 0, is_alone = set->paths.count == 1;
+    if (!*log)
+        *log = gc_log_start(is_alone ? input->path : set->name, &replay_benchmark, request->params,
+                            &result->cases);
+    if (gc_log_read(*log, input) == 0 && !gc_log_is_foreign(*log) && !is_alone && !is_empty)
+        warn(result, NULL, format_text("no pause: %s", input->path),
+             "no pause ends in %s, read as UTF-8", input->path);
+    return true;
+}
+
+static bool read_archive(const struct replay_request *request, struct input *archive,
+                         struct result *result, struct evac_error *error);
+
+enum outcome { TAKEN, NOT_OURS, UNREADABLE };
+
+/* Takes the files of one log, oldest first, or an archive. */
+static enum outcome read_set(const struct replay_request *request, const struct rotated_log *set,
+                             struct result *result, struct evac_error *error)
 {
     struct log_reader *log = NULL;
-    bool is_read = true, is_alone = set->paths.count == 1;
-    for (size_t i = 0; is_read && i < set->paths.count; i++) {
+    bool is_ours = true, is_read = true;
+    for (size_t i = 0; is_ours && is_read && i < set->paths.count; i++) {
         struct input input;
-        is_read = input_open(&input, set->paths.items[i], error);
+        is_read = (set->paths.count == 1 ? input_open_any : input_open)(&input, set->paths.items[i],
+                                                                        error);
         if (!is_read)
             break;
-        if (holds_result(&input)) {
-            is_read = take_series(request, &input, result, error);
-        } else {
-            bool is_empty = input_peek(&input) < 0;
-            if (!log)
-                log = gc_log_start(is_alone ? input.path : set->name, &replay_benchmark,
-                                   request->params, &result->cases);
-            if (gc_log_read(log, &input) == 0 && !gc_log_is_foreign(log) && !is_alone && !is_empty)
-                warn(result, NULL, format_text("no pause: %s", input.path),
-                     "no pause ends in %s, read as plain or gzipped UTF-8", input.path);
-        }
-        is_read = input_close(&input, error) && is_read;
+        is_ours = input.is_archive ? read_archive(request, &input, result, error)
+                                   : read_file(request, set, &input, &log, result, error);
+        is_read = input_close(&input, error);
     }
     struct evac_error later;
-    return (!log || gc_log_finish(log, is_read ? error : &later)) && is_read;
+    if (log && !gc_log_finish(log, is_ours && is_read ? error : &later))
+        is_ours = false;
+    return !is_read ? UNREADABLE : is_ours ? TAKEN : NOT_OURS;
+}
+
+/* Takes what it can use, and says what it cannot. Fails if that is everything. */
+static bool read_archive(const struct replay_request *request, struct input *archive,
+                         struct result *result, struct evac_error *error)
+{
+    AUTO_FREE struct texts files = {0};
+    AUTO_RELEASE(rotated_logs_release) struct rotated_logs sets = {0};
+    if (!input_list(archive, &files, error) || !group_rotated_files(&files, &sets, error))
+        return false;
+    size_t at_start = result->cases.count;
+    FOR_EACH (set, sets) {
+        size_t before = result->cases.count;
+        enum outcome outcome = read_set(request, set, result, error);
+        if (outcome == TAKEN)
+            continue;
+        if (outcome == UNREADABLE || files.count == set->paths.count)
+            return false;
+        result->cases.count = before;
+        if (!strstr(error->message, NO_PAUSE_MESSAGE))
+            warn(result, NULL, format_text("passed over: %s", set->name), "passed over: %s",
+                 error->message);
+        else
+            FOR_EACH_VALUE (path, set->paths)
+                APPEND(archive->passed_over, path + strlen(archive->path) + 1);
+    }
+    if (archive->passed_over.count > 0)
+        warn(result, NULL, format_text("passed over: %s", archive->path), "no pause to read, so %s",
+             input_passed_over(archive));
+    return result->cases.count > at_start ||
+           FAIL(error, "%s holds no log of G1 or OpenJ9 Balanced with a pause", archive->path);
 }
 
 /* Says what a log lacks for the models to be scored or ranked on it. */
@@ -131,7 +177,7 @@ bool replay_files(const struct replay_request *request, struct result *result,
     if (!group_rotated_files(&distinct, &sets, error))
         return false;
     FOR_EACH (set, sets)
-        if (!read_set(request, set, result, error))
+        if (read_set(request, set, result, error) != TAKEN)
             return false;
     summarise_cases(&result->cases);
     FOR_EACH_VALUE (one_case, result->cases)

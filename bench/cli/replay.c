@@ -40,7 +40,7 @@ const struct command replay_command = {
     .operands = "GC_LOG...",
     .min_operands = 1,
     .details =
-        "Reads G1's logs (JDK 7u4 and later) and OpenJ9 Balanced's: plain, gzipped, a rotated set,\n"
+        "Reads G1's logs (JDK 7u4 and later) and OpenJ9 Balanced's: plain, in archives, rotated,\n"
         "or - for standard input. It says where the pauses go, and scores the cost models on\n"
         "them. Record a log with\n"
         "  " GC_LOG_FLAGS "\n"

@@ -30,12 +30,7 @@ bool hprof_expect(struct hprof_stream *stream, uint64_t bytes)
 static bool hprof_is_at_end(struct hprof_stream *stream)
 {
     struct input *input = stream->input;
-    if (input->unread == input->end) {
-        int got = gzread(input->file, input->buffer, sizeof input->buffer);
-        input->unread = input->buffer;
-        input->end = input->buffer + (got > 0 ? got : 0);
-    }
-    return input->unread == input->end;
+    return input->unread == input->end && !input_refill(input);
 }
 
 static bool has_more(struct hprof_stream *stream)

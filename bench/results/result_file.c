@@ -151,9 +151,15 @@ static struct result *parse_result(json_load_callback_t read_chunk, void *source
     return NULL;
 }
 
-static size_t read_input_chunk(void *buffer, size_t bytes, void *input)
+static size_t read_input_chunk(void *buffer, size_t bytes, void *source)
 {
-    return (size_t)gzread(((struct input *)input)->file, buffer, (unsigned)bytes);
+    struct input *input = source;
+    if (input->unread == input->end)
+        input_refill(input);
+    bytes = min_size(bytes, (size_t)(input->end - input->unread));
+    memcpy(buffer, input->unread, bytes);
+    input->unread += bytes;
+    return bytes;
 }
 
 struct result *result_read(struct input *input, struct evac_error *error)
@@ -174,7 +180,7 @@ struct result *result_read_file(FILE *file, const char *name, struct evac_error 
 struct result *result_load(const char *path, struct evac_error *error)
 {
     struct input input;
-    if (!input_open(&input, path, error))
+    if (!input_open_kind(&input, path, &result_input, error))
         return NULL;
     struct result *result = result_read(&input, error);
     return input_close(&input, error) ? result : NULL;

@@ -8,7 +8,7 @@
 /* No smaller object is humongous, or can waste more than a sixteenth of a region. */
 #define LARGE_OBJECT_BYTES (64 * KIB)
 
-DEFINE_PARAMETER(heap_dump, "an HPROF file, plain or gzipped, to copy in place of a shape",
+DEFINE_PARAMETER(heap_dump, "an HPROF file, plain or compressed, to copy in place of a shape",
                  .is_path = true, .has_auto = true, .is_input = true);
 
 static const struct dump_shape *loaded;
@@ -27,11 +27,10 @@ static uint64_t size_in(enum layout_kind kind, const struct heap_dump *dump,
 static bool read_file(const char *path, struct heap_dump *dump, struct evac_error *error)
 {
     struct input input;
-    if (!input_open(&input, path, error))
+    if (!input_open_kind(&input, path, &heap_dump_input, error))
         return false;
     bool is_read = read_heap_dump(&input, dump, error);
-    struct evac_error later; /* the reader's own message has the offset */
-    return input_close(&input, is_read ? error : &later) && is_read;
+    return input_close(&input, error) && is_read;
 }
 
 struct dump_shape shape_of_dump(struct heap_dump dump)

@@ -9,6 +9,7 @@
 #include <glob.h>
 #include <jansson.h>
 #include <unistd.h>
+#include <zlib.h>
 
 static size_t read_chunk(void *buffer, size_t bytes, void *file)
 {

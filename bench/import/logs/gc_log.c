@@ -132,12 +132,11 @@ bool gc_log_finish(struct log_reader *reader, struct evac_error *error)
                      "%s is a log of the %s collector; replay reads G1's and OpenJ9 Balanced's",
                      reader->name, reader->other_collector);
     else if (!is_ours)
-        error_format(
-            error,
-            "%s has no G1 evacuation pause or OpenJ9 copy-forward, as UTF-8 text; record one "
-            "with " GC_LOG_FLAGS " (JDK 8: -XX:+PrintGCDetails -Xloggc:gc.log; OpenJ9: "
-            "-Xgcpolicy:balanced -Xverbosegclog:gc.xml)",
-            reader->name);
+        error_format(error,
+                     "%s " NO_PAUSE_MESSAGE " or OpenJ9 copy-forward, as UTF-8 text; record one "
+                     "with " GC_LOG_FLAGS " (JDK 8: -XX:+PrintGCDetails -Xloggc:gc.log; OpenJ9: "
+                     "-Xgcpolicy:balanced -Xverbosegclog:gc.xml)",
+                     reader->name);
     XML_ParserFree(reader->xml);
     free(reader);
     return is_ours;

@@ -8,6 +8,7 @@
 #include "model/case.h"
 
 #define GC_LOG_FLAGS "-Xlog:gc*,gc+phases=debug,gc+plab=debug:file=gc.log"
+#define NO_PAUSE_MESSAGE "has no G1 evacuation pause"
 
 /* These tell a log's cases apart, and are no options: the log's name, and the JVM run within it. */
 extern const struct parameter log_parameter, run_parameter;

@@ -3,7 +3,6 @@
 #include "base/input.h"
 #include "import/logs/log_reader.h"
 
-#include <sys/stat.h>
 #include <time.h>
 
 /* Takes ids only from evacuation pauses, as a marking cycle's lines keep the id that it began with.
@@ -33,9 +32,8 @@ static double either(double preferred, double other)
 /* A pipe can be read only once, and that is for its pauses. */
 static bool open_to_preview(struct input *input, const char *path)
 {
-    struct stat status;
     struct evac_error ignored;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && input_open(input, path, &ignored);
+    return can_be_read_twice(path) && input_open(input, path, &ignored);
 }
 
 struct log_span read_log_span(const char *path)

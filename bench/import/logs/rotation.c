@@ -1,4 +1,5 @@
 #include "import/logs/rotation.h"
+#include "base/unpacker.h"
 
 #include "import/logs/log_span.h"
 
@@ -29,14 +30,16 @@ static bool cut_suffix(const char **name, const char *suffix)
 /* A number of more than three digits is a date or a process id, and so names another log. */
 static struct piece piece_of(const char *path)
 {
-    struct piece piece = {.path = path, .log_name = path, .number = UNNUMBERED};
-    cut_suffix(&piece.log_name, ".gz");
+    struct piece piece = {path, name_when_decompressed(path), .number = UNNUMBERED};
+    bool is_zip = cut_suffix(&piece.log_name, ".zip");
     piece.is_current = cut_suffix(&piece.log_name, ".current");
     const char *dot = strrchr(piece.log_name, '.');
     size_t digits = dot ? strspn(dot + 1, "0123456789") : 0;
     if (digits > 0 && digits <= 3 && dot[1 + digits] == '\0') {
         piece.number = strtol(dot + 1, NULL, 10);
         piece.log_name = format_text("%.*s", (int)(dot - piece.log_name), piece.log_name);
+    } else if (is_zip || ends_with(piece.log_name, ".tar")) {
+        piece.log_name = path; /* an archive of whole logs */
     }
     return piece;
 }
