@@ -115,7 +115,7 @@ static bool fail_to_unpack(struct layer *layer, const char *cause)
         append_text(&text, ", ", "at %s", name);
     uint64_t given = unpacker->bytes_at_depth[unpacker->depth];
     if (given > 0)
-        append_text(&text, ". ", "%s came before that: unpack it by hand to use that part",
+        append_text(&text, ". ", "It stopped after %s; unpack it by hand to use what is left",
                     show_quantity((double)given, UNIT_BYTES));
     return unpacker_fail(unpacker, "%s", text);
 }
