@@ -143,8 +143,7 @@ static struct model_score score_of(const struct predictor *predictor, struct sam
     return score;
 }
 
-/* NaN if the model has no score. */
-static double median_error(const struct scores *scores, const char *model)
+double model_median_error(const struct scores *scores, const char *model)
 {
     FOR_EACH (score, scores->models)
         if (same_text(score->model, model))
@@ -163,17 +162,23 @@ bool clearly_beats(const struct bench_case *one_case, const char *model, const c
         losses += lead < 0;
     }
     const struct scores *scores = &one_case->scores;
-    return median_error(scores, rival) - median_error(scores, model) >= TIE_MARGIN &&
+    return model_median_error(scores, rival) - model_median_error(scores, model) >= TIE_MARGIN &&
            2 * binomial_tail(losses, wins + losses) < level;
+}
+
+bool fix_predicts_better(const struct bench_case *one_case, const char *model)
+{
+    return clearly_beats(one_case, copied_model.name, model, SIGN_TEST_LEVEL);
 }
 
 /* The better of the two models that JDK-8228609 changed between, or NULL. */
 static const char *verdict_on_8228609(const struct bench_case *one_case)
 {
     const char *used = used_model.name, *copied = copied_model.name;
-    if (isnan(median_error(&one_case->scores, used) + median_error(&one_case->scores, copied)))
+    if (isnan(model_median_error(&one_case->scores, used) +
+              model_median_error(&one_case->scores, copied)))
         return NULL;
-    if (clearly_beats(one_case, copied, used, SIGN_TEST_LEVEL))
+    if (fix_predicts_better(one_case, used))
         return copied;
     return clearly_beats(one_case, used, copied, SIGN_TEST_LEVEL) ? used : TIE;
 }
@@ -189,7 +194,7 @@ static void rank_models(struct bench_case *one_case)
         return;
     const char *best = scored.items[0];
     FOR_EACH_VALUE (model, scored)
-        if (median_error(scores, model) < median_error(scores, best))
+        if (model_median_error(scores, model) < model_median_error(scores, best))
             best = model;
 
     APPEND(scores->leading_models, best);

@@ -22,6 +22,12 @@ void score_case(struct bench_case *one_case, const char *only);
 bool clearly_beats(const struct bench_case *one_case, const char *model, const char *rival,
                    double level);
 
+/* Whether `copied` clearly beats that model. */
+bool fix_predicts_better(const struct bench_case *one_case, const char *model);
+
+/* With the safety margin. NaN if the model has no score. */
+double model_median_error(const struct scores *scores, const char *model);
+
 /* "work", "copied, rate" or "a tie"; NULL if no two models could be ranked. */
 const char *describe_leaders(const struct bench_case *one_case);
 

@@ -162,7 +162,7 @@ static const struct figure figures[] = {
 
 static const struct study studies[] = {
     {"wrap", SETTINGS({&workload_parameter, "humongous"}, {&reclaim_ratio_parameter, "2.5"},
-                      {&model_parameter, "used,copied"})},
+                      {&model_parameter, "used,used-guarded,copied"})},
     {"confidence",
      SETTINGS({&workload_parameter, "shifting"}, {&live_parameter, "32M"},
               {&workers_parameter, "1"}, {&pause_goal_parameter, "22ms"},

@@ -1,6 +1,7 @@
 /* A real JVM's pauses, from its GC log: their table and figures. replay_files.c makes the cases. */
 #include "benchmarks/benchmarks.h"
 
+#include "analysis/findings/jdk_8228609.h"
 #include "analysis/scoring.h"
 #include "import/logs/gc_log.h"
 #include "model/summary.h"
@@ -35,29 +36,14 @@ static void add_cells(const struct bench_case *one_case, struct table *table)
     add_score_cells(one_case, table);
 }
 
-static const char *verdict_on_8228609(const struct bench_case *one_case)
-{
-    const char *better = one_case->scores.jdk_8228609;
-    if (same_text(one_case->log_format, "balanced"))
-        return "does not apply to OpenJ9";
-    if (jvm_has_8228609_fix(one_case))
-        return "does not hurt it: a JVM that logs Copied Bytes has the fix";
-    if (!better)
-        return "cannot be judged from this log";
-    return same_text(better, "copied")
-               ? "is hurting it, unless its vendor has backported the fix: dividing by used bytes "
-                 "predicts clearly worse"
-               : "does not hurt it: dividing by used bytes predicts as well";
-}
-
 static void add_findings(const struct cases *cases, struct texts *findings)
 {
     add_score_findings(cases, findings);
     FOR_EACH_VALUE (one_case, *cases)
-        APPEND(*findings, format_text("%s, run %d: the bug of JDK-8228609 %s.",
+        APPEND(*findings, format_text("%s, run %d. %s",
                                       or_empty(param_text(&one_case->params, &log_parameter)),
                                       (int)param_count(&one_case->params, &run_parameter),
-                                      verdict_on_8228609(one_case)));
+                                      diagnose_8228609(one_case).sentence));
 }
 
 static const struct figure figures[] = {

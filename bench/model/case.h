@@ -62,6 +62,7 @@ struct bench_case {
     bool laid_out_afresh; /* with `captured`: in another layout or region size */
     struct jvm_run *jvm;
     const char *log_format;
+    const char *jvm_version; /* as the log gives it */
     struct logged_jvm *logged;
     struct texts estimated; /* keys of the metrics that a JVM did not log, but were derived */
     bool coarse_times;      /* a log's times are too coarse to rank the models on */

@@ -183,6 +183,7 @@ void map_case_facts(struct json_place at, struct bench_case *one_case)
     MAP_POINTER(member(at, "jvm"), one_case->jvm, map_jvm);
 
     map_text(optional(at, "log_format"), &one_case->log_format);
+    map_text(optional(at, "jvm_version"), &one_case->jvm_version);
     bool is_log = one_case->log_format != NULL;
     map_texts(only_if(is_log || one_case->estimated.count > 0, member(at, "estimated")),
               &one_case->estimated);

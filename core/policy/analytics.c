@@ -148,7 +148,8 @@ static void learn_copying(struct analytics *analytics, const struct heap_facts *
     struct copy_work work = estimate_work(analytics, before, record);
     bool is_apart = record->marking && model->sets_marking_apart;
     model->learn(is_apart ? analytics->marking_copy_cost : analytics->copy_cost, work, record);
-    ++*(is_apart ? &analytics->marking_copy_samples : &analytics->copy_samples);
+    if (!model->takes_sample || model->takes_sample(record))
+        ++*(is_apart ? &analytics->marking_copy_samples : &analytics->copy_samples);
     analytics->per_copied_byte = work_plus((struct copy_work){0}, 1 / work.bytes, work);
 }
 

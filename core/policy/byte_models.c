@@ -26,6 +26,20 @@ static void learn_from_used(void *ns_per_byte, struct copy_work work,
         sequence_add(ns_per_byte, (double)record_copy_ns(record) / (double)bytes);
 }
 
+/* Later updates of JDK 8, 11 and 13 take no sample instead of wrapping. That does not help when the
+ * difference is just above zero. */
+static bool used_exceeds_reclaimed(const struct pause_record *record)
+{
+    return record->values[METRIC_USED_BYTES] > record->values[METRIC_EAGER_RECLAIMED_BYTES];
+}
+
+static void learn_from_used_guarded(void *ns_per_byte, struct copy_work work,
+                                    const struct pause_record *record)
+{
+    if (used_exceeds_reclaimed(record))
+        learn_from_used(ns_per_byte, work, record);
+}
+
 static void learn_from_copied(void *ns_per_byte, struct copy_work work,
                               const struct pause_record *record)
 {
@@ -42,9 +56,21 @@ const struct cost_model used_model = {
     .learn = learn_from_used,
 };
 
+const struct cost_model used_guarded_model = {
+    .name = "used-guarded",
+    .summary =
+        "later updates of JDK 8, 11 and 13: the same, but no sample unless that space is positive",
+    .state_bytes = sizeof(struct sequence),
+    .inputs = {METRIC_USED_BYTES, METRIC_EAGER_RECLAIMED_BYTES},
+    .sets_marking_apart = true,
+    .predict_ns = predict_per_byte,
+    .learn = learn_from_used_guarded,
+    .takes_sample = used_exceeds_reclaimed,
+};
+
 const struct cost_model copied_model = {
     .name = "copied",
-    .summary = "G1 after it: time per byte copied",
+    .summary = "G1 after JDK-8228609: time per byte copied",
     .state_bytes = sizeof(struct sequence),
     .sets_marking_apart = true,
     .predict_ns = predict_per_byte,

@@ -4,7 +4,7 @@
 #include <string.h>
 
 static const struct cost_model *const models[] = {
-    &used_model, &copied_model, &copied_split_model, &rate_model, &work_model,
+    &used_model, &used_guarded_model, &copied_model, &copied_split_model, &rate_model, &work_model,
 };
 
 const struct cost_model *cost_model_at(size_t index)

@@ -24,9 +24,12 @@ struct cost_model {
     /* `sigma` is the safety margin, in standard deviations. */
     double (*predict_ns)(const void *state, struct copy_work work, double sigma);
     void (*learn)(void *state, struct copy_work work, const struct pause_record *record);
+    /* False for a pause from which it learns nothing. NULL if it learns from all. */
+    bool (*takes_sample)(const struct pause_record *record);
 };
 
-extern const struct cost_model used_model, copied_model, copied_split_model, rate_model, work_model;
+extern const struct cost_model used_model, used_guarded_model, copied_model, copied_split_model,
+    rate_model, work_model;
 
 /* NULL past the last one, or for an unknown name. */
 const struct cost_model *cost_model_at(size_t index);

@@ -128,9 +128,10 @@ static void a_cost_model_loses_only_where_it_errs(void **state)
     struct result *result = result_create(&(struct texts){0}, NULL);
     add_series(result, "steady", 1);
     add_series(result, "bursty", 2);
-    assert_contains(said_of(result),
-                    "used loses on bursty at 50% (50 to 50) against 0%; cannot tell "
-                    "the models apart on steady.");
+    assert_contains(
+        said_of(result),
+        "used and used-guarded lose on bursty at 50% (50 to 50) against 0%; cannot tell "
+        "the models apart on steady.");
 }
 
 int main(void)

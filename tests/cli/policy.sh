@@ -16,8 +16,8 @@ test_a_tight_cache_passes_through_every_kind_of_pause() {
 test_every_model_meets_the_same_program() {
     expect 0 evacbench run policy --workload shifting --live 1M --heap 32M --allocation 40M \
         --young-size 4M --pause-goal 1us --engine tuned -o r.json
-    holds r.json '(.cases | length) == 5 and ([.cases[].heap_checksum] | unique | length) == 1'
-    holds r.json 'all(.cases[]; .summary.missed_fraction.median == 1 and (.scores | length) == 5)'
+    holds r.json '(.cases | length) == 6 and ([.cases[].heap_checksum] | unique | length) == 1'
+    holds r.json 'all(.cases[]; .summary.missed_fraction.median == 1 and (.scores | length) == 6)'
     expect 0 evacbench report r.json -o report
     for figure in policy-pauses policy-eden policy-mmu; do
         [ -s report/figures/$figure.svg ] || fail "no $figure"

@@ -82,9 +82,10 @@ test_released_files_compare_by_their_stored_medians() {
 }
 
 # The models of real collectors are fixed. `work` is ours and may improve, so only its keys are.
+# `used-guarded` is newer than these files.
 test_released_series_replay_to_their_stored_scores() {
-    local name scores='[.cases[] | (.scores | del(.work)), (.scores.work // {} | keys),
-        (.best_model | type), [.samples[].predicted_ns | del(.work), (.work | type)]]'
+    local name scores='[.cases[] | (.scores | del(.work, ."used-guarded")), (.scores.work // {} | keys),
+        (.best_model | type), [.samples[].predicted_ns | del(.work, ."used-guarded"), (.work | type)]]'
     for name in cost-model policy jvm-policy replay; do
         expect 0 evacbench replay "$FIXTURES/format-1/$name.json.gz" -o again.json
         [ "$(jq -cS "$scores" again.json)" = "$(gzip -dc "$FIXTURES/format-1/$name.json.gz" | jq -cS "$scores")" ] ||

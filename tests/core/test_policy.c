@@ -133,6 +133,27 @@ static void a_pause_is_split_into_its_rates(void **state)
     assert_int_equal(analytics->allocation_rate.count, 1);
 }
 
+static void skipped_samples_leave_used_guarded_its_seed_or_its_last_cost(void **state)
+{
+    struct policy_config config = plain_config();
+    config.model = &used_guarded_model;
+    struct scene *scene = scene_with(config);
+    struct analytics *analytics = &scene->policy.analytics;
+    const struct copy_work work = {.bytes = 1000};
+    struct pause_record sound = pause_of(PAUSE_YOUNG), skipped = sound;
+    skipped.values[METRIC_EAGER_RECLAIMED_BYTES] = 2000000;
+    analytics_learn(analytics, &scene->heap, 0, &skipped, MS);
+    assert_near(analytics_copy_ns(analytics, work, false), 30000, 1e-6);
+
+    analytics_learn(analytics, &scene->heap, 0, &sound, MS);
+    for (int pause = 0; pause < 8; pause++) {
+        skipped.marking = pause % 2;
+        analytics_learn(analytics, &scene->heap, 0, &skipped, MS);
+    }
+    assert_near(analytics_copy_ns(analytics, work, false), 6000, 1e-6);
+    assert_near(analytics_copy_ns(analytics, work, true), 1.1 * 6000, 1e-6);
+}
+
 static void only_jdk_25_drops_the_seed_of_the_scan_ratio(void **state)
 {
     for (enum policy_rules rules = RULES_JDK_14; rules <= RULES_JDK_25; rules++) {
@@ -480,6 +501,7 @@ int main(void)
         cmocka_unit_test(the_first_pause_is_forecast_as_real_jvms_do),
         cmocka_unit_test(survival_is_learnt_by_region_age),
         cmocka_unit_test(a_pause_is_split_into_its_rates),
+        cmocka_unit_test(skipped_samples_leave_used_guarded_its_seed_or_its_last_cost),
         cmocka_unit_test(only_jdk_25_drops_the_seed_of_the_scan_ratio),
         cmocka_unit_test(pending_cards_are_charged_for_their_scan_from_jdk_21),
         cmocka_unit_test(marking_has_its_own_copy_cost_from_its_third_pause),

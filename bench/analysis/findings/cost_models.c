@@ -54,6 +54,7 @@ static void add_standing(struct standings *standings, const struct bench_case *o
     AUTO_FREE struct texts leaders = {0};
     AUTO_FREE struct texts losers = {0};
     struct estimate least = median_error(one_case, best), next = {.value = INFINITY};
+    double worst = 0;
     double models = (double)one_case->scores.models.count;
     FOR_EACH (score, one_case->scores.models) {
         if (isnan(score->with_margin.median_error))
@@ -63,6 +64,7 @@ static void add_standing(struct standings *standings, const struct bench_case *o
             continue;
         }
         APPEND(losers, score->model);
+        worst = fmax(worst, score->with_margin.median_error);
         if (score->with_margin.median_error < next.value)
             next = median_error(one_case, score->model);
     }
@@ -75,12 +77,15 @@ static void add_standing(struct standings *standings, const struct bench_case *o
         return;
     }
     bool names_leaders = leaders.count <= losers.count;
+    bool understates = !names_leaders && !same_text(say_number(worst, UNIT_FRACTION),
+                                                    say_number(next.value, UNIT_FRACTION));
     const struct texts *named = names_leaders ? &leaders : &losers;
     add_outcome(names_leaders ? &standings->wins : &standings->losses,
                 format_text("%s %s%s", say_list(named), names_leaders ? "win" : "lose",
                             named->count == 1 ? "s" : ""),
-                format_text("%s at %s against %s", where,
+                format_text("%s at %s%s against %s", where,
                             say_estimate(names_leaders ? least : next, UNIT_FRACTION),
+                            understates ? " or more" : "",
                             say_number(names_leaders ? next.value : least.value, UNIT_FRACTION)));
 }
 

@@ -86,7 +86,9 @@ static void read_ending(struct log_reader *reader, const char *name, const char 
     if (!ends_stop &&
         !(same_text(name, "gc-end") && same_text(attribute(attributes, "type"), "partial gc")))
         return;
-    amend_sample(reader, METRIC_PAUSE_NS, number(attributes, "durationms"));
+    /* A stop that held other collections too is not this one's, which keeps its own time. */
+    if (!ends_stop || reader->collections_in_stop <= 1)
+        amend_sample(reader, METRIC_PAUSE_NS, number(attributes, "durationms"));
     amend_sample(reader, METRIC_TERMINATION_NS,
                  number(attributes, "stalltimems") / number(attributes, "activeThreads"));
     reader->estimated[METRIC_TERMINATION_NS] = true;
@@ -102,7 +104,7 @@ static void read_element(void *context, const char *name, const char **attribute
         start_operation(reader, attributes);
     else if (same_text(name, "gc-start") && same_text(type, "global")) /* not Balanced's word */
         reader->suspected_collector = "OpenJ9 gencon, optthruput or optavgpause";
-    else if (same_text(name, "exclusive-start"))
+    else if (same_text(name, "exclusive-start") || same_text(name, "gc-start"))
         reader->progress = PAUSE_UNSEEN;
     else if (same_text(name, "memory-copied") &&
              (same_text(type, "eden") || same_text(type, "other")))
@@ -113,6 +115,10 @@ static void read_element(void *context, const char *name, const char **attribute
                                                                : "OpenJ9 mark-and-sweep";
     if (reader->progress == PAUSE_CLOSED)
         read_ending(reader, name, attributes);
+    if (same_text(name, "gc-end"))
+        reader->collections_in_stop++;
+    else if (starts_with(name, "exclusive-"))
+        reader->collections_in_stop = 0;
     if (reader->progress != PAUSE_IN_ROWS)
         return;
 
@@ -123,8 +129,9 @@ static void read_element(void *context, const char *name, const char **attribute
     if (same_text(name, "remembered-set-cleared"))
         log_pause_add(&reader->pause, METRIC_MERGE_HEAP_ROOTS_NS,
                       number(attributes, "durationms") * NS_PER_MS);
+    /* memory-traced is no sign of it: a hybrid pause marks some regions by plan. */
     reader->pause.record.evacuation_failed |=
-        same_text(name, "memory-traced") || strstr(attribute(attributes, "details"), "aborted");
+        strstr(attribute(attributes, "details"), "aborted") != NULL;
 }
 
 bool read_balanced_line(struct log_reader *reader, const char *line)

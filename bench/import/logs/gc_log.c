@@ -48,6 +48,8 @@ static void start_run(struct log_reader *reader, const char *format)
         set_param(&params, &region_size_parameter, number_value((double)reader->region_bytes));
     reader->run = case_create(reader->benchmark, &params);
     reader->run->log_format = format;
+    reader->run->jvm_version = reader->jvm_version;
+    reader->jvm_version = NULL;
     APPEND(*reader->cases, reader->run);
 }
 

@@ -21,6 +21,7 @@ struct log_reader {
     uint64_t time_step_ns;
     bool estimated[METRIC_COUNT];
     bool marking;
+    const char *jvm_version; /* for the next run; NULL if no line has given it */
 
     struct log_pause pause;
     double position;        /* of that pause in its run: a GC id or an uptime. NaN if unknown */
@@ -31,6 +32,7 @@ struct log_reader {
     bool has_sizes; /* the announcement has the heap's, so no rows will follow */
     enum { UNDECORATED, UNTAGGED, TAGGED } decorators; /* of the latest unified line */
     struct split_line split;
+    unsigned collections_in_stop; /* OpenJ9 may run several while the program is stopped */
     struct XML_ParserStruct *xml;
 };
 
@@ -49,6 +51,9 @@ const char *find_gc_id(const char *line);
 
 /* Whether a row of PrintGCDetails begins at this bracket. */
 bool is_details_row(const char *bracket);
+
+/* Ignores a line that has none. */
+void read_jvm_version(struct log_reader *reader, const char *line);
 
 /* The "12.345: " before a JDK 8 event; NaN if it has none. */
 double uptime_before(const char *line, const char *event);

@@ -141,7 +141,7 @@ static void read_bracket(struct log_reader *reader, const char *line, const char
         read_announcement(reader, at + 1, true);
     } else if (starts_with(at, "[Full GC")) {
         start_over(reader, false);
-    } else if (starts_with(at, "[GC concurrent-")) {
+    } else if (starts_with(at, "[GC concurrent-") && !starts_with(at, "[GC concurrent-string")) {
         reader->marking =
             !strstr(at, "-mark-end") && !strstr(at, "-abort") && !strstr(at, "-cleanup");
     } else if (is_details_row(at)) {

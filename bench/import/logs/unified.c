@@ -90,6 +90,7 @@ static void read_header_line(struct log_reader *reader, const char *line)
     double bytes;
     if (same_text(text, "Using G1")) {
         end_run(reader);
+        reader->jvm_version = NULL;
         reader->position = reader->interrupted_id = NAN;
     }
     if (strncasecmp(text, "Heap region size:", 17) == 0 &&
@@ -135,6 +136,7 @@ bool read_unified_line(struct log_reader *reader, const char *line)
 {
     const char *marker = find_gc_id(line);
     if (!marker) {
+        read_jvm_version(reader, line);
         read_header_line(reader, line);
         return false;
     }

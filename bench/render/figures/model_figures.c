@@ -62,6 +62,7 @@ void plot_signed_errors(struct chart *chart, const struct plotted_case *plotted)
     struct position position = plotted->position;
     FOR_EACH (score, plotted->one_case->scores.models) {
         if (!same_text(score->model, used_model.name) &&
+            !same_text(score->model, used_guarded_model.name) &&
             !same_text(score->model, copied_model.name))
             continue;
         position.series = score->model;

@@ -6,7 +6,7 @@
 void plot_predicted_against_actual(struct chart *chart, const struct plotted_case *plotted);
 void plot_predictions_over_time(struct chart *chart, const struct plotted_case *plotted);
 
-/* Of the two models of JDK-8228609. */
+/* Of the models before and after JDK-8228609. */
 void plot_signed_errors(struct chart *chart, const struct plotted_case *plotted);
 
 #define MODEL_FIGURES(prefix, filter)                                                            \
@@ -15,7 +15,8 @@ void plot_signed_errors(struct chart *chart, const struct plotted_case *plotted)
         .title = "Predicted against actual copy time",                                           \
         .caption = "A point for each scored pause and model, with the safety margin. A perfect " \
                    "model lies on the diagonal, and each title names the best. "                 \
-                   " Predictions below a hundredth of the actual "                               \
+                   "used-guarded hides used where nothing wraps. "                               \
+                   "Predictions below a hundredth of the actual "                                \
                    "time are drawn at a hundredth.",                                             \
         .kind = CHART_SCATTER,                                                                   \
         .x = {"actual (ms)", SCALE_LOG, 1e6},                                                    \
