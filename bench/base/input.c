@@ -66,6 +66,7 @@ static bool open_input(struct input *input, const char *path, const struct input
     size_t listed = find_text_number(&listing.paths, path);
     *input = (struct input){.path = path, .kind = kind, .is_listed = listed != SIZE_MAX};
     input->unread = input->end = input->buffer;
+    input->line_end = '\n';
     if (input->is_listed) {
         input->unpacker = listing.unpacker;
         if (!unpacker_seek(input->unpacker, listed + 1))
@@ -177,6 +178,9 @@ char *input_line(struct input *input)
         return NULL;
     char *line = input->unread;
     bool is_whole = line + length < input->end;
+    input->line_number += input->line_end == '\n' || (input->line_end == '\r' && *line != '\n');
+    input->line_end = line[length];
+    input->line_goes_on = !is_whole;
     if (is_whole)
         input->line_bytes = 0;
     else

@@ -25,6 +25,10 @@ struct input {
     char buffer[16384];
     char *unread; /* in the buffer, up to `end` */
     char *end;
+
+    size_t line_number; /* of the latest line, from 1 */
+    bool line_goes_on;  /* in the next piece */
+    char line_end;
 };
 
 /* These skip a UTF-8 byte-order mark. An archive must hold just one file, or one of the kind. */

@@ -96,6 +96,14 @@ bool ends_with(const char *text, const char *ending)
     return length >= strlen(ending) && same_text(text + length - strlen(ending), ending);
 }
 
+const char *without_controls(const char *text)
+{
+    AUTO_FREE char *copy = allocate(strlen(text) + 1, 1);
+    for (size_t i = 0; text[i]; i++)
+        copy[i] = (char)((unsigned char)text[i] < ' ' || text[i] == '\x7f' ? ' ' : text[i]);
+    return as_utf8(copy);
+}
+
 uint64_t hash_text(uint64_t hash, const char *text)
 {
     for (; *text; text++)

@@ -55,6 +55,9 @@ const char *ascii_only(const char *text);
 /* A lasting copy that a result file can hold: ascii_only(), unless it is UTF-8. NULL for NULL. */
 const char *as_utf8(const char *text);
 
+/* as_utf8(), with a space for each control character: for quoting an input in a message. */
+const char *without_controls(const char *text);
+
 /* Continues `hash`, which starts at 0, over the text. */
 uint64_t hash_text(uint64_t hash, const char *text);
 

@@ -56,10 +56,10 @@ static bool read_log(struct trial *trial, FILE *output, struct evac_error *error
     if (!input_open(&input, format_text("/proc/self/fd/%d", fileno(output)), error))
         return false;
     AUTO_FREE struct cases runs = {0};
-    struct log_reader *log =
+    struct gc_log *log =
         gc_log_start("the JVM's output", &jvm_policy_benchmark, trial->params, &runs);
     size_t pauses = gc_log_read(log, &input);
-    gc_log_finish(log, error);
+    gc_log_finish(log, NULL, error);
     if (!input_close(&input, error))
         return false;
     if (pauses == 0 || runs.count == 0)

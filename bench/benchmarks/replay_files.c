@@ -71,7 +71,7 @@ static bool holds_result(struct input *input)
 
 /* Takes one file of a set. Result files may have such names too. */
 static bool read_file(const struct replay_request *request, const struct rotated_log *set,
-                      struct input *input, struct log_reader **log, struct result *result,
+                      struct input *input, struct gc_log **log, struct result *result,
                       struct evac_error *error)
 {
     if (holds_result(input))
@@ -95,7 +95,7 @@ enum outcome { TAKEN, NOT_OURS, UNREADABLE };
 static enum outcome read_set(const struct replay_request *request, const struct rotated_log *set,
                              struct result *result, struct evac_error *error)
 {
-    struct log_reader *log = NULL;
+    struct gc_log *log = NULL;
     bool is_ours = true, is_read = true;
     for (size_t i = 0; is_ours && is_read && i < set->paths.count; i++) {
         struct input input;
@@ -108,7 +108,7 @@ static enum outcome read_set(const struct replay_request *request, const struct 
         is_read = input_close(&input, error);
     }
     struct evac_error later;
-    if (log && !gc_log_finish(log, is_ours && is_read ? error : &later))
+    if (log && !gc_log_finish(log, result, is_ours && is_read ? error : &later))
         is_ours = false;
     return !is_read ? UNREADABLE : is_ours ? TAKEN : NOT_OURS;
 }

@@ -102,9 +102,9 @@ static void read_as_log(struct input *input)
     struct params params = {0};
     set_param(&params, &confidence_parameter, number_value(50));
     AUTO_FREE struct cases cases = {0};
-    struct log_reader *log = gc_log_start("log", &replay_benchmark, &params, &cases);
+    struct gc_log *log = gc_log_start("log", &replay_benchmark, &params, &cases);
     gc_log_read(log, input);
-    if (gc_log_finish(log, &error))
+    if (gc_log_finish(log, NULL, &error))
         summarise_and_drop_samples(&cases);
 }
 

@@ -77,20 +77,8 @@ struct sample *add_pause(struct log_reader *reader, const char *format)
     return sample;
 }
 
-/* A log that was copied from a web page or a ticket may have them. */
-static void replace_no_break_spaces(char *line)
-{
-    char *to = strstr(line, "\xc2\xa0");
-    for (const char *from = to; to && (*to = *from); to++, from++) {
-        if (starts_with(from, "\xc2\xa0")) {
-            *to = ' ';
-            from++;
-        }
-    }
-}
-
-struct log_reader *gc_log_start(const char *name, const struct benchmark *benchmark,
-                                const struct params *params, struct cases *cases)
+struct log_reader *log_reader_start(const char *name, const struct benchmark *benchmark,
+                                    const struct params *params, struct cases *cases)
 {
     struct log_reader *reader = allocate(1, sizeof *reader);
     *reader = (struct log_reader){.name = name,
@@ -104,44 +92,22 @@ struct log_reader *gc_log_start(const char *name, const struct benchmark *benchm
     return reader;
 }
 
-size_t gc_log_read(struct log_reader *reader, struct input *input)
+void log_reader_take(struct log_reader *reader, const char *line)
 {
-    size_t before = reader->pauses;
-    for (char *line; !reader->other_collector && (line = input_line(input));) {
-        replace_no_break_spaces(line);
-        for (size_t length = strlen(line); length > 0 && strchr(" \t", line[length - 1]);)
-            line[--length] = '\0';
-        const char *whole = rejoin_split_line(reader, line);
-        if (!read_unified_line(reader, whole) && !read_balanced_line(reader, whole))
-            read_print_details_line(reader, whole);
-    }
-    return reader->pauses - before;
+    const char *whole = rejoin_split_line(reader, line);
+    if (!read_unified_line(reader, whole) && !read_balanced_line(reader, whole))
+        read_print_details_line(reader, whole);
 }
 
-bool gc_log_is_foreign(const struct log_reader *reader)
-{
-    return reader->other_collector != NULL;
-}
-
-bool gc_log_finish(struct log_reader *reader, struct evac_error *error)
+const char *log_reader_finish(struct log_reader *reader)
 {
     end_run(reader);
     if (reader->pauses == 0 && !reader->other_collector)
         reader->other_collector = reader->suspected_collector;
-    bool is_ours = !reader->other_collector && reader->pauses > 0;
-    if (reader->other_collector)
-        error_format(error,
-                     "%s is a log of the %s collector; replay reads G1's and OpenJ9 Balanced's",
-                     reader->name, reader->other_collector);
-    else if (!is_ours)
-        error_format(error,
-                     "%s " NO_PAUSE_MESSAGE " or OpenJ9 copy-forward, as UTF-8 text; record one "
-                     "with " GC_LOG_FLAGS " (JDK 8: -XX:+PrintGCDetails -Xloggc:gc.log; OpenJ9: "
-                     "-Xgcpolicy:balanced -Xverbosegclog:gc.xml)",
-                     reader->name);
+    const char *other_collector = reader->other_collector;
     XML_ParserFree(reader->xml);
     free(reader);
-    return is_ours;
+    return other_collector;
 }
 
 const char *advice_for_log(const struct bench_case *one_case)

@@ -36,6 +36,14 @@ struct log_reader {
     struct XML_ParserStruct *xml;
 };
 
+/* A reader takes the lines of one JVM, and of those that follow it under the same name. */
+struct log_reader *log_reader_start(const char *name, const struct benchmark *benchmark,
+                                    const struct params *params, struct cases *cases);
+void log_reader_take(struct log_reader *reader, const char *line);
+
+/* Frees the reader. Returns the collector if it is another, and otherwise NULL. */
+const char *log_reader_finish(struct log_reader *reader);
+
 void end_run(struct log_reader *reader);
 
 /* Clears the pause, and returns the sample that it has become, which stays the run's. */
