@@ -7,6 +7,7 @@
 #include <archive_entry.h>
 #include <ctype.h>
 #include <errno.h>
+#include <locale.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -325,22 +326,42 @@ static const char *name_of_entry(struct archive_entry *entry, size_t number)
     return as_utf8(shown);
 }
 
+/* libarchive converts names to the locale's character set, and drops those that do not fit. */
+static int read_header(struct layer *layer, struct archive_entry **entry, const char **name)
+{
+    static locale_t utf8;
+    utf8 = utf8 ? utf8 : newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    locale_t before = uselocale(utf8);
+    int status = archive_read_next_header(layer->archive, entry);
+    if (status == ARCHIVE_OK || status == ARCHIVE_WARN) /* of a name or an attribute */
+        *name = name_of_entry(*entry, layer->unpacker->entries + 1);
+    uselocale(before);
+    return status;
+}
+
+/* libarchive takes a tar that is cut between two members for a whole one. */
+static bool lacks_end_mark(const struct layer *layer)
+{
+    return same_text(layer->packing->name, "tar") &&
+           archive_filter_bytes(layer->archive, 0) == archive_read_header_position(layer->archive);
+}
+
 /* False at the end of the archive. */
 static bool next_entry(struct layer *layer, bool *is_file)
 {
     struct unpacker *unpacker = layer->unpacker;
     struct archive_entry *entry;
-    int status = archive_read_next_header(layer->archive, &entry);
-    if (status == ARCHIVE_EOF)
-        return false;
-    /* A warning is of a name or an attribute that it could not convert. */
-    if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
+    const char *name = NULL;
+    if (read_header(layer, &entry, &name) == ARCHIVE_EOF)
+        return lacks_end_mark(layer) && fail_to_unpack(layer, "truncated");
+    if (!name)
         return fail_in_library(layer);
     if (++unpacker->entries > MOST_MEMBERS)
         return unpacker_fail(unpacker, "it has more than the limit of %d members", MOST_MEMBERS);
-    const char *name = layer->member_name = name_of_entry(entry, unpacker->entries);
+    layer->member_name = name;
     *is_file = archive_entry_filetype(entry) == AE_IFREG && !archive_entry_hardlink(entry) &&
-               !starts_with(name, "__MACOSX/") && !starts_with(basename(name), "._");
+               !starts_with(name, "__MACOSX/") && !starts_with(basename(name), "._") &&
+               !ends_with(name, ".jar");
     layer->at = layer->end = 0;
     layer->keeps_all = layer->has_ended = false;
     return !archive_entry_is_encrypted(entry) || fail_to_unpack(layer, "encrypted");

@@ -13,7 +13,7 @@ struct unpacker;
 struct member {
     size_t number; /* from 1, in the order of the archive; 0 before the first and after the last */
     const char *name; /* NULL unless it is in an archive */
-    bool is_file;     /* no folder, link, device or macOS resource fork */
+    bool is_file;     /* no folder, link, device, jar or macOS resource fork */
     bool is_packed;   /* compressed, or in an archive */
 };
 

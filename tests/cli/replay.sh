@@ -193,6 +193,17 @@ openj9-hybrid.xml .scores.copied.scored_pauses == 7 and all(.samples[]; .evacuat
 END
 }
 
+# tests/full/archives.sh has the other formats, and the limits.
+test_an_archive_gives_its_log_and_names_the_rest() {
+    split -n l/2 -d -a 1 "$LOG" gc.log.
+    zstd -q --rm gc.log.0
+    echo "Our logs" >README
+    tar -czf logs.tgz gc.log.1 README gc.log.0.zst
+    same_pauses_as_the_clean_log logs.tgz
+    contains err "passed over in logs.tgz: README"
+    same_pauses_as_the_clean_log - < <(cat logs.tgz)
+}
+
 test_each_jvm_run_is_a_case() {
     { head -n 40 "$LOG" && cat "$LOG" && tail -n +3 "$LOG"; } >restarts.log
     expect 0 evacbench replay restarts.log -o r.json

@@ -1,17 +1,22 @@
-/* libFuzzer's way into the readers of heap dumps, snapshots, result files and logs; scripts/fuzz
- * builds and runs it. The first bytes pick the reader. */
+/* libFuzzer's way into the readers of heap dumps, snapshots, result files, archives and logs;
+ * scripts/fuzz builds and runs it. The first bytes pick the reader. */
+#include "analysis/findings/findings.h"
 #include "base/process.h"
+#include "base/unpacker.h"
 #include "benchmarks/benchmarks.h"
 #include "benchmarks/registry.h"
+#include "benchmarks/replay_files.h"
 #include "import/heap_dump.h"
-#include "import/logs/gc_log.h"
 #include "import/snapshot_file.h"
 #include "model/summary.h"
 #include "results/result_file.h"
 #include "trial/policy_run.h"
 
+#include <archive.h>
+#include <archive_entry.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <zstd.h>
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
@@ -76,10 +81,51 @@ static void write_packed(const uint8_t *data, size_t size, FILE *file)
     fwrite(frame, 1, ZSTD_compress2(context, frame, room, data, size), file);
 }
 
-/* Cases last, but their samples are most of their memory. */
-static void summarise_and_drop_samples(const struct cases *cases)
+/* The same for an archive. A digit picks the format; then come members, with form feeds between
+ * them, each with its name on its first line. */
+static void write_archive(const char *data, size_t size, FILE *file)
 {
-    summarise_cases(cases);
+    static const char *const names[] = {"a.zip", "a.tar", "a.tar.gz", "a.tar.bz2"};
+    struct archive *archive = archive_write_new();
+    archive_write_set_format_filter_by_ext(archive, names[(unsigned char)*data % COUNT_OF(names)]);
+    archive_write_set_options(archive, "compression-level=1");
+    archive_write_set_bytes_per_block(archive, 0);
+    archive_write_open_FILE(archive, file);
+    for (const char *at = data + 1, *end = data + size, *next; at < end; at = next + 1) {
+        next = memchr(at, '\f', (size_t)(end - at));
+        next = next ? next : end;
+        const char *newline = memchr(at, '\n', (size_t)(next - at));
+        if (!newline || newline == at || *at == '\0')
+            continue;
+        char name[100];
+        snprintf(name, sizeof name, "%.*s", (int)(newline - at), at);
+        struct archive_entry *entry = archive_entry_new();
+        archive_entry_set_pathname(entry, name);
+        archive_entry_set_mode(entry, AE_IFREG | 0644);
+        archive_entry_set_size(entry, next - newline - 1);
+        if (archive_write_header(archive, entry) >= ARCHIVE_WARN)
+            archive_write_data(archive, newline + 1, (size_t)(next - newline - 1));
+        archive_entry_free(entry);
+    }
+    archive_write_free(archive);
+}
+
+/* What the product's limits allow would take minutes under the sanitizers. */
+static bool expands_far(FILE *file)
+{
+    static char content[256 * 1024];
+    rewind(file);
+    struct unpacker *unpacker = unpacker_open(dup(fileno(file)), "input", sizeof content);
+    size_t room = sizeof content;
+    while (room > 0 && unpacker_next(unpacker))
+        room -= unpacker_read(unpacker, content, room);
+    unpacker_close(unpacker);
+    return room == 0;
+}
+
+/* Cases last, but their samples are most of their memory. */
+static void drop_samples(const struct cases *cases)
+{
     FOR_EACH_VALUE (one_case, *cases) {
         FOR_EACH (sample, one_case->samples)
             sample_release(sample);
@@ -92,20 +138,40 @@ static void read_as_result(struct input *input)
 {
     struct evac_error error;
     const struct result *result = result_read(input, &error);
-    if (result)
-        summarise_and_drop_samples(&result->cases);
+    if (!result)
+        return;
+    summarise_cases(&result->cases);
+    drop_samples(&result->cases);
 }
 
-static void read_as_log(struct input *input)
+/* As the command does: archives, rotation, prefixes and writers, the parsers, and the findings. */
+static void replay(const char *path)
 {
     struct evac_error error;
-    struct params params = {0};
+    struct params params = {0}, given = {0};
     set_param(&params, &confidence_parameter, number_value(50));
-    AUTO_FREE struct cases cases = {0};
-    struct gc_log *log = gc_log_start("log", &replay_benchmark, &params, &cases);
-    gc_log_read(log, input);
-    if (gc_log_finish(log, NULL, &error))
-        summarise_and_drop_samples(&cases);
+    struct texts paths = {.items = &path, .count = 1};
+    struct result result = {0};
+    if (replay_files(&(struct replay_request){&paths, &params, &given}, &result, &error))
+        free(work_out_findings(&result).items);
+    drop_samples(&result.cases);
+    free(result.cases.items);
+    free(result.warnings.items);
+}
+
+static void replay_from_pipe(const uint8_t *data, size_t size)
+{
+    int ends[2];
+    if (pipe(ends) != 0 || write(ends[1], data, size) != (ssize_t)size)
+        abort();
+    close(ends[1]);
+    replay(format_text("/proc/self/fd/%d", ends[0]));
+    close(ends[0]);
+}
+
+static bool begins(const uint8_t *data, size_t size, const char *start)
+{
+    return size > strlen(start) && memcmp(data, start, strlen(start)) == 0;
 }
 
 int LLVMFuzzerInitialize(int *argc, char ***argv)
@@ -120,26 +186,30 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     AUTO_CLOSE FILE *file = open_scratch_file();
     const char *path = format_text("/proc/self/fd/%d", fileno(file));
-    bool is_snapshot_content = size >= 4 && memcmp(data, "evac", 4) == 0;
+    bool is_snapshot_content = begins(data, size, "evac"), is_content = begins(data, size, "pack");
     if (is_snapshot_content)
         write_packed(data, size, file);
+    else if (is_content)
+        write_archive((const char *)data + 4, size - 4, file);
     else
         fwrite(data, 1, size, file);
     fflush(file);
-    if (is_snapshot_content || (size >= 2 && memcmp(data, "\x28\xb5", 2) == 0)) {
+    if (is_snapshot_content || begins(data, size, "\x28\xb5"))
         read_as_snapshot(path);
+    if (is_snapshot_content || expands_far(file))
         return 0;
+    bool is_dump = begins(data, size, "JAVA");
+    if (is_dump || begins(data, size, "{\n")) {
+        struct input input;
+        struct evac_error error;
+        if (input_open(&input, path, &error)) {
+            (is_dump ? read_as_dump : read_as_result)(&input);
+            input_close(&input, &error);
+        }
+    } else if (!is_content && size % 2 == 1 && size <= 32 * KIB) { /* so that a pipe holds it */
+        replay_from_pipe(data, size);
+    } else {
+        replay(path);
     }
-    struct input input;
-    struct evac_error error;
-    if (!input_open(&input, path, &error))
-        return 0;
-    if (size >= 4 && memcmp(data, "JAVA", 4) == 0)
-        read_as_dump(&input);
-    else if (size >= 2 && memcmp(data, "{\n", 2) == 0)
-        read_as_result(&input);
-    else
-        read_as_log(&input);
-    input_close(&input, &error);
     return 0;
 }

@@ -114,7 +114,7 @@ static struct order best_order(struct piece *pieces, size_t numbered, size_t cou
 static bool sort_by_date(struct piece *pieces, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        if (isnan(pieces[i].date = read_log_date(pieces[i].path)))
+        if (isnan(pieces[i].date))
             return false;
     qsort(pieces, count, sizeof *pieces, by_date);
     return true;
@@ -128,6 +128,9 @@ static bool put_in_order(struct texts *paths, struct evac_error *error)
         pieces[i] = piece_of(paths->items[i]);
         numbered += pieces[i].number != UNNUMBERED;
     }
+    /* In the order given, as a step back in a compressed tar means unpacking it from its start. */
+    for (size_t i = 0; numbered > 1 && i < count; i++)
+        pieces[i].date = read_log_date(pieces[i].path);
     qsort(pieces, count, sizeof *pieces, by_number);
     for (size_t i = 1; i < count; i++)
         if (by_number(&pieces[i - 1], &pieces[i]) == 0)

@@ -24,7 +24,8 @@ gives_the_log() {
 rotate_the_log() {
     split -n l/3 "$LOG"
     mv xaa gc.log.1
-    gzip <xab >gc.log.0.gz
+    mv xab gc.log.0
+    gzip gc.log.0
     mv xac gc.log
 }
 
@@ -48,6 +49,24 @@ test_an_archive_of_a_rotated_set_is_one_case() {
     bsdtar -acf gc.log.1.zip gc.log.1
     expect 0 evacbench replay gc.log gc.log.0.gz gc.log.1.zip -o r.json
     holds r.json '[.cases[].samples | length] == [8]'
+}
+
+test_names_beyond_ascii_keep_a_set_together() {
+    mkdir größe
+    (cd größe && rotate_the_log)
+    for archive in set.{zip,7z,tar}; do
+        LC_ALL=C.UTF-8 bsdtar -acf "$archive" größe
+        LC_ALL=C gives_the_log "$archive"
+        holds file.json ".cases[0].params.log == \"$archive:größe/gc.log\""
+    done
+}
+
+test_a_large_log_passes_in_little_memory() {
+    { seq -f 'the application has served request %.0f of this day, and all is well' 4500000 &&
+        cat "$LOG"; } >gc.log
+    bsdtar -acf large.tar.zst gc.log
+    rm gc.log
+    (ulimit -v $((200 << 10)) -f 1024 && gives_the_log large.tar.zst)
 }
 
 test_the_public_archive_gives_its_values() {
@@ -100,6 +119,9 @@ test_a_cut_damaged_or_encrypted_archive_is_refused() {
         head -c $(($(wc -c <"$archive") / 2)) "$archive" >"cut-$archive"
         refused "cut short" replay "cut-$archive"
     done
+    bsdtar -cf two.tar gc.log log.zip
+    head -c $((512 + ($(wc -c <gc.log) + 511) / 512 * 512)) two.tar >first-of-two.tar
+    refused "cut short" replay first-of-two.tar
     # These still unpack, but not to what their checksums were taken of.
     bsdtar -cf stored.zip --format zip --options compression=store gc.log
     bsdtar -cf stored.gz --format raw --gzip --options compression-level=0 gc.log
