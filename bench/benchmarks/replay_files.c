@@ -1,6 +1,7 @@
 #include "benchmarks/replay_files.h"
 
 #include "benchmarks/benchmarks.h"
+#include "import/lines/json_record.h"
 #include "import/logs/gc_log.h"
 #include "import/logs/rotation.h"
 #include "model/summary.h"
@@ -66,7 +67,8 @@ static bool holds_result(struct input *input)
     char line[2048];
     const char *start = input_start(input);
     snprintf(line, sizeof line, "%.*s", (int)strcspn(start, "\r\n"), start);
-    return !line[1] || strstr(line, "\"format\":") || strstr(line, "\"cases\":");
+    return !line[1] || strstr(line, "\"cases\":") ||
+           (strstr(line, "\"format\":") && !is_json_record(line));
 }
 
 /* Takes one file of a set. Result files may have such names too. */

@@ -107,3 +107,11 @@ bool read_json_record(const char *text, struct json_record *record, struct origi
     json_decref(object);
     return record->message != NULL;
 }
+
+bool is_json_record(const char *text)
+{
+    struct json_record record;
+    bool is_record = read_json_record(text, &record, &(struct origin){""});
+    free(record.message);
+    return is_record;
+}

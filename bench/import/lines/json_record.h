@@ -14,3 +14,5 @@ struct json_record {
 
 /* Adds the fields that name the writer to `origin`. False, with nothing done, for other text. */
 bool read_json_record(const char *text, struct json_record *record, struct origin *origin);
+
+bool is_json_record(const char *text);

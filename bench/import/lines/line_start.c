@@ -125,6 +125,7 @@ static bool starts_event(const char *at)
 
 bool find_line_start(const char *line, struct line_start *start)
 {
+    bool is_found = false;
     for (const char *at = line; (at = strpbrk(at, "[<GCOJ")); at++) {
         struct decorations decorations;
         if (starts_event(at)) {
@@ -133,13 +134,14 @@ bool find_line_start(const char *line, struct line_start *start)
         }
         if (*at != '[' || (at > line && at[-1] == ']') || !read_decorations(at, &decorations))
             continue;
-        /* A prefix may have a date or a level in brackets too. Then the JVM's text is yet to come.
-         */
-        bool is_alone = strchr(at, ']') + 2 >= decorations.text;
-        if (is_alone && !matches(decorations.text, "GC(9"))
-            continue;
-        *start = (struct line_start){at, at};
-        return true;
+        /* A prefix may have a date or a level in brackets too, so look on for surer signs. */
+        bool is_sure = matches(decorations.text, "GC(9");
+        if (is_sure || strchr(at, ']') + 2 < decorations.text) {
+            *start = (struct line_start){at, is_sure ? at : decorations.text};
+            is_found = true;
+        }
+        if (is_sure)
+            break;
     }
-    return false;
+    return is_found;
 }

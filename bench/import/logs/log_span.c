@@ -1,6 +1,6 @@
 #include "import/logs/log_span.h"
 
-#include "base/input.h"
+#include "import/lines/log_lines.h"
 #include "import/logs/log_reader.h"
 
 #include <time.h>
@@ -43,7 +43,9 @@ struct log_span read_log_span(const char *path)
     struct evac_error ignored;
     if (!open_to_preview(&input, path))
         return span;
-    for (const char *line; (line = input_line(&input));) {
+    struct log_lines *lines = log_lines_open(&input);
+    for (const struct log_line *next; (next = log_lines_next(lines));) {
+        const char *line = next->text;
         struct log_moment moment = moment_of(line);
         span.starts_a_run |= isnan(span.first.id) && ends_with(line, "Using G1");
         span.first = (struct log_moment){either(span.first.id, moment.id),
@@ -51,6 +53,7 @@ struct log_span read_log_span(const char *path)
         span.last = (struct log_moment){either(moment.id, span.last.id),
                                         either(moment.uptime, span.last.uptime)};
     }
+    log_lines_close(lines);
     input_close(&input, &ignored);
     return span;
 }

@@ -143,35 +143,49 @@ static bool is_thread_of(struct writer *latest, const struct decorations *decora
     return true;
 }
 
-/* A line without decorations, as the rest of a split one, goes where its origin's last line went.
- */
+/* Whether the line is plainly this writer's. One without `decorations` may be the rest of a split
+ * line, but not of a writer that could be the application's logger. */
+static bool has_written(const struct writer *writer, const struct log_line *line,
+                        const struct decorations *decorations)
+{
+    return has_origin(writer, line) &&
+           (decorations ? writer->id == decorations->id && has_host(writer, decorations)
+                        : writer->has_gc_lines || (!writer->id && !*writer->host));
+}
+
+static struct writer *later_of(struct writer *a, struct writer *b)
+{
+    return a && a->latest_line > b->latest_line ? a : b;
+}
+
+/* NULL if it is a new one. */
+static struct writer *find_writer(const struct gc_log *log, const struct log_line *line,
+                                  const struct decorations *decorations)
+{
+    if (log->latest && has_written(log->latest, line, decorations))
+        return log->latest;
+    struct writer *found = NULL, *on_host = NULL;
+    FOR_EACH_VALUE (writer, log->writers) {
+        if (has_written(writer, line, decorations))
+            found = later_of(found, writer);
+        else if (decorations && has_origin(writer, line) && has_host(writer, decorations))
+            on_host = later_of(on_host, writer);
+    }
+    return !found && on_host && is_thread_of(on_host, decorations) ? on_host : found;
+}
+
 static struct writer *writer_of(struct gc_log *log, const struct log_line *line)
 {
     struct decorations decorations;
     bool is_decorated = read_decorations(line->text, &decorations);
     if (!is_decorated)
         decorations = (struct decorations){.text = line->text};
-    struct writer *found = log->latest;
-    if (!found || !has_origin(found, line) ||
-        (is_decorated && (found->id != decorations.id || !has_host(found, &decorations)))) {
-        found = NULL;
-        FOR_EACH_VALUE (writer, log->writers) {
-            if (!has_origin(writer, line) || (is_decorated && !has_host(writer, &decorations)))
-                continue;
-            if (!found || writer->latest_line > found->latest_line)
-                found = writer;
-            if (is_decorated && writer->id == decorations.id) {
-                found = writer;
-                break;
-            }
-        }
-        if (!found ||
-            (is_decorated && found->id != decorations.id && !is_thread_of(found, &decorations)))
-            found = add_writer(log, line, &decorations);
-    }
-    found->has_gc_lines = found->has_gc_lines || starts_with(decorations.text, "GC(");
-    found->latest_line = log->doubts.lines;
-    return log->latest = found;
+    struct writer *writer = find_writer(log, line, is_decorated ? &decorations : NULL);
+    if (!writer)
+        writer = add_writer(log, line, &decorations);
+    writer->has_gc_lines = writer->has_gc_lines || starts_with(decorations.text, "GC(");
+    writer->latest_line = log->doubts.lines;
+    return log->latest = writer;
 }
 
 size_t gc_log_read(struct gc_log *log, struct input *input)

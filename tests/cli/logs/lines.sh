@@ -42,7 +42,7 @@ test_a_prefix_of_any_form_is_removed() {
             'shop-1    | ' 'Jul  4 23:59:S box java[812]: ' '[  S.250000] java[812]: ' '23:59:S.125: ' \
             'S.125: ' 'INFO   | jvm 1    | 2031/07/04 23:59:S | ' 'gc.log:N:' '   N\t' '> ' \
             '2031-07-04 23:59:S,125 INFO [stdout pump] ' '[2031-07-04T23:59:S.125+0000] ' \
-            'shop eNf ' '\033[36mshop_1  |\033[0m '; do
+            '[2031-07-04T23:59:S.125+0000][INFO] ' 'shop eNf ' '\033[36mshop_1  |\033[0m '; do
             n=$((n + 1))
             awk -v prefix="$prefix" '{ p = prefix; sub(/S/, 59 - int(NR / 3), p)
                 if (p !~ /INFO/) sub(/N/, NR, p); print p $0 }' $log >$log-$n-form
@@ -58,7 +58,7 @@ test_lines_come_out_of_records() {
         jq -Rc '. + "\n" | range(0; length; 17) as $at | {log: .[$at:$at + 17], stream: "stdout"},
             {log: "noise\n", stream: "stderr"}' $log >$log-split
         jq -Rc '{log: ., stream: "stdout"}' $log >$log-stripped
-        jq -Rc '{"@timestamp": "2031", message: ., host: {name: "box"}}' $log >$log-shipped
+        jq -Rc '{"@timestamp": "2031", format: "text", message: ., host: {name: "box"}}' $log >$log-shipped
         jq -Rc '{_PID: "812", MESSAGE: ("\u001b[1m" + . | explode)}' $log >$log-journal
         jq -Rsc '{jsonPayload: {message: (("x" * 20000) + "\n" + .)}}' $log >$log-multiline
         sed "s/^/$STAMP /" $log | as_docker >$log-prefix-inside
@@ -66,8 +66,24 @@ test_lines_come_out_of_records() {
         sed -E "s/^(.{9})(.+)/P \1\nF \2/; t; s/^/F /" $log | sed "s/^/$STAMP stdout /" >$log-cri
         sed -E 's/^/\x1b[32m/; s/(Pause|Copy|gc-op)/\x1b[1;31m\1\x1b[m/; s/$/\x1b[0m\x1b[K/' $log >$log-colours
         sed 's/$/\n{"level":"info","message":"Using Serial"}/' $log >$log-own-json
+        sed 's/$/\n[main][info] served/' $log >$log-own-logger
         read_as $log $log-*
     done
+}
+
+test_rotated_records_without_dates_are_put_in_order() {
+    clean_logs
+    jq -Rc '{message: .}' g1 >records
+    sed -n 1,30p records >gc.log.1
+    sed -n 31,60p records >gc.log.2
+    sed -n '61,$p' records >gc.log.0
+    read_as g1 gc.log.*
+}
+
+test_more_jvms_than_are_kept_open_each_give_a_case() {
+    seq 600 | sed 's/.*/[1.000s][&][9][info][gc] GC(0) Pause Young (Normal) 9M->2M(64M) &.000ms/' >many
+    expect 0 evacbench replay many -o r.json
+    holds r.json '[.cases[].samples[].pause_ns / 1e6] == [range(1; 601)] and (.cases | length) == 600'
 }
 
 test_jvms_are_told_apart_by_their_prefix() {
