@@ -17,8 +17,7 @@ measure() {
 
 # says TEXT: the output has it, wherever its lines were wrapped.
 says() {
-    tr -s ' \n' ' ' <out >unwrapped
-    contains unwrapped "$1"
+    contains out "$1"
 }
 
 test_a_contrast_gives_each_ratio_and_their_geometric_mean() {
