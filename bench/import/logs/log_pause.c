@@ -148,6 +148,11 @@ static enum metric_id find_metric(const char *line, enum metric_id parent)
     return METRIC_COUNT;
 }
 
+bool is_phase_row(const char *line)
+{
+    return find_metric(line, METRIC_COUNT) != METRIC_COUNT;
+}
+
 static void read_time_step(struct log_pause *pause, const char *line)
 {
     const char *average = strstr(line, "Avg:"), *mark = average ? strpbrk(average, ".,") : NULL;
@@ -212,6 +217,8 @@ bool log_pause_read_row(struct log_pause *pause, const char *line)
 
 static void read_plab_line(struct log_pause *pause, const char *line, size_t which)
 {
+    if (!strstr(line, plab_labels[PLAB_UNDO_WASTE]) && !strstr(line, ", failure"))
+        return; /* it was cut short, and would give wrong sums */
     for (enum plab_field field = 0; field < PLAB_FIELDS; field++)
         add_value(&pause->plab[field], number_after(line, plab_labels[field]));
     pause->plab_lines |= 1U << which;

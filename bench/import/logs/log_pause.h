@@ -34,6 +34,9 @@ void log_pause_add(struct log_pause *pause, enum metric_id metric, double value)
 /* In JDK 7 and at G1LogLevel=finest, a row has each worker's value and the next line the rest. */
 bool continues_row(const char *line);
 
+/* Whether the line begins with the label of a known phase. */
+bool is_phase_row(const char *line);
+
 /* A phase or an item, from its label on. False if the label is unknown. */
 bool log_pause_read_row(struct log_pause *pause, const char *line);
 

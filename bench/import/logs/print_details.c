@@ -61,8 +61,14 @@ static const char *skip_stamps(const char *text)
 /* The time that a closing bracket follows, as in ", 0.0125000 secs]"; otherwise NaN. */
 static double seconds_before(const char *text, const char *bracket)
 {
-    const char *unit = bracket - min_size((size_t)(bracket - text), strlen(" secs"));
-    return starts_with(unit, " secs]") ? decimal_before(text, unit) : NAN;
+    const char *unit = bracket - min_size((size_t)(bracket - text), strlen("secs"));
+    if (!starts_with(unit, "secs]"))
+        return NAN;
+    const char *end = unit - (unit > text && unit[-1] == ' '), *mark = end;
+    while (mark > text && isdigit((unsigned char)mark[-1]))
+        mark--;
+    /* Digits alone are the end of a time whose start is on another line. */
+    return mark - text > 1 && strchr(".,", mark[-1]) ? decimal_before(text, end) : NAN;
 }
 
 /* Reads a part of the announcement. What is in brackets of its own is another event's. */
@@ -87,7 +93,7 @@ static void read_announcement(struct log_reader *reader, const char *text, bool 
                                          (at == text && isdigit((unsigned char)at[2]));
     }
     if (is_first_part || !isnan(seconds) || *skip_stamps(text) == '(') {
-        record->evacuation_failed |= strstr(text, "(to-space ") != NULL;
+        record->evacuation_failed |= strstr(text, "(to-space") != NULL;
         if (strstr(text, "(mixed)") || strstr(text, "(partial)"))
             record->kind = PAUSE_MIXED;
         else if (strstr(text, "(initial-mark)"))

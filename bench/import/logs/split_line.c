@@ -7,6 +7,7 @@
 
 #define NUMBER " *-?[0-9]+([.,][0-9]+)?"
 #define SIZES NUMBER "[BKMG]->" NUMBER "[BKMG]\\(" NUMBER "[BKMG]\\)"
+#define BYTES NUMBER "B, *"
 #define CAUSES "( ?\\(([^()]|\\(\\))*\\))*"
 #define LABEL "[A-Z][A-Za-z0-9/-]*( [A-Za-z0-9/-]+)*( ?\\(ms\\))?"
 #define TENTHS " *-?[0-9]+([.,][0-9])?" /* so that another thread's stamp adds no digits */
@@ -19,12 +20,13 @@ static const char *const whole_entries[] = {
     GC_ID LABEL ":? *" STATISTICS(NUMBER) ", *Workers:" NUMBER,
     GC_ID LABEL ":" NUMBER " ?ms",
     GC_ID "[A-Za-z]+ regions:" NUMBER "->" NUMBER "(\\(" NUMBER "\\))?",
-    GC_ID "(Young|Old) (PLAB|other) allocation:( *[a-z ]+:" NUMBER "B?,)+"
-          " *(undo waste|failure wasted):" NUMBER "B,?",
+    GC_ID "(Young|Old) PLAB allocation: *allocated:" BYTES "wasted:" BYTES "unused:" BYTES
+          "used:" BYTES "undo waste:" NUMBER "B,?",
+    GC_ID "(Young|Old) other allocation: *region end waste:" BYTES "([a-z ]+:" NUMBER "B?, *)*"
+          "direct allocated:" BYTES "[a-z0-9B:, ]*failure wasted:" NUMBER "B",
     GC_ID "To-space exhausted",
     "(\\[" LABEL ": *)?" STATISTICS(TENTHS) "]",
-    "\\[" LABEL ":" NUMBER " ms(, GC Workers:" NUMBER ")?]",
-    "\\[GC pause" CAUSES "(--)?(" SIZES ")?," NUMBER " secs]",
+    "\\[" LABEL ":" TENTHS " ms(, GC Workers:" NUMBER ")?]",
     "</?[A-Za-z-]+( +[A-Za-z-]+=\"[^\"]*\")* */?>",
 };
 
@@ -47,7 +49,7 @@ static const char *find_entry(const char *line)
 {
     const char *entry = find_gc_id(line);
     if (entry)
-        return strstr(entry, ") Concurrent") == strchr(entry, ')') ? NULL : entry;
+        return starts_with(strchr(entry, ')'), ") Concurrent") ? NULL : entry;
     entry = line + strspn(line, " \t");
     if (*entry == '<' || starts_with(entry, "Min:"))
         return entry;
@@ -69,65 +71,110 @@ static bool looks_finished(const char *entry, size_t length)
            (same_text(end - 2, "ms") && isdigit((unsigned char)end[-3]));
 }
 
-/* The same for a second part. A time with a label of its own is the application's. */
+/* The same for a last part. */
 static bool may_be_tail(const char *line, size_t length)
 {
-    if (length == 0 || length >= MAX_SPLIT_LINE - 1)
-        return false;
     char last = line[length - 1];
-    if (last == 's')
-        return !strchr(line + 1, ':') || strstr(line, "->");
-    return isdigit((unsigned char)last) || strchr("]>)B,", last) || ends_with(line, "exhausted");
+    return isdigit((unsigned char)last) || strchr("]>)B,s", last) || ends_with(line, "exhausted");
 }
 
-static bool joins_at(struct split_line *split, size_t cut, const char *space, const char *tail)
+/* A time with a label of its own is the application's, unless the label ends that of a phase. */
+static bool completes(const struct split_line *split, const char *tail)
 {
-    memcpy(split->joined, split->head, cut);
-    stpcpy(stpcpy(split->joined + cut, space), tail);
-    return is_whole(split->joined + split->entry);
+    const char *entry = split->joined + split->entry;
+    if (*entry == 'G' && ends_with(tail, "ms") && strchr(tail + 1, ':') && !strstr(tail, "->")) {
+        const char *label = strchr(entry, ')') + 1;
+        if (!is_phase_row(label + strspn(label, " \t")))
+            return false;
+    }
+    return is_whole(entry);
 }
 
-/* The head may have lost a space at its end, or gained another thread's text there. */
-static bool join(struct split_line *split, const char *tail)
+/* Puts the parts from `next` on after `end`. A space may have been lost at each break. */
+static bool joins_from(struct split_line *split, char *end, size_t next, const char *tail)
+{
+    bool is_last = next == split->lines_between;
+    const char *part = is_last ? tail : split->between[next];
+    bool parts_words = isalpha((unsigned char)end[-1]) && isupper((unsigned char)part[0]) &&
+                       islower((unsigned char)part[1]);
+    for (int attempt = 0; attempt < 2; attempt++) {
+        char *further = stpcpy(stpcpy(end, parts_words != attempt ? " " : ""), part);
+        if (is_last ? completes(split, tail) : joins_from(split, further, next + 1, tail))
+            return true;
+    }
+    return false;
+}
+
+static bool join_entry(struct split_line *split, const char *tail)
 {
     const char *entry = split->head + split->entry;
-    size_t length = strlen(split->head);
-    bool is_announcement = starts_with(entry, "[GC pause");
-    /* The JVM itself splits these there, and print_details.c follows it. */
-    if ((is_announcement && strchr(",(", tail[strspn(tail, " ")])) || is_whole(entry))
+    if (is_whole(entry))
         return false;
-    bool parts_words =
-        islower((unsigned char)split->head[length - 1]) && isupper((unsigned char)*tail);
-    if (joins_at(split, length, parts_words ? " " : "", tail) || joins_at(split, length, " ", tail))
+    char *end = stpcpy(split->joined, split->head);
+    if ((split->lines_between > 0 && joins_from(split, end, 0, tail)) ||
+        joins_from(split, end, split->lines_between, tail))
         return true;
-    for (size_t cut = length - 1; !is_announcement && cut > split->entry; cut--)
-        if (joins_at(split, cut, "", tail))
+    /* Another thread's text may have landed at the end of the head. */
+    size_t label = split->entry + (*entry == 'G' ? strspn(entry, "GC(0123456789) \t") : 0);
+    for (size_t cut = strlen(split->head) - 1; cut > label; cut--) {
+        stpcpy(split->joined + cut, tail);
+        if (completes(split, tail))
             return true;
+    }
     return false;
+}
+
+/* The JVM itself splits an announcement before a comma or a bracket, and print_details.c follows
+ * that. This is for a break within a word or the time. */
+static bool join_announcement(struct split_line *split, const char *tail)
+{
+    bool is_rest = split->lines_between == 0 && !strchr(",(", tail[strspn(tail, " ")]) &&
+                   tail[strcspn(tail, "[]")] == ']';
+    if (is_rest)
+        stpcpy(stpcpy(split->joined, split->head), tail);
+    return is_rest && ends_with(split->joined, "secs]");
+}
+
+static bool is_announcement(const struct log_reader *reader, const char *line, const char *entry)
+{
+    if (entry)
+        return starts_with(entry, "[GC pause");
+    return reader->progress == PAUSE_ANNOUNCED &&
+           (strchr(",(", line[strspn(line, " ")]) || strstr(line, " secs]"));
 }
 
 const char *rejoin_split_line(struct log_reader *reader, const char *line)
 {
-    enum { MOST_LINES_BETWEEN = 3 };
     struct split_line *split = &reader->split;
-    const char *entry = find_entry(line);
     size_t length = strlen(line);
-    bool is_waiting = *split->head && split->pauses == reader->pauses &&
-                      split->lines_since++ <= MOST_LINES_BETWEEN;
-    bool may_continue = !entry || (*entry == 'M' && split->head[split->entry] == 'G');
-    if (is_waiting && may_continue && may_be_tail(line, length) && join(split, line)) {
+    if (length == 0)
+        return line;
+    const char *entry = find_entry(line);
+    bool fits = length < MAX_SPLIT_LINE - 1;
+    bool may_continue = fits && *split->head && split->pauses == reader->pauses &&
+                        (!entry || (*entry == 'M' && split->head[split->entry] == 'G'));
+    if (may_continue && may_be_tail(line, length) &&
+        (split->is_announcement ? join_announcement(split, line) : join_entry(split, line))) {
         reader->pause = split->pause;
         reader->position = split->position;
         *split->head = '\0';
         return split->joined;
     }
-    if (!entry)
+    bool announces = is_announcement(reader, line, entry);
+    if (may_continue && !announces && split->lines_between < MOST_LINES_BETWEEN) {
+        memcpy(split->between[split->lines_between++], line, length + 1);
         return line;
+    }
     *split->head = '\0';
-    if (length < MAX_SPLIT_LINE && !looks_finished(entry, length - (size_t)(entry - line))) {
+    if (announces)
+        entry = line;
+    if (entry && fits &&
+        !(announces ? line[length - 1] == ']'
+                    : looks_finished(entry, length - (size_t)(entry - line)))) {
         memcpy(split->head, line, length + 1);
         split->entry = (size_t)(entry - line);
-        split->lines_since = 0;
+        split->is_announcement = announces;
+        split->lines_between = 0;
         split->pause = reader->pause;
         split->position = reader->position;
         split->pauses = reader->pauses;

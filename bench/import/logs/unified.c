@@ -106,7 +106,7 @@ const char *find_gc_id(const char *line)
     for (const char *at = line; (at = strstr(at, "GC(")); at++) {
         size_t digits = strspn(at + 3, "0123456789");
         if (digits > 0 && digits < 10 && at[3 + digits] == ')' &&
-            isblank((unsigned char)at[4 + digits]))
+            (!at[4 + digits] || isblank((unsigned char)at[4 + digits])))
             return at;
     }
     return NULL;
