@@ -27,7 +27,7 @@ static const char *const whole_entries[] = {
     GC_ID "To-space exhausted",
     "(\\[" LABEL ": *)?" STATISTICS(TENTHS) "]",
     "\\[" LABEL ":" TENTHS " ms(, GC Workers:" NUMBER ")?]",
-    "</?[A-Za-z-]+( +[A-Za-z-]+=\"[^\"]*\")* */?>",
+    "</?[a-z-]+( +[A-Za-z-]+=\"[^\"]*\")* */?>",
 };
 
 static bool is_whole(const char *entry)
@@ -95,8 +95,10 @@ static bool joins_from(struct split_line *split, char *end, size_t next, const c
 {
     bool is_last = next == split->lines_between;
     const char *part = is_last ? tail : split->between[next];
-    bool parts_words = isalpha((unsigned char)end[-1]) && isupper((unsigned char)part[0]) &&
-                       islower((unsigned char)part[1]);
+    bool parts_words = end[-1] == ','
+                           ? !isdigit((unsigned char)part[0]) && part[0] != ' '
+                           : isalpha((unsigned char)end[-1]) && isupper((unsigned char)part[0]) &&
+                                 islower((unsigned char)part[1]);
     for (int attempt = 0; attempt < 2; attempt++) {
         char *further = stpcpy(stpcpy(end, parts_words != attempt ? " " : ""), part);
         if (is_last ? completes(split, tail) : joins_from(split, further, next + 1, tail))

@@ -120,11 +120,12 @@ static void read_message(struct log_reader *reader, const char *line, const char
     double id = (double)strtoul(marker + 3, &text, 10);
     text += 1 + strspn(text + 1, " \t");
     enum author author = author_of(reader, line, marker);
-    if (author == BY_APPLICATION && !starts_with(text, "Pause "))
+    if (author != BY_APPLICATION || starts_with(text, "Pause "))
+        reader->decorators = author == BY_JVM                         ? TAGGED
+                             : marker - line > 1 && marker[-2] == ']' ? UNTAGGED
+                                                                      : UNDECORATED;
+    else if (id != reader->position) /* with this pause's id, it has only lost its decorators */
         return;
-    reader->decorators = author == BY_JVM                         ? TAGGED
-                         : marker - line > 1 && marker[-2] == ']' ? UNTAGGED
-                                                                  : UNDECORATED;
     if (next) {
         snprintf(first, sizeof first, "%.*s", (int)(next - text), text);
         text = first;
