@@ -136,6 +136,16 @@ static size_t settle(size_t *lines, size_t pauses)
     return pauses - settled;
 }
 
+static void audit_breaks(struct log_audit *audit, const struct split_line *split,
+                         const struct log_line *line, struct log_doubts *doubts)
+{
+    if (split->broken_off > audit->broken_rows)
+        move_tally(&doubts->broken_rows, &audit->after_break);
+    audit->broken_rows = split->broken_off;
+    if (*split->head && split->lines_between == 1)
+        note_line(&audit->after_break, 1, line, doubts);
+}
+
 void audit_line(struct log_audit *audit, const struct log_reader *reader,
                 const struct log_line *line, struct log_doubts *doubts)
 {
@@ -151,6 +161,7 @@ void audit_line(struct log_audit *audit, const struct log_reader *reader,
     if (looks.starts_pause)
         audit->row.count = 0;
     look_for_row(audit, line, doubts);
+    audit_breaks(audit, &reader->split, line, doubts);
 
     bool is_next_pause = looks.pauses > 0;
     if (looks.is_whole)
@@ -194,6 +205,12 @@ void warn_of_doubts(const struct log_doubts *doubts, const char *log_name, struc
         warn(result, NULL, format_text("unread-phases: %s", log),
              "%s: %zu %s phase rows that were not read. The first is %s", log, count,
              count == 1 ? "pause has" : "pauses have", show_first(&doubts->unread_rows, log_name));
+    count = doubts->broken_rows.count;
+    if (count > 0)
+        warn(result, NULL, format_text("broken-rows: %s", log),
+             "%s: %zu %s off, so some phases or bytes may be wrong. The first ends before %s", log,
+             count, count == 1 ? "row of a pause breaks" : "rows of pauses break",
+             show_first(&doubts->broken_rows, log_name));
     if (doubts->steps_back.count > 0)
         warn(result, NULL, format_text("interleaved: %s", log),
              "%s seems to mix JVMs that nothing tells apart, or to repeat or reorder its lines, so "

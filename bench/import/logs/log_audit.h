@@ -22,6 +22,7 @@ struct log_doubts {
     size_t lines;
     struct line_tally unread_pauses;
     struct line_tally unread_rows;
+    struct line_tally broken_rows;
     struct line_tally steps_back; /* that no restart explains */
 };
 
@@ -31,6 +32,8 @@ struct log_audit {
     bool awaited_is_timed;
     struct line_tally row; /* the pause's row that times its copying, or else its evacuation */
     enum metric_id row_metric;
+    struct line_tally after_break; /* the line after the latest one that seemed unfinished */
+    size_t broken_rows;
     size_t pauses;
     bool has_position;
     double first_position;

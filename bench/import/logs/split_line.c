@@ -30,8 +30,12 @@ static const char *const whole_entries[] = {
     "</?[a-z-]+( +[A-Za-z-]+=\"[^\"]*\")* */?>",
 };
 
-static bool is_whole(const char *entry)
+static bool is_whole(const char *text)
 {
+    char entry[sizeof((struct split_line *)NULL)->joined];
+    memcpy(entry, text, strlen(text) + 1);
+    for (char *tab = entry; (tab = strchr(tab, '\t'));)
+        *tab = ' ';
     static regex_t patterns[COUNT_OF(whole_entries)];
     static bool is_compiled[COUNT_OF(whole_entries)];
     for (size_t i = 0; i < COUNT_OF(whole_entries); i++) {
@@ -78,15 +82,19 @@ static bool may_be_tail(const char *line, size_t length)
     return isdigit((unsigned char)last) || strchr("]>)B,s", last) || ends_with(line, "exhausted");
 }
 
+static const char *label_of(const char *entry)
+{
+    const char *label = *entry == 'G' ? strchr(entry, ')') + 1 : entry + 1;
+    return label + strspn(label, " \t");
+}
+
 /* A time with a label of its own is the application's, unless the label ends that of a phase. */
 static bool completes(const struct split_line *split, const char *tail)
 {
     const char *entry = split->joined + split->entry;
-    if (*entry == 'G' && ends_with(tail, "ms") && strchr(tail + 1, ':') && !strstr(tail, "->")) {
-        const char *label = strchr(entry, ')') + 1;
-        if (!is_phase_row(label + strspn(label, " \t")))
-            return false;
-    }
+    if (*entry == 'G' && ends_with(tail, "ms") && strchr(tail + 1, ':') && !strstr(tail, "->") &&
+        !is_phase_row(label_of(entry)))
+        return false;
     return is_whole(entry);
 }
 
@@ -117,7 +125,7 @@ static bool join_entry(struct split_line *split, const char *tail)
         joins_from(split, end, split->lines_between, tail))
         return true;
     /* Another thread's text may have landed at the end of the head. */
-    size_t label = split->entry + (*entry == 'G' ? strspn(entry, "GC(0123456789) \t") : 0);
+    size_t label = (size_t)(label_of(entry) - split->head);
     for (size_t cut = strlen(split->head) - 1; cut > label; cut--) {
         stpcpy(split->joined + cut, tail);
         if (completes(split, tail))
@@ -145,6 +153,21 @@ static bool is_announcement(const struct log_reader *reader, const char *line, c
            (strchr(",(", line[strspn(line, " ")]) || strstr(line, " secs]"));
 }
 
+/* Whether the head began something that we read, and its rest has not been found. */
+static bool is_broken_off(const struct split_line *split, const char *next_entry)
+{
+    const char *entry = split->head + split->entry;
+    if (!*split->head || split->lines_between == 0 || split->is_announcement)
+        return false;
+    if (*entry == '<')
+        return starts_with(entry, "<memory-") || starts_with(entry, "<gc-");
+    if (*entry == '[' && next_entry && *next_entry == 'M') /* the workers' values came first */
+        return false;
+    const char *label = label_of(entry);
+    bool is_ours = is_phase_row(label) || strstr(entry, "Min:") || strstr(entry, "B allocation:");
+    return is_ours && !strstr(entry, "skipped") && !is_whole(entry);
+}
+
 const char *rejoin_split_line(struct log_reader *reader, const char *line)
 {
     struct split_line *split = &reader->split;
@@ -167,6 +190,8 @@ const char *rejoin_split_line(struct log_reader *reader, const char *line)
         memcpy(split->between[split->lines_between++], line, length + 1);
         return line;
     }
+    split->broken_off += is_broken_off(split, entry);
+    split->lines_between = 0;
     *split->head = '\0';
     if (announces)
         entry = line;
@@ -176,7 +201,6 @@ const char *rejoin_split_line(struct log_reader *reader, const char *line)
         memcpy(split->head, line, length + 1);
         split->entry = (size_t)(entry - line);
         split->is_announcement = announces;
-        split->lines_between = 0;
         split->pause = reader->pause;
         split->position = reader->position;
         split->pauses = reader->pauses;

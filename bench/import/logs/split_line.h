@@ -16,6 +16,7 @@ struct split_line {
     char between[MOST_LINES_BETWEEN][MAX_SPLIT_LINE]; /* middle parts, or others' lines */
     size_t lines_between;
     char joined[(MOST_LINES_BETWEEN + 2) * MAX_SPLIT_LINE];
+    size_t broken_off; /* rows so far whose rest was not found */
 
     /* The reader's state before the head. */
     struct log_pause pause;

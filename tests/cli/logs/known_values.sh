@@ -121,3 +121,15 @@ OpenJ9 gencon, optthruput or optavgpause|<gc-start id="5" type="global" contexti
 OpenJ9 metronome|<gc-op id="5" type="heartbeat" contextid="3">
 END
 }
+
+test_a_wrapped_log_is_joined_and_a_row_without_its_rest_gets_a_warning() {
+    fold -w 60 "$FIXTURES/g1.log" >wrapped.log
+    expect 0 evacbench replay wrapped.log -o r.json
+    gives 'count(.pause_ns == 9250000 and .object_copy_ns == 8500000 and .copied_bytes == 4000000) == 8'
+    lacks err "off, so"
+
+    sed '9s/\.5, Max.*/\nthe rest is lost/' "$FIXTURES/g1.log" >cut.log
+    expect 0 evacbench replay cut.log
+    contains err "1 row of a pause breaks off"
+    contains err "line 10: the rest is lost"
+}
