@@ -24,6 +24,7 @@ static const char *const whole_entries[] = {
           "used:" BYTES "undo waste:" NUMBER "B,?",
     GC_ID "(Young|Old) other allocation: *region end waste:" BYTES "([a-z ]+:" NUMBER "B?, *)*"
           "direct allocated:" BYTES "[a-z0-9B:, ]*failure wasted:" NUMBER "B",
+    GC_ID LABEL ":? *skipped",
     GC_ID "To-space exhausted",
     "(\\[" LABEL ": *)?" STATISTICS(TENTHS) "]",
     "\\[" LABEL ":" TENTHS " ms(, GC Workers:" NUMBER ")?]",
@@ -79,7 +80,7 @@ static bool looks_finished(const char *entry, size_t length)
 static bool may_be_tail(const char *line, size_t length)
 {
     char last = line[length - 1];
-    return isdigit((unsigned char)last) || strchr("]>)B,s", last) || ends_with(line, "exhausted");
+    return isdigit((unsigned char)last) || strchr("]>)B,s", last) || ends_with(line, "ed");
 }
 
 static const char *label_of(const char *entry)

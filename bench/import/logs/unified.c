@@ -68,6 +68,10 @@ static enum author author_of(const struct log_reader *reader, const char *line, 
         text > line && text[-1] == ']' ? memrchr(line, '[', (size_t)(text - line)) : NULL;
     if (last && starts_with(last, "[gc") && strchr(" ,]", last[3]))
         return BY_JVM;
+    bool is_other_format = reader->progress != PAUSE_UNSEEN ||
+                           (reader->run && !same_text(reader->run->log_format, "unified"));
+    if (is_other_format && !(last && isdigit((unsigned char)line[strcspn(line, "[") + 1])))
+        return BY_APPLICATION;
     if (!last)
         return reader->decorators == UNDECORATED ? BY_EITHER : BY_APPLICATION;
     return reader->decorators == TAGGED && !isdigit((unsigned char)last[1]) &&

@@ -36,7 +36,7 @@ warnings_of() {
 }
 
 test_every_form_gives_the_clean_result_or_a_warning() {
-    local log name first second tried=0 warned=()
+    local log name first second tried=0 warned=() misread=()
     SEED=${SEED:-1}
     for log in "$FIXTURES"/*.log "$FIXTURES"/balanced.xml; do
         mkdir "${log##*/}" && cd "${log##*/}" || return
@@ -49,16 +49,20 @@ test_every_form_gives_the_clean_result_or_a_warning() {
         done < <(list_forms)
         jq -r --slurpfile clean clean.json '
             def runs: [.cases[] | [.params.region_size, .samples]];
-            (input_filename | rtrimstr(".json")) as $name
+            (input_filename | ltrimstr("./") | rtrimstr(".json")) as $name
             | ($clean[0] | runs | if $name | contains("two_jvms") then . + . else . end) as $right
             | select((runs | sort) != ($right | sort)) | $name' ./*+*.json >different
         while read -r name; do
-            [ -n "$(comm -13 <(warnings_of clean) <(warnings_of "$name"))" ] ||
-                fail "${log##*/} as $name, seed $SEED, is misread in silence"
-            warned+=("${log##*/}:$name")
+            if [ -n "$(comm -13 <(warnings_of clean) <(warnings_of "$name"))" ]; then
+                warned+=("${log##*/}:$SEED:$name")
+            else
+                misread+=("${log##*/}:$SEED:$name")
+            fi
         done <different
         cd .. || return
         SEED=$((SEED + 1))
     done
-    ((${#warned[@]} * 10 <= tried)) || fail "of $tried, these gave only a warning: ${warned[*]}"
+    echo "$tried tried; only a warning for: ${warned[*]}"
+    ((${#misread[@]} == 0)) || fail "misread in silence (log:seed:forms): ${misread[*]}"
+    ((${#warned[@]} * 10 <= tried)) || fail "over a tenth gave only a warning"
 }
