@@ -93,23 +93,32 @@ static const char *label_of(const char *entry)
 static bool completes(const struct split_line *split, const char *tail)
 {
     const char *entry = split->joined + split->entry;
-    if (*entry == 'G' && ends_with(tail, "ms") && strchr(tail + 1, ':') && !strstr(tail, "->") &&
-        !is_phase_row(label_of(entry)))
+    if (*entry == 'G' && ends_with(tail, "ms") && strchr(tail + strspn(tail, " \t:"), ':') &&
+        !strstr(tail, "->") && !is_phase_row(label_of(entry)))
         return false;
     return is_whole(entry);
 }
 
-/* Puts the parts from `next` on after `end`. A space may have been lost at each break. */
+/* Whether a space is likelier than none at a break. */
+static bool parts_words(char before, const char *after)
+{
+    if (isblank((unsigned char)*after))
+        return true;
+    if (before == ',')
+        return !isdigit((unsigned char)*after);
+    return isalpha((unsigned char)before) && isupper((unsigned char)after[0]) &&
+           islower((unsigned char)after[1]);
+}
+
+/* Puts the parts from `next` on after `end`. Each break may have lost or gained blanks. */
 static bool joins_from(struct split_line *split, char *end, size_t next, const char *tail)
 {
     bool is_last = next == split->lines_between;
     const char *part = is_last ? tail : split->between[next];
-    bool parts_words = end[-1] == ','
-                           ? !isdigit((unsigned char)part[0]) && part[0] != ' '
-                           : isalpha((unsigned char)end[-1]) && isupper((unsigned char)part[0]) &&
-                                 islower((unsigned char)part[1]);
+    bool is_spaced = parts_words(end[-1], part);
+    part += strspn(part, " \t");
     for (int attempt = 0; attempt < 2; attempt++) {
-        char *further = stpcpy(stpcpy(end, parts_words != attempt ? " " : ""), part);
+        char *further = stpcpy(stpcpy(end, is_spaced != attempt ? " " : ""), part);
         if (is_last ? completes(split, tail) : joins_from(split, further, next + 1, tail))
             return true;
     }
@@ -127,11 +136,9 @@ static bool join_entry(struct split_line *split, const char *tail)
         return true;
     /* Another thread's text may have landed at the end of the head. */
     size_t label = (size_t)(label_of(entry) - split->head);
-    for (size_t cut = strlen(split->head) - 1; cut > label; cut--) {
-        stpcpy(split->joined + cut, tail);
-        if (completes(split, tail))
+    while (--end > split->joined + label)
+        if (joins_from(split, end, split->lines_between, tail))
             return true;
-    }
     return false;
 }
 
