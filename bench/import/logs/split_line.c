@@ -49,15 +49,26 @@ static bool is_whole(const char *text)
     return false;
 }
 
+static const char *label_of(const char *entry)
+{
+    const char *label = *entry == 'G' ? strchr(entry, ')') + 1 : entry + 1;
+    return label + strspn(label, " \t");
+}
+
 /* Where the JVM's message begins, if the line has one that bears on a pause. */
 static const char *find_entry(const char *line)
 {
     const char *entry = find_gc_id(line);
-    if (entry)
-        return starts_with(strchr(entry, ')'), ") Concurrent") ? NULL : entry;
+    if (entry) {
+        const char *label = label_of(entry);
+        return islower((unsigned char)*label) || starts_with(label, "Concurrent") ? NULL : entry;
+    }
     entry = line + strspn(line, " \t");
     if (*entry == '<' || starts_with(entry, "Min:"))
         return entry;
+    const char *element = strrchr(entry, '<'); /* after the application's unfinished line */
+    if (element && islower((unsigned char)element[1]) && !strstr(entry, "[GC pause"))
+        return element;
     for (entry = strchr(entry, '['); entry; entry = strchr(entry + 1, '['))
         if (starts_with(entry, "[GC pause") || is_details_row(entry))
             return entry;
@@ -81,12 +92,6 @@ static bool may_be_tail(const char *line, size_t length)
 {
     char last = line[length - 1];
     return isdigit((unsigned char)last) || strchr("]>)B,s", last) || ends_with(line, "ed");
-}
-
-static const char *label_of(const char *entry)
-{
-    const char *label = *entry == 'G' ? strchr(entry, ')') + 1 : entry + 1;
-    return label + strspn(label, " \t");
 }
 
 /* A time with a label of its own is the application's, unless the label ends that of a phase. */
@@ -172,7 +177,7 @@ static bool is_broken_off(const struct split_line *split, const char *next_entry
     if (*entry == '[' && next_entry && *next_entry == 'M') /* the workers' values came first */
         return false;
     const char *label = label_of(entry);
-    bool is_ours = is_phase_row(label) || strstr(entry, "Min:") || strstr(entry, "B allocation:");
+    bool is_ours = is_phase_row(label) || strstr(entry, "Min:") || strstr(entry, " allocation:");
     return is_ours && !strstr(entry, "skipped") && !is_whole(entry);
 }
 

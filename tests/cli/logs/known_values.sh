@@ -13,8 +13,7 @@ gives() {
 replay_shared() {
     [ -d "$SHARED" ] || skip "no real logs at $SHARED"
     expect 0 evacbench replay "$SHARED/$1" -o r.json
-    ln -sf r.json "${1##*/}.json"
-    holds "${1##*/}.json" "$SUMS $2"
+    [ "$(jq "$SUMS $2" r.json)" = true ] || fail "not true of $1: $2"
 }
 
 test_awkward_logs_give_their_known_values() {
@@ -42,8 +41,11 @@ END
     replay_shared awkward/openj9-hybrid.xml 'count(true) == 12 and count(.evacuation_failed) == 0
         and .cases[0].scores.copied.scored_pauses > 0'
     refused "log of the Serial, Parallel or CMS collector" replay "$SHARED/awkward/not-g1.log"
+    HWLOC_XMLFILE=$SHARED/awkward/expansion-memory.xml expect 0 evacbench topo --workers 2 --memory interleave
+    grep -qE '^ +2 +256 GiB +0 +0%$' out || fail "the node without a CPU holds heap: $(cat out)"
 }
 
+# replay.sh has the values of jvm-logs/.
 test_real_logs_give_their_known_values() {
     while read -r log pauses copies bytes mixed failed; do
         replay_shared "$log" "count(true) == $pauses and count(.object_copy_ns) == $copies
