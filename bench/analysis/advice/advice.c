@@ -20,9 +20,10 @@ enum {
 };
 
 static struct diagnosis (*const rules[])(const struct evidence *) = {
-    diagnose_small_heap, diagnose_humongous_churn, diagnose_explicit_collections,
-    diagnose_metaspace,  diagnose_few_threads,     diagnose_starvation,
-    diagnose_old_writes, diagnose_kernel_time,     diagnose_references,
+    diagnose_small_heap,    diagnose_humongous_churn, diagnose_explicit_collections,
+    diagnose_metaspace,     diagnose_few_threads,     diagnose_starvation,
+    diagnose_old_writes,    diagnose_kernel_time,     diagnose_references,
+    diagnose_misprediction,
 };
 
 struct diagnoses {

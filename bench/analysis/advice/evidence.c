@@ -1,5 +1,6 @@
 #include "analysis/advice/evidence.h"
 
+#include "analysis/findings/jdk_8228609.h"
 #include "platform/clock.h"
 
 #include <limits.h>
@@ -14,6 +15,10 @@ static void bound_release(struct evidence *evidence)
     evidence->newest_jdk = is_unified ? UINT_MAX : 8;
     if (is_unified && is_logged(evidence, PAUSE_METRIC(MERGE_HEAP_ROOTS_NS)))
         evidence->oldest_jdk = 14;
+    else if (is_unified && is_logged(evidence, PAUSE_METRIC(EVACUATE_NS)))
+        evidence->newest_jdk = 13;
+    if (logged_release(one_case) > 0)
+        evidence->oldest_jdk = evidence->newest_jdk = logged_release(one_case);
 }
 
 struct evidence gather_evidence(const struct bench_case *one_case)

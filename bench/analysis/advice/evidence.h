@@ -66,5 +66,6 @@ struct diagnosis diagnose_kernel_time(const struct evidence *evidence);
 /* The rules on where a pause's time goes. */
 struct diagnosis diagnose_old_writes(const struct evidence *evidence);
 struct diagnosis diagnose_references(const struct evidence *evidence);
+struct diagnosis diagnose_misprediction(const struct evidence *evidence);
 /* Every JVM copies, so this is asked only of a log that is unhealthy for no other cause. */
 struct diagnosis diagnose_survivors(const struct evidence *evidence);

@@ -1,6 +1,7 @@
 /* The rules on where a pause's time goes. */
 #include "analysis/advice/evidence.h"
 
+#include "analysis/findings/jdk_8228609.h"
 #include "analysis/findings/wording.h"
 
 /* Shares of the pauses' time. */
@@ -88,6 +89,38 @@ struct diagnosis diagnose_references(const struct evidence *evidence)
               "is the default from JDK 11.";
     append_text(&found.remedy, " ", "%s shows their kinds.",
                 evidence->newest_jdk <= 8 ? "-XX:+PrintReferenceGC" : "-Xlog:gc+ref*=debug");
+    return found;
+}
+
+/* Too high a prediction shrinks eden, and costs the pauses that a full one would have saved. Too
+ * low a one costs the time over the goal. */
+struct diagnosis diagnose_misprediction(const struct evidence *evidence)
+{
+    struct diagnosis found = {0};
+    if (diagnose_8228609(evidence->one_case).effect != BUG_HURTING)
+        return found;
+    AUTO_FREE struct numbers edens = {0};
+    FOR_EACH (stop, evidence->jvm->stops)
+        if (is_evacuation_stop(stop) && eden_bytes(evidence, stop) > 0)
+            APPEND(edens, eden_bytes(evidence, stop));
+    double usual = quantile(&edens, 0.5), largest = quantile(&edens, 1);
+    bool has_shrunk = usual < largest / 2;
+    FOR_EACH (stop, evidence->jvm->stops)
+        if (is_evacuation_stop(stop))
+            add_cost(&found.cost, has_shrunk ? stop->duration_ns * (1 - usual / largest)
+                                             : stop->duration_ns - evidence->goal_ns);
+    found.cause = "the bug of JDK-8228609";
+    found.remedy = "Move to JDK 14 or later.";
+    if (has_shrunk) {
+        found.evidence =
+            format_text("It keeps eden at a median of %s, though that has been %s.",
+                        say_number(usual, UNIT_BYTES), say_number(largest, UNIT_BYTES));
+        append_text(&found.remedy, " ",
+                    "Until then, try -Xmn%s, which takes eden's size out of G1's hands.",
+                    spell_jvm_size(largest / 2));
+    } else {
+        found.evidence = format_text("%s overran the goal.", say_count(found.cost.stops, "pause"));
+    }
     return found;
 }
 

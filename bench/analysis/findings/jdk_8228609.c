@@ -25,6 +25,11 @@ static struct java_version parse_version(const char *text)
     return version;
 }
 
+unsigned logged_release(const struct bench_case *one_case)
+{
+    return (unsigned)parse_version(or_empty(one_case->jvm_version)).feature;
+}
+
 /*
  * Which updates added the guard is not known. JDK 8u60 and the first releases of 11 and 13 lack it,
  * 11.0.30 has it, and the other releases had no late updates.

@@ -25,3 +25,6 @@ struct bug_verdict {
 /* For a scored case from a log. It goes by the model that the JVM ran, or by both `used` and
  * `used-guarded` where the version does not tell. */
 struct bug_verdict diagnose_8228609(const struct bench_case *one_case);
+
+/* The JDK's number, such as 8 or 17; 0 if the log gives no version. */
+unsigned logged_release(const struct bench_case *one_case);
