@@ -147,6 +147,11 @@ static void idle_workers_are_not_starved_ones(void **state)
     FOR_EACH (stop, run->logged->stops)
         stop->user_ns = 40 * MS;
     assert_advice(run, "CPU starvation", "-XX:ParallelGCThreads=2.");
+    FOR_EACH (stop, run->logged->stops)
+        stop->evacuation_failed = true;
+    assert_null(strstr(advice_on(run), "starvation"));
+    FOR_EACH (stop, run->logged->stops)
+        stop->evacuation_failed = false;
     set_in_all(run, PAUSE_METRIC(TERMINATION_NS), 28 * MS);
     assert_contains(advice_on(run), "looks healthy");
 

@@ -100,14 +100,28 @@ static void add_cause(const struct evidence *evidence, const struct diagnosis *f
     static const char *const leads[MOST_CAUSES] = {"Likely cause", "Second cause", "Third cause"};
     ADD_FINDING(findings, "%s: %s. %s %s", leads[rank], found->cause, found->evidence,
                 found->remedy);
-    if (found->sweep && !evidence->is_openj9)
+    if (found->test.options && !evidence->is_openj9)
         ADD_FINDING(findings,
-                    "To test that on real pauses%s: evacbench capture -o app.snapshot --pid PID && "
+                    "To %s%s: evacbench capture -o app.snapshot --pid PID && "
                     "evacbench run programs --snapshot app.snapshot %s",
-                    evidence->oldest_jdk >= 17 ? "" : ", from JDK 17", found->sweep);
+                    found->test.purpose, evidence->oldest_jdk >= 17 ? "" : " (on JDK 17 or later)",
+                    found->test.options);
     else if (rank == 0)
-        ADD_FINDING(findings, "A snapshot from 'capture' cannot test that. Log a run with the "
-                              "change, and give both logs to 'evacbench compare'.");
+        ADD_FINDING(findings,
+                    "A snapshot from 'evacbench capture' cannot test that. Log a run with the "
+                    "change, replay both logs with -o, and compare the results.");
+}
+
+/* They may be many and cost nothing, which is worth saying to someone who suspects them. */
+static void add_humongous_note(const struct evidence *evidence, struct findings *findings)
+{
+    double share = humongous_share_of_freed(evidence);
+    if (share >= MATERIAL_SHARE && evidence->evacuations >= FEWEST_PAUSES &&
+        !diagnose_humongous_churn(evidence).cause)
+        ADD_FINDING(
+            findings,
+            "Humongous objects are %s of what the stops free, but set off few or none of them.",
+            say_number(share, UNIT_FRACTION));
 }
 
 static bool has_cpu_times(const struct evidence *evidence)
@@ -153,5 +167,6 @@ void add_advice(const struct bench_case *one_case, struct findings *findings)
     }
     for (size_t rank = 0; rank < min_size(causes.count, MOST_CAUSES); rank++)
         add_cause(&evidence, &causes.items[rank], rank, findings);
+    add_humongous_note(&evidence, findings);
     add_blind_spots(&evidence, findings);
 }

@@ -24,11 +24,17 @@ struct cost {
     double worst_ns; /* in one stop */
 };
 
+/* A run on a captured pause. Both are NULL if none bears on the cause. */
+struct snapshot_test {
+    const char *purpose; /* follows "To" */
+    const char *options; /* of `run programs` */
+};
+
 struct diagnosis {
     const char *cause; /* NULL if the rule does not apply */
     const char *evidence;
     const char *remedy; /* whole sentences */
-    const char *sweep;  /* options of `run programs` that test it on a snapshot; NULL if none can */
+    struct snapshot_test test;
     struct cost cost;
 };
 
@@ -48,6 +54,8 @@ double stop_value(const struct evidence *evidence, const struct stop *stop,
 
 /* Whether any pause has the metric. */
 bool is_logged(const struct evidence *evidence, const struct metric *metric);
+
+double humongous_share_of_freed(const struct evidence *evidence);
 
 /* As a JVM's flag takes it, rounded up to two or three digits: "320m", "12g". */
 const char *spell_jvm_size(double bytes);

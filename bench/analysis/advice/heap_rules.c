@@ -145,7 +145,7 @@ static void advise_region_size(const struct evidence *evidence, struct diagnosis
     if (isnan(regions))
         wanted = fmax(fmin(wanted, largest), 2 * region);
     else
-        append_text(&found->evidence, " ", "They take up to about %s of %s each.",
+        append_text(&found->evidence, " ", "Most take no more than %s of %s.",
                     say_count((size_t)regions, "region"), say_number(region, UNIT_BYTES));
     if (wanted > largest) {
         found->remedy =
@@ -160,8 +160,10 @@ static void advise_region_size(const struct evidence *evidence, struct diagnosis
         append_text(&found->remedy, " ", "The log lacks their sizes: %s gives them.",
                     evidence->newest_jdk <= 8 ? "-XX:+PrintAdaptiveSizePolicy"
                                               : "-Xlog:gc+humongous=debug");
-    found->sweep = format_text("--region-size %s,%s", spell_quantity(region, UNIT_BYTES),
-                               spell_quantity(wanted, UNIT_BYTES));
+    found->test = (struct snapshot_test){"see what that size does to one pause",
+                                         format_text("--region-size %s,%s",
+                                                     spell_quantity(region, UNIT_BYTES),
+                                                     spell_quantity(wanted, UNIT_BYTES))};
 }
 
 struct diagnosis diagnose_humongous_churn(const struct evidence *evidence)
@@ -187,6 +189,20 @@ struct diagnosis diagnose_humongous_churn(const struct evidence *evidence)
                                  triggered, evidence->evacuations);
     advise_region_size(evidence, &found);
     return found;
+}
+
+double humongous_share_of_freed(const struct evidence *evidence)
+{
+    double humongous = 0, all = 0;
+    FOR_EACH (stop, evidence->jvm->stops) {
+        double regions = stop->humongous_regions_before - stop->humongous_regions_after;
+        double freed = stop->heap_before_bytes - stop->heap_after_bytes;
+        if (regions >= 0 && freed > 0) {
+            humongous += fmin(regions * evidence->jvm->region_bytes, freed);
+            all += freed;
+        }
+    }
+    return evidence->jvm->region_bytes > 0 ? humongous / all : NAN;
 }
 
 static struct cost cost_of_full(const struct evidence *evidence,

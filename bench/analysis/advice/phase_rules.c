@@ -34,8 +34,8 @@ static double eden_bytes(const struct evidence *evidence, const struct stop *sto
 struct diagnosis diagnose_old_writes(const struct evidence *evidence)
 {
     struct diagnosis found = {0};
-    AUTO_FREE struct numbers cards = {0}, edens = {0};
-    double young_ns = 0;
+    AUTO_FREE struct numbers cards = {0};
+    double young_ns = 0, eden_sum = 0, edens = 0;
     FOR_EACH (stop, evidence->jvm->stops) {
         if (stop->kind > STOP_CONCURRENT_START || stop->evacuation_failed ||
             isnan(stop->duration_ns))
@@ -45,8 +45,10 @@ struct diagnosis diagnose_old_writes(const struct evidence *evidence)
         double scanned = stop_value(evidence, stop, PAUSE_METRIC(SCANNED_CARDS));
         if (!isnan(scanned))
             APPEND(cards, scanned);
-        if (eden_bytes(evidence, stop) > 0)
-            APPEND(edens, eden_bytes(evidence, stop));
+        if (eden_bytes(evidence, stop) > 0) {
+            eden_sum += eden_bytes(evidence, stop);
+            edens++;
+        }
     }
     double share = found.cost.total_ns / young_ns;
     if (evidence->is_openj9 || !(share >= CARDS_SHARE))
@@ -59,13 +61,13 @@ struct diagnosis diagnose_old_writes(const struct evidence *evidence)
         append_text(&found.evidence, ", ", "with a median of %s cards",
                     say_number(round(quantile(&cards, 0.5)), UNIT_COUNT));
     append_text(&found.evidence, "", ".");
-    /* Left to itself, G1 would spend the time saved on a larger eden. */
+    /* G1 would spend the time saved on a larger eden. The mean one keeps the number of pauses. */
     found.remedy = format_text(
         "Try -XX:MaxTenuringThreshold=0%s, so that no survivor keeps its card for later pauses. "
         "The old generation will fill faster.",
-        edens.count > 0 ? format_text(" -XX:MaxNewSize=%s", spell_jvm_size(quantile(&edens, 0.5)))
-                        : "");
-    found.sweep = "--card-tables one,two";
+        edens > 0 ? format_text(" -XX:MaxNewSize=%s", spell_jvm_size(eden_sum / edens)) : "");
+    found.test = (struct snapshot_test){"see whether JDK 26's two card tables would help",
+                                        "--card-tables one,two"};
     return found;
 }
 
@@ -172,6 +174,5 @@ struct diagnosis diagnose_survivors(const struct evidence *evidence)
         found.remedy = format_text(
             "Try -Xms%s -Xmx%s: a larger eden makes pauses rarer, though no shorter.", size, size);
     }
-    found.sweep = "--workers grid";
     return found;
 }

@@ -57,7 +57,8 @@ struct diagnosis diagnose_few_threads(const struct evidence *evidence)
     found.remedy = cpus > 1    ? format_text("Try %s.", flag)
                    : cpus == 1 ? format_text("Give it a second CPU, and try %s.", flag)
                                : format_text("If it has two or more, try %s.", flag);
-    found.sweep = format_text("--workers %.0f,%.0f", threads, wanted);
+    found.test =
+        (struct snapshot_test){"test that", format_text("--workers %.0f,%.0f", threads, wanted)};
     return found;
 }
 
@@ -75,7 +76,9 @@ struct diagnosis diagnose_starvation(const struct evidence *evidence)
     double called_for = 0, received = 0, real = 0, workers = NAN;
     FOR_EACH (stop, evidence->jvm->stops) {
         double cpu = stop->user_ns + stop->system_ns, due = cpu_called_for(evidence, stop);
-        if (!is_evacuation_stop(stop) || !(cpu + CPU_ROUNDING_NS < STARVED_SHARE * due))
+        /* When evacuation fails, workers sleep on locks. */
+        if (!is_evacuation_stop(stop) || stop->evacuation_failed ||
+            !(cpu + CPU_ROUNDING_NS < STARVED_SHARE * due))
             continue;
         add_cost(&found.cost, stop->duration_ns * (1 - cpu / due));
         called_for += due;
@@ -98,7 +101,8 @@ struct diagnosis diagnose_starvation(const struct evidence *evidence)
         append_text(&found.evidence, " ", "There are %.0f of them for %s.", workers,
                     say_count((size_t)cpus, "CPU"));
         found.remedy = format_text("Try %s.", threads_flag(evidence, fitting));
-        found.sweep = format_text("--workers %.0f,%.0f --oversubscribe", fitting, workers);
+        found.test = (struct snapshot_test){
+            "test that", format_text("--workers %.0f,%.0f --oversubscribe", fitting, workers)};
         return found;
     }
     found.remedy = "Look for a container's CPU limit, other busy processes or swapping.";
