@@ -129,7 +129,7 @@ static void threads_are_set_against_the_jvms_default(void **state)
     struct bench_case *run = healthy_jvm("unified");
     run->logged->cpus = 32;
     assert_advice(run, "too few GC threads", "-XX:ParallelGCThreads=23.");
-    assert_contains(advice_on(run), "--snapshot app.snapshot --workers 4,23");
+    assert_contains(advice_on(run), "app.snapshot --engine g1 --workers 4,23");
     run->log_format = "balanced";
     assert_advice(run, "too few GC threads", "-Xgcthreads32.");
     assert_null(strstr(advice_on(run), "-XX:"));

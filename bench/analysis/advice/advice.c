@@ -103,7 +103,7 @@ static void add_cause(const struct evidence *evidence, const struct diagnosis *f
     if (found->test.options && !evidence->is_openj9)
         ADD_FINDING(findings,
                     "To %s%s: evacbench capture -o app.snapshot --pid PID && "
-                    "evacbench run programs --snapshot app.snapshot %s",
+                    "evacbench run programs --snapshot app.snapshot --engine g1 %s",
                     found->test.purpose, evidence->oldest_jdk >= 17 ? "" : " (on JDK 17 or later)",
                     found->test.options);
     else if (rank == 0)

@@ -5,7 +5,7 @@
 #include "analysis/findings/wording.h"
 
 /* Shares of the pauses' time. */
-#define CARDS_SHARE 0.3
+#define CARDS_SHARE 0.2
 #define REFERENCES_SHARE 0.25
 #define COPYING_SHARE 0.5
 
