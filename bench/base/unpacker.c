@@ -11,8 +11,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* docs/own-data.md states these limits. GC logs shrink 10 to 50 times; deflate's best is 1032. */
-enum { MOST_RATIO = 500, MOST_DEPTH = 6, MOST_MEMBERS = 10000, MOST_HELD_MIB = 256 };
+/* docs/own-data.md states these limits. gzip shrinks a GC log 10 to 50 times, and one line
+ * repeated about 400. */
+enum { MOST_RATIO = 200, MOST_DEPTH = 6, MOST_MEMBERS = 10000, MOST_HELD_MIB = 256 };
 enum { BLOCK_BYTES = 64 * 1024, LOOK_AHEAD_AFTER_BYTES = 1024 * 1024 };
 
 struct packing {

@@ -88,26 +88,20 @@ static bool read_file(const struct replay_request *request, const struct rotated
     return true;
 }
 
-static bool read_archive(const struct replay_request *request, struct input *archive,
-                         struct result *result, struct evac_error *error);
-
 enum outcome { TAKEN, NOT_OURS, UNREADABLE };
 
-/* Takes the files of one log, oldest first, or an archive. */
+/* Takes the files of one log, oldest first. `input` is open on the first, and ends up closed. */
 static enum outcome read_set(const struct replay_request *request, const struct rotated_log *set,
-                             struct result *result, struct evac_error *error)
+                             struct input *input, struct result *result, struct evac_error *error)
 {
     struct gc_log *log = NULL;
     bool is_ours = true, is_read = true;
     for (size_t i = 0; is_ours && is_read && i < set->paths.count; i++) {
-        struct input input;
-        is_read = (set->paths.count == 1 ? input_open_any : input_open)(&input, set->paths.items[i],
-                                                                        error);
+        is_read = i == 0 || input_open(input, set->paths.items[i], error);
         if (!is_read)
             break;
-        is_ours = input.is_archive ? read_archive(request, &input, result, error)
-                                   : read_file(request, set, &input, &log, result, error);
-        is_read = input_close(&input, error);
+        is_ours = read_file(request, set, input, &log, result, error);
+        is_read = input_close(input, error);
     }
     struct evac_error later;
     if (log && !gc_log_finish(log, result, is_ours && is_read ? error : &later))
@@ -126,7 +120,10 @@ static bool read_archive(const struct replay_request *request, struct input *arc
     size_t at_start = result->cases.count;
     FOR_EACH (set, sets) {
         size_t before = result->cases.count;
-        enum outcome outcome = read_set(request, set, result, error);
+        struct input input;
+        if (!input_open(&input, set->paths.items[0], error))
+            return false;
+        enum outcome outcome = read_set(request, set, &input, result, error);
         if (outcome == TAKEN)
             continue;
         if (outcome == UNREADABLE || files.count == set->paths.count)
@@ -144,6 +141,19 @@ static bool read_archive(const struct replay_request *request, struct input *arc
              input_passed_over(archive));
     return result->cases.count > at_start ||
            FAIL(error, "%s holds no log of G1 or OpenJ9 Balanced with a pause", archive->path);
+}
+
+/* An archive among the files of a rotated set, such as gc.log.1.zip, is just one of them. */
+static bool read_set_or_archive(const struct replay_request *request, const struct rotated_log *set,
+                                struct result *result, struct evac_error *error)
+{
+    struct input input;
+    if (!(set->paths.count == 1 ? input_open_any : input_open)(&input, set->paths.items[0], error))
+        return false;
+    if (!input.is_archive)
+        return read_set(request, set, &input, result, error) == TAKEN;
+    bool is_read = read_archive(request, &input, result, error);
+    return input_close(&input, error) && is_read;
 }
 
 /* Says what a log lacks for the models to be scored or ranked on it. */
@@ -179,7 +189,7 @@ bool replay_files(const struct replay_request *request, struct result *result,
     if (!group_rotated_files(&distinct, &sets, error))
         return false;
     FOR_EACH (set, sets)
-        if (read_set(request, set, result, error) != TAKEN)
+        if (!read_set_or_archive(request, set, result, error))
             return false;
     summarise_cases(&result->cases);
     FOR_EACH_VALUE (one_case, result->cases)

@@ -136,7 +136,7 @@ test_a_cut_damaged_or_encrypted_archive_is_refused() {
 test_an_archive_past_a_limit_is_refused_with_the_number() {
     head -c 16M <(yes '') | compress zstd >16M.zst
     for _ in {1..20}; do cat 16M.zst; done >lines.zst
-    refused "limit of 256 MiB and 500 times its size" replay lines.zst
+    refused "limit of 256 MiB and 200 times its size" replay lines.zst
 
     head -c 16M /dev/zero | tr '\0' x | compress zstd >16M.zst
     refused "line past the limit of 64 MiB" replay <(cat 16M.zst{,,,,})
