@@ -55,6 +55,13 @@ static const char *label_of(const char *entry)
     return label + strspn(label, " \t");
 }
 
+/* Nearly all of OpenJ9's names have a hyphen, which tells them from an application's HTML. */
+static bool is_openj9_element(const char *tag)
+{
+    return tag[1 + strspn(tag + 1, "/abcdefghijklmnopqrstuvwxyz")] == '-' ||
+           starts_with(tag, "<regions") || starts_with(tag, "<warning");
+}
+
 /* Where the JVM's message begins, if the line has one that bears on a pause. */
 static const char *find_entry(const char *line)
 {
@@ -64,10 +71,10 @@ static const char *find_entry(const char *line)
         return islower((unsigned char)*label) || starts_with(label, "Concurrent") ? NULL : entry;
     }
     entry = line + strspn(line, " \t");
-    if (*entry == '<' || starts_with(entry, "Min:"))
+    if (starts_with(entry, "Min:"))
         return entry;
-    const char *element = strrchr(entry, '<'); /* after the application's unfinished line */
-    if (element && islower((unsigned char)element[1]) && !strstr(entry, "[GC pause"))
+    const char *element = strrchr(entry, '<');
+    if (element && is_openj9_element(element))
         return element;
     for (entry = strchr(entry, '['); entry; entry = strchr(entry + 1, '['))
         if (starts_with(entry, "[GC pause") || is_details_row(entry))
