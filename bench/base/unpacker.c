@@ -104,7 +104,7 @@ static bool fail_to_unpack(struct layer *layer, const char *cause)
 {
     struct unpacker *unpacker = layer->unpacker;
     const char *name = member_name(unpacker), *kind = layer->packing->name;
-    cause = trim_spaces(replace_character(ascii_only(or_empty(cause)), '\n', ' '));
+    cause = trim_spaces(without_controls(or_empty(cause)));
     if (strcasestr(cause, "encrypted") || strcasestr(cause, "passphrase"))
         return unpacker_fail(unpacker, "%s is encrypted; unpack it with its password first",
                              name ? name : "it");
@@ -319,12 +319,8 @@ static const char *name_of_entry(struct archive_entry *entry, size_t number)
     const char *name = archive_entry_pathname(entry);
     if (!name || !*name)
         return format_text("member %zu", number);
-    char shown[512];
-    snprintf(shown, sizeof shown, "%s", starts_with(name, "./") && name[2] ? name + 2 : name);
-    for (char *at = shown; *at; at++)
-        if (iscntrl((unsigned char)*at))
-            *at = '?';
-    return as_utf8(shown);
+    name += starts_with(name, "./") && name[2] ? 2 : 0;
+    return without_controls(format_text("%.500s", name));
 }
 
 /* libarchive converts names to the locale's character set, and drops those that do not fit. */
