@@ -14,7 +14,8 @@ static const char generational[] = "Serial, Parallel or CMS";
 
 static const char *find_start(const char *text, const struct sign *signs)
 {
-    while (signs->text && (*text != *signs->text || !starts_with(text, signs->text)))
+    while (signs->text && (text[0] != signs->text[0] || text[1] != signs->text[1] ||
+                           !starts_with(text, signs->text)))
         signs++;
     return signs->collector;
 }

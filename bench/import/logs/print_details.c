@@ -50,8 +50,10 @@ static bool starts_with_sizes(const char *text)
 static const char *skip_stamps(const char *text)
 {
     for (;;) {
-        text += strspn(text, " \t");
-        size_t length = strspn(text, "0123456789T:.,+-");
+        while (*text == ' ' || *text == '\t')
+            text++;
+        size_t length =
+            isdigit((unsigned char)*text) || *text == ':' ? strspn(text, "0123456789T:.,+-") : 0;
         if (length == 0 || text[length - 1] != ':')
             return text;
         text += length;
@@ -77,7 +79,9 @@ static void read_announcement(struct log_reader *reader, const char *text, bool 
     struct pause_record *record = &reader->pause.record;
     double seconds = NAN;
     size_t depth = 0;
-    for (const char *at = text; *at; at++) {
+    /* Most lines within an announcement, such as a table of ages, have nothing to find. */
+    bool has_marks = strpbrk(text, "]>") || strstr(text, "--");
+    for (const char *at = text; has_marks && *at; at++) {
         if (*at == '[')
             depth++;
         else if (*at == ']' && depth > 0)

@@ -37,16 +37,16 @@ static bool is_whole(const char *text)
     memcpy(entry, text, strlen(text) + 1);
     for (char *tab = entry; (tab = strchr(tab, '\t'));)
         *tab = ' ';
-    static regex_t patterns[COUNT_OF(whole_entries)];
-    static bool is_compiled[COUNT_OF(whole_entries)];
-    for (size_t i = 0; i < COUNT_OF(whole_entries); i++) {
-        if (!is_compiled[i])
-            is_compiled[i] = regcomp(&patterns[i], format_text("^%s$", whole_entries[i]),
-                                     REG_EXTENDED | REG_NOSUB) == 0;
-        if (is_compiled[i] && regexec(&patterns[i], entry, 0, NULL, 0) == 0)
-            return true;
+    static regex_t pattern;
+    static bool is_compiled;
+    if (!is_compiled) {
+        const char *choices = NULL;
+        for (size_t i = 0; i < COUNT_OF(whole_entries); i++)
+            append_text(&choices, "|", "%s", whole_entries[i]);
+        is_compiled =
+            regcomp(&pattern, format_text("^(%s)$", choices), REG_EXTENDED | REG_NOSUB) == 0;
     }
-    return false;
+    return is_compiled && regexec(&pattern, entry, 0, NULL, 0) == 0;
 }
 
 static const char *label_of(const char *entry)
@@ -77,7 +77,7 @@ static const char *find_entry(const char *line)
     if (element && is_openj9_element(element))
         return element;
     for (entry = strchr(entry, '['); entry; entry = strchr(entry + 1, '['))
-        if (starts_with(entry, "[GC pause") || is_details_row(entry))
+        if (is_details_row(entry) || starts_with(entry, "[GC pause"))
             return entry;
     return NULL;
 }
@@ -87,7 +87,7 @@ static bool looks_finished(const char *entry, size_t length)
 {
     const char *end = entry + length;
     if (*entry != 'G')
-        return end[-1] == (*entry == '<' ? '>' : ']') && !strstr(entry, "[GC concurrent");
+        return end[-1] == (*entry == '<' ? '>' : ']') && !strchr(entry + 1, '[');
     while (isdigit((unsigned char)end[-1]))
         end--;
     return (end - entry > 9 && starts_with(end - 9, "Workers: ")) ||
@@ -98,7 +98,11 @@ static bool looks_finished(const char *entry, size_t length)
 static bool may_be_tail(const char *line, size_t length)
 {
     char last = line[length - 1];
-    return isdigit((unsigned char)last) || strchr("]>)B,s", last) || ends_with(line, "ed");
+    if (*line == '[') /* a line of the JVM's own, such as a safepoint's */
+        return false;
+    if (last == 's')
+        return length == 1 || line[length - 2] == 'm';
+    return isdigit((unsigned char)last) || strchr("]>)B,", last) || ends_with(line, "ed");
 }
 
 /* A time with a label of its own is the application's, unless the label ends that of a phase. */
@@ -168,7 +172,7 @@ static bool join_announcement(struct split_line *split, const char *tail)
 static bool is_announcement(const struct log_reader *reader, const char *line, const char *entry)
 {
     if (entry)
-        return starts_with(entry, "[GC pause");
+        return entry[1] == 'G' && starts_with(entry, "[GC pause");
     return reader->progress == PAUSE_ANNOUNCED &&
            (strchr(",(", line[strspn(line, " ")]) || strstr(line, " secs]"));
 }
