@@ -15,11 +15,6 @@ measure() {
         | .object_copy_ns = .pause_ns - 5000])' measured.json >"$file"
 }
 
-# says TEXT: the output has it, wherever its lines were wrapped.
-says() {
-    contains out "$1"
-}
-
 test_a_contrast_gives_each_ratio_and_their_geometric_mean() {
     measure run.json 'if $p.engine == "g1" then 1 elif $p.seed == 1 then 2 else 8 end' --engine g1,tuned --seed 1,2
     expect 0 evacbench compare run.json --contrast engine --format json
@@ -29,7 +24,7 @@ test_a_contrast_gives_each_ratio_and_their_geometric_mean() {
     expect 1 evacbench compare run.json --contrast engine --strict
     head -1 out >first
     contains first "tuned is slower than g1"
-    says "object copy"
+    contains out "object copy"
     expect 0 evacbench compare run.json --contrast engine --baseline tuned --strict --format markdown
     contains out "| geometric mean | - | - | 0.250 |"
     expect 0 evacbench compare run.json --contrast engine --threshold 900%
@@ -82,8 +77,8 @@ test_two_files_are_paired_across_their_one_difference_but_pass_no_gate() {
     measure huge.json 1 --engine g1 --pages huge
     measure small.json 1.5 --engine g1 --pages small
     expect 2 evacbench compare huge.json small.json
-    says "differ in one parameter, pages"
-    says "pages=small is slower than pages=huge: the ratio of pause_ns is 1.50"
+    contains out "differ in one parameter, pages"
+    contains out "pages=small is slower than pages=huge: the ratio of pause_ns is 1.50"
     contains err "add --contrast pages"
     expect 2 evacbench compare small.json huge.json --format json
     holds out '[.cases[].verdict] == ["missing", "missing"] and .contrast.cases[0].verdict == "faster"'
@@ -98,15 +93,15 @@ test_two_files_are_paired_across_their_one_difference_but_pass_no_gate() {
     measure g1.json 1 --engine g1 --jdk 17
     measure later.json 1 --engine g1 --jdk 27
     expect 2 evacbench compare g1.json tuned.json
-    says "differ in one parameter, engine"
+    contains out "differ in one parameter, engine"
     expect 2 evacbench compare g1.json later.json
-    says "differ in one parameter, jdk"
+    contains out "differ in one parameter, jdk"
     expect 2 evacbench compare tuned.json later.json
     lacks out "paired"
 
     jq '.cases[].samples[].reference_ns *= 1.6' small.json >busy.json
     expect 0 evacbench compare huge.json busy.json --contrast pages
-    says "cannot tell pages=small from pages=huge"
+    contains out "cannot tell pages=small from pages=huge"
 }
 
 test_compare_opens_with_what_changed() {
@@ -116,9 +111,9 @@ test_compare_opens_with_what_changed() {
     expect 1 evacbench compare base.json new.json
     head -1 out >first
     contains first "copy (seed=2) is slower: pause_ns is 1.30 times the base's"
-    says "object copy"
-    says "No change that counts in 1 case"
-    says "Cannot tell whether 1 case changed"
+    contains out "object copy"
+    contains out "No change that counts in 1 case"
+    contains out "Cannot tell whether 1 case changed"
     expect 0 evacbench compare base.json base.json --format markdown
     contains out "No change that counts in 3 cases"
     lacks out "is slower"
