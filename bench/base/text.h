@@ -43,7 +43,19 @@ static inline bool same_or_both_null(const char *a, const char *b)
 
 static inline bool starts_with(const char *text, const char *start)
 {
-    return strncmp(text, start, strlen(start)) == 0;
+    for (; *start; text++, start++)
+        if (*text != *start)
+            return false;
+    return true;
+}
+
+/* As strstr(), for a `wanted` whose first character is rare. In a short text it is several times
+ * as fast, as it builds no table. */
+static inline const char *find_text(const char *text, const char *wanted)
+{
+    while ((text = strchr(text, *wanted)) && !starts_with(text, wanted))
+        text++;
+    return text;
 }
 
 bool ends_with(const char *text, const char *ending);

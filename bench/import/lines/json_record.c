@@ -21,6 +21,7 @@ static char *copy_message(const json_t *value)
     return message;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): up to MOST_DEPTH */
 static char *find_message(json_t *object, int depth)
 {
     static const char *const keys[] = {"log",  "message", "MESSAGE", "Message",     "@message",
@@ -63,6 +64,7 @@ static int by_text(const void *left, const void *right)
 }
 
 /* In order of key, as a shipper may write its fields in another order each time. */
+/* NOLINTNEXTLINE(misc-no-recursion): up to MOST_DEPTH */
 static void add_names(json_t *object, const char *parent, int depth, struct origin *origin)
 {
     AUTO_FREE struct texts keys = {0};

@@ -107,6 +107,8 @@ static void add_to_batch(struct log_lines *lines, const char *text, size_t lengt
     APPEND(lines->batch, line);
 }
 
+/* NOLINTBEGIN(misc-no-recursion): a record may hold another, up to MOST_WRAPPINGS */
+
 static void unwrap(struct log_lines *lines, char *text, const struct envelope *envelope);
 
 static void unwrap_each_line(struct log_lines *lines, char *text, const struct envelope *envelope)
@@ -215,7 +217,10 @@ static bool unwrap_json(struct log_lines *lines, const char *text, const struct 
 /* A CRI runtime writes "TIME stdout F text", with P for F where the line goes on. */
 static bool unwrap_cri(struct log_lines *lines, char *text, const struct envelope *outer)
 {
-    char *stream = strstr(text, " std");
+    char *stream = strchr(text, ':');
+    while (stream && !(isdigit((unsigned char)stream[1]) && isdigit((unsigned char)stream[2])))
+        stream = strchr(stream + 1, ':');
+    stream = stream ? strchr(stream, ' ') : NULL; /* the word after the time */
     if (!stream || !(starts_with(stream, " stdout ") || starts_with(stream, " stderr ")))
         return false;
     char *tag = stream + strlen(" stdout ");
@@ -248,6 +253,8 @@ static void unwrap(struct log_lines *lines, char *text, const struct envelope *e
         return;
     add_to_batch(lines, text, length, envelope);
 }
+
+/* NOLINTEND(misc-no-recursion) */
 
 /* The input gives a long line in pieces, and JSON can be parsed only whole. */
 static char *next_whole_line(struct log_lines *lines)

@@ -30,10 +30,10 @@ static const char *version_at_init(const char *line, const char *label)
 void read_jvm_version(struct log_reader *reader, const char *line)
 {
     const char *at, *version = NULL;
-    if ((at = strstr(line, "Version: ")))
+    if ((at = find_text(line, "Version: ")))
         version = version_at_init(line, at);
-    else if ((at = strstr(line, " JRE (")) && strstr(line, " VM (")) /* -Xloggc's first line */
-        version = version_before(at + strlen(" JRE ("), ")");
+    else if ((at = find_text(line, "JRE (")) && strstr(line, " VM (")) /* -Xloggc's first line */
+        version = version_before(at + strlen("JRE ("), ")");
     else if (!reader->jvm_version && !reader->run && /* -showversion, as the JVM starts */
              (starts_with(line, "openjdk version \"") || starts_with(line, "java version \"")))
         version = version_before(strchr(line, '"') + 1, "\"");

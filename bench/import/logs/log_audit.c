@@ -33,47 +33,52 @@ struct looks {
     bool starts_pause;
 };
 
-static void look_for_hotspot(const char *text, struct looks *looks)
+static void look_for_announcements(const char *text, struct looks *looks)
 {
-    for (const char *at = text; (at = strstr(at, "ause")); at++) {
-        if (at - text >= 4 && starts_with(at - 4, "GC pause") &&
-            (at == text + 4 || at[-5] == '[' || strstr(at, "(young)") || strstr(at, "(mixed)"))) {
-            looks->pauses++;
-            looks->starts_pause = true;
-            looks->is_whole = strstr(at, "->") != NULL;
-        } else if (at > text && at[-1] == 'P') {
-            const char *kind = at + strlen("ause");
-            kind += strspn(kind, " \t");
-            if (!starts_with(kind, "Young") && !starts_with(kind, "Mixed") &&
-                !starts_with(kind, "Initial Mark"))
-                continue;
-            const char *next = strstr(kind, "GC("), *sizes = strstr(kind, "M-");
-            if (!sizes && !(sizes = strstr(kind, "->")))
-                sizes = strstr(kind, "ms");
-            bool closes = sizes && (!next || sizes < next);
-            looks->pauses += closes;
-            looks->is_whole |= closes;
-            looks->starts_pause |= !closes;
-        }
+    for (const char *at = text; (at = find_text(at, "GC pause")); at++) {
+        if (at > text && at[-1] != '[' && !find_text(at, "(young)") && !find_text(at, "(mixed)"))
+            continue;
+        looks->pauses++;
+        looks->starts_pause = true;
+        looks->is_whole = find_text(at, "->") != NULL;
+    }
+}
+
+static void look_for_unified_pauses(const char *text, struct looks *looks)
+{
+    for (const char *at = text; (at = find_text(at, "Pause")); at++) {
+        const char *kind = at + strlen("Pause");
+        kind += strspn(kind, " \t");
+        if (!starts_with(kind, "Young") && !starts_with(kind, "Mixed") &&
+            !starts_with(kind, "Initial Mark"))
+            continue;
+        const char *next = find_text(kind, "GC("), *sizes = find_text(kind, "M-");
+        sizes = sizes ? sizes : find_text(kind, "->");
+        sizes = sizes ? sizes : find_text(kind, "ms");
+        bool closes = sizes && (!next || sizes < next);
+        looks->pauses += closes;
+        looks->is_whole |= closes;
+        looks->starts_pause |= !closes;
     }
 }
 
 /* As in "24M->8M(64M) 1.500ms": the end of a unified pause, parted from its name. */
 static bool is_stray_ending(const char *text)
 {
-    const char *sizes = strstr(text, "M->"), *time = sizes ? strstr(sizes, "M) ") : NULL;
+    const char *sizes = find_text(text, "M->"), *time = sizes ? find_text(sizes, "M) ") : NULL;
     return time && isdigit((unsigned char)time[3]) && ends_with(time, "ms") &&
-           !strstr(text, "Pause ") && !strstr(text, "GC(");
+           !find_text(text, "Pause ") && !find_text(text, "GC(");
 }
 
 static struct looks looks_of(const char *text)
 {
     struct looks looks = {0};
-    look_for_hotspot(text, &looks);
-    if (strstr(text, "gc-op "))
+    look_for_announcements(text, &looks);
+    look_for_unified_pauses(text, &looks);
+    if (find_text(text, "-op "))
         for (const char *at = text; (at = strstr(at, "copy forward")); at++)
             looks.pauses++;
-    if (looks.pauses == 0 && is_stray_ending(text))
+    if (looks.pauses == 0 && strchr(text, '>') && is_stray_ending(text))
         looks = (struct looks){.pauses = 1, .is_whole = true};
     return looks;
 }
@@ -83,9 +88,11 @@ static void look_for_row(struct log_audit *audit, const struct log_line *line,
 {
     if (audit->row.count > 0 && audit->row_metric == METRIC_OBJECT_COPY_NS)
         return;
-    if (strstr(line->text, "Object Copy (ms)"))
+    const char *row;
+    if (find_text(line->text, "Object Copy (ms)"))
         audit->row_metric = METRIC_OBJECT_COPY_NS;
-    else if (audit->row.count == 0 && strstr(line->text, "  Evacuate Collection Set:"))
+    else if (audit->row.count == 0 && (row = find_text(line->text, "Evacuate Collection Set:")) &&
+             (row - line->text < 2 || !isalpha((unsigned char)row[-2])) /* not its Pre or Post */)
         audit->row_metric = METRIC_EVACUATE_NS;
     else
         return;

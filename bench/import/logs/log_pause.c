@@ -63,7 +63,8 @@ static const char *const plab_labels[PLAB_FIELDS] = {
 double read_decimal(const char *text, const char **end)
 {
     double number = NAN, scale = 1;
-    text += strspn(text, " \t");
+    while (*text == ' ' || *text == '\t')
+        text++;
     bool is_negative = *text == '-'; /* "Other: -0.0ms" */
     for (text += is_negative; isdigit((unsigned char)*text); text++)
         number = (isnan(number) ? 0 : 10 * number) + (*text - '0');
@@ -77,7 +78,7 @@ double read_decimal(const char *text, const char **end)
 
 double number_after(const char *line, const char *label)
 {
-    const char *at = strstr(line, label);
+    const char *at = find_text(line, label);
     return at ? read_decimal(at + strlen(label), NULL) : NAN;
 }
 
@@ -155,7 +156,7 @@ bool is_phase_row(const char *line)
 
 static void read_time_step(struct log_pause *pause, const char *line)
 {
-    const char *average = strstr(line, "Avg:"), *mark = average ? strpbrk(average, ".,") : NULL;
+    const char *average = find_text(line, "Avg:"), *mark = average ? strpbrk(average, ".,") : NULL;
     if (mark)
         pause->time_step_ns =
             (uint64_t)(NS_PER_MS / pow(10, (double)strspn(mark + 1, "0123456789")));
@@ -209,7 +210,7 @@ bool log_pause_read_row(struct log_pause *pause, const char *line)
     if (metric_infos[metric].kind == KIND_ITEM)
         add_value(value, number_after(line, "Sum:"));
     else
-        add_value(value, number_after(line, strstr(line, "Avg:") ? "Avg:" : ":") * NS_PER_MS);
+        add_value(value, number_after(line, find_text(line, "Avg:") ? "Avg:" : ":") * NS_PER_MS);
     if (metric == METRIC_OBJECT_COPY_NS)
         read_time_step(pause, line);
     return true;
@@ -275,10 +276,10 @@ void log_pause_close(struct log_pause *pause, const char *line, uint64_t region_
               after_sizes ? read_decimal(after_sizes + 1, NULL) * NS_PER_MS : NAN);
     /* A pause that was only pinned had room for every copy, and JDK 25 learns from it. */
     record->evacuation_failed |=
-        strstr(line, "Evacuation Failure") && !strstr(line, "(Evacuation Failure: Pinned)");
-    if (strstr(line, "(Mixed)") || starts_with(line, "Pause Mixed"))
+        find_text(line, "Evacuation Failure") && !find_text(line, "(Evacuation Failure: Pinned)");
+    if (find_text(line, "(Mixed)") || starts_with(line, "Pause Mixed"))
         record->kind = PAUSE_MIXED;
-    else if (strstr(line, "(Concurrent Start)") || starts_with(line, "Pause Initial Mark"))
+    else if (find_text(line, "(Concurrent Start)") || starts_with(line, "Pause Initial Mark"))
         record->kind = PAUSE_CONCURRENT_START;
 
     derive_ledger(pause);

@@ -97,10 +97,10 @@ static void read_announcement(struct log_reader *reader, const char *text, bool 
                                          (at == text && isdigit((unsigned char)at[2]));
     }
     if (is_first_part || !isnan(seconds) || *skip_stamps(text) == '(') {
-        record->evacuation_failed |= strstr(text, "(to-space") != NULL;
-        if (strstr(text, "(mixed)") || strstr(text, "(partial)"))
+        record->evacuation_failed |= find_text(text, "(to-space") != NULL;
+        if (find_text(text, "(mixed)") || find_text(text, "(partial)"))
             record->kind = PAUSE_MIXED;
-        else if (strstr(text, "(initial-mark)"))
+        else if (find_text(text, "(initial-mark)"))
             record->kind = PAUSE_CONCURRENT_START;
     }
     if (!(seconds * NS_PER_SECOND < 0x1p56))
@@ -119,7 +119,7 @@ bool is_details_row(const char *bracket)
         return !*end && !starts_with(bracket, "[GC ") && !starts_with(bracket, "[Full GC");
     end += 1 + strspn(end + 1, " \t");
     return !*end || isdigit((unsigned char)*end) || *end == '-' || continues_row(end) ||
-           strstr(bracket, "(ms):");
+           find_text(bracket, "(ms):");
 }
 
 static void read_row(struct log_reader *reader, const char *row)
@@ -143,7 +143,7 @@ static void read_bracket(struct log_reader *reader, const char *line, const char
 {
     const char *collector = collector_of_bracket(at);
     if (collector) {
-        bool is_certain = strstr(at, "K->") && strstr(at, " secs]");
+        bool is_certain = find_text(at, "K->") && strstr(at, " secs]");
         *(is_certain ? &reader->other_collector : &reader->suspected_collector) = collector;
     } else if (starts_with(at, "[GC pause")) {
         start_over(reader, true);
@@ -164,7 +164,7 @@ void read_print_details_line(struct log_reader *reader, const char *line)
     const char *text = skip_stamps(line);
     if (continues_row(text))
         read_row(reader, text);
-    else if (reader->progress == PAUSE_ANNOUNCED && !strstr(line, "[GC pause"))
+    else if (reader->progress == PAUSE_ANNOUNCED && !find_text(line, "[GC pause"))
         read_announcement(reader, line, false);
     for (const char *at = text; (at = strchr(at, '[')); at++)
         read_bracket(reader, line, at);

@@ -188,7 +188,7 @@ static bool is_broken_off(const struct split_line *split, const char *next_entry
     if (*entry == '[' && next_entry && *next_entry == 'M') /* the workers' values came first */
         return false;
     const char *label = label_of(entry);
-    bool is_ours = is_phase_row(label) || strstr(entry, "Min:") || strstr(entry, " allocation:");
+    bool is_ours = is_phase_row(label) || find_text(entry, "Min:") || strstr(entry, " allocation:");
     return is_ours && !strstr(entry, "skipped") && !is_whole(entry);
 }
 

@@ -107,7 +107,7 @@ static void read_header_line(struct log_reader *reader, const char *line)
 
 const char *find_gc_id(const char *line)
 {
-    for (const char *at = line; (at = strstr(at, "GC(")); at++) {
+    for (const char *at = line; (at = find_text(at, "GC(")); at++) {
         size_t digits = strspn(at + 3, "0123456789");
         if (digits > 0 && digits < 10 && at[3 + digits] == ')' &&
             (!at[4 + digits] || isblank((unsigned char)at[4 + digits])))
