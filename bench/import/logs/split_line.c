@@ -129,13 +129,16 @@ static bool parts_words(char before, const char *after)
 /* Puts the parts from `next` on after `end`. Each break may have lost or gained blanks. */
 static bool joins_from(struct split_line *split, char *end, size_t next, const char *tail)
 {
-    bool is_last = next == split->lines_between;
-    const char *part = is_last ? tail : split->between[next];
-    bool is_spaced = parts_words(end[-1], part);
-    part += strspn(part, " \t");
-    for (int attempt = 0; attempt < 2; attempt++) {
-        char *further = stpcpy(stpcpy(end, is_spaced != attempt ? " " : ""), part);
-        if (is_last ? completes(split, tail) : joins_from(split, further, next + 1, tail))
+    size_t parts = split->lines_between - next + 1;
+    /* A bit for each break at which the less likely spacing is tried. */
+    for (unsigned unlikely = 0; unlikely < 1U << parts; unlikely++) {
+        char *at = end;
+        for (size_t i = 0; i < parts; i++) {
+            const char *part = i + 1 < parts ? split->between[next + i] : tail;
+            bool is_spaced = parts_words(at[-1], part) != (unlikely >> i & 1);
+            at = stpcpy(stpcpy(at, is_spaced ? " " : ""), part + strspn(part, " \t"));
+        }
+        if (completes(split, tail))
             return true;
     }
     return false;
