@@ -62,7 +62,7 @@ static bool read_log(struct trial *trial, FILE *output, struct evac_error *error
     gc_log_finish(log, NULL, error);
     if (!input_close(&input, error))
         return false;
-    if (pauses == 0 || runs.count == 0)
+    if (pauses == 0 || runs.count == 0 || runs.items[0]->samples.count == 0)
         return FAIL(error, "the JVM logged no evacuation pause");
     take_run(trial, runs.items[0]);
     return true;

@@ -6,6 +6,11 @@
 
 #include "base/text.h"
 
+#include <math.h>
+
+#define MS_PER_MINUTE 60e3
+#define MS_PER_DAY 86400e3
+
 enum stop_kind {
     STOP_YOUNG, /* also OpenJ9's partial collection */
     STOP_CONCURRENT_START,
@@ -16,6 +21,7 @@ enum stop_kind {
     STOP_MARK_INCREMENT, /* of OpenJ9's global mark phase */
     STOP_KINDS,
 };
+extern const char *const stop_kind_names[STOP_KINDS];
 
 /* The causes that tell something, under their names in any JDK. */
 #define CAUSE_HUMONGOUS "G1 Humongous Allocation"
@@ -28,6 +34,7 @@ enum stop_kind {
 struct stop {
     enum stop_kind kind;
     bool evacuation_failed; /* for lack of space: a pinned region is no failure */
+    bool follows_gap;       /* the GC ids show that the log has lost the stops before it */
     const char *cause;      /* in the log's words; NULL if it gives none */
     size_t sample;          /* an index into the case's samples, or NO_SAMPLE */
 
@@ -67,3 +74,16 @@ struct logged_jvm {
     double region_bytes;
     double pause_goal_ns; /* MaxGCPauseMillis */
 };
+
+/* With every number NaN. */
+extern const struct stop unknown_stop;
+extern const struct logged_jvm unknown_jvm;
+
+/* Whether `begin_ns` and `end_ns` are uptimes. */
+bool has_uptimes(const struct logged_jvm *jvm);
+
+/* On the clock of `begin_ns`, given has_uptimes(). */
+double stop_start_ns(const struct stop *stop, bool by_uptime);
+
+/* The date at which that clock read 0. NaN if the log has no dates. */
+double date_of_clock_zero_ms(const struct logged_jvm *jvm);

@@ -251,6 +251,7 @@ void map_case_details(struct json_place at, struct bench_case *one_case)
     map_text(optional(at, "experiment"), &one_case->experiment);
     map_text(optional(at, "side"), &one_case->side);
     map_case_facts(at, one_case);
+    MAP_POINTER(member(at, "logged_jvm"), one_case->logged, map_logged_jvm);
     MAP_OBJECT(optional(at, "summary"), one_case->summary, map_summary_entry);
     map_scores(only_if(one_case->scores.models.count > 0, at), &one_case->scores);
     MAP_OBJECT(optional(at, "best_jvm"), one_case->best_jvm, map_best_jvm);

@@ -5,7 +5,8 @@
 
 #include <float.h>
 
-static const char format_key[] = "format", cases_key[] = "cases", samples_key[] = "samples";
+static const char format_key[] = "format", cases_key[] = "cases", samples_key[] = "samples",
+                  stops_key[] = "stops";
 
 static void write_flat(FILE *file, const json_t *value)
 {
@@ -40,13 +41,27 @@ static void end_object(FILE *file, int indent)
     fprintf(file, "]\n%*s}", indent, "");
 }
 
+static void write_stops(FILE *file, const struct stops *stops, int indent)
+{
+    for (size_t i = 0; i < stops->count; i++) {
+        AUTO_DOCUMENT struct json_place stop = document_to_write();
+        map_stop(stop, &stops->items[i]);
+        begin_element(file, i, indent);
+        write_flat(file, value_at(stop));
+    }
+}
+
 static void write_case(FILE *file, struct bench_case *one_case)
 {
     enum { INDENT = 2 };
     AUTO_DOCUMENT struct json_place head = document_to_write();
     map_identity(head, one_case);
     map_case_details(head, one_case);
-    begin_object(file, head, samples_key, INDENT);
+    begin_object(file, head, one_case->logged ? stops_key : samples_key, INDENT);
+    if (one_case->logged) {
+        write_stops(file, &one_case->logged->stops, INDENT);
+        fprintf(file, "],\n%*s\"%s\": [", INDENT + 1, "", samples_key);
+    }
     for (size_t i = 0; i < one_case->samples.count; i++) {
         AUTO_DOCUMENT struct json_place sample = sample_document(&one_case->samples.items[i]);
         begin_element(file, i, INDENT);
@@ -95,6 +110,17 @@ static bool is_array_of_objects(const json_t *array)
     return json_is_array(array);
 }
 
+/* Someone may have deleted samples. A stop keeps its own only if that is still in its place. */
+static void read_stops(struct json_place at, struct bench_case *one_case)
+{
+    MAP_ARRAY(member(at, stops_key), one_case->logged->stops, map_stop);
+    FOR_EACH (stop, one_case->logged->stops)
+        if (stop->sample >= one_case->samples.count ||
+            fabs(sample_value(&one_case->samples.items[stop->sample], PAUSE_METRIC(PAUSE_NS)) -
+                 stop->duration_ns) > 0)
+            stop->sample = NO_SAMPLE;
+}
+
 /* Returns what is wrong with the case, or NULL. */
 static const char *read_case(struct json_place at, struct bench_case *one_case)
 {
@@ -105,6 +131,8 @@ static const char *read_case(struct json_place at, struct bench_case *one_case)
     if (one_case->params.count == MAX_PARAMS)
         return "has too many params";
     MAP_ARRAY(samples, one_case->samples, map_sample);
+    if (one_case->logged)
+        read_stops(at, one_case);
     return renumber_forks(&one_case->samples) ? NULL
                                               : "has samples out of the order of their forks";
 }

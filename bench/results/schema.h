@@ -13,6 +13,10 @@ void map_sample(struct json_place at, struct sample *sample);
 /* A new document to write, with the sample in it. */
 struct json_place sample_document(const struct sample *sample);
 
+/* Without its stops, which may be many. */
+void map_logged_jvm(struct json_place at, struct logged_jvm *jvm);
+void map_stop(struct json_place at, struct stop *stop);
+
 void map_metric(struct json_place at, const struct metric **metric);
 struct json_place map_metric_key(struct json_place entry, const struct metric **metric);
 void map_estimate(struct json_place at, struct estimate *estimate);

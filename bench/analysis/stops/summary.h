@@ -49,3 +49,22 @@ struct stop_summary {
 /* The case must have a `logged` JVM. Release the summary. */
 struct stop_summary summarize_stops(const struct bench_case *one_case);
 void stop_summary_release(struct stop_summary *summary);
+#define AUTO_STOP_SUMMARY AUTO_RELEASE(stop_summary_release)
+
+/* The rank, from 1, of a percentile among so many values. */
+static inline size_t nearest_rank(size_t percent, size_t count)
+{
+    return divide_up(percent * count, 100);
+}
+
+/* Below this many stops, the percentile is only the longest under another name. */
+static inline bool has_percentile(size_t percent, size_t count)
+{
+    return nearest_rank(percent, count) < count;
+}
+
+/*
+ * For each stop, the time from its start to the next one's, so that they add up to the time that
+ * the log covers. Empty if the log cannot tell that. The caller frees the items.
+ */
+struct numbers stop_periods(const struct logged_jvm *jvm);

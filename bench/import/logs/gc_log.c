@@ -19,6 +19,7 @@ void end_run(struct log_reader *reader)
     struct bench_case *run = reader->run;
     if (!run)
         return;
+    finish_stops(run);
     for (enum metric_id metric = 0; metric < METRIC_COUNT; metric++)
         if (reader->estimated[metric])
             APPEND(run->estimated, pause_metrics[metric].key);
@@ -50,18 +51,27 @@ static void start_run(struct log_reader *reader, const char *format)
     reader->run->log_format = format;
     reader->run->jvm_version = reader->jvm_version;
     reader->jvm_version = NULL;
+    reader->run->logged = allocate_lasting(sizeof(struct logged_jvm));
+    *reader->run->logged = unknown_jvm;
+    reader->closed_position = NAN;
     APPEND(*reader->cases, reader->run);
+}
+
+void enter_run(struct log_reader *reader, const char *format, double position)
+{
+    if (reader->run &&
+        (position < reader->closed_position || !same_text(reader->run->log_format, format)))
+        end_run(reader); /* the JVM was restarted, and logged no header */
+    if (!reader->run)
+        start_run(reader, format);
+    if (!isnan(position))
+        reader->closed_position = position;
 }
 
 struct sample *add_pause(struct log_reader *reader, const char *format)
 {
     struct log_pause *pause = &reader->pause;
-    if (reader->run &&
-        (reader->position < reader->closed_position || !same_text(reader->run->log_format, format)))
-        end_run(reader); /* the JVM was restarted, and logged no header */
-    if (!reader->run)
-        start_run(reader, format);
-    reader->closed_position = reader->position;
+    enter_run(reader, format, reader->position);
     reader->pauses++;
 
     pause->record.marking = reader->marking;
@@ -73,6 +83,7 @@ struct sample *add_pause(struct log_reader *reader, const char *format)
     APPEND(*samples, {0});
     struct sample *sample = &samples->items[samples->count - 1];
     sample_add_logged_record(sample, &pause->record);
+    add_evacuation_stop(reader);
     log_pause_clear(pause);
     return sample;
 }
@@ -89,12 +100,14 @@ struct log_reader *log_reader_start(const char *name, const struct benchmark *be
                                   .interrupted_id = NAN,
                                   .region_bytes = param_count(params, &region_size_parameter)};
     log_pause_clear(&reader->pause);
+    stop_reader_start(&reader->stops);
     return reader;
 }
 
 void log_reader_take(struct log_reader *reader, const char *line)
 {
     const char *whole = rejoin_split_line(reader, line);
+    read_stop_line(reader, whole);
     if (!read_unified_line(reader, whole) && !read_balanced_line(reader, whole))
         read_print_details_line(reader, whole);
 }
@@ -102,7 +115,7 @@ void log_reader_take(struct log_reader *reader, const char *line)
 const char *log_reader_finish(struct log_reader *reader)
 {
     end_run(reader);
-    if (reader->pauses == 0 && !reader->other_collector)
+    if (count_our_stops(&reader->stops) == 0 && !reader->other_collector)
         reader->other_collector = reader->suspected_collector;
     const char *other_collector = reader->other_collector;
     XML_ParserFree(reader->xml);

@@ -27,7 +27,7 @@ struct gc_log;
 struct gc_log *gc_log_start(const char *name, const struct benchmark *benchmark,
                             const struct params *params, struct cases *cases);
 
-/* Takes the log's next file, and counts the pauses that end in it. */
+/* Takes the log's next file, and counts the stops that end in it. */
 size_t gc_log_read(struct gc_log *log, struct input *input);
 
 /* Whether it has turned out to be of another collector. */

@@ -4,6 +4,7 @@
 #include "import/logs/gc_log.h"
 #include "import/logs/log_pause.h"
 #include "import/logs/split_line.h"
+#include "import/stops/stop_reader.h"
 
 struct log_reader {
     const char *name;
@@ -34,6 +35,7 @@ struct log_reader {
     struct split_line split;
     unsigned collections_in_stop; /* OpenJ9 may run several while the program is stopped */
     struct XML_ParserStruct *xml;
+    struct stop_reader stops;
 };
 
 /* A reader takes the lines of one JVM, and of those that follow it under the same name. */
@@ -45,6 +47,9 @@ void log_reader_take(struct log_reader *reader, const char *line);
 const char *log_reader_finish(struct log_reader *reader);
 
 void end_run(struct log_reader *reader);
+
+/* Makes `run` that of a stop at this position, which may be NaN. */
+void enter_run(struct log_reader *reader, const char *format, double position);
 
 /* Clears the pause, and returns the sample that it has become, which stays the run's. */
 struct sample *add_pause(struct log_reader *reader, const char *format);

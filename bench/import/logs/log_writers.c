@@ -67,13 +67,13 @@ static const char *name_of(const struct writer *writer)
 static void close_writer(struct gc_log *log, struct writer *writer)
 {
     audit_end(&writer->audit, writer->reader, &log->doubts);
-    size_t pauses = writer->reader->pauses;
+    size_t pauses = count_our_stops(&writer->reader->stops);
     const char *other_collector = log_reader_finish(writer->reader);
     if (other_collector && !log->other_writer) {
         log->other_collector = other_collector;
         log->other_writer = writer->has_gc_lines || pauses > 0 ? name_of(writer) : NULL;
     }
-    if (other_collector || writer->cases.count == 0) {
+    if (other_collector || pauses == 0) {
         free(writer->cases.items);
     } else {
         APPEND(log->closed, {writer->first_line, name_of(writer), writer->cases});
@@ -196,10 +196,10 @@ size_t gc_log_read(struct gc_log *log, struct input *input)
     for (const struct log_line *line; (line = log_lines_next(lines));) {
         struct writer *writer = writer_of(log, line);
         struct log_reader *reader = writer->reader;
-        size_t before = reader->pauses;
+        size_t before = reader->stops.count;
         if (!reader->other_collector)
             log_reader_take(reader, line->text);
-        pauses += reader->pauses - before;
+        pauses += reader->stops.count - before;
         audit_line(&writer->audit, reader, line, &log->doubts);
     }
     log_lines_close(lines);
