@@ -71,6 +71,21 @@ static bool holds_result(struct input *input)
            (strstr(line, "\"format\":") && !is_json_record(line));
 }
 
+bool may_be_gc_log(const char *path)
+{
+    struct input input;
+    struct evac_error ignored;
+    if (!can_be_read_twice(path) || !input_open_any(&input, path, &ignored))
+        return false;
+    bool is_archive = input.is_archive, is_result = !is_archive && holds_result(&input);
+    input_close(&input, &ignored);
+    if (is_archive && input_open_kind(&input, path, &result_input, &ignored)) {
+        is_result = holds_result(&input);
+        input_close(&input, &ignored);
+    }
+    return !is_result;
+}
+
 /* Takes one file of a set. Result files may have such names too. */
 static bool read_file(const struct replay_request *request, const struct rotated_log *set,
                       struct input *input, struct gc_log **log, struct result *result,
@@ -160,7 +175,7 @@ static bool read_set_or_archive(const struct replay_request *request, const stru
 static void warn_of_gaps(struct result *result, struct bench_case *one_case)
 {
     const char *log = param_text(&one_case->params, &log_parameter);
-    if (!log)
+    if (!log || one_case->samples.count == 0)
         return;
     if (one_case->coarse_times)
         warn(result, one_case, format_text("coarse-times: %s", log),
@@ -191,8 +206,11 @@ bool replay_files(const struct replay_request *request, struct result *result,
     FOR_EACH (set, sets)
         if (!read_set_or_archive(request, set, result, error))
             return false;
+    if (!keep_window(&request->window, &result->cases, error))
+        return false;
     summarise_cases(&result->cases);
     FOR_EACH_VALUE (one_case, result->cases)
-        warn_of_gaps(result, one_case);
+        if (!request->is_quiet_on_scores)
+            warn_of_gaps(result, one_case);
     return true;
 }

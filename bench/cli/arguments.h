@@ -31,6 +31,8 @@ enum option_id {
     OPTION_PID,
     OPTION_AFTER,
     OPTION_PAUSES,
+    OPTION_FROM,
+    OPTION_TO,
     OPTION_COUNT,
 };
 

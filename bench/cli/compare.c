@@ -4,8 +4,11 @@
 #include "analysis/gate.h"
 #include "analysis/machines/matches.h"
 #include "analysis/machines/sentences.h"
+#include "analysis/stops/two_logs.h"
 #include "cli/contrast_options.h"
+#include "cli/log_operands.h"
 #include "render/contrast/output.h"
+#include "render/stops/two_logs.h"
 #include "render/terminal.h"
 #include "results/result_set.h"
 
@@ -21,7 +24,7 @@ static enum exit_status run_contrast(const struct arguments *arguments,
                                      struct evac_error *error)
 {
     AUTO_FREE struct results results = {0};
-    if (!load_results(&arguments->operands, &results, error))
+    if (!load_results_and_logs(arguments, &arguments->operands, &results, error))
         return EXIT_USAGE;
     if (!check_score_versions(&results, error))
         return EXIT_USAGE;
@@ -32,20 +35,37 @@ static enum exit_status run_contrast(const struct arguments *arguments,
     return contrast_status(contrast, error);
 }
 
+/* One run on each side cannot tell a change from the runs' own differences, so this is no gate. */
+static enum exit_status run_on_logs(const struct arguments *arguments, const struct gate *gate,
+                                    const struct result *base, const struct result *changed,
+                                    struct evac_error *error)
+{
+    if (gate->metric)
+        return USAGE_ERROR(error, "--metric does not apply to GC logs, which are compared in full");
+    const struct log_comparison *comparison =
+        compare_logs((struct cases[]){base->cases, changed->cases},
+                     (const char *[]){base->source, changed->source}, gate->threshold);
+    print_log_comparison(stdout, comparison, comparison_format_of(arguments));
+    return gate->is_strict && stops_got_worse(comparison) ? EXIT_REGRESSION : EXIT_DONE;
+}
+
 /* Pairs across a parameter are shown, but the status is that of the equal cases alone. Otherwise
  * a gate whose two runs were set up differently by mistake could pass. */
 static enum exit_status run_gate(const struct arguments *arguments, const struct gate *gate,
                                  struct evac_error *error)
 {
     const struct texts *paths = &arguments->operands;
-    struct result *base = load_one_result(paths->items[SIDE_BASE], error);
-    struct result *changed = base ? load_one_result(paths->items[SIDE_NEW], error) : NULL;
+    struct result *base = load_result_or_log(arguments, paths->items[SIDE_BASE], error);
+    struct result *changed =
+        base ? load_result_or_log(arguments, paths->items[SIDE_NEW], error) : NULL;
     if (!changed)
         return EXIT_USAGE;
     if (same_text(base->source, changed->source)) {
         base->source = side_names[SIDE_BASE];
         changed->source = side_names[SIDE_NEW];
     }
+    if (are_logged(&base->cases) && are_logged(&changed->cases))
+        return run_on_logs(arguments, gate, base, changed, error);
     struct results both = {(struct result *[]){base, changed}, SIDES, SIDES};
     if (!check_score_versions(&both, error))
         return EXIT_USAGE;
@@ -92,12 +112,14 @@ const struct command compare_command = {
         "parameters do. Separate runs also differ by how the machine drifted between them, so\n"
         "prefer 'ab' where both builds are at hand.\n" GATE_DETAILS
         "--contrast judges each value of a parameter against the baseline, pair by pair and as a\n"
-        "geometric mean. That is a question and no gate: it exits 1 only under --strict.\n",
+        "geometric mean. That is a question and no gate: it exits 1 only under --strict.\n"
+        "So is BASE NEW with two GC logs, or two results of 'replay'.\n",
     .examples = "  evacbench compare main.json branch.json --threshold 10%\n"
                 "  evacbench compare main.json branch.json --metric used_bytes --threshold 0\n"
                 "  evacbench compare main.json branch.json --format markdown > comment.md\n"
                 "  evacbench compare results.json --contrast engine --baseline g1\n"
-                "  evacbench compare huge.json small.json --contrast pages\n",
-    .options = OPTIONS(GATE_OPTIONS, CONTRAST_OPTIONS),
+                "  evacbench compare huge.json small.json --contrast pages\n"
+                "  evacbench compare before.log after.log --from 60s\n",
+    .options = OPTIONS(GATE_OPTIONS, CONTRAST_OPTIONS, WINDOW_OPTIONS),
     .run = run,
 };

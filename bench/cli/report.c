@@ -3,14 +3,17 @@
 
 #include "analysis/machines/matches.h"
 #include "analysis/machines/sentences.h"
+#include "analysis/stops/two_logs.h"
 #include "cli/contrast_options.h"
 #include "cli/gate_options.h"
+#include "cli/log_operands.h"
 #include "render/contrast/output.h"
 #include "render/report.h"
 #include "render/terminal.h"
 #include "results/result_set.h"
 
-/* The one asked for, or else across the parameter that sets the results apart, if there is one. */
+/* The one asked for; or else that of two GC logs, or across the parameter that sets the results
+ * apart, if there is one. */
 static bool choose_contrast(const struct arguments *arguments, const struct results *results,
                             struct report_extras *extras, struct evac_error *error)
 {
@@ -19,6 +22,15 @@ static bool choose_contrast(const struct arguments *arguments, const struct resu
     if (!read_threshold(arguments, &request.gate, error) ||
         !read_contrast(arguments, &request, error))
         return false;
+    struct result *const *sides = results->items;
+    if (!request.parameter && results->count == SIDES && are_logged(&sides[SIDE_BASE]->cases) &&
+        are_logged(&sides[SIDE_NEW]->cases)) {
+        extras->logs =
+            compare_logs((struct cases[]){sides[SIDE_BASE]->cases, sides[SIDE_NEW]->cases},
+                         (const char *[]){sides[SIDE_BASE]->source, sides[SIDE_NEW]->source},
+                         request.gate.threshold);
+        return true;
+    }
     if (!check_score_versions(results, error))
         return !request.parameter;
     extras->contrast = request.parameter ? contrast_results(&request, results, error)
@@ -36,7 +48,7 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
     AUTO_FREE struct metrics metrics = {0};
     if (!read_figure_formats(arguments->options[OPTION_FORMAT], &formats, error) ||
         !read_figure_style(arguments->options[OPTION_STYLE], &formats, error) ||
-        !load_results(&arguments->operands, &results, error) ||
+        !load_results_and_logs(arguments, &arguments->operands, &results, error) ||
         !choose_metrics(arguments->options[OPTION_METRIC], &results, &metrics, error))
         return EXIT_USAGE;
     struct report_extras extras = {.metrics = metrics};
@@ -46,6 +58,8 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
         AUTO_FREE struct findings findings = contrast_opening(extras.contrast);
         print_findings(stdout, &findings);
     }
+    if (extras.logs)
+        print_findings(stdout, &extras.logs->findings);
     AUTO_FREE struct findings machines = {0};
     add_machine_comparisons(&results, &machines);
     print_findings(stdout, &machines);
@@ -62,12 +76,14 @@ const struct command report_command = {
         "DIR/figures. Several files are drawn side by side, and those of one host as a\n"
         "trend too. A folder stands for its files. Figures are SVG; --format adds png and pdf.\n"
         "--style paper draws PDFs one column wide that read in grey, and writes each caption\n"
-        "and table as LaTeX. DIR/index.tex shows them all.\n",
+        "and table as LaTeX. DIR/index.tex shows them all.\n"
+        "A FILE may be a GC log, and two logs are set side by side as by 'compare'.\n",
     .examples = "  evacbench report results.json -o report\n"
                 "  evacbench report results.json -o report --metric steals,tuned.prefetched_tasks\n"
                 "  evacbench report results.json -o report --contrast engine --baseline g1\n"
-                "  evacbench report epyc.json graviton.json -o report --format png,pdf\n",
+                "  evacbench report epyc.json graviton.json -o report --format png,pdf\n"
+                "  evacbench report before.log after.log -o report\n",
     .options = OPTIONS(OPTION_OUTPUT, CONTRAST_OPTIONS, OPTION_THRESHOLD, OPTION_FORMAT,
-                       OPTION_METRIC, OPTION_STYLE),
+                       OPTION_METRIC, OPTION_STYLE, WINDOW_OPTIONS),
     .run = run,
 };

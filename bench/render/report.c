@@ -13,6 +13,8 @@
 #include "render/page/gate_section.h"
 #include "render/page/ratio_table.h"
 #include "render/side_by_side.h"
+#include "render/stops/stop_tables.h"
+#include "render/stops/two_logs.h"
 #include "render/trend.h"
 #include "results/result_set.h"
 
@@ -42,6 +44,9 @@ static void write_section(struct gallery *gallery, const struct benchmark *bench
     FILE *page = gallery->page;
     AUTO_TABLE struct table table = case_table(benchmark, cases);
     write_heading(page, benchmark->name, table.title);
+    AUTO_TABLE struct table stops = stop_table(cases);
+    if (stops.rows.count > 0)
+        write_titled_table(page, &stops);
 
     /* An experiment's cases have a figure of their own, and are no part of a sweep. */
     AUTO_FREE struct cases swept = {0};
@@ -127,6 +132,8 @@ static void write_opening(FILE *page, const struct selection *selection,
 {
     write_heading(page, "findings", "Findings");
     write_machine_comparisons(page, selection->all);
+    if (extras->logs)
+        write_log_comparison_findings(page, extras->logs);
     if (extras->contrast)
         write_contrast_findings(page, extras->contrast);
     FOR_EACH_VALUE (result, selection->shown)
@@ -155,7 +162,9 @@ static void write_sections(struct gallery *gallery, const struct selection *sele
             write_gate_section(gallery, result, gates++);
     for (size_t i = 0; i < shown->count; i++)
         write_experiments(gallery, shown->items[i], i);
-    if (selection->compared.count > 1)
+    if (extras->logs)
+        write_log_comparison_section(gallery, extras->logs);
+    else if (selection->compared.count > 1)
         write_side_by_side(gallery, &selection->compared);
     if (selection->runs.count > 0)
         write_trend(gallery, &selection->runs);

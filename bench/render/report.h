@@ -3,6 +3,7 @@
 
 #include "base/exit_status.h"
 #include "model/contrast.h"
+#include "model/logs/log_comparison.h"
 #include "model/result.h"
 #include "render/gallery.h"
 #include "render/metrics/metric_choice.h"
@@ -10,7 +11,8 @@
 /* What the user asks a report to show besides its usual sections. */
 struct report_extras {
     struct metrics metrics;
-    const struct contrast *contrast; /* may be NULL */
+    const struct contrast *contrast;   /* may be NULL */
+    const struct log_comparison *logs; /* may be NULL */
 };
 
 /* Each result must have a `source`. The page is written even if some figure cannot be drawn. */

@@ -66,3 +66,28 @@ void contrast_write(FILE *file, const struct contrast *contrast, const struct fi
     write_contrast(root, (struct contrast *)contrast);
     write_document(file, root, *findings);
 }
+
+static void write_log_change(struct json_place entry, struct log_change *change)
+{
+    struct json_place at = map_key(entry, &change->key);
+    for (enum side side = 0; side < SIDES; side++)
+        map_number(member(at, side_names[side]), &change->values[side]);
+    map_real(member(at, "ratio"), &change->ratio.value);
+    map_real(member(at, "low"), &change->ratio.low);
+    map_real(member(at, "high"), &change->ratio.high);
+    if (is_judged(change))
+        write_value(member(at, "verdict"), json_text(verdict_names[change->verdict]));
+}
+
+void log_comparison_write(FILE *file, const struct log_comparison *comparison)
+{
+    AUTO_DOCUMENT struct json_place root = document_to_write();
+    struct log_comparison logs = *comparison;
+    for (enum side side = 0; side < SIDES; side++)
+        map_text(member(root, side_names[side]), &logs.names[side]);
+    map_real(member(root, "threshold"), &logs.threshold);
+    map_real(member(root, "level"), &logs.level);
+    MAP_OBJECT(member(root, "changes"), logs.changes, write_log_change);
+    map_texts(member(root, "notes"), &logs.notes);
+    write_document(file, root, logs.findings);
+}

@@ -24,6 +24,12 @@ static inline struct estimate without_interval(double value)
     return (struct estimate){value, NAN, NAN, NAN};
 }
 
+/* The rank, from 1, of a percentile among so many values. */
+static inline size_t nearest_rank(size_t percent, size_t count)
+{
+    return divide_up(percent * count, 100);
+}
+
 /* These sort the values. */
 void sort_numbers(struct numbers *values);
 

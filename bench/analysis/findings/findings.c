@@ -4,6 +4,7 @@
 #include "analysis/findings/cost_models.h"
 #include "analysis/findings/wording.h"
 #include "analysis/pause_series.h"
+#include "analysis/stops/sentences.h"
 #include "model/common_parameters.h"
 #include "model/summary.h"
 #include "stats/ratio.h"
@@ -85,6 +86,14 @@ static bool is_ranked(const struct bench_case *one_case)
     return one_case->scores.models.count > 1;
 }
 
+static bool can_rank_any(const struct cases *cases)
+{
+    FOR_EACH_VALUE (one_case, *cases)
+        if (one_case->scores.leading_models.count > 0)
+            return true;
+    return false;
+}
+
 static void find_in_series(const struct result *result, struct findings *findings)
 {
     for (size_t i = 0; benchmark_at(i); i++) {
@@ -100,6 +109,8 @@ static void find_in_series(const struct result *result, struct findings *finding
         FOR_EACH_VALUE (one_case, cases)
             if (is_ranked(one_case))
                 APPEND(ranked, one_case);
+        if (cases.items[0]->logged && !can_rank_any(&cases))
+            continue; /* its own findings have the pauses, and a warning says what it lacks */
         if (ranked.count > 0)
             find_best_models(&ranked, DESCRIPTIVE_LEVEL, findings);
         else if (benchmark_at(i)->is_series)
@@ -183,6 +194,7 @@ struct findings work_out_findings(const struct result *result)
             ADD_FINDING(&findings,
                         "Scaling: cannot tell, as no case ran on two numbers of workers.");
     }
+    find_in_logs(&result->cases, &findings);
     find_in_series(result, &findings);
     find_details(&questions, &findings);
     if (!result->complete && findings.count > 0)

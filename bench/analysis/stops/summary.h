@@ -51,12 +51,6 @@ struct stop_summary summarize_stops(const struct bench_case *one_case);
 void stop_summary_release(struct stop_summary *summary);
 #define AUTO_STOP_SUMMARY AUTO_RELEASE(stop_summary_release)
 
-/* The rank, from 1, of a percentile among so many values. */
-static inline size_t nearest_rank(size_t percent, size_t count)
-{
-    return divide_up(percent * count, 100);
-}
-
 /* Below this many stops, the percentile is only the longest under another name. */
 static inline bool has_percentile(size_t percent, size_t count)
 {
