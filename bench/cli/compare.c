@@ -42,9 +42,12 @@ static enum exit_status run_on_logs(const struct arguments *arguments, const str
 {
     if (gate->metric)
         return USAGE_ERROR(error, "--metric does not apply to GC logs, which are compared in full");
+    const char *names[SIDES] = {base->source, changed->source};
+    if (!same_text(basename(base->source), basename(changed->source)))
+        for (enum side side = 0; side < SIDES; side++)
+            names[side] = basename(names[side]);
     const struct log_comparison *comparison =
-        compare_logs((struct cases[]){base->cases, changed->cases},
-                     (const char *[]){base->source, changed->source}, gate->threshold);
+        compare_logs((struct cases[]){base->cases, changed->cases}, names, gate->threshold);
     print_log_comparison(stdout, comparison, comparison_format_of(arguments));
     return gate->is_strict && stops_got_worse(comparison) ? EXIT_REGRESSION : EXIT_DONE;
 }

@@ -28,8 +28,10 @@ static const char *const kind_nouns[STOP_KINDS] = {
 const char *say_duration(double ns)
 {
     double minutes = ns / NS_PER_MS / MS_PER_MINUTE;
-    if (!(minutes >= 10))
+    if (!(minutes >= 1))
         return show_quantity(ns, UNIT_NS);
+    if (minutes < 10)
+        return format_text("%.0f s", ns / NS_PER_SECOND);
     return minutes < 120 ? format_text("%.1f min", minutes) : format_text("%.1f h", minutes / 60);
 }
 

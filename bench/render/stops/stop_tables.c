@@ -22,11 +22,10 @@ static void add_group_row(struct table *table, const char *name, const char *kin
     table_set_cell(table, "kind", kind);
     table_set_cell(table, "cause", cause);
     table_set_cell(table, "pauses", show_count(group->count));
-    table_set_cell(table, "total", show_quantity(group->total_ns, UNIT_NS));
+    table_set_cell(table, "total", say_duration(group->total_ns));
     table_set_cell(table, "stopped",
                    isnan(group->share) ? NULL : show_quantity(group->share, UNIT_FRACTION));
     table_set_cell(table, "median", show_quantity(group->median_ns, UNIT_NS));
-    table_set_cell(table, "p90", show_percentile(group, 90, group->p90_ns));
     table_set_cell(table, "p99", show_percentile(group, 99, group->p99_ns));
     table_set_cell(table, "longest", show_quantity(group->longest_ns, UNIT_NS));
 }
