@@ -5,6 +5,7 @@
 #include "import/logs/gc_log.h"
 #include "import/logs/rotation.h"
 #include "model/summary.h"
+#include "results/result_file.h"
 #include "results/result_set.h"
 
 bool read_window(const struct arguments *arguments, struct log_window *window,
@@ -25,11 +26,9 @@ static struct result *replay_log(const struct arguments *arguments, const struct
     struct replay_request request = {&log->paths, &params, &arguments->given, *window, true};
     if (replay_files(&request, result, error))
         return result;
-    if (strstr(error->message, NO_PAUSE_MESSAGE))
-        error_format(error,
-                     "%s is no evacbench result, which is a JSON object in UTF-8, and no GC log "
-                     "with a pause",
-                     result->source);
+    struct evac_error as_result;
+    if (strstr(error->message, NO_PAUSE_MESSAGE) && !result_load(log->paths.items[0], &as_result))
+        error_format(error, "%s; nor is it a GC log with a pause", as_result.message);
     return NULL;
 }
 
