@@ -37,3 +37,21 @@ test_the_tables_of_other_commands_fit() {
     expect 0 evacbench topo
     fits out
 }
+
+test_real_logs_get_the_diagnosis_that_their_stops_support() {
+    [ -d "$SHARED" ] || skip "no real logs at $SHARED"
+    while read -r log diagnosis; do
+        evacbench replay "$SHARED/$log" -o - 2>/dev/null | jq -r '.findings[].text' >said
+        contains said "$diagnosis"
+        lacks said "cause: CPU starvation"
+    done <<END
+public-logs/jdk8-references-tospace.log Likely cause: the heap is too small. It ran out of space, with 24 full collections and 53 evacuation failures.
+public-logs/jdk7-ergonomics-18workers.log Likely cause: the heap is too small for its peaks.
+public-logs/jdk8-neo4j-mixed.log Likely cause: class metadata outgrows its threshold. That made 3 full collections
+public-logs/jdk11-info-crlf.log no clear cause, but the longest stop is over the default goal
+public-logs/jdk14-debug-rotated.log This log looks healthy
+jvm-logs/jdk11-humongous.log Likely cause: the bug of JDK-8228609. It keeps eden at a median of 34.0 MiB
+jvm-logs/jdk25-humongous.log Humongous objects are
+awkward/openj9-hybrid.xml This log looks healthy
+END
+}
