@@ -63,7 +63,8 @@ test_unusable_results_are_refused_by_name() {
     refused "newer.json has format 2" report newer.json -o report
     jq 'del(.cases[0].params)' r.json >damaged.json
     refused "damaged.json is damaged" report damaged.json -o report
-    refused "g1.log is no evacbench result" report "$FIXTURES/g1.log" -o report
+    echo "plain text" >notes.txt
+    refused "notes.txt is no evacbench result" report notes.txt -o report
     refused "cannot make the folder r.json" report r.json -o r.json
     refused "-o DIR" report r.json
 }

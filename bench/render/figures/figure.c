@@ -64,7 +64,7 @@ static void plot_case(struct chart *chart, const struct figure *figure,
         .x = figure->kind == CHART_LINES ? across.number : NAN,
     };
     const char *name = describe_case(one_case, varying, NULL);
-    if (one_case->source)
+    if (one_case->source && !same_text(name, one_case->source)) /* a log names its result too */
         append_text(&name, ", ", "%s", one_case->source);
     struct plotted_case plotted = {figure, one_case, position, name, index, varying};
     (figure->plot ? figure->plot : plot_metric)(chart, &plotted);
