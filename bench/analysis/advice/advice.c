@@ -109,7 +109,7 @@ static void add_cause(const struct evidence *evidence, const struct diagnosis *f
     else if (rank == 0)
         ADD_FINDING(findings,
                     "A snapshot from 'evacbench capture' cannot test that. Log a run with the "
-                    "change, replay both logs with -o, and compare the results.");
+                    "change, and give both logs to 'evacbench compare'.");
 }
 
 /* They may be many and cost nothing, which is worth saying to someone who suspects them. */

@@ -108,8 +108,8 @@ static struct bug_verdict conclude(struct bug_verdict verdict, enum bug_effect e
                                    const char *evidence)
 {
     static const char *const claims[] = {
-        [BUG_HURTING] = "The bug of JDK-8228609 is hurting this JVM, unless its vendor backported "
-                        "the fix",
+        [BUG_HURTING] = ("The bug of JDK-8228609 is hurting this JVM, unless its vendor backported "
+                         "the fix"),
         [BUG_NOT_HURTING] = "The bug of JDK-8228609 is not hurting this JVM",
         [BUG_NOT_IN_THIS_JVM] = "The bug of JDK-8228609 is not in this JVM",
         [BUG_CANNOT_TELL] = "Cannot tell whether the bug of JDK-8228609 is hurting this JVM",

@@ -35,6 +35,12 @@ static bool is_level(const char *text)
     return starts_with_any(text, levels, COUNT_OF(levels));
 }
 
+/* A JVM writes three decimals, but a log that was edited may have fewer. */
+static bool ends_uptime(const char *text)
+{
+    return matches(text, ".999s") || matches(text, ".99s") || matches(text, ".9s");
+}
+
 /* They come in a fixed order: times, host name, pid, tid, level, tags. */
 bool read_decorations(const char *line, struct decorations *decorations)
 {
@@ -49,8 +55,8 @@ bool read_decorations(const char *line, struct decorations *decorations)
             if (!decorations->id)
                 decorations->id = strtoul(field, NULL, 10);
         } else if (rest > field
-                       ? matches(rest, ".999s") || matches(field, JVM_DATE) ||
-                             matches(rest, "ms") || matches(rest, "ns")
+                       ? ends_uptime(rest) || matches(field, JVM_DATE) || matches(rest, "ms") ||
+                             matches(rest, "ns")
                        : is_level(field) || (matches(field, "gc") && strchr(",] ", field[2]))) {
             are_a_jvms = true;
         } else if (end[1] == '[' && !decorations->host &&
