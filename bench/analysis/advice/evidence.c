@@ -1,6 +1,7 @@
 #include "analysis/advice/evidence.h"
 
 #include "analysis/findings/jdk_8228609.h"
+#include "analysis/stops/summary.h"
 #include "platform/clock.h"
 
 #include <limits.h>
@@ -21,6 +22,16 @@ static void bound_release(struct evidence *evidence)
         evidence->oldest_jdk = evidence->newest_jdk = logged_release(one_case);
 }
 
+/* Without the stretches for which the log's files are missing. */
+static double covered_ns(const struct logged_jvm *jvm)
+{
+    AUTO_FREE struct numbers periods = stop_periods(jvm);
+    double sum = 0;
+    FOR_EACH_VALUE (period, periods)
+        sum += period;
+    return sum > 0 ? sum : NAN;
+}
+
 struct evidence gather_evidence(const struct bench_case *one_case)
 {
     const struct logged_jvm *jvm = one_case->logged;
@@ -30,7 +41,7 @@ struct evidence gather_evidence(const struct bench_case *one_case)
         .is_openj9 = same_text(one_case->log_format, "balanced"),
         .goal_ns = jvm->pause_goal_ns > 0 ? jvm->pause_goal_ns : DEFAULT_GOAL_NS,
         .heap_bytes = jvm->heap_limit_bytes,
-        .span_ns = jvm->end_ns > jvm->begin_ns ? jvm->end_ns - jvm->begin_ns : NAN,
+        .span_ns = covered_ns(jvm),
     };
     FOR_EACH (stop, jvm->stops) {
         evidence.heap_bytes = fmax(evidence.heap_bytes, stop->heap_capacity_bytes);

@@ -82,7 +82,9 @@ struct diagnosis diagnose_small_heap(const struct evidence *evidence)
     const struct stops *stops = &evidence->jvm->stops;
     bool is_live;
     double kept = bytes_kept(stops, &is_live), share = kept / evidence->heap_bytes;
-    bool is_crowded = share >= CROWDED_SHARE && evidence->evacuations >= FEWEST_FOR_A_TREND;
+    /* A heap whose limit is not logged may only have yet to grow. */
+    bool is_crowded = !isnan(evidence->jvm->heap_limit_bytes) && share >= CROWDED_SHARE &&
+                      evidence->evacuations >= FEWEST_FOR_A_TREND;
     struct diagnosis found = {0};
     size_t full = 0, failed = 0;
     FOR_EACH (stop, *stops) {

@@ -167,7 +167,7 @@ struct diagnosis diagnose_survivors(const struct evidence *evidence)
     append_text(&found.evidence, "", ".");
     if (longest->duration_ns > evidence->goal_ns) {
         found.remedy = say_smaller_collections(evidence, longest);
-    } else if (isnan(evidence->heap_bytes)) {
+    } else if (isnan(evidence->jvm->heap_limit_bytes)) {
         found.remedy = "Try a larger -Xms and -Xmx: a larger eden makes pauses rarer.";
     } else {
         const char *size = spell_jvm_size(2 * evidence->heap_bytes);

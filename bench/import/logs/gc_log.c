@@ -104,12 +104,23 @@ struct log_reader *log_reader_start(const char *name, const struct benchmark *be
     return reader;
 }
 
-void log_reader_take(struct log_reader *reader, const char *line)
+static void take_line(struct log_reader *reader, const char *line)
 {
     const char *whole = rejoin_split_line(reader, line);
     read_stop_line(reader, whole);
     if (!read_unified_line(reader, whole) && !read_balanced_line(reader, whole))
         read_print_details_line(reader, whole);
+}
+
+/* Where a line break was lost, a pause's time runs into the next message's decorations. */
+void log_reader_take(struct log_reader *reader, const char *line)
+{
+    for (const char *cut; *line == '[' && (cut = strstr(line, "ms[")); line = cut + strlen("ms")) {
+        size_t length = (size_t)(cut - line) + strlen("ms");
+        AUTO_FREE char *first = memcpy(allocate(length + 1, 1), line, length);
+        take_line(reader, first);
+    }
+    take_line(reader, line);
 }
 
 const char *log_reader_finish(struct log_reader *reader)

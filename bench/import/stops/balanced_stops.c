@@ -71,6 +71,7 @@ static void end_stop(struct log_reader *reader, const char *line)
 /* The values are decimal or hexadecimal. */
 static void read_attribute(struct stop_reader *stops, const char *line)
 {
+    stops->is_of_our_collector |= strstr(line, "-Xgcpolicy:balanced") != NULL;
     const char *label = " value=\"", *at = strstr(line, label);
     double value = at ? (double)strtoull(at + strlen(label), NULL, 0) : 0;
     double *fact = strstr(line, "\"gcthreads\"")     ? &stops->facts.workers
@@ -80,7 +81,6 @@ static void read_attribute(struct stop_reader *stops, const char *line)
                                                      : NULL;
     if (fact && value > 0)
         learn_fact(fact, value);
-    stops->is_of_our_collector |= strstr(line, "-Xgcpolicy:balanced") != NULL;
 }
 
 bool read_balanced_stop(struct log_reader *reader, const char *line)

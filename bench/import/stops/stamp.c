@@ -95,7 +95,7 @@ struct stamp read_decorators(const char *line)
         else if (is_ms && number >= LEAST_DATE_MS && isnan(stamp.date.ms))
             stamp.date = number < MOST_DATE_MS ? (struct date){number, 0} : NO_DATE;
         else if ((is_ms || *unit == 's') && number < LEAST_DATE_MS && isnan(stamp.uptime_ns))
-            stamp.uptime_ns = round(number * (is_ms ? NS_PER_MS : NS_PER_SECOND));
+            stamp.uptime_ns = round(number * (is_ms ? (double)NS_PER_MS : (double)NS_PER_SECOND));
         else if (starts_with(unit, "ns") && number < 0x1p63)
             nanoseconds = number;
     }

@@ -74,18 +74,37 @@ bool parse_window(const char *from, const char *to, struct log_window *window,
     return true;
 }
 
-/* A time of day is on the first day on which it falls within the log and not before `earliest_ms`.
+/* The dates that all the JVM runs of one log cover. */
+struct date_span {
+    double first_ms;
+    double last_ms;
+};
+
+static struct date_span span_of_log(const struct cases *cases, const struct bench_case *one_case)
+{
+    struct date_span span = {NAN, NAN};
+    const char *log = param_text(&one_case->params, &log_parameter);
+    FOR_EACH_VALUE (run, *cases) {
+        if (!run->logged || !same_or_both_null(param_text(&run->params, &log_parameter), log))
+            continue;
+        double zero_ms = date_of_clock_zero_ms(run->logged);
+        span.first_ms = fmin(span.first_ms, zero_ms + run->logged->begin_ns / NS_PER_MS);
+        span.last_ms = fmax(span.last_ms, zero_ms + run->logged->end_ns / NS_PER_MS);
+    }
+    return span;
+}
+
+/* A time of day is on the first day on which it falls within the span.
  * If there is none, it is on the day that is nearest. */
 static double date_ms_of(const struct window_end *end, const struct logged_jvm *jvm,
-                         double earliest_ms)
+                         struct date_span span)
 {
     double ms = end->date.ms;
     if (isnan(end->date.utc_offset_minutes) && !isnan(jvm->utc_offset_minutes))
         ms -= jvm->utc_offset_minutes * MS_PER_MINUTE;
     if (end->form == BY_DATE)
         return ms;
-    double zero_ms = date_of_clock_zero_ms(jvm), last_ms = zero_ms + jvm->end_ns / NS_PER_MS;
-    double first_ms = fmax(zero_ms + jvm->begin_ns / NS_PER_MS, earliest_ms);
+    double first_ms = span.first_ms, last_ms = span.last_ms;
     double next_ms = ms + MS_PER_DAY * ceil((first_ms - ms) / MS_PER_DAY);
     return next_ms - last_ms <= first_ms - (next_ms - MS_PER_DAY) ? next_ms : next_ms - MS_PER_DAY;
 }
@@ -112,7 +131,7 @@ static double clock_ns_at(const struct logged_jvm *jvm, double date_ms)
 }
 
 static bool find_limit(const struct window_end *end, const struct bench_case *one_case,
-                       double earliest_ms, struct limit *limit, struct evac_error *error)
+                       struct date_span span, struct limit *limit, struct evac_error *error)
 {
     const struct logged_jvm *jvm = one_case->logged;
     if (!end->typed)
@@ -130,7 +149,7 @@ static bool find_limit(const struct window_end *end, const struct bench_case *on
                     end->typed, log,
                     is_jdk8 ? "-XX:+PrintGCDateStamps" : "-Xlog:gc*:file=gc.log:time,uptime");
     if (end->form != BY_UPTIME)
-        limit->date_ms = date_ms_of(end, jvm, earliest_ms);
+        limit->date_ms = date_ms_of(end, jvm, span);
     limit->clock_ns = end->form == BY_UPTIME ? end->uptime_ns : clock_ns_at(jvm, limit->date_ms);
     return true;
 }
@@ -184,6 +203,9 @@ bool keep_window(const struct log_window *window, struct cases *cases, struct ev
     const char *covered = NULL;
     size_t kept = 0;
     bool is_backward = true;
+    AUTO_FREE struct date_span *spans = allocate(cases->count + 1, sizeof *spans);
+    for (size_t i = 0; i < cases->count; i++)
+        spans[i] = span_of_log(cases, cases->items[i]);
     for (size_t i = 0; i < cases->count; i++) {
         struct bench_case *one_case = cases->items[i];
         if (!one_case->logged)
@@ -192,8 +214,10 @@ bool keep_window(const struct log_window *window, struct cases *cases, struct ev
                         "stops; this '%s' case has none",
                         one_case->benchmark->name);
         struct limit from = {NAN, -INFINITY}, to = {NAN, INFINITY};
-        if (!find_limit(&window->from, one_case, NAN, &from, error) ||
-            !find_limit(&window->to, one_case, from.date_ms, &to, error))
+        if (!find_limit(&window->from, one_case, spans[i], &from, error))
+            return false;
+        spans[i].first_ms = fmax(spans[i].first_ms, from.date_ms);
+        if (!find_limit(&window->to, one_case, spans[i], &to, error))
             return false;
         is_backward &= from.clock_ns > to.clock_ns;
         if (i < MOST_NAMED)

@@ -37,8 +37,10 @@ struct lanes {
     struct task cells[LANES][1 + LANE_CELLS];
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FOR_EACH_BUSY_LANE(each, lanes) \
     for (struct lane *each = (lanes)->all; (each) < (lanes)->busy_end; (each)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline size_t lane_depth(const struct lane *lane)
 {

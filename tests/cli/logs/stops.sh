@@ -127,3 +127,33 @@ test_real_logs_sum_as_awk_sums_them() {
             | all(.[0] - .[1] | fabs < 0.001)"
     done
 }
+
+test_a_lost_line_break_loses_no_full_collection() {
+    printf '%s%s\n' '[1.000s][info][gc] GC(5) Pause Young (Normal) (G1 Evacuation Pause) 24M->8M(64M) 2.000ms' \
+        '[2.000s][info][gc] GC(6) Pause Full (G1 Compaction Pause) 63M->60M(64M) 900.000ms' >gc.log
+    expect 0 evacbench replay gc.log -o r.json
+    holds r.json '[.cases[].stops[].duration_ns] == [2000000, 900000000]'
+}
+
+test_a_heap_that_may_still_grow_is_not_called_too_small() {
+    seq 1 9 | sed 's/.*/[&.000s][info][gc] GC(&) Pause Young (Normal) (G1 Evacuation Pause) 240M->210M(256M) 2.000ms/' >gc.log
+    expect 0 evacbench replay gc.log
+    lacks out "too small"
+    sed -i '1i [0.001s][info][gc,init] Heap Max Capacity: 256M' gc.log
+    expect 0 evacbench replay gc.log
+    contains out "too small"
+}
+
+test_missing_files_do_not_make_a_jvm_healthy() {
+    awk 'BEGIN { for (i = 0; i < 200; i++) printf "[%.3fs][info][gc] GC(%d) Pause Young (Normal) (G1 Evacuation Pause) 24M->8M(64M) 5.000ms\n",
+        (i < 100 ? 0 : 1000) + 0.016 * (i + 1), i < 100 ? i : i + 60000 }' >gc.log
+    expect 0 evacbench replay gc.log
+    lacks out "healthy"
+}
+
+test_a_time_of_day_means_the_same_in_every_run_of_a_log() {
+    printf '[2024-03-01T%s:00.000+0000][%s.000s][info][gc] GC(%s) Pause Young (Normal) (G1 Evacuation Pause) 24M->8M(64M) 2.000ms\n' \
+        00:01 60 0 00:59 3540 1 01:01 60 0 15:00 50400 1 18:00 61200 2 >gc.log
+    expect 0 evacbench replay gc.log --from 14:05 -o r.json
+    holds r.json '[.cases[] | [.samples[].gc_id]] == [[1, 2]]'
+}
