@@ -42,13 +42,12 @@ static void add_cells(const struct bench_case *one_case, struct table *table)
 {
     if (has_stops(one_case))
         add_stop_cells(one_case, table);
-    table_set_cell(table, "evacuations",
-                   show_quantity((double)one_case->samples.count, UNIT_COUNT));
     for (const struct column *column = series_columns; column->metric; column++)
         if (column->heading)
             table_set_cell(
-                table, column == series_columns ? "their median" : column->heading,
+                table, column->heading,
                 show_quantity(case_median(one_case, column->metric), metric_unit(column->metric)));
+    table_set_cell(table, "pauses", show_quantity((double)one_case->samples.count, UNIT_COUNT));
     double eden_regions = case_median(one_case, PAUSE_METRIC(EDEN_REGIONS));
     table_set_cell(table, "eden regions", show_quantity(eden_regions, UNIT_COUNT));
     table_set_cell(table, "copying", show_share(one_case, PAUSE_METRIC(OBJECT_COPY_NS)));
@@ -58,6 +57,8 @@ static void add_cells(const struct bench_case *one_case, struct table *table)
 
 static void add_findings(const struct cases *cases, struct texts *findings)
 {
+    APPEND(*findings,
+           "'pause' is the median and 'pauses' the number of the evacuation pauses alone.");
     add_score_findings(cases, findings);
     FOR_EACH_VALUE (one_case, *cases)
         if (!has_stops(one_case) || cases->count > 1) /* or the opening has said it */
