@@ -69,7 +69,7 @@ static bool read_opening(struct log_reader *reader, const char *line)
 {
     struct stop_reader *stops = &reader->stops;
     for (size_t i = 0; i < COUNT_OF(pause_names); i++) {
-        const char *at = strstr(line, pause_names[i].name);
+        const char *at = find_text(line, pause_names[i].name);
         if (!at)
             continue;
         const char *rest = at + strlen(pause_names[i].name);
@@ -106,18 +106,18 @@ static void read_details(struct log_reader *reader, const char *text)
     struct stop_reader *stops = &reader->stops;
     struct stop *stop = current_stop(reader);
     const char *at;
-    if ((at = strstr(text, "[Parallel Time:"))) {
+    if ((at = find_text(text, "[Parallel Time:"))) {
         if (stops->is_added)
             stop = begin_stop(stops, NO_STAMP);
         learn_fact(&stop->workers, number_after(at, "GC Workers:"));
-    } else if ((at = strstr(text, "[Eden:")) && (at = strstr(at, "Heap:"))) {
+    } else if ((at = find_text(text, "[Eden:")) && (at = strstr(at, "Heap:"))) {
         if (!stops->is_added || stop->kind == STOP_FULL)
             read_heap_sizes(at, stop);
         stops->is_of_our_collector = true;
     } else if ((at = strstr(text, "target pause time:"))) {
         learn_fact(&stops->facts.pause_goal_ns, round(number_after(at, ":") * NS_PER_MS));
     }
-    if ((at = strstr(text, "[Times:")) && isnan(stop->user_ns)) {
+    if ((at = find_text(text, "[Times:")) && isnan(stop->user_ns)) {
         learn_fact(&stop->user_ns, round(number_after(at, "user=") * NS_PER_SECOND));
         learn_fact(&stop->system_ns, round(number_after(at, "sys=") * NS_PER_SECOND));
     }
@@ -127,10 +127,15 @@ void read_print_details_stop(struct log_reader *reader, const char *line)
 {
     struct stop_reader *stops = &reader->stops;
     const char *bracket = strchr(line, '['), *at;
-    if (bracket && bracket > line && bracket[-1] == ' ' && strstr(bracket, "(ms):"))
+    if (bracket && bracket > line && bracket[-1] == ' ' && find_text(bracket, "(ms):"))
         return; /* most lines are rows of phases */
+    if (!bracket && stops->depth == 0 && (at = find_text(line, "Total time for which"))) {
+        if (at > line + 1 && at[-2] == ':') /* most others tell of a safepoint */
+            note_uptime(reader, stamp_before(line, at).uptime_ns);
+        return;
+    }
     if (!bracket || !read_opening(reader, line)) {
-        if (!stops->is_added && isnan(stops->stop.heap_after_bytes) && !strstr(line, "Eden:"))
+        if (!stops->is_added && isnan(stops->stop.heap_after_bytes) && !find_text(line, "Eden:"))
             read_heap_sizes(line, &stops->stop);
         /* The application's brackets need not balance. */
         if (stops->depth > 0 && (strstr(line, " secs]") || strstr(line, ": [G")))
@@ -138,8 +143,10 @@ void read_print_details_stop(struct log_reader *reader, const char *line)
     }
     if (bracket)
         read_details(reader, bracket);
-    if ((at = strstr(line, ": [GC concurrent-")) || (at = strstr(line, ": Total time for which")))
-        note_uptime(reader, stamp_before(line, at + 2).uptime_ns);
+    if (((at = find_text(line, "[GC concurrent-")) ||
+         (at = find_text(line, "Total time for which"))) &&
+        at > line + 1 && at[-2] == ':')
+        note_uptime(reader, stamp_before(line, at).uptime_ns);
     else if (starts_with(line, "CommandLine flags:"))
         read_flags(stops, line);
 }

@@ -105,7 +105,7 @@ static void read_header_line(struct log_reader *reader, const char *line)
 
 bool read_unified_stop(struct log_reader *reader, const char *line)
 {
-    const char *marker = strstr(line, "GC("), *end = "";
+    const char *marker = find_text(line, "GC("), *end = "";
     double id = marker && isdigit((unsigned char)marker[3]) ? read_decimal(marker + 3, &end) : NAN;
     if (end[0] != ')' || end[1] == '\0' || id > UINT32_MAX) {
         if (*line != ' ')
