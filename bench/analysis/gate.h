@@ -5,6 +5,18 @@
 #include "base/exit_status.h"
 #include "model/result.h"
 
+/* Cases that are judged alike. */
+struct gate_group {
+    const char *name; /* NULL if the command line gave the cases */
+    struct gate gate;
+    struct cases cases;
+    struct params given; /* the user's comma lists */
+};
+
+struct gate_groups {
+    VECTOR_MEMBERS(struct gate_group);
+};
+
 /* With no judgements yet. It lasts until the program exits. */
 struct comparison *comparison_create(const struct gate *gate);
 

@@ -28,6 +28,8 @@ static bool grows_with_time(const struct metric *metric)
 double threshold_for(const struct gate *gate, const struct bench_case *base)
 {
     const struct metric *metric = gated_metric(gate, base);
+    if (is_counted(base))
+        return gate->count_threshold;
     if (metric_unit(metric) != UNIT_NS || gate->min_time_ns == 0)
         return gate->threshold;
     double min_time_ns = gate->min_time_ns;
@@ -110,6 +112,7 @@ static struct judgement open_judgement(const struct gate *gate,
     struct judgement judgement = {
         .subject = subject,
         .metric = gated_metric(gate, subject),
+        .threshold = threshold_for(gate, subject),
         .ratio = NO_ESTIMATE,
         .drift = 1,
         .verdict = VERDICT_MISSING,
@@ -142,6 +145,8 @@ struct judgement judge_any_heaps(const struct gate *gate, struct bench_case *con
     judgement.pairing = pairing;
 
     struct estimate measured = new_over_base(sides, metric, pairing, level);
+    if (is_counted(judgement.subject) && isnan(measured.low)) /* a count repeats */
+        measured.low = measured.high = measured.value;
     judgement.ratio = measured;
     if (pairing == SEPARATE_RUNS && (grows_with_time(metric) || is_rate(metric)))
         allow_for_drift(&judgement, sides, is_rate(metric) ? -1 : 1, level);
@@ -151,8 +156,7 @@ struct judgement judge_any_heaps(const struct gate *gate, struct bench_case *con
     else if (isnan(judgement.ratio.low))
         judgement.reason = "one fork proves nothing";
     else
-        judgement.verdict =
-            verdict_of(judgement.ratio, threshold_for(gate, sides[SIDE_BASE]), metric);
+        judgement.verdict = verdict_of(judgement.ratio, judgement.threshold, metric);
 
     double correction = metric_unit(metric) == UNIT_NS ? judgement.ratio.value / measured.value : 1;
     if (judgement.verdict == VERDICT_SLOWER || judgement.verdict == VERDICT_FASTER)

@@ -10,12 +10,18 @@
 struct gate {
     const struct metric *metric; /* NULL for each benchmark's headline */
     double threshold;
-    double min_time_ns; /* a change of time below this is within any threshold */
+    double count_threshold;  /* for a case whose instructions are counted */
+    double pooled_threshold; /* for the mean of several timed cases */
+    double min_time_ns;      /* a change of time below this is within any threshold */
     bool is_strict;
 };
 
 /* Code layout alone moves the shortest phases by a microsecond. */
-#define DEFAULT_GATE ((struct gate){.threshold = 0.05, .min_time_ns = 2000})
+#define DEFAULT_GATE                         \
+    ((struct gate){.threshold = 0.05,        \
+                   .count_threshold = 0.01,  \
+                   .pooled_threshold = 0.02, \
+                   .min_time_ns = 2000})
 
 /* One of the two sides may be NULL. */
 struct judgement judge(const struct gate *gate, struct bench_case *const sides[SIDES],

@@ -1,7 +1,7 @@
 /* The `ab` command. */
 #include "cli/gate_options.h"
 
-#include "analysis/ab_run.h"
+#include "analysis/ab/ab_run.h"
 #include "base/output.h"
 #include "base/path.h"
 #include "base/process.h"
@@ -47,7 +47,6 @@ static bool read_ab_run(const struct arguments *arguments, size_t cases, struct 
         !read_quantity_option(arguments, OPTION_BUDGET, UNIT_NS, &budget, error))
         return false;
     ab->budget_ns = (uint64_t)fmin(budget, 1e16);
-    ab->given = &arguments->given;
     for (enum side side = 0; side < SIDES; side++) {
         ab->programs[side] = arguments->operands.items[side];
         if (!check_ab_program(ab->programs[side], error))
@@ -73,6 +72,8 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
         return EXIT_DONE;
     }
 
+    struct gate_group all = {.gate = ab.gate, .cases = result->cases, .given = arguments->given};
+    ab.groups = (struct gate_groups){&all, 1, 1};
     export_corpus();
     catch_interrupts();
     enum exit_status status = run_ab(&ab, result, error);

@@ -29,7 +29,11 @@ const struct command_option command_options[OPTION_COUNT] = {
                       "run the K-th of N parts of the sweep; the parts' files read as one", 0},
     [OPTION_VERBOSE] = {"verbose", NULL, "print every table of the suite, not one short one", 0},
     [OPTION_QUIET] = {"quiet", NULL, "print no lines of progress, and warn after the results", 0},
-    [OPTION_THRESHOLD] = {"threshold", "SHARE", "the smallest change that counts (5%)", 0},
+    [OPTION_THRESHOLD] = {"threshold", "SHARE",
+                          "the smallest change that counts (5%; of a count, 1%)", 0},
+    [OPTION_POOLED_THRESHOLD] =
+        {"pooled-threshold", "SHARE",
+         "the same for the mean of an engine's timed cases (2%, or --threshold)", 0},
     [OPTION_MIN_TIME] = {"min-time", "TIME", "and the smallest change of a time that does (2us)",
                          0},
     [OPTION_METRIC] = {"metric", "KEY",

@@ -9,6 +9,17 @@ bool read_quantity_option(const struct arguments *arguments, enum option_id opti
                 unit_example(unit));
 }
 
+/* Read as a share, "5" would be 500%, and the gate would pass everything. */
+static bool read_share(const struct arguments *arguments, enum option_id option, double *share,
+                       struct evac_error *error)
+{
+    const char *text = arguments->options[option];
+    return read_quantity_option(arguments, option, UNIT_FRACTION, share, error) &&
+           (!text || *share < 1 || strchr(text, '%') ||
+            FAIL(error, "--%s: '%s' is ambiguous; write %s%% for so many percent",
+                 command_options[option].name, text, text));
+}
+
 bool read_gate(const struct arguments *arguments, struct gate *gate, struct evac_error *error)
 {
     const char *metric = arguments->options[OPTION_METRIC];
@@ -24,14 +35,11 @@ bool read_gate(const struct arguments *arguments, struct gate *gate, struct evac
 
 bool read_threshold(const struct arguments *arguments, struct gate *gate, struct evac_error *error)
 {
-    if (!read_quantity_option(arguments, OPTION_THRESHOLD, UNIT_FRACTION, &gate->threshold, error))
+    if (!read_share(arguments, OPTION_THRESHOLD, &gate->threshold, error))
         return false;
-
-    /* Read as a share, "5" would be 500%, and the gate would pass everything. */
-    const char *threshold = arguments->options[OPTION_THRESHOLD];
-    return gate->threshold < 1 || strchr(threshold, '%') ||
-           FAIL(error, "--threshold: '%s' is ambiguous; write %s%% for so many percent", threshold,
-                threshold);
+    if (arguments->options[OPTION_THRESHOLD])
+        gate->count_threshold = gate->pooled_threshold = gate->threshold;
+    return read_share(arguments, OPTION_POOLED_THRESHOLD, &gate->pooled_threshold, error);
 }
 
 enum comparison_format comparison_format_of(const struct arguments *arguments)

@@ -5,7 +5,9 @@
 #include "cli/arguments.h"
 #include "render/comparison_output.h"
 
-#define GATE_OPTIONS OPTION_THRESHOLD, OPTION_MIN_TIME, OPTION_METRIC, OPTION_STRICT, OPTION_FORMAT
+#define GATE_OPTIONS                                                                          \
+    OPTION_THRESHOLD, OPTION_POOLED_THRESHOLD, OPTION_MIN_TIME, OPTION_METRIC, OPTION_STRICT, \
+        OPTION_FORMAT
 
 #define GATE_DETAILS                                                                           \
     "A case is slower or faster if it surely changed, by --threshold or more at the best\n"    \

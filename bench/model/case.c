@@ -15,6 +15,14 @@ uint64_t case_memory_bytes(const struct bench_case *one_case, const struct topol
     return one_case->benchmark->memory_bytes(&one_case->params, topology) + parsed_files_bytes();
 }
 
+bool is_counted(const struct bench_case *one_case)
+{
+    FOR_EACH (param, one_case->params)
+        if (same_text(param->parameter->key, "instrument"))
+            return true;
+    return false;
+}
+
 uint64_t forks_done(const struct bench_case *one_case)
 {
     const struct samples *samples = &one_case->samples;

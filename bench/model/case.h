@@ -90,6 +90,9 @@ uint64_t case_memory_bytes(const struct bench_case *one_case, const struct topol
 
 uint64_t forks_done(const struct bench_case *one_case);
 
+/* Whether its instructions are counted, and nothing is timed. */
+bool is_counted(const struct bench_case *one_case);
+
 /* The time by which the case is compared. */
 static inline const struct metric *case_headline(const struct bench_case *one_case)
 {

@@ -23,7 +23,9 @@ enum pairing {
 
 struct judgement {
     struct bench_case *subject; /* either side's case, for its benchmark and parameters */
+    const char *group;          /* its name in the gate's file, or NULL */
     const struct metric *metric;
+    double threshold;
     double medians[SIDES];
     uint64_t forks[SIDES];
     struct estimate ratio; /* new over base */

@@ -121,10 +121,12 @@ void map_judgement(struct json_place at, struct judgement *judgement)
         judgement->subject = allocate_lasting(sizeof *judgement->subject);
         judgement->metric = PAUSE_METRIC(PAUSE_NS);
         judgement->ratio = NO_ESTIMATE;
-        judgement->phase_change_ns = NAN;
+        judgement->threshold = judgement->phase_change_ns = NAN;
     }
     map_identity(at, judgement->subject);
+    map_text(optional(at, "group"), &judgement->group);
     map_metric(member(at, "metric"), &judgement->metric);
+    map_real(optional(at, "threshold"), &judgement->threshold);
     size_t verdict = map_name(member(at, "verdict"), verdict_names, VERDICT_COUNT,
                               judgement->verdict, VERDICT_MISSING);
     if (at.is_reading)

@@ -1,4 +1,4 @@
-#include "analysis/ab_child.h"
+#include "analysis/ab/ab_child.h"
 
 #include "base/path.h"
 #include "base/process.h"

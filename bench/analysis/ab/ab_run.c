@@ -1,0 +1,140 @@
+#include "analysis/ab/ab_run.h"
+
+#include "analysis/ab/ab_tests.h"
+#include "base/console.h"
+#include "base/process.h"
+#include "model/summary.h"
+#include "platform/clock.h"
+#include "platform/random.h"
+
+enum {
+    FIRST_PAIRS = 2,      /* every case gets these before any gets more */
+    SUSPICION_WEIGHT = 6, /* how much more time goes to a case that seems to have changed */
+};
+
+struct ab_state {
+    const struct ab_run *run;
+    struct result *result;
+    struct ab_tests tests;
+    struct random random;
+};
+
+/* The case gets a fork from both builds, or from neither. */
+static enum exit_status run_pair(struct ab_state *state, struct ab_case *ab_case,
+                                 struct evac_error *error)
+{
+    uint64_t start = now_ns(), first = random_below(&state->random, SIDES);
+    struct ab_fork forks[SIDES];
+    for (uint64_t turn = 0; turn < SIDES; turn++) {
+        enum side side = (first + turn) % SIDES;
+        enum exit_status status = run_ab_fork(state->run->programs[side], ab_case->sides[side],
+                                              ab_case->given, &forks[side], error);
+        /* An old build may lack a new case. A new build that lacks one is broken. */
+        if (status == EXIT_USAGE && side == SIDE_BASE) {
+            warn(state->result, NULL, "base-refused", "%s", error->message);
+            ab_case->why_missing = "the base build refused it";
+            update_ab_tests(&state->tests, ab_case);
+            return EXIT_DONE;
+        }
+        if (status != EXIT_DONE)
+            return was_interrupted() ? EXIT_INTERRUPTED : EXIT_FAILED;
+        state->result->sides[side].build = forks[side].reply->build;
+    }
+    for (enum side side = 0; side < SIDES; side++)
+        result_add_fork(state->result, ab_case->sides[side], forks[side].reply,
+                        forks[side].measured);
+    ab_case->pairs++;
+    ab_case->spent_ns += now_ns() - start;
+    update_ab_tests(&state->tests, ab_case);
+    return EXIT_DONE;
+}
+
+/* A count repeats, so one pair decides it. */
+static enum exit_status count_cases(struct ab_state *state, struct evac_error *error)
+{
+    AUTO_FREE VECTOR_OF(struct ab_case *) counted = {0};
+    FOR_EACH (ab_case, state->tests.cases)
+        if (is_counted(ab_case->sides[SIDE_BASE]))
+            APPEND(counted, ab_case);
+    enum exit_status status = EXIT_DONE;
+    for (size_t i = 0; i < counted.count && status == EXIT_DONE; i++) {
+        progress_show(i, counted.count, "counted");
+        status = was_interrupted() ? EXIT_INTERRUPTED : run_pair(state, counted.items[i], error);
+    }
+    progress_end();
+    return status;
+}
+
+/* The case for which this is lowest goes next. It is negative until the first pairs are done. */
+static double weighted_time(const struct ab_case *ab_case, enum urgency urgency)
+{
+    if (ab_case->pairs < FIRST_PAIRS)
+        return (double)ab_case->pairs - FIRST_PAIRS;
+    return (double)ab_case->spent_ns / (urgency == URGENCY_SUSPECT ? SUSPICION_WEIGHT : 1);
+}
+
+/* An undecided case whose next pair fits in the time that is left, or NULL. */
+static struct ab_case *next_case(const struct ab_state *state, uint64_t left_ns)
+{
+    struct ab_case *next = NULL;
+    double least = INFINITY;
+    FOR_EACH (ab_case, state->tests.cases) {
+        bool fits = ab_case->pairs == 0 || ab_case->spent_ns / ab_case->pairs < left_ns;
+        enum urgency urgency = urgency_of(&state->tests, ab_case);
+        if (urgency != URGENCY_NONE && fits && weighted_time(ab_case, urgency) < least) {
+            next = ab_case;
+            least = weighted_time(ab_case, urgency);
+        }
+    }
+    return next;
+}
+
+static enum exit_status time_cases(struct ab_state *state, struct evac_error *error)
+{
+    uint64_t start = now_ns(), budget = state->run->budget_ns;
+    size_t percent = 0;
+    for (uint64_t spent = 0; spent < budget; spent = now_ns() - start) {
+        struct ab_case *next = next_case(state, budget - spent);
+        if (!next)
+            break;
+        for (; percent <= 100 * spent / budget; percent++)
+            progress_show(percent, 100, "of the budget");
+        enum exit_status status =
+            was_interrupted() ? EXIT_INTERRUPTED : run_pair(state, next, error);
+        if (status != EXIT_DONE)
+            return status;
+    }
+    return EXIT_DONE;
+}
+
+/* Each side is summarised alone, since a summary may relate one case to another. */
+static void store_cases(const struct ab_state *state)
+{
+    state->result->cases.count = 0;
+    for (enum side side = 0; side < SIDES; side++) {
+        AUTO_FREE struct cases measured = {0};
+        FOR_EACH (ab_case, state->tests.cases)
+            if (ab_case->pairs > 0)
+                APPEND(measured, ab_case->sides[side]);
+        summarise_cases(&measured);
+        FOR_EACH_VALUE (one_case, measured)
+            APPEND(state->result->cases, one_case);
+    }
+}
+
+enum exit_status run_ab(const struct ab_run *run, struct result *result, struct evac_error *error)
+{
+    struct ab_state state = {run, result, plan_ab_tests(&run->groups), {now_ns()}};
+    for (enum side side = 0; side < SIDES; side++)
+        result->sides[side].program = run->programs[side];
+
+    enum exit_status status = count_cases(&state, error);
+    if (status == EXIT_DONE)
+        status = time_cases(&state, error);
+    progress_end();
+    store_cases(&state);
+    result->comparison = conclude_ab_tests(&state.tests, &run->gate);
+    result->complete = status == EXIT_DONE;
+    ab_tests_release(&state.tests);
+    return status;
+}
