@@ -18,6 +18,7 @@ static volatile sig_atomic_t interrupted;
 static volatile sig_atomic_t running_child;
 static volatile sig_atomic_t exits_on_interrupt;
 static volatile sig_atomic_t guard, guard_pipe; /* see guard_scratch_folder() */
+static uint64_t oom_kills;                      /* when the latest child started */
 
 /*
  * A child starts with the default action for these, and so does this process. With SIGCHLD ignored,
@@ -238,6 +239,7 @@ enum child_outcome start_child(const struct child *child, pid_t *pid, struct eva
 {
     if (child->input && !flush_scratch_file(child->input, error))
         return CHILD_FAILED;
+    oom_kills = count_oom_kills();
     int cause;
     do
         cause = spawn(child, pid);
@@ -252,10 +254,12 @@ enum child_outcome start_child(const struct child *child, pid_t *pid, struct eva
 enum child_outcome run_child(const struct child *child, struct evac_error *error)
 {
     pid_t pid;
-    uint64_t oom_kills = count_oom_kills();
     enum child_outcome start = start_child(child, &pid, error);
-    if (start != CHILD_SUCCEEDED)
-        return start;
+    return start == CHILD_SUCCEEDED ? finish_child(child, pid, error) : start;
+}
+
+enum child_outcome finish_child(const struct child *child, pid_t pid, struct evac_error *error)
+{
     struct rusage usage;
     int status = 0, cause = wait_for(pid, &status, &usage);
     if (child->output)

@@ -37,8 +37,9 @@ enum child_outcome {
 /* Runs it to its end, then rewinds `output` and `errors`. */
 enum child_outcome run_child(const struct child *child, struct evac_error *error);
 
-/* Only starts it, which counts as success. The caller waits for `pid`. */
+/* Its two halves. A start counts as success. */
 enum child_outcome start_child(const struct child *child, pid_t *pid, struct evac_error *error);
+enum child_outcome finish_child(const struct child *child, pid_t pid, struct evac_error *error);
 
 /* A nameless file in memory, for a child's input or output. */
 FILE *open_scratch_file(void) __attribute__((returns_nonnull));

@@ -60,7 +60,7 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
     AUTO_RELEASE(machine_release) struct machine machine = {0};
     if (!machine_load(&machine, error))
         return EXIT_USAGE;
-    struct ab_run ab = {0};
+    struct ab_run ab = {.machine = &machine};
     struct run_files files = {0};
     struct result *result = plan_result(arguments, SIDES, &machine, error);
     if (!result || !check_no_pipes(&result->cases, error) ||

@@ -6,6 +6,7 @@
 #include "base/output.h"
 #include "base/process.h"
 #include "cli/profile_option.h"
+#include "host/turns.h"
 #include "render/case_table.h"
 #include "render/plans.h"
 #include "render/table/overview.h"
@@ -45,6 +46,7 @@ static void print_result(const struct arguments *arguments, const struct result 
 
 static enum exit_status run(const struct arguments *arguments, struct evac_error *error)
 {
+    yield_turn();
     AUTO_RELEASE(machine_release) struct machine machine = {0};
     if (!machine_load(&machine, error))
         return EXIT_USAGE;

@@ -1,5 +1,6 @@
 #include "trial/fixture.h"
 
+#include "host/turns.h"
 #include "scenes/shape.h"
 #include "trial/heap_placement.h"
 #include "trial/page_census.h"
@@ -148,5 +149,6 @@ bool fixture_repeat(struct fixture *fixture, const struct repeated_pause *pause,
                                : fixture_sample(fixture, &plan, pause->detail, error);
         if (!done || !pause->check(fixture, pause->context, error))
             return false;
+        yield_turn(); /* the next round builds its heap anew, so the caches are as without this */
     }
 }

@@ -1,7 +1,7 @@
 #include "analysis/ab/ab_child.h"
 
 #include "base/path.h"
-#include "base/process.h"
+#include "host/turns.h"
 #include "model/common_parameters.h"
 #include "results/result_file.h"
 
@@ -14,32 +14,36 @@ static const char *program_at(const char *path)
     return is_here ? format_text("./%s", path) : path;
 }
 
-/* Its stderr is not shown, but its error message goes into ours. */
-static enum child_outcome run_quietly(const char *program, const char *const *arguments,
-                                      FILE *output, struct evac_error *error)
+static struct turn_taker prepare_child(const char *path, const char *const *arguments)
 {
-    struct child child = {.program = program,
-                          .arguments = arguments,
-                          .output = output,
-                          .errors = open_scratch_file()};
-    enum child_outcome outcome = run_child(&child, error);
-    const char *said = read_excerpt(child.errors, 700);
-    fclose(child.errors);
-    if (outcome != CHILD_SUCCEEDED)
-        error_format(error, "%s: %s\n%s", program, error->message,
-                     or_empty(strstr(said, "evacbench: ")));
-    return outcome;
+    return (struct turn_taker){.child = {.program = program_at(path),
+                                         .arguments = arguments,
+                                         .output = open_scratch_file(),
+                                         .errors = open_scratch_file()}};
+}
+
+static void release_child(struct turn_taker *taker)
+{
+    fclose(taker->child.output);
+    fclose(taker->child.errors);
+}
+
+/* Its stderr is not shown, but its error message goes into ours. */
+static bool check_success(const struct turn_taker *ended, struct evac_error *error)
+{
+    return ended->outcome == CHILD_SUCCEEDED ||
+           FAIL(error, "%s: %s\n%s", ended->child.program, ended->error.message,
+                or_empty(strstr(read_excerpt(ended->child.errors, 700), "evacbench: ")));
 }
 
 bool check_ab_program(const char *path, struct evac_error *error)
 {
-    FILE *output = open_scratch_file();
     const char *arguments[] = {path, "--version", NULL};
-    bool ran = run_quietly(program_at(path), arguments, output, error) == CHILD_SUCCEEDED;
-    const char *version = read_excerpt(output, strlen("evacbench "));
-    fclose(output);
-    return ran && (same_text(version, "evacbench ") ||
-                   FAIL(error, "%s is not a build of evacbench", path));
+    AUTO_RELEASE(release_child) struct turn_taker taker = prepare_child(path, arguments);
+    taker.outcome = run_child(&taker.child, &taker.error);
+    return check_success(&taker, error) &&
+           (same_text(read_excerpt(taker.child.output, strlen("evacbench ")), "evacbench ") ||
+            FAIL(error, "%s is not a build of evacbench", path));
 }
 
 /* A binding that is asked for by name must succeed. One that the user left at its default need not,
@@ -78,11 +82,15 @@ static struct texts command_for(const struct bench_case *planned, const struct p
     return words;
 }
 
-static enum exit_status read_fork(const char *program, FILE *output,
-                                  const struct bench_case *planned, struct ab_fork *fork,
-                                  struct evac_error *error)
+static enum exit_status read_fork(const struct turn_taker *ended, const struct bench_case *planned,
+                                  struct ab_fork *fork)
 {
-    fork->reply = result_read_file(output, format_text("the output of %s", program), error);
+    const char *program = ended->child.program;
+    struct evac_error *error = &fork->error;
+    if (!check_success(ended, error))
+        return ended->outcome == CHILD_REFUSED ? EXIT_USAGE : EXIT_FAILED;
+    fork->reply =
+        result_read_file(ended->child.output, format_text("the output of %s", program), error);
     if (!fork->reply)
         return EXIT_USAGE;
     AUTO_INDEX struct case_index replied = index_cases(&fork->reply->cases, NULL);
@@ -99,17 +107,22 @@ static enum exit_status read_fork(const char *program, FILE *output,
     return EXIT_DONE;
 }
 
-enum exit_status run_ab_fork(const char *path, const struct bench_case *planned,
-                             const struct params *given, struct ab_fork *fork,
-                             struct evac_error *error)
+void run_ab_pair(const struct ab_pair *pair, struct ab_fork forks[SIDES])
 {
-    const char *program = program_at(path);
-    AUTO_FREE struct texts command = command_for(planned, given);
-    FILE *output = open_scratch_file();
-    enum child_outcome outcome = run_quietly(program, command.items, output, error);
-    enum exit_status status = outcome == CHILD_REFUSED ? EXIT_USAGE : EXIT_FAILED;
-    if (outcome == CHILD_SUCCEEDED)
-        status = read_fork(program, output, planned, fork, error);
-    fclose(output);
-    return status;
+    AUTO_FREE struct texts command = command_for(pair->planned, pair->given);
+    struct turn_taker takers[SIDES];
+    for (enum side side = 0; side < SIDES; side++)
+        takers[side] = prepare_child(pair->programs[side], command.items);
+
+    struct turn_taker *first = &takers[pair->first], *second = &takers[SIDES - 1 - pair->first];
+    if (pair->takes_turns) {
+        run_in_turns(first, second);
+    } else {
+        first->outcome = run_child(&first->child, &first->error);
+        second->outcome = run_child(&second->child, &second->error);
+    }
+    for (enum side side = 0; side < SIDES; side++) {
+        forks[side].status = read_fork(&takers[side], pair->planned, &forks[side]);
+        release_child(&takers[side]);
+    }
 }

@@ -19,25 +19,42 @@ struct ab_state {
     struct random random;
 };
 
+/* Two heaps must fit with room to spare, as each build checks the memory that the other has left.
+ */
+static bool can_take_turns(const struct bench_case *planned, const struct machine *machine)
+{
+    return !is_counted(planned) &&
+           3 * case_memory_bytes(planned, machine->topology) <= machine->available_bytes;
+}
+
 /* The case gets a fork from both builds, or from neither. */
 static enum exit_status run_pair(struct ab_state *state, struct ab_case *ab_case,
                                  struct evac_error *error)
 {
-    uint64_t start = now_ns(), first = random_below(&state->random, SIDES);
+    uint64_t start = now_ns();
+    struct ab_pair pair = {
+        .programs = state->run->programs,
+        .planned = ab_case->sides[SIDE_BASE],
+        .given = ab_case->given,
+        .first = (enum side)random_below(&state->random, SIDES),
+        .takes_turns = can_take_turns(ab_case->sides[SIDE_BASE], state->run->machine),
+    };
     struct ab_fork forks[SIDES];
-    for (uint64_t turn = 0; turn < SIDES; turn++) {
-        enum side side = (first + turn) % SIDES;
-        enum exit_status status = run_ab_fork(state->run->programs[side], ab_case->sides[side],
-                                              ab_case->given, &forks[side], error);
-        /* An old build may lack a new case. A new build that lacks one is broken. */
-        if (status == EXIT_USAGE && side == SIDE_BASE) {
-            warn(state->result, NULL, "base-refused", "%s", error->message);
-            ab_case->why_missing = "the base build refused it";
-            update_ab_tests(&state->tests, ab_case);
-            return EXIT_DONE;
+    run_ab_pair(&pair, forks);
+    if (was_interrupted())
+        return EXIT_INTERRUPTED;
+    /* An old build may lack a new case. A new build that lacks one is broken. */
+    if (forks[SIDE_BASE].status == EXIT_USAGE && forks[SIDE_NEW].status == EXIT_DONE) {
+        warn(state->result, NULL, "base-refused", "%s", forks[SIDE_BASE].error.message);
+        ab_case->why_missing = "the base build refused it";
+        update_ab_tests(&state->tests, ab_case);
+        return EXIT_DONE;
+    }
+    for (enum side side = SIDES; side-- > 0;) {
+        if (forks[side].status != EXIT_DONE) {
+            *error = forks[side].error;
+            return EXIT_FAILED;
         }
-        if (status != EXIT_DONE)
-            return was_interrupted() ? EXIT_INTERRUPTED : EXIT_FAILED;
         state->result->sides[side].build = forks[side].reply->build;
     }
     for (enum side side = 0; side < SIDES; side++)

@@ -12,7 +12,8 @@ struct ab_run {
     const char *programs[SIDES]; /* as the user gave them: see check_ab_program() */
     struct gate gate;            /* what holds for the whole run, such as --strict */
     struct gate_groups groups;   /* a case that is in several is measured once */
-    uint64_t budget_ns;          /* for the timed cases */
+    const struct machine *machine;
+    uint64_t budget_ns; /* for the timed cases */
 };
 
 /*
