@@ -17,13 +17,25 @@ static struct heap_demand demand_of(const struct params *params)
     return shape_pause_demand(params, twin_eden_bytes(params));
 }
 
+/* In the place that it has when given, as exports name a case by its parameters in order. */
+static void insert_references(struct params *params, enum references references)
+{
+    struct params ordered = {0};
+    FOR_EACH (param, *params) {
+        if (param->parameter == &collector_parameter)
+            set_param(&ordered, &references_parameter,
+                      choice_value(&references_parameter, references));
+        set_param(&ordered, param->parameter, param->value);
+    }
+    *params = ordered;
+}
+
 /* A JVM's case always has `references`. If they were given, they decide its layout. */
 static void resolve_references(struct params *params)
 {
     if (!has_param(params, &references_parameter)) {
-        enum references references =
-            layout_of(params).kind == LAYOUT_WIDE ? REFERENCES_WIDE : REFERENCES_COMPRESSED;
-        set_param(params, &references_parameter, choice_value(&references_parameter, references));
+        bool is_wide = layout_of(params).kind == LAYOUT_WIDE;
+        insert_references(params, is_wide ? REFERENCES_WIDE : REFERENCES_COMPRESSED);
     } else if (has_param(params, &jdk_parameter)) {
         set_param(params, &layout_parameter, param_value(params, &references_parameter));
     } else {
