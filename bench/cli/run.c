@@ -7,6 +7,7 @@
 #include "base/process.h"
 #include "cli/profile_option.h"
 #include "host/turns.h"
+#include "model/summary.h"
 #include "render/case_table.h"
 #include "render/plans.h"
 #include "render/table/overview.h"
@@ -34,6 +35,7 @@ static bool check_log(const struct arguments *arguments, const struct cases *cas
 
 static void print_result(const struct arguments *arguments, const struct result *result)
 {
+    withdraw_unlike_speed_ups(&result->cases);
     print_findings(stdout, &result->findings);
     bool is_suite = arguments->operands.count == 0;
     if (is_suite && !arguments->options[OPTION_VERBOSE] && result->findings.count > 0) {

@@ -92,7 +92,7 @@ void summarise_speed_up(const struct cases *cases, const struct speed_up *speed_
     AUTO_INDEX struct case_index baselines = index_baselines(cases, speed_up);
     FOR_EACH_VALUE (one_case, *cases) {
         const struct bench_case *base = find_case(&baselines, one_case);
-        if (base && has_speed_up(one_case, speed_up))
+        if (base && !is_auto(param_value(&one_case->params, speed_up->varied[0])))
             set_summary(one_case, speed_up->metric,
                         paired_ratio(base, one_case, headline_metric(one_case->benchmark)));
     }

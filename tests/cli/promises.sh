@@ -45,6 +45,32 @@ test_released_files_export_every_value() {
     done
 }
 
+# Exports name a case by its parameters in order, so that order is promised too. Keys that depend
+# on the host or on noise are left out.
+test_released_commands_give_the_same_cases_and_keys() {
+    local name command
+    # shellcheck disable=SC2016 # these are jq's variables
+    local keys='.cases[] | (.params | tojson) as $case
+        | del(.warnings, .counters_unavailable, .memory.pages_by_node, .samples[].copied_bytes_by_node)
+        | paths(type | IN("number", "string", "boolean")) | "\($case) \(map(strings) | join("."))"'
+    [ "$(nproc)" -ge 2 ] || skip "needs two CPUs"
+    for name in copy termination merge-pss cost-model pause redirty copy-forward roofline; do
+        gzip -dc "$FIXTURES/format-1/$name.json.gz" >released.json
+        mapfile -t command < <(jq -r '.command[]' released.json)
+        expect 0 "${command[@]}"
+        LC_ALL=C comm -23 <(jq -r "$keys" released.json | LC_ALL=C sort -u) \
+            <(jq -r "$keys" "$name.json" | LC_ALL=C sort -u) >gone
+        [ ! -s gone ] || fail "gone from $name: $(head gone)"
+    done
+}
+
+test_a_jvms_cases_keep_their_released_names() {
+    command -v java >/dev/null || skip "needs a JVM"
+    expect 0 evacbench run jvm --shape tree --live 4M --workers 1 --collector g1 --dry-run
+    contains out "runtime=hotspot references=wide collector=g1 pages=huge"
+    contains out "runtime=hotspot references=compressed collector=g1 pages=huge"
+}
+
 test_released_files_show_what_the_release_showed() {
     local old=$FIXTURES/format-1 name text
     while read -r name text; do

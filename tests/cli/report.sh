@@ -138,9 +138,9 @@ test_a_ratio_shows_the_times_that_it_comes_from() {
 differ: 90.0 ms / 10.0 ms, 10.0 ms / 40.0 ms."
 }
 
-test_merges_of_different_counters_get_no_ratio() {
+test_merges_of_different_counters_show_no_ratio() {
     expect 0 evacbench run merge-pss --states 4 --regions 64 --workers 1 --forks 2 --samples 1 -o r.json
-    holds r.json '[.cases[] | select(.summary.speed_over_serial.median) | .params.merge] == ["serial", "parallel"]'
+    grep -qE '^ *copy-forward .* -$' out || fail "the ratio is shown: $(cat out)"
     expect 0 evacbench report "$STORED/merge-pss.json.gz" -o report
     grep -qE '<td>copy-forward.*60.2<td class=n>-$' report/index.html || fail "the stored ratio is shown"
 }
