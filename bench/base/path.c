@@ -44,8 +44,7 @@ const char *unescape_path(const char *text)
     return keep_text(path);
 }
 
-/* With its last slash; "" for a bare name. */
-static const char *folder_of(const char *path)
+const char *folder_of(const char *path)
 {
     return format_text("%.*s", (int)(basename(path) - path), path);
 }
@@ -54,6 +53,13 @@ static bool exists(const char *path)
 {
     struct stat status;
     return lstat(path, &status) == 0;
+}
+
+bool is_same_file(const char *path, const char *other)
+{
+    struct stat a, b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
 }
 
 /* A missing file in a folder with a comma counts, so that the error names what was typed. */

@@ -16,6 +16,12 @@ const char *unescape_path(const char *text);
  */
 const char *escape_path_list(const char *list);
 
+/* With its last slash; "" for a bare name. */
+const char *folder_of(const char *path);
+
+/* False unless both exist. */
+bool is_same_file(const char *path, const char *other);
+
 /* Where the path's links lead, even if nothing is there yet. It stops at a link in /proc. */
 const char *follow_links(const char *path);
 

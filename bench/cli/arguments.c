@@ -45,6 +45,8 @@ const struct command_option command_options[OPTION_COUNT] = {
     [OPTION_BASELINE] = {"baseline", "VALUE", "its value to set the others against (the first)", 0},
     [OPTION_BUDGET] = {"budget", "TIME", "stop after this long (40s, and 10s a case, up to 10min)",
                        0},
+    [OPTION_CONFIG] = {"config", "FILE", "take groups of cases and their thresholds from here", 0},
+    [OPTION_MARKDOWN] = {"markdown", "FILE", "also write the verdicts here, for a pull request", 0},
     [OPTION_FROM] = {"from", "WHEN", "read a GC log from this uptime (90s), date or time of day",
                      0},
     [OPTION_TO] = {"to", "WHEN", "and up to this one (1h30m, '2024-03-01 14:05', 14:05:30)", 0},
@@ -232,13 +234,6 @@ bool read_single_values(const struct arguments *arguments, const struct setting 
     return true;
 }
 
-static bool is_same_file(const char *path, const struct stat *other)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && status.st_dev == other->st_dev &&
-           status.st_ino == other->st_ino;
-}
-
 bool check_output_is_no_operand(const struct arguments *arguments, struct evac_error *error)
 {
     const char *output = arguments->options[OPTION_OUTPUT];
@@ -246,7 +241,7 @@ bool check_output_is_no_operand(const struct arguments *arguments, struct evac_e
     if (!output || stat(output, &to) != 0 || !S_ISREG(to.st_mode))
         return true;
     FOR_EACH_VALUE (operand, arguments->operands)
-        if (is_same_file(operand, &to))
+        if (is_same_file(operand, output))
             return FAIL(error, "-o %s would overwrite an input", output);
     return true;
 }
@@ -260,7 +255,7 @@ bool check_output_is_no_parameter(const char *output, const struct cases *cases,
     FOR_EACH_VALUE (one_case, *cases)
         FOR_EACH (param, one_case->params)
             if (param->parameter->is_path && param->value.text &&
-                is_same_file(unescape_path(param->value.text), &to))
+                is_same_file(unescape_path(param->value.text), output))
                 return FAIL(error, "-o %s would overwrite an input", output);
     return true;
 }

@@ -55,7 +55,7 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
     if (arguments->options[OPTION_QUIET])
         hold_messages();
     struct run_files files = {0};
-    struct result *result = plan_result(arguments, 0, &machine, error);
+    struct result *result = plan_result(arguments, &machine, error);
     if (!result || !check_log(arguments, &result->cases, error) ||
         (arguments->options[OPTION_PROFILE] && !prepare_profile(result, error)) ||
         !open_run_files(arguments, arguments->options[OPTION_OUTPUT], result, &files, error))

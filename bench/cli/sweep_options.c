@@ -1,43 +1,47 @@
 #include "cli/sweep_options.h"
 
 #include "sweep/shards.h"
-#include "sweep/sweep.h"
 
-static bool plan_cases(const struct arguments *arguments, size_t first,
-                       const struct machine *machine, struct result *result,
-                       struct evac_error *error)
+struct result *start_result(const struct arguments *arguments, const struct machine *machine)
+{
+    struct result *result = result_create(&arguments->command_line, machine);
+    result->label = arguments->options[OPTION_LABEL];
+    return result;
+}
+
+bool plan_cases(const struct arguments *arguments, struct sweep_request request,
+                const struct machine *machine, struct cases *cases, struct evac_error *error)
 {
     const char *preset = arguments->options[OPTION_PRESET];
     if (preset && choice_index(preset_choices, preset) == SIZE_MAX)
         return fail_unknown(error, "--preset", preset, preset_choices);
-    AUTO_FREE struct texts benchmarks = {0};
-    for (size_t i = first; i < arguments->operands.count; i++)
-        APPEND(benchmarks, arguments->operands.items[i]);
-    if (!preset && benchmarks.count == 0)
+    if (!preset && request.benchmarks->count == 0)
         preset = choice_at(preset_choices, PRESET_QUICK).name;
-    struct sweep_request request = {
-        .benchmarks = &benchmarks,
-        .given = &arguments->given,
-        .preset = preset,
-        .result = result,
-        .oversubscribe = arguments->options[OPTION_OVERSUBSCRIBE],
-    };
-    return plan_sweep(&request, machine, &result->cases, error);
+    request.given = &arguments->given;
+    request.preset = preset;
+    request.oversubscribe = arguments->options[OPTION_OVERSUBSCRIBE];
+    return plan_sweep(&request, machine, cases, error);
 }
 
-struct result *plan_result(const struct arguments *arguments, size_t first,
-                           const struct machine *machine, struct evac_error *error)
+bool take_given_shard(const struct arguments *arguments, struct result *result,
+                      struct evac_error *error)
 {
     struct shard shard = {1, 1};
-    const char *shard_text = arguments->options[OPTION_SHARD];
-    if (shard_text && !parse_shard(shard_text, &shard, error))
-        return NULL;
-    struct result *result = result_create(&arguments->command_line, machine);
-    result->label = arguments->options[OPTION_LABEL];
-    if (!plan_cases(arguments, first, machine, result, error))
-        return NULL;
+    const char *text = arguments->options[OPTION_SHARD];
+    if (text && !parse_shard(text, &shard, error))
+        return false;
     take_shard(result, shard);
-    return result;
+    return true;
+}
+
+struct result *plan_result(const struct arguments *arguments, const struct machine *machine,
+                           struct evac_error *error)
+{
+    struct result *result = start_result(arguments, machine);
+    struct sweep_request request = {.benchmarks = &arguments->operands, .result = result};
+    bool good = plan_cases(arguments, request, machine, &result->cases, error) &&
+                take_given_shard(arguments, result, error);
+    return good ? result : NULL;
 }
 
 bool open_run_files(const struct arguments *arguments, const char *output, struct result *result,

@@ -46,4 +46,7 @@ struct comparison {
     bool strict;  /* an inconclusive or missing case fails the gate too */
     VECTOR_OF(struct judgement) judgements;
     struct texts notes; /* what else the reader must know */
+
+    /* Not stored: the `sides` of its result if that is an A/B run's, or else NULL. */
+    const struct ab_side *sides;
 };

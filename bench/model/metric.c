@@ -19,6 +19,14 @@ static __attribute__((constructor)) void register_pause_metrics(void)
         register_metric(&pause_metrics[id]);
 }
 
+static struct name known_name_at(size_t index)
+{
+    return index < known.count ? (struct name){known.items[index]->key, known.items[index]->help}
+                               : (struct name){0};
+}
+
+const struct choices metric_choices = {.name_at = known_name_at};
+
 enum metric_id pause_metric_id(const struct metric *metric)
 {
     size_t index = ((uintptr_t)metric - (uintptr_t)pause_metrics) / sizeof *metric;

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/names.h"
 #include "base/units.h"
 #include "record/record.h"
 
@@ -38,6 +39,9 @@ enum metric_id pause_metric_id(const struct metric *metric);
 
 /* Makes it known by its key. No two may share one. */
 void register_metric(const struct metric *metric);
+
+/* Those that are known so far. */
+extern const struct choices metric_choices;
 
 /* For a key that a file or the user gives. One that this build lacks gets a stand-in. */
 const struct metric *metric_named(const char *key);

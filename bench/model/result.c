@@ -61,3 +61,20 @@ void result_add_fork(struct result *result, struct bench_case *one_case, const s
         warn(result, one_case, key, "%s", or_empty(warning_text(reply, key)));
     case_add_fork(one_case, measured);
 }
+
+static const char *describe_side(const struct ab_side *side)
+{
+    const char *commit = side->build ? side->build->commit : NULL;
+    if (!commit)
+        return format_text("%s, whose commit is unknown", side->program);
+    if (ends_with(commit, "-dirty"))
+        return format_text("commit %.*s with uncommitted changes", (int)strcspn(commit, "-"),
+                           commit);
+    return format_text("commit %s", commit);
+}
+
+const char *describe_sides(const struct ab_side sides[SIDES])
+{
+    return format_text("The base is %s; the new build is %s.", describe_side(&sides[SIDE_BASE]),
+                       describe_side(&sides[SIDE_NEW]));
+}

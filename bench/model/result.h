@@ -29,6 +29,9 @@ struct ab_side {
     struct build *build; /* NULL if it never ran */
 };
 
+/* A sentence that names the commit of each. */
+const char *describe_sides(const struct ab_side sides[SIDES]);
+
 struct result {
     struct texts command;
     const char *label;

@@ -124,6 +124,8 @@ struct table comparison_summary(const struct comparison *comparison)
     for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
         append_text(&table.title, verdict == 0 ? " " : ", ", "%zu %s",
                     count_verdicts(comparison, verdict), verdict_names[verdict]);
+    if (comparison->sides)
+        APPEND(table.notes, describe_sides(comparison->sides));
     table_add_note(&table,
                    "Ratios are new over base. The threshold is %g%%, and all the intervals "
                    "together hold at %g%%.",

@@ -170,6 +170,8 @@ static void map_ab_run(struct json_place at, struct result *result)
     for (enum side side = 0; side < SIDES; side++)
         map_side(member(sides, side_names[side]), &result->sides[side]);
     map_comparison(member(at, "comparison"), result->comparison);
+    if (at.is_reading)
+        result->comparison->sides = result->sides;
 }
 
 static void map_score_figures(struct json_place at, struct score_figures *figures)

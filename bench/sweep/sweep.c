@@ -269,12 +269,12 @@ static bool add_benchmarks(struct planner *planner)
     return true;
 }
 
-/* An option that changes nothing is a mistake. Ignoring it would suggest that it has no effect. */
-static bool check_all_taken(const struct planner *planner)
+bool check_all_taken(const struct params *given, const struct params *taken,
+                     struct evac_error *error)
 {
-    FOR_EACH (param, *planner->request->given)
-        if (!has_param(planner->taken, param->parameter))
-            return FAIL(planner->error,
+    FOR_EACH (param, *given)
+        if (!has_param(taken, param->parameter))
+            return FAIL(error,
                         "--%s applies to none of these cases; 'evacbench list' shows what does",
                         option_name(param->parameter));
     return true;
@@ -301,7 +301,7 @@ bool plan_sweep(const struct sweep_request *request, const struct machine *machi
         .error = error,
     };
     bool good = add_benchmarks(&planner) && check_room_for_files(&planner) &&
-                (request->taken || check_all_taken(&planner));
+                (request->taken || check_all_taken(request->given, &taken, error));
     text_numbering_release(&planner.identities);
     return good;
 }

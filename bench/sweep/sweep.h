@@ -21,3 +21,7 @@ struct sweep_request {
 /* Appends the cases, which have no samples yet. */
 bool plan_sweep(const struct sweep_request *request, const struct machine *machine,
                 struct cases *cases, struct evac_error *error);
+
+/* An option that changes nothing is a mistake. Ignoring it would suggest that it has no effect. */
+bool check_all_taken(const struct params *given, const struct params *taken,
+                     struct evac_error *error);
