@@ -76,7 +76,7 @@ static void only_a_sound_fork_is_accepted(void **state)
 
 static void a_lost_exit_status_is_a_failure(void **state)
 {
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL, .sa_flags = SA_NOCLDWAIT}, NULL);
+    signal(SIGCHLD, SIG_IGN);
     expect_run(SOUND, "cannot tell how");
     reset_inherited_state();
     expect_run(SOUND, NULL);
