@@ -1,6 +1,7 @@
 /* Describes this machine. */
 #include "host/host.h"
 
+#include <hwloc.h>
 #include <math.h>
 #include <sys/auxv.h>
 #include <sys/utsname.h>

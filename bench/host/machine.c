@@ -1,5 +1,6 @@
 #include "host/machine.h"
 
+#include <hwloc.h>
 #include <math.h>
 #include <sched.h>
 

@@ -6,6 +6,7 @@
 #include "trial/release.h"
 
 #include <errno.h>
+#include <hwloc.h>
 #include <inttypes.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>

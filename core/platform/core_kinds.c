@@ -1,5 +1,6 @@
 #include "platform/core_kinds.h"
 
+#include <hwloc.h>
 #include <stdlib.h>
 #include <string.h>
 

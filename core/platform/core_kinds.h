@@ -6,7 +6,7 @@
 
 #include "platform/basics.h"
 
-#include <hwloc.h>
+struct hwloc_topology;
 
 /* Any further kinds are joined to the last. */
 enum { MAX_CORE_KINDS = 8 };
@@ -15,4 +15,4 @@ enum { MAX_CORE_KINDS = 8 };
  * Sets each CPU's kind, at its logical index: 0 for the fastest, with no gaps. False if memory ran
  * out.
  */
-bool rank_core_kinds(hwloc_topology_t hwloc, unsigned *kind_of_cpu);
+bool rank_core_kinds(struct hwloc_topology *hwloc, unsigned *kind_of_cpu);

@@ -2,6 +2,7 @@
 #include "platform/topology.h"
 
 #include <errno.h>
+#include <hwloc.h>
 #include <limits.h>
 #include <sched.h>
 #include <stdio.h>

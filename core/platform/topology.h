@@ -8,8 +8,6 @@
 #include "platform/error.h"
 #include "platform/memory.h"
 
-#include <hwloc.h>
-
 enum { MAX_WORKERS = 1024 };
 
 /*
@@ -35,7 +33,7 @@ struct place {
 };
 
 struct topology {
-    hwloc_topology_t hwloc;
+    struct hwloc_topology *hwloc; /* <hwloc.h> is large, and few users of this header need it */
     bool is_this_machine; /* false for a file or a synthetic description: nothing can be bound */
     unsigned package_count;
     unsigned core_count;
@@ -43,9 +41,9 @@ struct topology {
     unsigned kind_count;
     struct place *orders[2]; /* every allowed CPU, by enum placement */
     struct node_list cpu_nodes;
-    struct node_list memory_nodes;     /* nodes that have memory and that the cpuset allows */
-    struct node_list interleave_nodes; /* of those, the ones that have CPUs */
-    hwloc_nodeset_t nodes_with_cpus;   /* whether or not the process may use the CPUs */
+    struct node_list memory_nodes;          /* nodes that have memory and that the cpuset allows */
+    struct node_list interleave_nodes;      /* of those, the ones that have CPUs */
+    struct hwloc_bitmap_s *nodes_with_cpus; /* whether or not the process may use the CPUs */
     bool has_forbidden_memory;
     size_t huge_page_bytes; /* this kernel's, even for a made-up machine */
 };

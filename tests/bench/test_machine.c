@@ -3,6 +3,8 @@
 #include "heap/heap.h"
 #include "host/machine.h"
 
+#include <hwloc.h>
+
 static struct topology *load_with(const char *variable, const char *value)
 {
     struct evac_error error;
