@@ -1,7 +1,7 @@
-#include "import/logs/gc_log.h"
+/* Hands one JVM's lines to the parser of each format, and makes a case of each of its runs. */
+#include "import/logs/log_reader.h"
 
 #include "base/path.h"
-#include "import/logs/log_reader.h"
 #include "model/common_parameters.h"
 
 #include <expat.h>
@@ -132,18 +132,4 @@ const char *log_reader_finish(struct log_reader *reader)
     XML_ParserFree(reader->xml);
     free(reader);
     return other_collector;
-}
-
-const char *advice_for_log(const struct bench_case *one_case)
-{
-    const char *format = one_case->log_format;
-    if (same_text(format, "balanced"))
-        return "Log more pauses with -Xverbosegclog:gc.xml; only G1's logs can score 'used'";
-    if (same_text(format, "print-details"))
-        return "-XX:+PrintGCDetails gives JDK 7 and 8's phases, but no flag their copied bytes; "
-               "from JDK 11, use " GC_LOG_FLAGS;
-    if (!has_param(&one_case->params, &region_size_parameter))
-        return "Log more pauses with " GC_LOG_FLAGS
-               ", and give --region-size if the log has lost its start";
-    return "Log more pauses with " GC_LOG_FLAGS;
 }

@@ -1,8 +1,11 @@
 /* Gives each JVM that writes to a log a reader of its own, and gathers their cases at the end. */
+#include "import/logs/gc_log.h"
+
 #include "base/path.h"
 #include "import/lines/line_start.h"
 #include "import/logs/log_audit.h"
 #include "import/logs/log_reader.h"
+#include "model/common_parameters.h"
 
 DEFINE_PARAMETER(writer, "what tells that JVM from the others in its log");
 
@@ -262,4 +265,18 @@ bool gc_log_finish(struct gc_log *log, struct result *result, struct evac_error 
     free(log->closed.items);
     free(log);
     return is_ours;
+}
+
+const char *advice_for_log(const struct bench_case *one_case)
+{
+    const char *format = one_case->log_format;
+    if (same_text(format, "balanced"))
+        return "Log more pauses with -Xverbosegclog:gc.xml; only G1's logs can score 'used'";
+    if (same_text(format, "print-details"))
+        return "-XX:+PrintGCDetails gives JDK 7 and 8's phases, but no flag their copied bytes; "
+               "from JDK 11, use " GC_LOG_FLAGS;
+    if (!has_param(&one_case->params, &region_size_parameter))
+        return "Log more pauses with " GC_LOG_FLAGS
+               ", and give --region-size if the log has lost its start";
+    return "Log more pauses with " GC_LOG_FLAGS;
 }
