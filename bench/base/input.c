@@ -2,7 +2,7 @@
 
 #include "base/console.h"
 #include "base/path.h"
-#include "base/unpacker.h"
+#include "base/unpacking/unpacker.h"
 
 #include <errno.h>
 #include <sys/stat.h>

@@ -2,7 +2,7 @@
  * scripts/fuzz builds and runs it. The first bytes pick the reader. */
 #include "analysis/findings/findings.h"
 #include "base/process.h"
-#include "base/unpacker.h"
+#include "base/unpacking/unpacker.h"
 #include "benchmarks/benchmarks.h"
 #include "benchmarks/registry.h"
 #include "benchmarks/replay_files.h"

@@ -1,5 +1,5 @@
 #include "import/logs/rotation.h"
-#include "base/unpacker.h"
+#include "base/unpacking/packings.h"
 
 #include "import/logs/log_span.h"
 

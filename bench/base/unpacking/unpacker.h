@@ -42,6 +42,3 @@ bool unpacker_fail(struct unpacker *unpacker, const char *format, ...) PRINTF_LI
 
 /* False, with the first fault, if there was one. */
 bool unpacker_check(const struct unpacker *unpacker, struct evac_error *error);
-
-/* Without an ending such as ".gz". */
-const char *name_when_decompressed(const char *name);

@@ -1,4 +1,4 @@
-#include "base/gzip_check.h"
+#include "base/unpacking/gzip_check.h"
 
 #include "base/allocation.h"
 
