@@ -18,7 +18,6 @@
 #include <semaphore.h>
 #include <sys/file.h>
 #include <sys/ioctl.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -217,10 +216,8 @@ static void capture(struct jni *jni)
 
 static void *run_agent(void *unused)
 {
-    prctl(PR_SET_NAME, "evac-capture");
-    struct jni *jni;
-    struct attach_arguments arguments = {JNI_VERSION, "evacbench capture", NULL};
-    if (AttachCurrentThreadAsDaemon(vm, &jni, &arguments) == 0) {
+    struct jni *jni = attach_thread("evac-capture", "evacbench capture");
+    if (jni) {
         capture(jni);
         DisposeEnvironment(jvmti);
         DetachCurrentThread(vm);

@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <limits.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #define MANAGEMENT_NATIVE(name) "Java_com_sun_management_internal_" name
@@ -27,6 +28,14 @@ void error_format(struct evac_error *error, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
+}
+
+struct jni *attach_thread(const char *kernel_name, const char *java_name)
+{
+    prctl(PR_SET_NAME, kernel_name);
+    struct jni *jni;
+    struct attach_arguments arguments = {JNI_VERSION, java_name, NULL};
+    return AttachCurrentThreadAsDaemon(vm, &jni, &arguments) == 0 ? jni : NULL;
 }
 
 bool add_capability(enum jvmti_capability capability)

@@ -15,6 +15,9 @@ extern struct jvmti *jvmti;
 /* Refuses any JVM but a HotSpot with G1, in a layout that a snapshot can have. */
 bool open_hotspot(struct jni *jni, struct snapshot_jvm *jvm, struct evac_error *error);
 
+/* Names the calling thread for the kernel and for the JVM, and attaches it. NULL if it cannot. */
+struct jni *attach_thread(const char *kernel_name, const char *java_name);
+
 bool add_capability(enum jvmti_capability capability);
 /* NULL turns the event off. */
 bool set_callback(enum jvmti_event event, any_function callback);

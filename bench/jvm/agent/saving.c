@@ -59,31 +59,31 @@ static bool is_heap_unchanged(const struct saver *saver)
     return is_program_suspended() && !has_paused(saver);
 }
 
-/* Once the program runs again, the JVM may unmap the regions that the table names. */
-static bool save_survivors(const struct saver *saver)
+static void write_survivors(const struct saver *saver, const char *table, FILE *file)
 {
-    note_progress();
-    char *table = run_diagnostic_command(saver->jni, saver->table_command, saver->error);
-    if (!table)
-        return false;
-    begin_long_step();
-    FILE *file = open_in_folder(saver, SAVED_SURVIVORS, "we");
-    if (file && is_heap_unchanged(saver))
+    /* Once the program runs again, the JVM may unmap the regions that the table names. */
+    if (is_heap_unchanged(saver))
         write_survivor_regions(table, file);
-    free(table);
-    return finish_file(saver, file);
 }
 
-static bool save_regions(const struct saver *saver)
+static void write_table(const struct saver *saver, const char *table, FILE *file)
+{
+    (void)saver;
+    fputs(table, file);
+}
+
+/* Asks the JVM for its table of regions, from which `write_file` makes the file `name`. */
+static bool save_from_table(const struct saver *saver, const char *name,
+                            void (*write_file)(const struct saver *, const char *table, FILE *))
 {
     note_progress();
     char *table = run_diagnostic_command(saver->jni, saver->table_command, saver->error);
     if (!table)
         return false;
     begin_long_step();
-    FILE *file = open_in_folder(saver, SAVED_REGIONS, "we");
+    FILE *file = open_in_folder(saver, name, "we");
     if (file)
-        fputs(table, file);
+        write_file(saver, table, file);
     free(table);
     return finish_file(saver, file);
 }
@@ -120,7 +120,7 @@ static enum saving save_dump_and_regions(const struct saver *saver)
         flush_large_dump(saver);
         if (has_paused(saver))
             break;
-        if (!save_regions(saver))
+        if (!save_from_table(saver, SAVED_REGIONS, write_table))
             return SAVING_FAILED;
         /* The string that brings the table may itself have set off the pause. */
         if (collection_count() == collections + has_paused(saver))
@@ -183,7 +183,8 @@ static enum saving save_and_pause(struct saver *saver)
     snprintf(path, sizeof path, PATH_IN_FOLDER SAVED_DUMP, saver->folder);
     saver->dump_path = NewStringUTF(saver->jni, path);
     saver->table_command = saver->dump_path ? NewStringUTF(saver->jni, "VM.info") : NULL;
-    if (!check_exception(saver->jni, "allocate in the JVM", saver->error) || !save_survivors(saver))
+    if (!check_exception(saver->jni, "allocate in the JVM", saver->error) ||
+        !save_from_table(saver, SAVED_SURVIVORS, write_survivors))
         return SAVING_FAILED;
     enum saving saving = save_dump_and_regions(saver);
     if (saving == SAVING_DONE && !allocate_until_pause(saver))

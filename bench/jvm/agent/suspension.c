@@ -3,7 +3,6 @@
 #include "jvm/agent/waiting.h"
 
 #include <stdatomic.h>
-#include <sys/prctl.h>
 
 #define STALL_SECONDS 3.0
 
@@ -73,10 +72,8 @@ static void watch(struct jni *jni)
 
 static void *run_watchdog(void *unused)
 {
-    prctl(PR_SET_NAME, "evac-watchdog");
-    struct jni *jni = NULL;
-    struct attach_arguments arguments = {JNI_VERSION, "evacbench watchdog", NULL};
-    bool is_attached = AttachCurrentThreadAsDaemon(vm, &jni, &arguments) == 0;
+    struct jni *jni = attach_thread("evac-watchdog", "evacbench watchdog");
+    bool is_attached = jni != NULL;
     pthread_mutex_lock(&lock);
     watchdog_state = is_attached ? WATCHDOG_WATCHING : WATCHDOG_ABSENT;
     pthread_cond_broadcast(&changed);
