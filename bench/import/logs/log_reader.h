@@ -62,6 +62,12 @@ void read_print_details_line(struct log_reader *reader, const char *line);
 /* The first "GC(n) " of a line, or NULL. */
 const char *find_gc_id(const char *line);
 
+/* Past the decorators in square brackets that the text starts with. */
+const char *skip_decorators(const char *text);
+
+/* The time that this closing bracket follows, as in ", 0.0125000 secs]"; otherwise NaN. */
+double seconds_before(const char *text, const char *bracket);
+
 /* Whether a row of PrintGCDetails begins at this bracket. */
 bool is_details_row(const char *bracket);
 

@@ -60,8 +60,7 @@ static const char *skip_stamps(const char *text)
     }
 }
 
-/* The time that a closing bracket follows, as in ", 0.0125000 secs]"; otherwise NaN. */
-static double seconds_before(const char *text, const char *bracket)
+double seconds_before(const char *text, const char *bracket)
 {
     const char *unit = bracket - min_size((size_t)(bracket - text), strlen("secs"));
     if (!starts_with(unit, "secs]"))

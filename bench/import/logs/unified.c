@@ -80,11 +80,16 @@ static enum author author_of(const struct log_reader *reader, const char *line, 
                : BY_EITHER;
 }
 
+const char *skip_decorators(const char *text)
+{
+    for (const char *end; *text == '[' && (end = strchr(text, ']'));)
+        text = end + 1;
+    return text;
+}
+
 static void read_header_line(struct log_reader *reader, const char *line)
 {
-    const char *text = line + strspn(line, " \t");
-    while (*text == '[' && strchr(text, ']'))
-        text = strchr(text, ']') + 1;
+    const char *text = skip_decorators(line + strspn(line, " \t"));
     text += strspn(text, " \t");
     if (*text != 'U' && *text != 'H')
         return;

@@ -6,8 +6,6 @@
 
 #include "platform/clock.h"
 
-#include <ctype.h>
-
 /* Every file of a rotated log repeats the header. One whose first stop is this early is taken to
  * have been written since the JVM's start. */
 #define EARLY_NS (60.0 * NS_PER_SECOND)
@@ -35,17 +33,6 @@ static struct stamp stamp_before(const char *line, const char *event)
     return stamp;
 }
 
-/* The ", 0.0123 secs" that ends at `end`; NaN if there is none. */
-static double time_before(const char *line, const char *end)
-{
-    const char *unit = end - strlen(" secs"), *start = unit;
-    if ((size_t)(end - line) < strlen(" secs") || !starts_with(unit, " secs"))
-        return NAN;
-    while (start > line && (isdigit((unsigned char)start[-1]) || strchr(".,", start[-1])))
-        start--;
-    return round(read_decimal(start, NULL) * NS_PER_SECOND);
-}
-
 /* Reads on in a stop that is no evacuation pause, and adds it if its bracket closes. */
 static void read_brackets(struct log_reader *reader, const char *text)
 {
@@ -56,7 +43,7 @@ static void read_brackets(struct log_reader *reader, const char *text)
             stops->depth++;
         } else if (stops->depth > 1) {
             stops->depth--;
-        } else if (!isnan(stop->duration_ns = time_before(text, at))) {
+        } else if (!isnan(stop->duration_ns = round(seconds_before(text, at) * NS_PER_SECOND))) {
             stops->depth = 0;
             add_other_stop(reader, "print-details",
                            stop->kind == STOP_FULL ? stop->uptime_ns / NS_PER_SECOND : NAN);

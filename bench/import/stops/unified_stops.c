@@ -3,8 +3,6 @@
 
 #include "platform/clock.h"
 
-#include <ctype.h>
-
 static const struct {
     const char *name;
     enum stop_kind kind; /* an evacuation pause gets its own from its sample */
@@ -85,9 +83,7 @@ static void read_gc_line(struct log_reader *reader, const char *line, double id,
 static void read_header_line(struct log_reader *reader, const char *line)
 {
     struct logged_jvm *facts = &reader->stops.facts;
-    const char *text = line, *at;
-    while (*text == '[' && (at = strchr(text, ']')))
-        text = at + 1;
+    const char *text = skip_decorators(line), *at;
     if (text > line)
         note_uptime(reader, read_decorators(line).uptime_ns);
     text += *text == ' ';
@@ -105,9 +101,9 @@ static void read_header_line(struct log_reader *reader, const char *line)
 
 bool read_unified_stop(struct log_reader *reader, const char *line)
 {
-    const char *marker = find_text(line, "GC("), *end = "";
-    double id = marker && isdigit((unsigned char)marker[3]) ? read_decimal(marker + 3, &end) : NAN;
-    if (end[0] != ')' || end[1] == '\0' || id > UINT32_MAX) {
+    const char *marker = find_gc_id(line), *end = NULL;
+    double id = marker ? read_decimal(marker + strlen("GC("), &end) : NAN;
+    if (!marker || end[1] == '\0') {
         if (*line != ' ')
             read_header_line(reader, line);
         return false;
