@@ -4,25 +4,30 @@
 #include "model/summary.h"
 #include "stats/ratio.h"
 
-/* One side's geometric mean in each round that all of its cases took part in. */
-static struct numbers round_means(const struct judgement *pairs, size_t count, enum side side)
+struct numbers round_means(const struct cases *cases, const struct metric *metric)
 {
     struct numbers means = {0};
-    size_t used = 0;
-    for (const struct judgement *pair = pairs; pair < pairs + count; pair++) {
-        if (isnan(pair->ratio.value))
-            continue;
-        AUTO_FREE struct numbers forks = fork_medians(pair->cases[side], pair->metric);
-        while (used == 0 && means.count < forks.count)
+    for (size_t c = 0; c < cases->count; c++) {
+        AUTO_FREE struct numbers forks = fork_medians(cases->items[c], metric);
+        while (c == 0 && means.count < forks.count)
             APPEND(means, 0);
-        used++;
         means.count = min_size(means.count, forks.count);
         for (size_t i = 0; i < means.count; i++)
             means.items[i] += log(fmax(forks.items[i], NEXT_TO_NOTHING));
     }
     FOR_EACH (mean, means)
-        *mean = exp(*mean / (double)used);
+        *mean = exp(*mean / (double)cases->count);
     return means;
+}
+
+static struct numbers round_means_of_side(const struct judgement *pairs, size_t count,
+                                          enum side side)
+{
+    AUTO_FREE struct cases cases = {0};
+    for (const struct judgement *pair = pairs; pair < pairs + count; pair++)
+        if (!isnan(pair->ratio.value))
+            APPEND(cases, pair->cases[side]);
+    return round_means(&cases, pairs->metric);
 }
 
 struct estimate mean_ratio(const struct judgement *pairs, size_t count, double level)
@@ -38,8 +43,8 @@ struct estimate mean_ratio(const struct judgement *pairs, size_t count, double l
     if (used == 0)
         return NO_ESTIMATE;
     double mean = exp(ratios / used);
-    AUTO_FREE struct numbers base = round_means(pairs, count, SIDE_BASE);
-    AUTO_FREE struct numbers changed = round_means(pairs, count, SIDE_NEW);
+    AUTO_FREE struct numbers base = round_means_of_side(pairs, count, SIDE_BASE);
+    AUTO_FREE struct numbers changed = round_means_of_side(pairs, count, SIDE_NEW);
     struct estimate rounds = pairs->pairing == PAIRED_FORKS
                                  ? ratio_of_pairs(&changed, &base, level)
                                  : ratio_of_groups(&changed, &base, level);
@@ -65,7 +70,7 @@ struct estimate mean_size(const struct judgement *pairs, size_t count, enum side
     for (size_t i = 0; i < count; i++)
         logs += log(pairs[i].medians[side]);
     double mean = exp(logs / (double)count);
-    AUTO_FREE struct numbers rounds = round_means(pairs, count, side);
+    AUTO_FREE struct numbers rounds = round_means_of_side(pairs, count, side);
     struct numbers exactly_one = {(double[]){1, 1}, 2, 2};
     struct estimate spread = ratio_of_groups(&rounds, &exactly_one, DESCRIPTIVE_LEVEL);
     double margin = spread.high / spread.value;

@@ -9,6 +9,9 @@
 
 #include "model/comparison.h"
 
+/* The cases' geometric mean in each round that all of them took part in: a fork of each. */
+struct numbers round_means(const struct cases *cases, const struct metric *metric);
+
 /* Pairs without a ratio are left out. All have one metric and one pairing. */
 struct estimate mean_ratio(const struct judgement *pairs, size_t count, double level);
 

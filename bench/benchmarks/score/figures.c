@@ -1,5 +1,6 @@
 #include "benchmarks/score/figures.h"
 
+#include "analysis/pairs/mean_ratio.h"
 #include "analysis/speed_up_bound.h"
 #include "benchmarks/benchmarks.h"
 #include "model/common_parameters.h"
@@ -39,32 +40,17 @@ static double geometric_mean(const struct cases *cases, const struct metric *met
     return exp(sum / (double)cases->count);
 }
 
-/* A round is one fork of each case. This is the logarithm of each round's geometric mean. */
-static struct numbers round_logarithms(const struct cases *cases, const struct metric *metric)
-{
-    struct numbers rounds = {0};
-    FOR_EACH_VALUE (one_case, *cases) {
-        AUTO_FREE struct numbers forks = fork_medians(one_case, metric);
-        for (size_t i = 0; i < forks.count; i++) {
-            if (i == rounds.count)
-                APPEND(rounds, 0);
-            rounds.items[i] += log(forks.items[i]) / (double)cases->count;
-        }
-    }
-    return rounds;
-}
-
 /*
  * A host's speed drifts, so a whole run can be as far off as one round is. The margin is therefore
  * that of the prediction interval for a further round, which more rounds do not shrink away.
  */
-static double repeat_margin(const struct numbers *logarithms)
+static double repeat_margin(const struct numbers *rounds)
 {
-    double count = (double)logarithms->count, mean = 0, variance = 0;
-    FOR_EACH_VALUE (value, *logarithms)
-        mean += value / count;
-    FOR_EACH_VALUE (value, *logarithms)
-        variance += pow(value - mean, 2) / (count - 1);
+    double count = (double)rounds->count, mean = 0, variance = 0;
+    FOR_EACH_VALUE (value, *rounds)
+        mean += log(value) / count;
+    FOR_EACH_VALUE (value, *rounds)
+        variance += pow(log(value) - mean, 2) / (count - 1);
     double t = student_critical_value(DESCRIPTIVE_LEVEL, count - 1);
     return fmax(exp(t * sqrt(variance * (1 + 1 / count))), LEAST_MARGIN);
 }
@@ -73,7 +59,7 @@ static struct estimate figure_of(const struct result *result, const struct bench
                                  uint64_t workers, const struct metric *metric)
 {
     AUTO_FREE struct cases cases = cases_with(result, benchmark, workers);
-    AUTO_FREE struct numbers rounds = round_logarithms(&cases, metric);
+    AUTO_FREE struct numbers rounds = round_means(&cases, metric);
     double value = geometric_mean(&cases, metric);
     if (rounds.count < 2)
         return without_interval(value);
