@@ -214,9 +214,9 @@ struct evac_object *evac_new_byte_array(struct evac_heap *heap, uint32_t length)
 }
 
 /*
- * This gets no heap, and so has neither a class table nor the base of 4-byte references. It knows a
- * wide object by the empty class bits of its mark, and a wide instance keeps its number of
- * references where an array has its length.
+ * evac_load() has no heap argument, and so neither a class table nor the base of 4-byte references.
+ * It recognises a wide object by the zero class bits of its mark. A wide instance stores its number
+ * of references where an array has its length.
  */
 struct evac_object *evac_load(struct evac_object *holder, uint32_t index)
 {

@@ -116,7 +116,10 @@ static void sweep_concurrently(struct controller *controller, size_t allocated_b
     sweep_control_note_swept(&policy->sweeps, swept.dirty_cards, swept.to_young_cards);
 }
 
-/* Refines cards, and advances marking whenever allocation has paid for a region's worth of it. */
+/*
+ * Refines cards, and runs a marking step each time that the mutator's allocation has earned a
+ * region's worth of marking.
+ */
 static void work_concurrently(struct controller *controller, size_t allocated_bytes)
 {
     struct heap *heap = controller->heap;

@@ -5,13 +5,15 @@
 #include "heap/regions.h"
 #include "platform/futex.h"
 
-/* A lock word: two flags, below a count of the times that it was released. */
+/*
+ * The lock is a futex word: two flag bits, and above them a version that each release increments.
+ */
 enum { LOCK_HELD = 1, LOCK_HAS_WAITERS = 2, LOCK_RELEASED_ONCE = 4 };
 
 struct request {
     enum space space;
     unsigned partition;
-    bool takes_any_node; /* so another partition's space is no spill */
+    bool takes_any_node; /* so a region on another node is not counted as a spill */
     size_t minimum;
     size_t desired;
 };
@@ -45,8 +47,8 @@ static void start_filling(struct region *region)
 }
 
 /*
- * Goes on promoting into a region that an earlier pause or the mutator left part full. It serves
- * the first destination from `wanted` on that has none yet.
+ * Makes a partly full old region a promotion target again, as G1 does with its retained old region.
+ * It goes to the first destination, from index `wanted` on, that has no region yet.
  */
 static void reuse_old_region(struct destinations *destinations, struct region *region,
                              unsigned wanted)
@@ -130,7 +132,8 @@ static struct region *next_region(struct destinations *destinations, struct dest
         atomic_fetch_add_explicit(&destinations->survivor_requests, 1, memory_order_relaxed) >=
             destinations->max_survivor_regions)
         return NULL;
-    /* An old region that all nodes share comes from each in turn. Its lock guards the turn. */
+    /* Shared old regions come from the nodes round-robin. The destination's lock guards the
+     * index. */
     unsigned partition = request->takes_any_node
                              ? destinations->heap->next_partition++
                              : (unsigned)(where - destinations->of[request->space]);

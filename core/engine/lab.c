@@ -9,9 +9,12 @@
  */
 enum { BUFFER_WASTE_PERCENT = 10 };
 
-/* A PLAB that follows the bytes taken is this fraction of them, or else its least size. */
+/*
+ * Where PLABs grow in step with what the worker has allocated (lab.h), each is those bytes divided
+ * by this, but no less than its initial size.
+ */
 enum { TAKEN_PER_BUFFER = 32 };
-/* After a direct allocation it has at least this size, since each is a CAS that a node shares. */
+/* The least size of such a PLAB after a direct allocation, which costs a CAS on a shared region. */
 #define MEDIUM_BUFFER_BYTES (16 * KIB)
 
 static size_t reserve_bytes(const struct labs *labs)
@@ -61,7 +64,10 @@ static bool refill(struct labs *labs, enum space space, unsigned partition, size
     return true;
 }
 
-/* Call after each miss, or a run of medium-sized objects would never get a PLAB large enough. */
+/*
+ * Call after every allocation that did not fit the PLAB, even a direct one. Otherwise a run of
+ * medium-sized objects would never get a PLAB large enough.
+ */
 static void grow(struct labs *labs, enum space space, bool refilled)
 {
     size_t *desired = &labs->desired_bytes[space];

@@ -13,7 +13,7 @@ struct search {
     struct reference_name *name;
 };
 
-/* An object, or else a named set of roots, or else a code blob. */
+/* What holds the slots: an object, a named set of roots or a code blob. */
 struct holder {
     const struct slot *slots;
     const struct object *object;

@@ -110,7 +110,7 @@ static int bind_partition(const struct heap *heap, const struct partition *parti
     struct extent tables[MAX_SIDE_TABLES];
     for (size_t i = side_tables_of(heap, first, end, tables); cause == 0 && i-- > 0;) {
         struct extent pages = pages_starting_in(tables[i]);
-        /* Only preferred, as the check that a node has room counts the heap alone. */
+        /* Side tables only prefer the node, as the check of its free memory leaves them out. */
         cause = memory_bind(pages.start, pages.bytes,
                             binding == MEMORY_BIND ? MEMORY_PREFER : binding, nodes);
     }

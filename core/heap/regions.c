@@ -57,7 +57,7 @@ static void touch_timed(const struct heap *heap, size_t index, uint64_t *total_n
     *total_ns += now_ns() - start;
 }
 
-/* The regions up to `index` have their pages. */
+/* Records that the partition is now committed up to the region `index`. */
 static void note_committed(struct heap *heap, struct partition *partition, size_t index)
 {
     for (; partition->committed_end <= index; partition->committed_end++)

@@ -101,7 +101,10 @@ static uint64_t timed_drain(struct collector *collector, struct thread_state *st
     return times_add_span(times, IN_INCREMENT(collector, TERMINATION_NS), start, idle);
 }
 
-/* Tells the coordinator what this increment added to the worker's lists. Mostly that is nothing. */
+/*
+ * Adds this worker's new list entries to the pause's totals, from which the later phases choose
+ * their number of workers. Usually there are none, and no shared line is written.
+ */
 static void announce_later_work(struct collector *collector, const struct thread_state *state,
                                 size_t discovered_before, size_t preserved_before)
 {

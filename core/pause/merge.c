@@ -10,11 +10,15 @@
  */
 enum { SLICE_COUNTERS = 512 };
 
-/* The sum of a tile below the first row, which is never more than one slice wide. */
+/*
+ * One worker's partial sum, for a tile (merge.h) outside the first row. Columns are cut into rows
+ * only when each is a single slice, so one slice of counters is enough.
+ */
 struct partial_merge {
     CACHE_ALIGNED uint64_t surviving_bytes[SLICE_COUNTERS];
     struct state_sums sums;
-    atomic_uint arrivals; /* odd if only one of this sum and the one that it joins is ready */
+    /* Odd while only one of this sum and the one that it is added to is ready. */
+    atomic_uint arrivals;
 };
 
 bool merge_init(struct merge *merge, struct thread_state *const *states, size_t state_count,
@@ -136,14 +140,14 @@ static struct partial_merge *partial_of(struct merge *merge, const struct merge_
     return &merge->partials[row * tile->columns + tile->column];
 }
 
-/* Where a row of the tile's column is added up: the first row in the result itself. */
+/* The counters that one row of the tile's column adds into. Row 0 adds straight into the result. */
 static uint64_t *totals_of(struct merge *merge, const struct merge_tile *tile, unsigned row)
 {
     return row == 0 ? &merge->surviving_bytes[tile->counters.first]
                     : partial_of(merge, tile, row)->surviving_bytes;
 }
 
-/* The same for the rest of the states, which the first column adds up. */
+/* The same for the age table and the other fixed-size sums, which only column 0 adds up. */
 static struct state_sums *sums_of(struct merge *merge, const struct merge_tile *tile, unsigned row)
 {
     return row == 0 ? &merge->sums : &partial_of(merge, tile, row)->sums;
@@ -168,8 +172,8 @@ static void add_tile(struct merge *merge, const struct merge_tile *tile)
 }
 
 /*
- * Adds a column's rows in pairs, then pairs of pairs. Of the two workers that meet, the later adds
- * both sums and goes on, so none waits, and the longest path is logarithmic in the rows.
+ * A combining tree over a column's partial sums. At each node, the first worker to arrive leaves,
+ * and the second adds both sums and goes up. So none waits, and the depth is logarithmic.
  */
 static void join_rows(struct merge *merge, const struct merge_tile *tile)
 {

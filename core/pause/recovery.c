@@ -27,7 +27,10 @@ static size_t chunks_per_region(const struct collector *collector)
     return cleans_up_in_chunks(collector) ? (size_t)1 << (region_shift / 2 - 4) : 1;
 }
 
-/* An item is the smallest object, as the walk of a region visits the dead ones too. */
+/*
+ * The work is estimated as the most objects that the failed regions could hold, since the walk of a
+ * region visits the dead ones too.
+ */
 static unsigned recovery_workers(const struct collector *collector)
 {
     const struct heap *heap = collector->heap;
@@ -140,7 +143,7 @@ void clear_failed_bitmaps(struct collector *collector)
     size_t words =
         collector->failed_regions.count * collector->heap->region_bytes / WORD_BYTES / 64;
     claim_reset(&collector->region_claim);
-    /* An item is a cache line, and a worker claims a region at a time. */
+    /* The work is counted in cache lines of the bitmap. A worker claims a region at a time. */
     size_t workers = min_size(workers_for(collector, words / 8), collector->failed_regions.count);
     run_on(collector, METRIC_CLEAR_BITMAPS_WORKERS, clear_bitmap_share, (unsigned)workers);
 }

@@ -67,7 +67,7 @@ static void record_worker(struct collector *collector, unsigned worker)
         times_add(times, METRIC_MARKED_PENDING_CARDS, state->marked_dirty_cards);
         times_add(times, METRIC_MARKED_TO_YOUNG_CARDS, state->marked_to_young_cards);
     }
-    /* Zero is a measurement, though Reference Processing visits no state when it has no work. */
+    /* Record these as 0, not as unmeasured, even if Reference Processing was skipped. */
     times_add(times, METRIC_DISCOVERED_REFERENCES, 0);
     times_add(times, METRIC_CLEARED_REFERENCES, 0);
     times_add(times, METRIC_COPIED_OBJECTS, state->copied_objects);

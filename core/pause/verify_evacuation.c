@@ -85,9 +85,9 @@ static bool had_spare_region(const struct evacuation *evacuation, enum region_ki
 }
 
 /*
- * It ran out if no further region could be had, and some partition had none with room. How much an
- * engine asks for at once is its own choice, up to half a region, so only more than that counts as
- * room.
+ * Survivor space ran out if no further region could be had, and some partition had no survivor
+ * region with room. An engine may ask for up to half a region at once, so only a region that is
+ * over half empty counts as having room.
  */
 static bool survivor_space_ran_out(const struct evacuation *evacuation)
 {
@@ -159,7 +159,10 @@ static bool check_age_is_kept(const struct evacuation *evacuation, size_t positi
                 graph_walk_name(evacuation->walk, position).text, before, after);
 }
 
-/* Each has stayed in its region, or is a copy of one in the collection set, in the right space. */
+/*
+ * Checks that each reachable object has stayed in its region, or else came from the collection set
+ * and was copied to the space that its age calls for.
+ */
 static bool check_reachable_objects(struct evacuation *evacuation)
 {
     const struct heap_view *view = &evacuation->heap->view;
@@ -304,7 +307,8 @@ static bool check_copies_by_partition(const struct evacuation *evacuation)
 
 static bool check_age_table(const struct evacuation *evacuation)
 {
-    /* Otherwise some floating garbage may rightly have been promoted, left in place or freed. */
+    /* The expected table is exact only in a young pause with room for all survivors. In any
+     * other, some floating garbage may rightly have been promoted, left in place or freed. */
     bool is_exact = !evacuation->has_old_regions && !evacuation->survivor_space_ran_out &&
                     evacuation->all.failed_objects == 0;
     for (unsigned age = 0; age <= MAX_AGE; age++) {

@@ -10,7 +10,10 @@
  */
 #define SAME_KIND_SPEED 0.85
 
-/* The first of these that two kinds both state, and that differs, says which is faster. */
+/*
+ * Attributes that rank two kinds of core. The first that hwloc reports for both, with different
+ * values, decides.
+ */
 enum measure { CAPACITY, MAX_FREQUENCY, BASE_FREQUENCY, MEASURES };
 
 static const char *const measure_names[MEASURES] = {"LinuxCapacity", "FrequencyMaxMHz",
@@ -58,7 +61,10 @@ static int fastest_first(const void *left, const void *right)
     return (a->index < b->index) - (a->index > b->index);
 }
 
-/* The base frequency counts only by itself: Xeons give twin cores different ones, by priority. */
+/*
+ * Base frequencies are compared only if nothing else is known, because Xeons give identical cores
+ * different ones, by priority.
+ */
 static bool is_same_kind(const struct stated_kind *faster, const struct stated_kind *slower)
 {
     bool is_compared = false;

@@ -160,7 +160,7 @@ int memory_count_pages(void *start, size_t bytes, uint64_t pages_by_node[MAX_NOD
 }
 
 #ifdef __x86_64__
-/* Unlike CLFLUSH, these overlap on Intel's processors. */
+/* On Intel's processors, CLFLUSHOPT flushes lines in parallel, and CLFLUSH one at a time. */
 __attribute__((target("clflushopt"))) static void evict_unordered(char *line, const char *end)
 {
     for (; line < end; line += LINE_BYTES)

@@ -18,8 +18,9 @@ static unsigned parent_of(unsigned position)
 }
 
 /*
- * Wakes the children that the task needs, and returns whether there are any. It takes one system
- * call, as the first child might preempt a parent that woke them one by one.
+ * Wakes this thread's children in the wake-up tree (pool.h) that the task needs, and returns
+ * whether there are any. It makes one system call for all, as the first child might preempt a
+ * parent that woke them one by one.
  */
 static bool call_children(struct pool *pool, unsigned position)
 {
@@ -37,7 +38,10 @@ static bool call_children(struct pool *pool, unsigned position)
     return true;
 }
 
-/* Sleeps until this position's bit has flipped once more than the tasks that it has `served`. */
+/*
+ * Sleeps until the parent starts this thread's next task. The parent toggles the thread's bit once
+ * for each task, so a task is pending when the bit differs from the parity of `served`.
+ */
 static void await_call(struct pool *pool, unsigned position, unsigned served)
 {
     atomic_uint *calls = &pool->branches[parent_of(position)].calls;
@@ -51,7 +55,10 @@ static void await_call(struct pool *pool, unsigned position, unsigned served)
     }
 }
 
-/* Leaves a branch. Its last thread goes on to the branch above, and at the top wakes the caller. */
+/*
+ * Reports this thread as done, in a combining tree: the last thread of a subtree decrements the
+ * count above it, and the last of all wakes the caller.
+ */
 static void finish(struct pool *pool, unsigned position)
 {
     for (;; position = parent_of(position)) {

@@ -154,8 +154,9 @@ static void learn_copying(struct analytics *analytics, const struct heap_facts *
 }
 
 /*
- * Learns the costs per region, and the constant: the pause less the phases that have terms. The
- * whole parallel phase is subtracted, so termination and external roots are in no term.
+ * Learns the costs per region, and the constant time: the pause less the phases that the forecast
+ * predicts separately. The whole parallel phase is subtracted, so termination and external roots
+ * are forecast nowhere.
  */
 static void learn_other_costs(struct analytics *analytics, const struct heap_facts *before,
                               const struct pause_record *record)
@@ -176,7 +177,7 @@ static void learn_other_costs(struct analytics *analytics, const struct heap_fac
     if (analytics->config->rules >= RULES_JDK_21)
         in_terms += value(record, METRIC_MERGE_HEAP_ROOTS_NS) +
                     value(record, METRIC_MERGE_OPTIONAL_ROOTS_NS) -
-                    value(record, METRIC_MERGE_REFINEMENT_TABLE_NS); /* no cost of a card */
+                    value(record, METRIC_MERGE_REFINEMENT_TABLE_NS); /* not a per-card cost */
     sequence_add(&analytics->constant_ns, fdim(value(record, METRIC_PAUSE_NS), in_terms));
 }
 

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* When remembered sets exceed their forecast, the new forecast is their size times this. */
+/* When remembered sets outgrow their forecast, the new one is their size times this factor. */
 #define CARD_GROWTH 1.1
 
 #define MS(ns) ((ns) / (double)NS_PER_MS)

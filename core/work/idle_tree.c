@@ -3,8 +3,9 @@
 
 #include <stdlib.h>
 
-#define ADVERTISED (UINT64_C(1) << IDLE_LEAF_WORKERS) /* in a leaf's `waiting` */
-#define NEXT_VERSION (UINT64_C(1) << 32)              /* in `busy` */
+/* Set in a leaf's `waiting` while donors in other leaves can find its idle workers. */
+#define ADVERTISED (UINT64_C(1) << IDLE_LEAF_WORKERS)
+#define NEXT_VERSION (UINT64_C(1) << 32) /* in `busy` */
 
 static uint64_t bit_at(unsigned index)
 {
@@ -16,7 +17,7 @@ static uint32_t busy_children(uint64_t busy)
     return (uint32_t)busy;
 }
 
-/* A worker's place, for sorting. */
+/* Where a worker runs. Sorting these puts the workers of one node, and of one cache, together. */
 struct seat {
     unsigned node;
     unsigned cache;
@@ -33,7 +34,10 @@ static int compare_seats(const void *left, const void *right)
     return a->worker < b->worker ? -1 : 1;
 }
 
-/* Sorted seats divide into parts by node, or on one node by cache, or in one cache into leaves. */
+/*
+ * True if the worker at `at` starts a new subtree. The sorted workers are split by node; if they
+ * share one, by last-level cache; and if they share that too, into leaves of a fixed size.
+ */
 static bool starts_part(const struct seat *seats, size_t count, size_t at)
 {
     if (seats[0].node != seats[count - 1].node)
@@ -127,8 +131,8 @@ void idle_tree_reset(struct idle_tree *tree)
 }
 
 /*
- * Call when a leaf has become advertised, or has ceased to be. Flips commute, so the hints are
- * right once all have landed, in whatever order.
+ * Toggles the ancestors' bits that lead donors to this leaf. Call it whenever the leaf's ADVERTISED
+ * flag changes. XORs commute, so the bits are right once all are done, in any order.
  */
 static void flip_hints_above(const struct idle_group *group)
 {

@@ -11,7 +11,7 @@ enum {
     LEAST_CACHE_BYTES = 11 * SMALL_TAIL_BYTES, /* 8 KiB and 128 KiB, rounded up to a multiple */
     MOST_CACHE_BYTES = 171 * SMALL_TAIL_BYTES,
     CACHES_PER_GROUP = 10,      /* so that the last one, half full, wastes 5% */
-    REUSABLE_TAIL_BYTES = 2048, /* OpenJ9 gives such a last remainder back to its region */
+    REUSABLE_TAIL_BYTES = 2048, /* OpenJ9 returns a final tail this large to its free list */
 };
 
 static bool has_age_zero(size_t group)

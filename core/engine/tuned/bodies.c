@@ -13,7 +13,7 @@ static void copy_words(char *to, const void *from, size_t bytes, bool streamed)
     }
 }
 
-/* Into the second-level cache, which leaves the first level's miss buffers to the stores. */
+/* Prefetches only into L2, which leaves L1's line fill buffers to the streaming stores. */
 static void prefetch_source(const char *address)
 {
     __builtin_prefetch(address, 0, 2);

@@ -1,8 +1,10 @@
 /*
  * The tuned engine's hot loop. Read it from run_turns() upwards.
  *
- * A lane copies depth first for as long as its targets lie in blocks that were prefetched recently.
- * At the first that does not, it prefetches that block and passes the turn to the next lane.
+ * The heap is prefetched in aligned blocks of 512 bytes, and a block is recent if the worker has
+ * lately prefetched it. A lane (lanes.h) copies depth first for as long as its targets lie in
+ * recent blocks. At the first that does not, it prefetches that block and yields to the next lane.
+ * One such run of a lane is a turn.
  *
  * The loop handles the common case: a small object, or a large primitive one whose copy is
  * deferred, that fits its buffer. It returns for anything else, so it makes no calls and its state
@@ -16,7 +18,7 @@
 enum {
     COPY_PREFETCH_BYTES = 256,
     SPARSE_PREFETCH_BYTES = 32,
-    /* A lane that has run into this many blocks in address order leaves them to the hardware. */
+    /* After this many blocks in address order, a lane relies on the hardware prefetcher. */
     STREAM_BLOCKS = 2,
 };
 
@@ -30,9 +32,9 @@ struct loop {
     unsigned region_shift;
     struct lane *lane;
     struct task *top; /* that lane's */
-    /* Objects in the low half and slots in the high, so that one addition counts both. The low half
-     * reaches MUST_STOP when a poll or an injected failure is due. A lane that is too deep sets it.
-     */
+    /* Two counters, so that one addition updates both: copied objects in the low half, and
+     * scanned slots in the high. The low half is biased to reach the bit MUST_STOP when a poll
+     * or an injected failure is due. That bit is also set when the lane's stack is too deep. */
     uint64_t counts;
 };
 #define MUST_STOP (UINT32_C(1) << 31)
@@ -110,8 +112,10 @@ static ALWAYS_INLINE void point_slot(struct loop *loop, struct task task, struct
     }
 }
 
-/* For a target that is forwarded already. These do not count towards the poll, but may fill the
- * log. */
+/*
+ * Updates a slot whose target is forwarded already. That copies nothing, and so brings the next
+ * poll no nearer: `slots_to_log` needs its own check for room.
+ */
 static ALWAYS_INLINE enum outcome follow(struct loop *loop, struct task task, uint64_t forwarding)
 {
     if (unlikely(loop->worker->log_count >= POLL_OBJECTS))
@@ -194,7 +198,8 @@ static ALWAYS_INLINE enum outcome evacuate(struct loop *loop, struct task *task,
     const struct object_class *class = &loop->classes[class_index_with(loop->layout, object, mark)];
     if (unlikely(class->is_weak))
         return STOP;
-    /* Only instances have a fixed part of that size, so those need not read the length. */
+    /* A fixed part of the size that takes_two_moves() accepts is larger than an array's header.
+     * So the object is an instance, and its length need not be read. */
     struct source source = {object,
                             mark,
                             class->fixed_bytes,
@@ -305,7 +310,7 @@ static ALWAYS_INLINE enum stop run_turn(struct loop *loop, bool alone)
     return stop;
 }
 
-/* Passes the turn round the busy lanes, until one needs the slow path or can start another. */
+/* Runs the busy lanes round-robin, until one needs the slow path or can start an idle lane. */
 static ALWAYS_INLINE enum stop run_turns(struct loop *loop, bool alone)
 {
     struct worker *worker = loop->worker;
@@ -313,7 +318,7 @@ static ALWAYS_INLINE enum stop run_turns(struct loop *loop, bool alone)
         loop->top = loop->lane->top;
         enum stop stop = run_turn(loop, alone);
         loop->lane->top = loop->top;
-        /* A lane that is too deep keeps the turn, because the slow path makes room only in that. */
+        /* Do not yield if the stack is too deep: the slow path drains only the running lane's. */
         if (unlikely(stop == STOP_SLOW_TASK || loop->counts & MUST_STOP))
             return STOP_SLOW_TASK;
         worker->turns++;

@@ -1,20 +1,28 @@
-/* Keeping the lanes supplied with work and with buffers. hot_loop.c runs them. */
+/*
+ * A lane is one of the depth-first traversals that a worker interleaves, with its own small task
+ * stack and copy buffers (lanes.h). This file moves tasks between the lanes and the worker's main
+ * stack, and cuts the lanes' buffers from the worker's PLABs. hot_loop.c runs the lanes.
+ */
 #include "engine/tuned/lanes.h"
 
 #include "platform/streaming.h"
 
 enum {
-    TASKS_PER_FILL =
-        32, /* neighbouring roots go to one lane, so that their copies are neighbours */
-    /* A lane's buffer is this fraction of what the worker has taken, so that the lanes' last
-     * buffers leave 2% unused at most. */
+    /* The most tasks that a lane takes at once. Adjacent roots thus share a lane, and their
+     * targets are copied side by side. */
+    TASKS_PER_FILL = 32,
+    /* A lane's buffer is the worker's allocated bytes so far, divided by this. All lanes
+     * together then hold 1/32 of those bytes, which bounds what they leave unused when the pause
+     * ends. */
     LAB_FRACTION = 32 * LANES,
-    TAIL_FRACTION = 16, /* a buffer is kept while this fraction of it is free */
+    /* A buffer is replaced only once less than 1/TAIL_FRACTION of it is free. */
+    TAIL_FRACTION = 16,
     LEAST_LAB_BYTES = 1024,
     LARGEST_LAB_BYTES = 32768,
     LAB_PREFETCH_BYTES = 256,
 };
 
+/* Also writes the sentinel below the oldest task, which stops the hot loop on an empty stack. */
 static void set_bottom(struct lane *lane, struct task *bottom)
 {
     lane->bottom = bottom;
@@ -37,7 +45,7 @@ void lanes_init(struct lanes *lanes)
     lanes->busy_end = lanes->running = lanes->all;
 }
 
-/* Fills an empty lane with its share of the newest tasks. */
+/* Moves the newest tasks of the worker's stack to an empty lane, leaving some for other lanes. */
 static void take_tasks(struct lane *lane, struct task_stack *stack)
 {
     size_t count = min_size(divide_up(task_stack_size(stack), LANES), TASKS_PER_FILL);
@@ -57,6 +65,7 @@ void start_lane(struct lanes *lanes, struct task_stack *stack)
     set_bottom(running, running->bottom + count);
 }
 
+/* Moves a lane's oldest `count` tasks to the worker's stack. */
 static void move_to_stack(struct lane *lane, struct task_stack *stack, size_t count)
 {
     for (size_t part; count > 0; count -= part) {
@@ -68,7 +77,7 @@ static void move_to_stack(struct lane *lane, struct task_stack *stack, size_t co
     }
 }
 
-/* The last busy lane takes its place. */
+/* Swaps the lane with the last busy one, so that the busy lanes stay a prefix of the array. */
 static void make_idle(struct lanes *lanes, struct lane *lane)
 {
     struct lane idle = *lane;

@@ -1,7 +1,11 @@
 /*
- * Lanes: the depth-first traversals that one worker keeps in flight, so that their cache misses
- * overlap. Each has its own stack and its own copy buffers, so children land beside their parents,
- * as if the traversals had run one after another.
+ * A lane is one of several depth-first traversals that a single worker interleaves, like
+ * coroutines. A lane that is about to miss the cache prefetches, and yields to the next, so their
+ * misses overlap. Each has its own task stack and its own copy buffers, so children land beside
+ * their parents, as if the traversals had run one after another.
+ *
+ * A lane is busy if it has tasks, and otherwise idle. `stack` is always the worker's main stack,
+ * from which lanes are refilled and work is donated.
  */
 #pragma once
 
@@ -11,23 +15,25 @@
 
 enum {
     LANES = 16,
-    POLL_OBJECTS = 512, /* copied between two polls */
+    POLL_OBJECTS = 512, /* objects copied between checks for idle workers (tuned.c) */
     LANE_DEPTH = 256,   /* a deeper lane moves its older tasks to the worker's stack */
-    /* Past that depth come the slow path's chunk and a range for each halving, then one task for
-     * each object until the poll, or the slots of the first object that has more than two. */
+    /* A stack's capacity covers what can be pushed before its depth is next checked: one chunk
+     * of an array and up to 32 ranges for its rest (slow_path.c), a task for each object until
+     * the poll, and the slots of one small object. */
     LANE_CELLS = LANE_DEPTH + SCAN_CHUNK + 32 + POLL_OBJECTS + SMALL_OBJECT_SLOTS + 1,
 };
 
 /*
- * Its tasks are in [bottom, top), oldest first. An empty range lies below them, so the hot loop
- * needs no test for an empty stack: it leaves all ranges to the slow path.
+ * A lane's tasks are in [bottom, top), oldest first. Below them lies a sentinel, a range task of no
+ * slots (task.h). The hot loop leaves every range task to the slow path, so it needs no test for an
+ * empty stack.
  */
 struct lane {
     _Alignas(64) struct task *top;
     struct task *bottom;
     struct task *cells;
     struct lab labs[SPACE_COUNT];
-    size_t blocks_in_order; /* entered in a row from the end of the last object copied */
+    size_t blocks_in_order; /* consecutive heap blocks that it entered in address order */
 };
 
 struct lanes {
@@ -86,5 +92,5 @@ void release_older_tasks(struct lanes *lanes, struct task_stack *stack);
 bool refill_lane_lab(struct lanes *lanes, struct labs *labs, enum space space, unsigned partition,
                      size_t bytes);
 
-/* At the end of the pause: fills what is left of the lanes' buffers. */
+/* At the end of the pause: turns the unused tails of the lanes' buffers into fillers. */
 void retire_lane_labs(struct lanes *lanes, struct labs *labs);

@@ -23,14 +23,17 @@ enum {
     FEW_TASKS = 12,
     POLLS_BETWEEN_TRIES = 64, /* rare enough that useless wake-ups cost a few percent */
     POLL_STOPS = 64,          /* also poll after the hot loop has returned this often */
-    /* Where a turn copies several objects, so few lanes hide a miss. More would only crowd the
+    /* The lanes to run if neighbouring objects survive together. A lane then copies several
+     * objects for each miss, so a few lanes hide the latency. More would only crowd the
      * first-level cache and the branch predictor's history. */
     DENSE_LANES = 4,
     ROOT_BACKLOG = 2048,    /* during a root scan, copy when this many roots are waiting */
     FIRST_LAB_BYTES = 8192, /* PLABs grow from here, in step with the bytes copied */
 };
 #define LARGEST_LAB_BYTES (256 * KIB)
-/* Until a pause has copied this much, arrays below this size stay cached, which helps the mutator.
+/*
+ * Until a pause has copied CACHED_BYTES, arrays below CACHED_ARRAY_BYTES get ordinary stores, so
+ * that the mutator finds them in the cache.
  */
 #define CACHED_BYTES MIB
 #define CACHED_ARRAY_BYTES (8 * KIB)
@@ -88,7 +91,10 @@ static void choose_how_to_copy(struct worker *worker)
     worker->bodies.batch_bytes = worker->is_alone ? SHORT_BATCH_BYTES : LONG_BATCH_BYTES;
 }
 
-/* The heap is sparse if the lanes had to wait for more than three objects in four. */
+/*
+ * Survivors count as sparse, so that prefetching whole blocks is wasted, if the lanes had to wait
+ * for more than three objects in four.
+ */
 static void choose_how_to_prefetch(struct worker *worker, uint64_t objects)
 {
     worker->state->engine_counters[COUNT_PREFETCHED_TASKS] += worker->turns;

@@ -16,7 +16,7 @@ enum optimisation {
     OPT_STREAMING,
 };
 
-/* The heap is prefetched in aligned blocks. A worker remembers as many as an L2 cache holds. */
+/* The heap is prefetched in aligned blocks. A worker remembers its latest, an L2 cache's worth. */
 enum { BLOCK_BYTES = 512, RECENT_BLOCKS = 1024 };
 
 struct worker {
@@ -28,18 +28,19 @@ struct worker {
     /* Chosen at each poll. */
     bool is_alone;  /* no other worker runs, so there is no race to forward */
     bool is_sparse; /* neighbours are seldom wanted together, so only targets are prefetched */
-    size_t streamed_bytes; /* primitive arrays from this size on go around the caches */
+    size_t streamed_bytes; /* primitive arrays this large get non-temporal stores */
     uint64_t poll_at_object;
     size_t split_depth; /* a waiting lane with this many tasks starts an idle one */
 
-    size_t turns;           /* that the lanes have passed on since the last poll */
+    size_t turns;           /* lane switches since the last poll, one for each wait */
     uintptr_t previous_end; /* the end of the last object copied, at its source */
     uintptr_t oldest_at_last_poll;
     size_t polls_with_few;
-    uint32_t recent_blocks[RECENT_BLOCKS]; /* their numbers, direct-mapped; only a hint */
+    uint32_t recent_blocks[RECENT_BLOCKS]; /* a direct-mapped cache of block numbers */
     struct deferred_bodies bodies;
     size_t log_count;
-    /* Old-to-young slots whose cards are yet to be logged. Half is for forwarded targets. */
+    /* Old-to-young slots whose cards are yet to be logged. Between polls, there is room for one
+     * for each copy, and for as many whose targets were forwarded already. */
     struct slot *slots_to_log[2 * POLL_OBJECTS];
     struct lanes lanes;
 };
