@@ -1,5 +1,6 @@
 #include "analysis/verdict.h"
 
+#include "analysis/counted/moved_functions.h"
 #include "analysis/drift.h"
 #include "model/summary.h"
 #include "stats/ratio.h"
@@ -158,6 +159,7 @@ struct judgement judge_any_heaps(const struct gate *gate, struct bench_case *con
     else
         judgement.verdict = verdict_of(judgement.ratio, judgement.threshold, metric);
 
+    find_moved_functions(&judgement);
     double correction = metric_unit(metric) == UNIT_NS ? judgement.ratio.value / measured.value : 1;
     if (judgement.verdict == VERDICT_SLOWER || judgement.verdict == VERDICT_FASTER)
         find_phase_that_moved(&judgement, sides, pairing, correction);

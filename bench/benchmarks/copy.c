@@ -130,6 +130,8 @@ const struct benchmark copy_benchmark = {
                       {&samples_parameter, "1"}, {&forks_parameter, "2"}),
     .full = SETTINGS({&live_parameter, "128M,beyond-caches"},
                      {&workers_parameter, "grid,boundaries"}, {&forks_parameter, "7"}),
+    .counted = SETTINGS({&live_parameter, "2M"}),
+    .counted_quick = SETTINGS({&shape_parameter, "ref-array"}),
     .columns =
         (const struct column[]){
             {PAUSE_METRIC(PAUSE_NS), "pause"},

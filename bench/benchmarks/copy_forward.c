@@ -167,6 +167,7 @@ const struct benchmark copy_forward_benchmark = {
             {0},
         },
     .studies = studies,
+    .counted = SETTINGS({&live_parameter, "2M"}),
     .columns =
         (const struct column[]){
             {PAUSE_METRIC(PAUSE_NS), "pause"},

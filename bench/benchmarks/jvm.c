@@ -196,6 +196,7 @@ const struct benchmark jvm_benchmark = {
             {&forks_parameter, "5"},
             {0},
         },
+    .why_not_counted = "it runs a JVM",
     .columns =
         (const struct column[]){
             {PAUSE_METRIC(PAUSE_NS), "pause"},

@@ -130,6 +130,7 @@ const struct benchmark jvm_policy_benchmark = {
             {&forks_parameter, "1"},
             {0},
         },
+    .why_not_counted = "it runs a JVM",
     .columns = series_columns,
     .figures = figures,
     .is_series = true,

@@ -318,6 +318,8 @@ const struct benchmark merge_pss_benchmark = {
     .quick = SETTINGS({&states_parameter, "1,8,64,1024"}, {&workers_parameter, "2?,16?"},
                       {&samples_parameter, "5"}, {&forks_parameter, "3"}),
     .full = SETTINGS({&workers_parameter, "grid,boundaries"}),
+    .counted = SETTINGS({&regions_parameter, "2048"}, {&states_parameter, "256"}),
+    .counted_quick = SETTINGS({&merge_parameter, "serial"}),
     .columns =
         (const struct column[]){
             {PAUSE_METRIC(MERGE_PSS_NS), "merge time"},

@@ -86,6 +86,8 @@ const struct benchmark pause_benchmark = {
                       {&workers_parameter, "2?,16?"}, {&engine_parameter, "g1,tuned"},
                       {&samples_parameter, "3"}, {&forks_parameter, "3"}),
     .full = SETTINGS({&workers_parameter, "2?,16?,all"}, {&forks_parameter, "7"}),
+    .counted = SETTINGS({&live_parameter, "2M"}, {&old_size_parameter, "16M"}),
+    .counted_quick = SETTINGS({&old_regions_parameter, "2"}),
     .columns =
         (const struct column[]){
             {PAUSE_METRIC(PAUSE_NS), "pause"},

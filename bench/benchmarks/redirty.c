@@ -212,6 +212,8 @@ const struct benchmark redirty_benchmark = {
     .quick = SETTINGS({&cards_parameter, "1000,30000,1000000"}, {&workers_parameter, "2?,16?"},
                       {&samples_parameter, "5"}, {&forks_parameter, "3"}),
     .full = SETTINGS({&workers_parameter, "grid,boundaries"}),
+    .counted = SETTINGS({&cards_parameter, "100000"}, {&old_size_parameter, "1G"}),
+    .counted_quick = SETTINGS({&duplication_parameter, "1"}, {&redirty_parameter, "serial"}),
     .columns =
         (const struct column[]){
             {&redirty_ns_metric, "time"},

@@ -242,6 +242,7 @@ const struct benchmark roofline_benchmark = {
             {&forks_parameter, "3"},
             {0},
         },
+    .why_not_counted = "it measures the machine",
     .columns =
         (const struct column[]){
             {&bare_copy_ns_metric, "bare copy"},

@@ -89,7 +89,8 @@ void note_graph(struct trial *trial, const struct heap *heap)
 
 bool measures_young_work(const struct trial *trial)
 {
-    return trial->fork == 0 && trial->pool->size == 1;
+    return trial->fork == 0 && trial->pool->size == 1 &&
+           !has_param(trial->params, &instrument_parameter);
 }
 
 void note_young_work(struct trial *trial, const struct heap *heap)
@@ -203,7 +204,8 @@ void warn_if_cached(struct trial *trial)
 {
     uint64_t cache =
         topology_cache_bytes(trial->topology, placement_of(trial->params), trial->pool->size);
-    if (shape_pause_demand(trial->params, 0).survivor_bytes <= cache)
+    if (shape_pause_demand(trial->params, 0).survivor_bytes <= cache &&
+        !has_param(trial->params, &instrument_parameter))
         trial_warn(trial, "fits-in-cache",
                    "the live set fits the workers' last-level caches (%s), so memory is hardly "
                    "measured; a larger --live would",

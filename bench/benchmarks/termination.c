@@ -242,6 +242,7 @@ const struct benchmark termination_benchmark = {
     .quick =
         SETTINGS({&workers_parameter, "grid"}, {&samples_parameter, "11"}, {&forks_parameter, "5"}),
     .full = SETTINGS({&workers_parameter, "grid,boundaries"}, {&placement_parameter, "sweep"}),
+    .why_not_counted = "it measures how workers wait for each other",
     .columns =
         (const struct column[]){
             {&latency_ns_metric, "latency"},

@@ -1,6 +1,7 @@
 /* The `export` command. */
 #include "cli/arguments.h"
 
+#include "base/console.h"
 #include "base/output.h"
 #include "render/export/exports.h"
 #include "results/result_set.h"
@@ -9,11 +10,12 @@ static const struct format {
     const char *name;
     void (*write)(FILE *file, const struct results *results);
     bool takes_several;
+    bool holds_counts;
 } formats[] = {
-    {"csv", export_csv, true},
-    {"markdown", export_markdown, true},
-    {"gbench", export_gbench, false},
-    {"gbench-median", export_gbench_median, false},
+    {"csv", export_csv, true, true},
+    {"markdown", export_markdown, true, true},
+    {"gbench", export_gbench, false, false},
+    {"gbench-median", export_gbench_median, false, false},
 };
 
 static struct name format_name_at(size_t index)
@@ -35,6 +37,22 @@ static const struct format *read_format(const char *name, struct evac_error *err
     return NULL;
 }
 
+static bool check_has_times(const struct format *format, const struct result *result,
+                            struct evac_error *error)
+{
+    AUTO_FREE struct cases counted = counted_cases(&result->cases);
+    if (format->holds_counts || counted.count == 0)
+        return true;
+    if (counted.count == result->cases.count)
+        return FAIL(error,
+                    "--format %s holds times, and counted cases have none; csv and markdown "
+                    "hold counts",
+                    format->name);
+    print_warning(
+        format_text("--format %s holds times, so the counted cases are left out", format->name));
+    return true;
+}
+
 static enum exit_status run(const struct arguments *arguments, struct evac_error *error)
 {
     const struct format *format = read_format(arguments->options[OPTION_FORMAT], error);
@@ -47,7 +65,8 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
 
     const char *path = arguments->options[OPTION_OUTPUT];
     struct output output;
-    if (!check_output_is_no_operand(arguments, error) ||
+    if (!check_has_times(format, results.items[0], error) ||
+        !check_output_is_no_operand(arguments, error) ||
         !output_open(&output, path ? path : "-", error))
         return EXIT_USAGE;
     format->write(output.file, &results);

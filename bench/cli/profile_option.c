@@ -18,6 +18,9 @@ const char *profile_folder_for(const char *output)
 
 bool prepare_profile(struct result *result, struct evac_error *error)
 {
+    if (has_counted_case(&result->cases))
+        return FAIL(error, "--profile would profile Valgrind; --instrument callgrind stores each "
+                           "function's instructions by itself");
     struct profiler profiler = {0};
     if (!profiler_attach(&profiler, "/dev/null", error) || !profiler_detach(&profiler, error))
         return false;

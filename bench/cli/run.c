@@ -26,6 +26,8 @@ static bool check_log(const struct arguments *arguments, const struct cases *cas
         return FAIL(error, "--log: unknown value '%s'; there are 'phases' and 'decisions'", log);
     if (is_standard_output(arguments->options[OPTION_OUTPUT]))
         return FAIL(error, "--log and -o - both want standard output");
+    if (has_counted_case(cases))
+        return FAIL(error, "--log prints times, and --instrument callgrind takes none");
     FOR_EACH_VALUE (one_case, *cases)
         if (has_param(&one_case->params, is_phases ? &engine_parameter : &rules_parameter))
             return true;
@@ -37,7 +39,8 @@ static void print_result(const struct arguments *arguments, const struct result 
 {
     withdraw_unlike_speed_ups(&result->cases);
     print_findings(stdout, &result->findings);
-    bool is_suite = arguments->operands.count == 0;
+    AUTO_FREE struct cases timed = timed_cases(&result->cases);
+    bool is_suite = arguments->operands.count == 0 && timed.count > 0;
     if (is_suite && !arguments->options[OPTION_VERBOSE] && result->findings.count > 0) {
         AUTO_TABLE struct table table = overview_table(result);
         table_print(stdout, &table);

@@ -1,5 +1,7 @@
 #include "model/benchmark.h"
 
+#include "model/counting/instrument.h"
+
 static VECTOR_OF(const struct benchmark *) registered, stand_ins;
 
 const char *setting_values(const struct setting *settings, const struct parameter *parameter)
@@ -45,6 +47,8 @@ struct settings benchmark_settings(const struct benchmark *benchmark)
             if (owner->parameter->companions && last_related(owner) == setting)
                 add_unlisted_companions(&settings, owner->parameter, benchmark->defaults);
     }
+    if (benchmark->counted)
+        APPEND(settings, {&instrument_parameter, "none"});
     return settings;
 }
 

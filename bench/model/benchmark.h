@@ -60,8 +60,12 @@ struct benchmark {
     const struct study *studies;    /* ending in a NULL name; may be NULL */
     const struct setting *quick;    /* what each preset changes; NULL if it is in no suite */
     const struct setting *full;
-    const struct column *columns;            /* the first is its headline */
-    const struct figure *figures;            /* ending in a NULL name */
+    /* What counting changes, in place of those; NULL if it cannot be counted. */
+    const struct setting *counted;
+    const struct setting *counted_quick; /* and further for the quick suite; NULL if not in it */
+    const char *why_not_counted;         /* NULL for "it follows the clock" */
+    const struct column *columns;        /* the first is its headline */
+    const struct figure *figures;        /* ending in a NULL name */
     const struct speed_up *const *speed_ups; /* may be NULL */
     bool is_series;    /* its samples are consecutive pauses, not repeats of one */
     bool needs_folder; /* a scratch folder, for files that its trials share */

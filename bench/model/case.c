@@ -15,14 +15,6 @@ uint64_t case_memory_bytes(const struct bench_case *one_case, const struct topol
     return one_case->benchmark->memory_bytes(&one_case->params, topology) + parsed_files_bytes();
 }
 
-bool is_counted(const struct bench_case *one_case)
-{
-    FOR_EACH (param, one_case->params)
-        if (same_text(param->parameter->key, "instrument"))
-            return true;
-    return false;
-}
-
 uint64_t forks_done(const struct bench_case *one_case)
 {
     const struct samples *samples = &one_case->samples;
@@ -83,6 +75,7 @@ void case_add_fork(struct bench_case *one_case, struct bench_case *measured)
     one_case->captured = measured->captured;
     one_case->tiles = measured->tiles;
     one_case->laid_out_afresh = measured->laid_out_afresh;
+    one_case->functions = lasting_copy_of_functions(&measured->functions);
     one_case->jvm = measured->jvm;
     one_case->log_format = measured->log_format;
 }
@@ -115,6 +108,31 @@ struct cases cases_of(const struct cases *cases, const struct benchmark *benchma
         if (one_case->benchmark == benchmark)
             APPEND(chosen, one_case);
     return chosen;
+}
+
+static struct cases cases_by_instrument(const struct cases *cases, bool wants_counted)
+{
+    struct cases chosen = {0};
+    FOR_EACH_VALUE (one_case, *cases)
+        if (is_counted(one_case) == wants_counted)
+            APPEND(chosen, one_case);
+    return chosen;
+}
+
+struct cases counted_cases(const struct cases *cases)
+{
+    return cases_by_instrument(cases, true);
+}
+
+struct cases timed_cases(const struct cases *cases)
+{
+    return cases_by_instrument(cases, false);
+}
+
+bool has_counted_case(const struct cases *cases)
+{
+    AUTO_FREE struct cases counted = counted_cases(cases);
+    return counted.count > 0;
 }
 
 struct case_index index_cases(const struct cases *cases, parameter_list ignored)

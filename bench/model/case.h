@@ -6,6 +6,8 @@
 
 #include "model/benchmark.h"
 #include "model/case_facts.h"
+#include "model/counting/functions.h"
+#include "model/counting/instrument.h"
 #include "model/sample.h"
 #include "model/scores.h"
 #include "model/stop.h"
@@ -60,6 +62,7 @@ struct bench_case {
     struct captured_pause *captured;
     uint64_t tiles;       /* with `captured`: how many times over the heap held the snapshot */
     bool laid_out_afresh; /* with `captured`: in another layout or region size */
+    struct function_counts functions; /* of a counted case, in its mean sample */
     struct jvm_run *jvm;
     const char *log_format;
     const char *jvm_version; /* as the log gives it */
@@ -90,13 +93,23 @@ uint64_t case_memory_bytes(const struct bench_case *one_case, const struct topol
 
 uint64_t forks_done(const struct bench_case *one_case);
 
-/* Whether its instructions are counted, and nothing is timed. */
-bool is_counted(const struct bench_case *one_case);
+/* Whether it has counts of instructions, in place of times. */
+static inline bool is_counted(const struct bench_case *one_case)
+{
+    return has_param(&one_case->params, &instrument_parameter);
+}
 
-/* The time by which the case is compared. */
+static inline const struct column *case_columns(const struct bench_case *one_case)
+{
+    return is_counted(one_case) ? counted_columns : one_case->benchmark->columns;
+}
+
+/* The time, or the count, by which the case is compared. */
 static inline const struct metric *case_headline(const struct bench_case *one_case)
 {
     const struct benchmark *benchmark = one_case->benchmark;
+    if (is_counted(one_case))
+        return &instructions_metric;
     return benchmark->choose_headline ? benchmark->choose_headline(&one_case->params)
                                       : headline_metric(benchmark);
 }
@@ -121,6 +134,9 @@ void case_add_fork(struct bench_case *one_case, struct bench_case *measured);
 const char *case_identity(const struct bench_case *one_case, parameter_list ignored);
 
 struct cases cases_of(const struct cases *cases, const struct benchmark *benchmark);
+struct cases counted_cases(const struct cases *cases);
+struct cases timed_cases(const struct cases *cases);
+bool has_counted_case(const struct cases *cases);
 
 /* Finds cases by their identity. Of several with one identity, it has the last. */
 struct case_index {

@@ -34,6 +34,7 @@ struct judgement {
     const char *reason;         /* why it is missing, or NULL */
     const struct metric *phase; /* the one that moved most in the verdict's direction, or NULL */
     double phase_change_ns;     /* not stored: NaN once loaded */
+    struct function_counts functions; /* of a counted case: those that moved most, and how far */
 
     /* Not stored either. A case is NULL if its side lacks it. */
     struct bench_case *cases[SIDES];

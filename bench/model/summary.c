@@ -60,13 +60,14 @@ void summarise_cases(const struct cases *cases)
         AUTO_FREE struct cases own = cases_of(cases, benchmark);
         FOR_EACH_VALUE (one_case, own) {
             one_case->summary.count = 0;
-            for (const struct column *column = benchmark->columns; column->metric; column++)
+            for (const struct column *column = case_columns(one_case); column->metric; column++)
                 set_summary(one_case, column->metric, case_estimate(one_case, column->metric));
         }
+        AUTO_FREE struct cases timed = timed_cases(&own);
         for (size_t s = 0; speed_up_at(benchmark, s); s++)
-            summarise_speed_up(&own, speed_up_at(benchmark, s));
+            summarise_speed_up(&timed, speed_up_at(benchmark, s));
         if (benchmark->conclude)
-            benchmark->conclude(&own);
+            benchmark->conclude(&timed);
     }
 }
 

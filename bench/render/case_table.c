@@ -83,12 +83,36 @@ struct table case_table(const struct benchmark *benchmark, const struct cases *c
     return table;
 }
 
+struct table count_table(const struct benchmark *benchmark, const struct cases *cases)
+{
+    struct table table = {.title =
+                              format_text("%s, counted: %s", benchmark->name, benchmark->summary)};
+    struct params varying = table_set_shared_parameters(&table, cases);
+    FOR_EACH_VALUE (one_case, *cases) {
+        table_add_case_row(&table, one_case, &varying);
+        for (const struct column *column = counted_columns; column->metric; column++) {
+            double count = case_median(one_case, column->metric);
+            if (isfinite(count))
+                table_set_cell(&table, column->heading,
+                               show_quantity(count, metric_unit(column->metric)));
+        }
+    }
+    table_add_note(&table, LIMITS_OF_COUNTING);
+    return table;
+}
+
 void print_case_tables(FILE *file, const struct cases *cases, table_printer *print)
 {
     for (size_t i = 0; benchmark_at(i); i++) {
         AUTO_FREE struct cases own = cases_of(cases, benchmark_at(i));
-        if (own.count > 0) {
-            AUTO_TABLE struct table table = case_table(benchmark_at(i), &own);
+        AUTO_FREE struct cases timed = timed_cases(&own);
+        AUTO_FREE struct cases counted = counted_cases(&own);
+        if (timed.count > 0) {
+            AUTO_TABLE struct table table = case_table(benchmark_at(i), &timed);
+            print(file, &table);
+        }
+        if (counted.count > 0) {
+            AUTO_TABLE struct table table = count_table(benchmark_at(i), &counted);
             print(file, &table);
         }
     }

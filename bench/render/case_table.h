@@ -14,5 +14,8 @@ void table_add_case_row(struct table *table, const struct bench_case *one_case,
 /* A row for each case. */
 struct table case_table(const struct benchmark *benchmark, const struct cases *cases);
 
-/* One table for each benchmark that has cases. */
+/* The same for counted cases. */
+struct table count_table(const struct benchmark *benchmark, const struct cases *cases);
+
+/* For each benchmark, a table of its timed cases and one of its counted ones, if it has any. */
 void print_case_tables(FILE *file, const struct cases *cases, table_printer *print);

@@ -1,5 +1,6 @@
 #include "render/comparison_output.h"
 
+#include "analysis/counted/moved_functions.h"
 #include "analysis/findings/differences.h"
 #include "analysis/gate.h"
 #include "render/case_table.h"
@@ -36,7 +37,7 @@ static const char *show_interval(struct estimate ratio)
 /* NULL if there is nothing to say. */
 static const char *explain(const struct judgement *judgement)
 {
-    const char *why = judgement->reason;
+    const char *why = judgement->reason ? judgement->reason : name_moved_function(judgement);
     double change = judgement->phase_change_ns;
     if (judgement->phase && isnan(change))
         append_text(&why, "; ", "mostly %s", judgement->phase->key);

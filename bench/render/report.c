@@ -9,6 +9,7 @@
 #include "render/experiments.h"
 #include "render/host_table.h"
 #include "render/metrics/metric_section.h"
+#include "render/page/count_section.h"
 #include "render/page/frame.h"
 #include "render/page/gate_section.h"
 #include "render/page/ratio_table.h"
@@ -171,11 +172,13 @@ static void write_sections(struct gallery *gallery, const struct selection *sele
     if (shown->count < selection->all->count)
         fputs("<p>The rest of this page shows the latest run.</p>\n", page);
 
+    AUTO_FREE struct cases timed = timed_cases(&cases);
     for (size_t i = 0; benchmark_at(i); i++) {
-        AUTO_FREE struct cases own = cases_of(&cases, benchmark_at(i));
+        AUTO_FREE struct cases own = cases_of(&timed, benchmark_at(i));
         if (own.count > 0)
             write_section(gallery, benchmark_at(i), &own);
     }
+    write_count_section(gallery, &cases);
 
     AUTO_TABLE struct table hosts = host_table(shown, false);
     write_heading(page, "hosts", "Host and build");

@@ -68,9 +68,11 @@ static void add_ratio_cells(struct table *table, const struct cases *cases)
     static const char *const words[] = {
         [ANSWER_UNKNOWN] = "-", [ANSWER_NO] = "NO", [ANSWER_YES] = "yes"};
     const struct bench_case *reference = cases->items[0];
-    double time_ns = case_median(reference, case_headline(reference));
-    table_set_cell(table, format_text("%s: time", reference->source),
-                   show_quantity(time_ns, UNIT_NS));
+    const struct metric *headline = case_headline(reference);
+    table_set_cell(
+        table,
+        format_text("%s: %s", reference->source, is_counted(reference) ? headline->key : "time"),
+        show_quantity(case_median(reference, headline), metric_unit(headline)));
 
     enum answer same_heap = ANSWER_UNKNOWN;
     for (size_t i = 1; i < cases->count; i++) {
@@ -87,6 +89,12 @@ static void write_ratio_table(FILE *page, const struct matches *matches,
                               const struct benchmark *benchmark, const char *reference)
 {
     const char *metric = benchmark->choose_headline ? "time" : headline_metric(benchmark)->key;
+    AUTO_FREE struct cases subjects = subjects_of(matches, benchmark);
+    AUTO_FREE struct cases counted = counted_cases(&subjects);
+    if (counted.count > 0)
+        metric = counted.count == subjects.count
+                     ? instructions_metric.key
+                     : format_text("%s or %s", metric, instructions_metric.key);
     AUTO_TABLE struct table table = {
         .title = format_text("%s: %s, over that of %s (95%% intervals; below 1 is faster)",
                              benchmark->name, metric, reference)};
@@ -114,7 +122,7 @@ static void write_ratio_figure(struct gallery *gallery, const struct matches *ma
     AUTO_CHART struct chart chart = {0};
     FOR_EACH (match, *matches) {
         const char *tick = param_text(&match->subject.params, across);
-        if (!tick || !has_ratios(match, benchmark, reference))
+        if (!tick || is_counted(&match->subject) || !has_ratios(match, benchmark, reference))
             continue;
         const char *panel = describe_case(&match->subject, &varying, PARAMETERS(across));
         for (size_t i = 1; i < match->firsts.count; i++) {
@@ -246,12 +254,13 @@ void write_side_by_side(struct gallery *gallery, const struct results *all)
     write_host_differences(page, &results);
 
     AUTO_FREE struct cases cases = gather_cases(&results);
+    AUTO_FREE struct cases timed = timed_cases(&cases);
     AUTO_MATCHES struct matches matches = match_cases(&cases, NULL);
     for (size_t i = 0; benchmark_at(i); i++) {
-        const char *reference = reference_for(&cases, benchmark_at(i));
+        const char *reference = reference_for(&timed, benchmark_at(i));
         if (reference && compares_hosts(benchmark_at(i))) {
             write_ratio_figure(gallery, &matches, benchmark_at(i), reference);
-            write_scale_table(page, &results, &cases, benchmark_at(i));
+            write_scale_table(page, &results, &timed, benchmark_at(i));
         }
     }
     for (size_t i = 0; benchmark_at(i); i++) {

@@ -165,6 +165,18 @@ static void map_jvm(struct json_place at, struct jvm_run *jvm)
     map_answer(optional(at, "interleaved"), &jvm->interleaved);
 }
 
+static void map_inlined_function(struct json_place at, struct function_count *function)
+{
+    map_required_text(member(at, "name"), &function->name);
+    map_number(member(at, "instructions"), &function->instructions);
+}
+
+void map_function(struct json_place at, struct function_count *function)
+{
+    map_inlined_function(at, function);
+    MAP_ARRAY(optional(at, "inlined"), function->inlined, map_inlined_function);
+}
+
 void map_case_facts(struct json_place at, struct bench_case *one_case)
 {
     map_texts(optional(at, "warnings"), &one_case->warnings);
@@ -180,6 +192,7 @@ void map_case_facts(struct json_place at, struct bench_case *one_case)
     struct json_place rebuilt = only_if(one_case->captured != NULL, at);
     map_count(member(rebuilt, "tiles"), &one_case->tiles);
     map_flag(member(rebuilt, "laid_out_afresh"), &one_case->laid_out_afresh);
+    MAP_ARRAY(optional(at, "functions"), one_case->functions, map_function);
     MAP_POINTER(member(at, "jvm"), one_case->jvm, map_jvm);
 
     map_text(optional(at, "log_format"), &one_case->log_format);

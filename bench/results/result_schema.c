@@ -141,6 +141,7 @@ void map_judgement(struct json_place at, struct judgement *judgement)
     map_real(member(at, "high"), &judgement->ratio.high);
     map_count(member(at, "base_forks"), &judgement->forks[SIDE_BASE]);
     map_count(member(at, "new_forks"), &judgement->forks[SIDE_NEW]);
+    MAP_ARRAY(optional(at, "functions"), judgement->functions, map_function);
 }
 
 void map_comparison(struct json_place at, struct comparison *comparison)

@@ -28,6 +28,7 @@ void map_params(struct json_place at, struct params *params);
 bool map_identity(struct json_place at, struct bench_case *one_case);
 
 /* What trials tell of a case, besides its samples. */
+void map_function(struct json_place at, struct function_count *function);
 void map_case_facts(struct json_place at, struct bench_case *one_case);
 
 /* All of a case but its identity and samples, and all of a result but its cases. Samples and cases

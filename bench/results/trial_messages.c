@@ -78,6 +78,7 @@ void trial_reply_release(struct trial_reply *reply)
     free(reply->measured.warnings.items);
     free(reply->measured.workers.items);
     free(reply->measured.estimated.items);
+    function_counts_release(&reply->measured.functions);
     free(reply->result.warnings.items);
 }
 

@@ -64,13 +64,17 @@ static void warn_of_case(struct result *result, struct bench_case *one_case,
 
 void warn_of_conditions(struct result *result, const struct machine *machine)
 {
-    warn_of_host(result, machine);
-    FOR_EACH_VALUE (one_case, result->cases)
+    AUTO_FREE struct cases timed = timed_cases(&result->cases); /* none of this moves a count */
+    if (timed.count > 0)
+        warn_of_host(result, machine);
+    FOR_EACH_VALUE (one_case, timed)
         warn_of_case(result, one_case, machine);
 }
 
 void warn_of_outcome(struct result *result, struct bench_case *one_case)
 {
+    if (is_counted(one_case))
+        return;
     const struct benchmark *benchmark = one_case->benchmark;
     struct estimate headline = case_estimate(one_case, case_headline(one_case));
     /* A score judges the noise of its set as a whole. */

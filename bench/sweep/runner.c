@@ -6,7 +6,12 @@
 #include "platform/clock.h"
 #include "results/trial_messages.h"
 #include "sweep/conditions.h"
+#include "sweep/counted_trial.h"
 #include "trial/trial.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 /* The time between checkpoints: the most work that a kill or a power cut can lose. */
 #define CHECKPOINT_NS (60 * NS_PER_SECOND)
@@ -20,20 +25,25 @@ struct runner {
     const char *folder; /* the running benchmark's, or NULL */
 };
 
-/* A trial passes only if its exit status and its reply both say so. */
-static bool run_trial_process(const struct trial_request *request, struct trial_reply *reply,
-                              struct evac_error *error)
+/*
+ * A trial passes only if its exit status and its reply both say so. With a `counts_folder`, it runs
+ * under Callgrind.
+ */
+static bool run_program_as_trial(const char *program, const char *counts_folder,
+                                 const struct trial_request *request, struct trial_reply *reply,
+                                 struct evac_error *error)
 {
     AUTO_CLOSE FILE *input = open_scratch_file();
     AUTO_CLOSE FILE *output = open_scratch_file();
     struct child child = {
-        .program = "/proc/self/exe",
+        .program = program,
         .arguments = (const char *[]){"evacbench", TRIAL_COMMAND, NULL},
         .input = input,
         .output = output,
     };
     trial_request_write(input, request); /* run_child() reports a failed write */
-    bool has_succeeded = run_child(&child, error) == CHILD_SUCCEEDED;
+    bool has_succeeded = counts_folder ? run_under_callgrind(&child, counts_folder, error)
+                                       : run_child(&child, error) == CHILD_SUCCEEDED;
     bool has_replied = trial_reply_read(output, reply);
     if (reply->error)
         return FAIL(error, "%s", reply->error);
@@ -43,7 +53,30 @@ static bool run_trial_process(const struct trial_request *request, struct trial_
         return FAIL(error, "the fork's reply cannot be read");
     if (reply->measured.verified != ANSWER_YES)
         return FAIL(error, "the fork was not verified");
-    return reply->measured.samples.count > 0 || FAIL(error, "the fork took no samples");
+    if (reply->measured.samples.count == 0)
+        return FAIL(error, "the fork took no samples");
+    return !counts_folder || take_counts(&reply->measured, program, counts_folder, error);
+}
+
+/*
+ * A trial inherits a descriptor of this program's file, and is started by that. The file's path
+ * may lead to another build by now, and under Valgrind, executing /proc/self/exe starts Valgrind.
+ */
+static bool run_trial_process(const struct trial_request *request, struct trial_reply *reply,
+                              struct evac_error *error)
+{
+    const char *counts_folder = NULL;
+    if (has_param(&request->params, &instrument_parameter) &&
+        !(counts_folder = make_scratch_folder(error)))
+        return false;
+    int program = open("/proc/self/exe", O_PATH);
+    bool done = program < 0 ? FAIL(error, "cannot open /proc/self/exe: %s", strerror(errno))
+                            : run_program_as_trial(format_text("/proc/self/fd/%d", program),
+                                                   counts_folder, request, reply, error);
+    if (program >= 0)
+        close(program);
+    remove_scratch_folder(counts_folder);
+    return done;
 }
 
 const char *profile_path(const char *folder, const struct bench_case *one_case, uint64_t fork)

@@ -4,6 +4,7 @@
 #include "model/common_parameters.h"
 #include "model/core_choice.h"
 #include "scenes/dump_shape.h"
+#include "sweep/counted_plan.h"
 #include "trial/release.h"
 
 const struct choices preset_choices =
@@ -13,6 +14,7 @@ struct planner {
     const struct sweep_request *request;
     const struct machine *machine; /* as `cores` narrows it */
     const char *cores;             /* the one value of --cores that is being planned, or NULL */
+    struct value instrument;       /* likewise of --instrument; `auto` for timed cases */
     struct cases *cases;
     struct text_numbering identities; /* of the cases planned so far */
     struct params *taken;             /* the given parameters that some case has a use for */
@@ -92,6 +94,7 @@ static bool add_case(struct planner *planner, struct bench_case *draft, const st
     const struct benchmark *benchmark = draft->benchmark;
     struct evac_error *error = planner->error;
     if ((benchmark->resolve && !benchmark->resolve(&draft->params, planner->machine, error)) ||
+        (is_counted(draft) && !check_case_counts(draft, error)) ||
         !check_resources(planner, draft)) {
         fail_in_case(draft, error);
         if (study)
@@ -136,15 +139,45 @@ static bool choose_values(const struct planner *planner, struct bench_case *draf
     return true;
 }
 
-/* The user's list comes first, then the study's, the preset's and the benchmark's. */
-static const char *list_for(const struct sweep_request *request, const struct benchmark *benchmark,
+static bool is_counting(const struct planner *planner)
+{
+    return !is_auto(planner->instrument);
+}
+
+static bool is_preset(const struct planner *planner, enum preset preset)
+{
+    return choice_index(preset_choices, planner->request->preset) == preset;
+}
+
+/* NULL if counting leaves the benchmark's default as it is. */
+static const char *counted_list(const struct planner *planner, const struct benchmark *benchmark,
+                                const struct parameter *parameter)
+{
+    const char *list = NULL;
+    if (is_preset(planner, PRESET_QUICK))
+        list = setting_values(benchmark->counted_quick, parameter);
+    if (!list)
+        list = setting_values(benchmark->counted, parameter);
+    if (!list)
+        list = setting_values(SETTINGS({&workers_parameter, "1"}, {&placement_parameter, "compact"},
+                                       {&samples_parameter, "1"}, {&forks_parameter, "1"}),
+                              parameter);
+    return list;
+}
+
+/* The user's list comes first, then the study's, counting's or the preset's, and the benchmark's.
+ */
+static const char *list_for(const struct planner *planner, const struct benchmark *benchmark,
                             const struct study *study, const struct setting *usual)
 {
+    const struct sweep_request *request = planner->request;
     const char *list = given_text(request->given, usual->parameter);
     if (!list && study)
         list = setting_values(study->settings, usual->parameter);
-    if (!list && request->preset) {
-        bool is_full = choice_index(preset_choices, request->preset) == PRESET_FULL;
+    if (!list && is_counting(planner)) {
+        list = counted_list(planner, benchmark, usual->parameter);
+    } else if (!list && request->preset) {
+        bool is_full = is_preset(planner, PRESET_FULL);
         list = setting_values(is_full ? benchmark->full : benchmark->quick, usual->parameter);
     }
     return list ? list : usual->values;
@@ -161,7 +194,9 @@ static bool read_axes(const struct planner *planner, const struct benchmark *ben
         if (setting->parameter == &cores_parameter)
             APPEND(axes->items[axes->count - 1].values,
                    planner->cores ? text_value(planner->cores) : AUTO_VALUE);
-        else if (!parse_values(&parameter, list_for(planner->request, benchmark, study, setting),
+        else if (setting->parameter == &instrument_parameter)
+            APPEND(axes->items[axes->count - 1].values, planner->instrument);
+        else if (!parse_values(&parameter, list_for(planner, benchmark, study, setting),
                                planner->machine, &axes->items[axes->count - 1].values,
                                planner->error))
             return false;
@@ -207,7 +242,7 @@ static bool add_sweep(struct planner *planner, const struct benchmark *benchmark
 {
     const struct machine *whole = planner->machine;
     const char *list =
-        list_for(planner->request, benchmark, study, &(struct setting){&cores_parameter, "auto"});
+        list_for(planner, benchmark, study, &(struct setting){&cores_parameter, "auto"});
     AUTO_FREE struct values choices = {0};
     bool good = parse_values(&cores_parameter, list, whole, &choices, planner->error);
     for (size_t i = 0; good && i < choices.count; i++) {
@@ -236,8 +271,11 @@ static bool add_benchmark(struct planner *planner, const struct benchmark *bench
     if (!benchmark->measure)
         return FAIL(planner->error, "'%s' is a command of its own: evacbench %s --help",
                     benchmark->name, benchmark->name);
+    if (is_counting(planner) && !check_benchmark_counts(benchmark, planner->error))
+        return false;
     bool good = add_sweep(planner, benchmark, NULL);
-    if (!benchmark->studies || user_overrides_studies(planner->request->given, benchmark->studies))
+    if (!benchmark->studies || (is_counting(planner) && is_preset(planner, PRESET_QUICK)) ||
+        user_overrides_studies(planner->request->given, benchmark->studies))
         return good;
     for (const struct study *study = benchmark->studies; good && study->name; study++)
         good = add_sweep(planner, benchmark, study);
@@ -246,9 +284,13 @@ static bool add_benchmark(struct planner *planner, const struct benchmark *bench
 
 static bool is_in_suite(const struct planner *planner, const struct benchmark *benchmark)
 {
+    const struct setting *counted =
+        is_preset(planner, PRESET_FULL) ? benchmark->counted : benchmark->counted_quick;
+    if (!(is_counting(planner) ? counted : benchmark->quick))
+        return false;
     struct evac_error cause;
     if (!benchmark->has_input || benchmark->has_input(planner->request->given, &cause))
-        return benchmark->quick != NULL;
+        return true;
     warn(planner->request->result, NULL, "left-out", "'%s' is left out, as %s", benchmark->name,
          cause.message);
     return false;
@@ -267,6 +309,21 @@ static bool add_benchmarks(struct planner *planner)
         if (is_in_suite(planner, benchmark_at(i)) && !add_benchmark(planner, benchmark_at(i)))
             return false;
     return true;
+}
+
+/* Counting has its own defaults and suite, so each value of --instrument is planned apart. */
+static bool add_for_each_instrument(struct planner *planner)
+{
+    const char *list = given_text(planner->request->given, &instrument_parameter);
+    AUTO_FREE struct values instruments = {0};
+    bool good = parse_values(&instrument_parameter, list ? list : "none", planner->machine,
+                             &instruments, planner->error);
+    note_taken(planner, &instrument_parameter);
+    for (size_t i = 0; good && i < instruments.count; i++) {
+        planner->instrument = instruments.items[i];
+        good = add_benchmarks(planner);
+    }
+    return good;
 }
 
 bool check_all_taken(const struct params *given, const struct params *taken,
@@ -300,7 +357,7 @@ bool plan_sweep(const struct sweep_request *request, const struct machine *machi
         .taken = request->taken ? request->taken : &taken,
         .error = error,
     };
-    bool good = add_benchmarks(&planner) && check_room_for_files(&planner) &&
+    bool good = add_for_each_instrument(&planner) && check_room_for_files(&planner) &&
                 (request->taken || check_all_taken(request->given, &taken, error));
     text_numbering_release(&planner.identities);
     return good;

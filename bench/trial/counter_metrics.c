@@ -1,7 +1,6 @@
 #include "trial/counter_metrics.h"
 
 DEFINE_METRIC(cycles, "user-mode cycles");
-DEFINE_METRIC(instructions, "user-mode instructions");
 DEFINE_METRIC(cache_misses,
               "the generic cache-miss event; which level it counts depends on the processor");
 DEFINE_METRIC(tlb_misses, "data TLB misses on loads");

@@ -1,9 +1,11 @@
 #include "trial/trial.h"
 
 #include "base/process.h"
+#include "host/callgrind/client_request.h"
 #include "model/core_choice.h"
 #include "results/trial_messages.h"
 
+#include <sched.h>
 #include <signal.h>
 #include <sys/prctl.h>
 
@@ -12,10 +14,19 @@ void trial_begin_interval(struct trial *trial, bool is_sample)
     counters_start(trial->counters);
     if (is_sample)
         profiler_resume(&trial->profiler);
+    trial->is_counting = is_sample && has_param(trial->params, &instrument_parameter);
+    if (trial->is_counting) {
+        callgrind_request(CALLGRIND_START);
+        callgrind_request(CALLGRIND_ZERO);
+    }
 }
 
 void trial_end_interval(struct trial *trial)
 {
+    if (trial->is_counting) {
+        callgrind_request(CALLGRIND_DUMP);
+        callgrind_request(CALLGRIND_STOP);
+    }
     profiler_suspend(&trial->profiler);
     counters_stop(trial->counters);
 }
@@ -82,6 +93,9 @@ static bool run_trial(struct trial *trial, const struct benchmark *benchmark, co
     const char *cores = param_text(trial->params, &cores_parameter);
     if (!(trial->topology = topology_with_cores(trial->whole_topology, cores)))
         return FAIL(error, "--cores: this process may no longer use any %s core", cores);
+    /* A woken thread then does not preempt the one that woke it, so both wait alike each time. */
+    if (has_param(trial->params, &instrument_parameter))
+        sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
     trial->pool = pool_create(trial->topology, placement_of(trial->params),
                               (unsigned)param_count(trial->params, &workers_parameter), error);
     /* perf must find the workers there, and must not inherit this thread's pinning. */
@@ -111,7 +125,7 @@ static char *read_back(FILE *file, struct evac_error *error)
 enum exit_status trial_main(void)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* never outlive the run, holding its memory */
-    prctl(PR_SET_NAME, "evacbench");  /* not "exe", after the link that it was started by */
+    prctl(PR_SET_NAME, "evacbench");  /* not a number, after the link that it was started by */
     struct trial_request request;
     trial_request_read(stdin, &request); /* an unreadable one has no benchmark, and is refused */
     AUTO_RELEASE(trial_reply_release) struct trial_reply reply = {0};

@@ -24,6 +24,7 @@ struct trial {
     struct pool *pool;
     struct counters *counters;
     struct profiler profiler; /* attached under --profile */
+    bool is_counting;         /* Callgrind is, in this interval */
     FILE *log;                /* for --log phases, or NULL */
     FILE *decisions;          /* for --log decisions, or NULL */
 
@@ -31,7 +32,8 @@ struct trial {
     struct result *reply;        /* gets the warnings' texts */
 };
 
-/* Around a timed interval: they start and stop the counters, and for a sample the profiler too. */
+/* Around a timed interval: they start and stop the counters, and for a sample the profiler or
+ * Callgrind too. */
 void trial_begin_interval(struct trial *trial, bool is_sample);
 void trial_end_interval(struct trial *trial);
 

@@ -1,6 +1,6 @@
 /*
  * Preloaded under qemu-user, to make posix_spawnp() behave as it does on a real machine. Without
- * binfmt_misc the kernel cannot run /proc/self/exe, so the script that EVAC_LAUNCHER names is
+ * binfmt_misc the kernel cannot run /proc/self/fd/N, so the script that EVAC_LAUNCHER names is
  * started instead. And QEMU turns vfork into fork, which loses the news that a program is missing.
  */
 #include <dlfcn.h>
@@ -41,7 +41,7 @@ int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t 
 {
     __typeof__(posix_spawnp) *spawn = dlsym(RTLD_NEXT, "posix_spawnp");
     const char *launcher = getenv("EVAC_LAUNCHER");
-    if (launcher && strcmp(file, "/proc/self/exe") == 0)
+    if (launcher && strncmp(file, "/proc/self/", strlen("/proc/self/")) == 0)
         file = launcher;
     return exists(file) ? spawn(pid, file, actions, attrp, argv, envp) : ENOENT;
 }

@@ -1,6 +1,8 @@
 #include "analysis/findings/differences.h"
 
 #include "analysis/causes.h"
+#include "analysis/counted/count_findings.h"
+#include "analysis/counted/moved_functions.h"
 #include "analysis/findings/wording.h"
 #include "analysis/gate.h"
 
@@ -43,6 +45,10 @@ static const char *say_medians(const struct judgement *judgement)
 static void add_causes(const char **text, const struct judgement *pairs, size_t count)
 {
     const struct metric *metric = pairs->metric;
+    if (count == 1 && pairs->functions.count > 0)
+        append_text(text, " ", "%s", describe_moved_functions(pairs));
+    if (is_counted(pairs->subject))
+        return;
     if (metric != case_headline(pairs->subject) && !is_rate(metric))
         return;
     AUTO_FREE struct cases base = {0};
@@ -178,6 +184,7 @@ struct findings comparison_findings(const struct comparison *comparison)
     add_changes(&findings, comparison, &ranking, VERDICT_FASTER);
     add_unchanged(&findings, comparison);
     add_open(&findings, comparison, &ranking);
+    add_limits_of_counting(comparison, &findings);
     return findings;
 }
 

@@ -1,5 +1,6 @@
 #include "analysis/findings/findings.h"
 
+#include "analysis/counted/count_findings.h"
 #include "analysis/findings/answers.h"
 #include "analysis/findings/cost_models.h"
 #include "analysis/findings/wording.h"
@@ -168,13 +169,9 @@ static struct findings list_verdicts(const struct result *result)
     return findings;
 }
 
-struct findings work_out_findings(const struct result *result)
+static struct findings find_in_times(const struct result *result)
 {
-    if (result->experiments.count > 0)
-        return list_verdicts(result);
     struct findings findings = {0};
-    if (result->comparison) /* the two sides of an A/B run are no sweep */
-        return findings;
     AUTO_FREE struct benchmarks benchmarks = repeated_benchmarks(result);
     bool is_suite = benchmarks.count > MOST_IN_WORDS;
     benchmarks.count = count_in_words(&benchmarks);
@@ -197,6 +194,27 @@ struct findings work_out_findings(const struct result *result)
     find_in_logs(&result->cases, &findings);
     find_in_series(result, &findings);
     find_details(&questions, &findings);
+    return findings;
+}
+
+/* Free its cases. */
+static struct result timed_part(const struct result *result)
+{
+    struct result part = *result;
+    part.cases = timed_cases(&result->cases);
+    return part;
+}
+
+struct findings work_out_findings(const struct result *result)
+{
+    if (result->experiments.count > 0)
+        return list_verdicts(result);
+    if (result->comparison) /* the two sides of an A/B run are no sweep */
+        return (struct findings){0};
+    struct result timed = timed_part(result);
+    struct findings findings = find_in_times(&timed);
+    free(timed.cases.items);
+    find_in_counts(&result->cases, &findings);
     if (!result->complete && findings.count > 0)
         ADD_FINDING(&findings, "The run is incomplete: this is of the %s measured so far.",
                     say_count(result->cases.count, "case"));
@@ -214,11 +232,13 @@ void ensure_findings(struct result *result)
 struct questions other_contests(const struct result *result)
 {
     struct questions questions = {.is_sharded = result->sweep.shards > 1};
-    AUTO_FREE struct benchmarks benchmarks = repeated_benchmarks(result);
+    struct result timed = timed_part(result);
+    AUTO_FREE struct benchmarks benchmarks = repeated_benchmarks(&timed);
     for (size_t i = count_in_words(&benchmarks); i < benchmarks.count; i++) {
-        AUTO_FREE struct cases cases = main_cases(&result->cases, benchmarks.items[i]);
+        AUTO_FREE struct cases cases = main_cases(&timed.cases, benchmarks.items[i]);
         ask_contest(&cases, &questions);
     }
+    free(timed.cases.items);
     judge_questions(&questions, DESCRIPTIVE_LEVEL);
     return questions;
 }

@@ -82,7 +82,8 @@ static void write_document(FILE *file, const struct result *result, bool only_me
 {
     json_t *rows = json_array();
     for (size_t i = 0; i < result->cases.count; i++)
-        if (is_known_benchmark(result->cases.items[i]->benchmark))
+        if (is_known_benchmark(result->cases.items[i]->benchmark) &&
+            !is_counted(result->cases.items[i]))
             add_case(rows, result->cases.items[i], i, only_median);
     json_auto_t *document = json_pack("{so so}", "context", context_of(result), "benchmarks", rows);
     json_dumpf(document, file, JSON_INDENT(1) | JSON_REAL_PRECISION(15) | JSON_ENSURE_ASCII);
