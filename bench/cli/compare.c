@@ -24,7 +24,7 @@ static enum exit_status run_contrast(const struct arguments *arguments,
                                      struct evac_error *error)
 {
     AUTO_FREE struct results results = {0};
-    if (!load_results_and_logs(arguments, &arguments->operands, &results, error))
+    if (!load_results_and_logs(arguments, &arguments->operands, &results, NULL, error))
         return EXIT_USAGE;
     if (!check_score_versions(&results, error))
         return EXIT_USAGE;

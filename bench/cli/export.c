@@ -57,7 +57,7 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
 {
     const struct format *format = read_format(arguments->options[OPTION_FORMAT], error);
     AUTO_FREE struct results results = {0};
-    if (!format || !load_results(&arguments->operands, &results, error))
+    if (!format || !load_results(&arguments->operands, &results, NULL, error))
         return EXIT_USAGE;
     if (!format->takes_several && results.count > 1)
         return USAGE_ERROR(error, "--format %s holds one result, and these are %zu", format->name,

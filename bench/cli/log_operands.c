@@ -71,7 +71,7 @@ static bool cut_to_window(struct result *result, const struct log_window *window
 }
 
 bool load_results_and_logs(const struct arguments *arguments, const struct texts *paths,
-                           struct results *results, struct evac_error *error)
+                           struct results *results, struct texts *skipped, struct evac_error *error)
 {
     struct log_window window;
     AUTO_FREE struct texts log_paths = {0}, result_paths = {0};
@@ -80,7 +80,8 @@ bool load_results_and_logs(const struct arguments *arguments, const struct texts
         APPEND(*kind, path);
     }
     AUTO_FREE struct results stored = {0}, logs = {0};
-    if (!read_window(arguments, &window, error) || !load_results(&result_paths, &stored, error) ||
+    if (!read_window(arguments, &window, error) ||
+        !load_results(&result_paths, &stored, skipped, error) ||
         (log_paths.count > 0 && !add_logs(arguments, &log_paths, &window, &logs, error)))
         return false;
     FOR_EACH_VALUE (result, stored)

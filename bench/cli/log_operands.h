@@ -12,7 +12,8 @@ bool read_window(const struct arguments *arguments, struct log_window *window,
 
 /* As load_results(), but a GC log becomes the result that `replay` would make of it. */
 bool load_results_and_logs(const struct arguments *arguments, const struct texts *paths,
-                           struct results *results, struct evac_error *error);
+                           struct results *results, struct texts *skipped,
+                           struct evac_error *error);
 
 /* For a path that must come to exactly one result. NULL on error. */
 struct result *load_result_or_log(const struct arguments *arguments, const char *path,

@@ -56,6 +56,7 @@ struct result {
 
     /* Not stored: the name by which tables and figures call it. */
     const char *source;
+    const char *file; /* its path, if it was loaded from one */
     const char *side; /* if it is one side of an A/B run */
 };
 

@@ -16,8 +16,10 @@
 #include "render/side_by_side.h"
 #include "render/stops/stop_tables.h"
 #include "render/stops/two_logs.h"
-#include "render/trend.h"
+#include "render/trend/by_commit.h"
+#include "render/trend/by_run.h"
 #include "results/result_set.h"
+#include "results/trend_file.h"
 
 /* `source` may be NULL. */
 static void write_warning(FILE *page, const char *source, const char *text)
@@ -68,7 +70,7 @@ static void write_section(struct gallery *gallery, const struct benchmark *bench
 /* Which of a report's results go where. */
 struct selection {
     const struct results *all;
-    struct results runs;     /* of one host, by date; empty unless they make a trend */
+    struct results runs;     /* of one host, by date; empty unless they make a trend by run */
     struct results shown;    /* case by case: all, or only the latest of a long trend */
     struct results compared; /* those of `shown` to set against the first of them */
 };
@@ -79,10 +81,22 @@ static void selection_release(struct selection *selection)
     free(selection->compared.items);
 }
 
-static struct selection select_results(const struct results *results)
+/* One result, or the two sides of an A/B run. */
+static struct results latest_run(const struct trend *trend)
+{
+    struct result **sides = trend->runs.items[trend->runs.count - 1].sides;
+    return sides[SIDE_BASE] ? (struct results){.items = sides, .count = SIDES}
+                            : (struct results){.items = &sides[SIDE_NEW], .count = 1};
+}
+
+static struct selection select_results(const struct results *results, const struct trend *trend)
 {
     enum { MAX_RUNS_SIDE_BY_SIDE = 5 };
-    struct selection selection = {.all = results, .runs = trend_runs(results), .shown = *results};
+    struct selection selection = {.all = results, .shown = *results};
+    if (!trend)
+        selection.runs = trend_runs(results);
+    else if (results->count > MAX_RUNS_SIDE_BY_SIDE)
+        selection.shown = latest_run(trend);
     const struct results *runs = &selection.runs;
     if (runs->count > MAX_RUNS_SIDE_BY_SIDE)
         selection.shown = (struct results){.items = &runs->items[runs->count - 1], .count = 1};
@@ -132,7 +146,14 @@ static void write_opening(FILE *page, const struct selection *selection,
                           const struct report_extras *extras)
 {
     write_heading(page, "findings", "Findings");
-    write_machine_comparisons(page, selection->all);
+    if (extras->trend)
+        write_trend_findings(page, extras->trend);
+    FOR_EACH_VALUE (cause, extras->skipped)
+        write_warning(page, "Left out", cause);
+    const struct results *described = extras->trend ? &selection->shown : selection->all;
+    if (extras->trend && described->count < selection->all->count)
+        fputs("<p>The latest run:</p>\n", page);
+    write_machine_comparisons(page, described);
     if (extras->logs)
         write_log_comparison_findings(page, extras->logs);
     if (extras->contrast)
@@ -143,8 +164,14 @@ static void write_opening(FILE *page, const struct selection *selection,
     FOR_EACH_VALUE (result, selection->shown)
         if (!result->comparison)
             write_findings(page, result, selection->shown.count);
-    FOR_EACH_VALUE (result, *selection->all)
+    FOR_EACH_VALUE (result, *described)
         write_warnings(page, result, selection->all->count > 1 ? result->source : NULL);
+}
+
+static void say_if_only_latest(FILE *page, const struct selection *selection)
+{
+    if (selection->shown.count < selection->all->count)
+        fputs("<p>The rest of this page shows the latest run.</p>\n", page);
 }
 
 /* The contents list each section that starts with write_heading(). */
@@ -154,6 +181,10 @@ static void write_sections(struct gallery *gallery, const struct selection *sele
     FILE *page = gallery->page;
     const struct results *shown = &selection->shown;
     AUTO_FREE struct cases cases = gather_cases(shown);
+    if (extras->trend) {
+        write_trend_by_commit(gallery, extras->trend);
+        say_if_only_latest(page, selection);
+    }
     if (extras->contrast)
         write_contrast_section(gallery, extras->contrast);
     write_metric_section(gallery, &extras->metrics, &cases);
@@ -168,9 +199,9 @@ static void write_sections(struct gallery *gallery, const struct selection *sele
     else if (selection->compared.count > 1)
         write_side_by_side(gallery, &selection->compared);
     if (selection->runs.count > 0)
-        write_trend(gallery, &selection->runs);
-    if (shown->count < selection->all->count)
-        fputs("<p>The rest of this page shows the latest run.</p>\n", page);
+        write_trend_by_run(gallery, &selection->runs);
+    if (!extras->trend)
+        say_if_only_latest(page, selection);
 
     AUTO_FREE struct cases timed = timed_cases(&cases);
     for (size_t i = 0; benchmark_at(i); i++) {
@@ -189,7 +220,8 @@ static void write_sections(struct gallery *gallery, const struct selection *sele
 static void write_page(struct gallery *gallery, const struct results *results,
                        const struct report_extras *extras)
 {
-    AUTO_RELEASE(selection_release) struct selection selection = select_results(results);
+    AUTO_RELEASE(selection_release)
+    struct selection selection = select_results(results, extras->trend);
     FOR_EACH_VALUE (result, *results)
         withdraw_unlike_speed_ups(&result->cases);
     AUTO_FREE char *body = NULL;
@@ -217,6 +249,8 @@ enum exit_status write_report(const struct results *results, const char *directo
     struct output output;
     fflush(stdout); /* or, in a shared log, a message lands inside the tables */
     if (!make_directory(directory, error) || !make_directory(figures, error) ||
+        (extras->trend &&
+         !trend_save(extras->trend, format_text("%s/trend.json", directory), error)) ||
         !output_open(&output, path, error))
         return EXIT_USAGE;
 

@@ -5,6 +5,7 @@
 #include "model/contrast.h"
 #include "model/logs/log_comparison.h"
 #include "model/result.h"
+#include "model/trend/trend.h"
 #include "render/gallery.h"
 #include "render/metrics/metric_choice.h"
 
@@ -13,6 +14,8 @@ struct report_extras {
     struct metrics metrics;
     const struct contrast *contrast;   /* may be NULL */
     const struct log_comparison *logs; /* may be NULL */
+    const struct trend *trend;         /* may be NULL */
+    struct texts skipped;              /* why files could not be read */
 };
 
 /* Each result must have a `source`. The page is written even if some figure cannot be drawn. */

@@ -15,6 +15,7 @@ struct joined_result {
 
 struct joined_results {
     VECTOR_MEMBERS(struct joined_result);
+    struct texts *skipped; /* NULL if a bad file in a folder is an error */
 };
 
 static void joined_results_release(struct joined_results *all)
@@ -102,6 +103,7 @@ static bool add_file(struct joined_results *all, const char *path, struct evac_e
     struct result *result = result_load(path, error);
     if (!result)
         return false;
+    result->file = without_controls(path);
     result->source = *or_empty(result->label) ? result->label : as_utf8(basename(path));
     if (!result->comparison)
         add_or_join(all, result);
@@ -122,8 +124,66 @@ static bool is_left_over(const char *path)
     return partial && access(format_text("%.*s.json", (int)(partial - path), path), F_OK) == 0;
 }
 
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+/* With a compressor's ending, or none. */
+static bool may_hold_json(const char *path)
+{
+    static const char *const endings[] = {"", ".gz", ".bz2", ".xz", ".zst", ".lz4"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (ends_with(path, format_text(".json%s", endings[i])))
+            return true;
+    return false;
+}
+
+/* Its own files or, if it has none, those of its folders, as CI's artifacts come. */
+static void list_history(const char *folder, unsigned depth, struct texts *files)
+{
+    struct dirent **entries;
+    int count = scandir(folder, &entries, is_visible, versionsort);
+    if (count < 0)
+        return;
+    AUTO_FREE struct texts others = {0};
+    size_t listed = files->count;
+    for (int i = 0; i < count; i++) {
+        const char *path = format_text("%s/%s", folder, entries[i]->d_name);
+        struct texts *kind = may_hold_json(path) ? files : &others;
+        if (!is_left_over(path))
+            APPEND(*kind, path);
+        free(entries[i]);
+    }
+    free(entries);
+    if (files->count == listed && depth > 0)
+        FOR_EACH_VALUE (path, others)
+            list_history(path, depth - 1, files);
+}
+
+/* It fails, as its last file did, only if none can be read. */
+static bool add_history(struct joined_results *all, const struct texts *files,
+                        struct evac_error *error)
+{
+    bool has_any = false;
+    FOR_EACH_VALUE (file, *files) {
+        if (add_file(all, file, error))
+            has_any = true;
+        else
+            APPEND(*all->skipped, without_controls(error->message));
+    }
+    return has_any;
+}
+
 static bool add_path(struct joined_results *all, const char *path, struct evac_error *error)
 {
+    enum { DEEPEST = 3 };
+    AUTO_FREE struct texts files = {0};
+    if (all->skipped)
+        list_history(path, DEEPEST, &files);
+    if (files.count > 0)
+        return add_history(all, &files, error);
+
     struct dirent **entries;
     int count = scandir(path, &entries, is_json_file, versionsort);
     if (count < 0)
@@ -154,9 +214,10 @@ static void warn_of_missing_shards(const struct joined_result *joined)
          shards - read > MOST_NAMED ? ",..." : "");
 }
 
-bool load_results(const struct texts *paths, struct results *results, struct evac_error *error)
+bool load_results(const struct texts *paths, struct results *results, struct texts *skipped,
+                  struct evac_error *error)
 {
-    AUTO_RELEASE(joined_results_release) struct joined_results all = {0};
+    AUTO_RELEASE(joined_results_release) struct joined_results all = {.skipped = skipped};
     FOR_EACH_VALUE (path, *paths)
         if (!add_path(&all, path, error))
             return false;
@@ -183,7 +244,7 @@ bool load_results(const struct texts *paths, struct results *results, struct eva
 struct result *load_one_result(const char *path, struct evac_error *error)
 {
     AUTO_FREE struct results results = {0};
-    if (!load_results(&(struct texts){.items = &path, .count = 1}, &results, error))
+    if (!load_results(&(struct texts){.items = &path, .count = 1}, &results, NULL, error))
         return NULL;
     if (results.count == 1)
         return results.items[0];

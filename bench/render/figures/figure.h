@@ -45,6 +45,7 @@ struct figure {
     const char *name; /* of its files */
     const char *title;
     const char *caption;
+    const char *reading; /* what it shows; NULL to work that out from its points */
     enum chart_kind kind;
     struct axis x;
     struct axis y;

@@ -405,6 +405,8 @@ static const char *read_segments(const struct drawing *drawing, struct drawn_poi
 const char *read_figure(const struct figure *figure, const struct chart *chart, size_t page,
                         size_t per_page)
 {
+    if (figure->reading)
+        return figure->reading;
     size_t first = page * per_page, count = min_size(chart->panels.count - first, per_page);
     struct drawing drawing = {
         figure, chart, {.items = chart->panels.items + first, .count = count}};

@@ -1,4 +1,5 @@
-/* The part of a report that follows one host's results over time. */
+/* The part of a report that follows one host's results over time, where commits do not tell
+ * them apart. */
 #pragma once
 
 #include "model/result.h"
@@ -8,4 +9,4 @@
 struct results trend_runs(const struct results *results);
 
 /* Each case's headline metric, run by run. */
-void write_trend(struct gallery *gallery, const struct results *runs);
+void write_trend_by_run(struct gallery *gallery, const struct results *runs);

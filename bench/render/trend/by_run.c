@@ -1,4 +1,4 @@
-#include "render/trend.h"
+#include "render/trend/by_run.h"
 
 #include "model/summary.h"
 #include "render/table.h"
@@ -73,7 +73,7 @@ static void write_benchmark_trend(struct gallery *gallery, const struct benchmar
     gallery_add(gallery, &figure, &chart);
 }
 
-void write_trend(struct gallery *gallery, const struct results *runs)
+void write_trend_by_run(struct gallery *gallery, const struct results *runs)
 {
     AUTO_TABLE struct table table = {.title = "Runs"};
     FOR_EACH_VALUE (result, *runs) {
