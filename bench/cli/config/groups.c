@@ -1,9 +1,12 @@
 #include "cli/config/groups.h"
 
+#include "base/console.h"
 #include "cli/gate_options.h"
 #include "cli/sweep_options.h"
 #include "model/common_parameters.h"
+#include "model/counting/instrument.h"
 #include "render/plans.h"
+#include "sweep/counted_trial.h"
 
 struct planner {
     const struct arguments *command_line;
@@ -12,6 +15,12 @@ struct planner {
     struct params taken; /* the parameters that some group has a use for */
     struct evac_error *error;
 };
+
+static void note_taken(struct planner *planner, const struct params *taken)
+{
+    FOR_EACH (param, *taken)
+        set_param(&planner->taken, param->parameter, param->value);
+}
 
 /* Once the command line changes the cases, it is no fault of the file that a key has no use. */
 static bool check_keys_taken(const struct planner *planner, const struct ini_section *section,
@@ -58,8 +67,7 @@ static bool plan_section_cases(struct planner *planner, const struct ini_section
         .benchmarks = &benchmarks, .result = planner->plan->result, .taken = &taken};
     if (!plan_cases(arguments, request, planner->machine, cases, planner->error))
         return fail_in_section(section, planner->error);
-    FOR_EACH (param, taken)
-        set_param(&planner->taken, param->parameter, param->value);
+    note_taken(planner, &taken);
     return !section->name || check_keys_taken(planner, section, &taken);
 }
 
@@ -75,10 +83,28 @@ static bool read_section_gates(const struct planner *planner, const struct ini_s
     return read_gate(arguments, &gates->items[0], planner->error);
 }
 
+/* Valgrind is optional, so the timed groups still run without it. A strict gate needs them all. */
+static bool leaves_out(struct planner *planner, const struct ini_section *section,
+                       const struct arguments *arguments)
+{
+    struct evac_error cause;
+    if (!section->name || arguments->options[OPTION_STRICT] ||
+        !same_text(given_text(&arguments->given, &instrument_parameter), "callgrind") ||
+        check_callgrind(&cause))
+        return false;
+    const char *note = format_text("[%s] WAS LEFT OUT: %s.", section->name, cause.message);
+    print_warning(note);
+    APPEND(planner->plan->notes, note);
+    note_taken(planner, &arguments->given);
+    return true;
+}
+
 static bool add_section(struct planner *planner, const struct ini_section *section)
 {
     struct gate_plan *plan = planner->plan;
     struct arguments arguments = arguments_for(planner->command_line, &plan->file, section);
+    if (leaves_out(planner, section, &arguments))
+        return true;
     AUTO_FREE struct gates gates = {0};
     AUTO_FREE struct cases cases = {0};
     if (!read_section_gates(planner, section, &arguments, &gates) ||
@@ -131,6 +157,8 @@ bool plan_gate(const struct arguments *command_line, const struct machine *machi
     FOR_EACH (section, file->sections)
         if (!add_section(&planner, section))
             return false;
+    if (plan->groups.count == 0)
+        return FAIL(error, "%s: no group can run", path);
     if (!check_keys_taken(&planner, &file->top, &planner.taken) ||
         !check_all_taken(&command_line->given, &planner.taken, error))
         return false;

@@ -118,6 +118,14 @@ static const char *other_format(const char *line)
     return *line == '<' ? "XML" : NULL;
 }
 
+/* Trimmed. Text that is pasted from a web page may have no-break spaces. */
+static const char *with_plain_spaces(const char *line)
+{
+    for (const char *at; (at = strstr(line, "\u00a0"));)
+        line = format_text("%.*s %s", (int)(at - line), line, at + strlen("\u00a0"));
+    return trim_spaces(replace_character(line, '\t', ' '));
+}
+
 static bool add_line(struct ini_file *file, const char *raw, const char *place,
                      struct evac_error *error)
 {
@@ -125,7 +133,7 @@ static bool add_line(struct ini_file *file, const char *raw, const char *place,
         return FAIL(error, "the file is in UTF-16; save it as UTF-8");
     if (strlen(raw) > LONGEST_LINE)
         return FAIL(error, "the line has over %d characters; " SYNTAX, LONGEST_LINE);
-    const char *line = trim_spaces(replace_character(raw, '\t', ' '));
+    const char *line = with_plain_spaces(raw);
     if (is_blank_or_comment(line))
         return true;
     if (other_format(line))

@@ -90,7 +90,7 @@ test_a_file_reads_the_same_however_it_was_typed() {
     {
         printf '\xef\xbb\xbf; caf\xe9\r\n\r\n'
         printf '%s\r\n' "--strict # no value" "  [ a b ]  ; why" "Benchmark: 'copy'" 'engine = ["g1", "tuned"] # both' \
-            $'\tmetric\t=\t"used_bytes: 2%"' "--shape list" "--workers=1" "placement=compact " "live = 256KiB" "region_size = 1M"
+            $'\tmetric\t=\t"used_bytes: 2%"' "--shape list" "--workers=1" "placement=compact " $'live =\xc2\xa0256KiB' "region_size = 1M"
         printf 'samples = 1'
     } >typed.ini
     planned typed.ini
@@ -142,4 +142,15 @@ test_outputs_are_checked_before_any_work() {
     refused "both name ./ab.out" ab evacbench evacbench --config gate.ini -o ab.out --markdown ./ab.out
     refused "--format markdown" ab evacbench evacbench --config gate.ini --markdown -
     refused "absent/ab.md" ab evacbench evacbench --config gate.ini --markdown absent/ab.md
+}
+
+test_without_valgrind_the_timed_groups_still_run() {
+    printf '%s\n' "benchmark = copy" "engine = tuned" "$SMALL" \
+        "[counts]" "instrument = callgrind" "[bytes]" "metric = copied_bytes" >gate.ini
+    local ab=(env "PATH=$BUILD" evacbench ab evacbench evacbench --config gate.ini)
+    expect 0 "${ab[@]}" --markdown ab.md
+    contains ab.md "WAS LEFT OUT: --instrument callgrind needs valgrind"
+    contains out "1 same"
+    expect 2 "${ab[@]}" --strict
+    contains err "needs valgrind"
 }
