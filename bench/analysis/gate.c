@@ -1,5 +1,7 @@
 #include "analysis/gate.h"
 
+#include "trial/engine_parameters.h"
+
 struct comparison *comparison_create(const struct gate *gate)
 {
     struct comparison *comparison = allocate_lasting(sizeof *comparison);
@@ -62,6 +64,43 @@ size_t count_verdicts(const struct comparison *comparison, enum verdict verdict)
     return count;
 }
 
+const char *engine_name_of(const struct bench_case *one_case)
+{
+    return param_text(&one_case->params, &engine_parameter);
+}
+
+bool is_in_pool(const struct pooled_judgement *pool, const struct judgement *judgement)
+{
+    return judgement->metric == pool->metric && follows_speed(pool->metric) &&
+           !is_counted(judgement->subject) && same_or_both_null(judgement->group, pool->group) &&
+           (!pool->engine || same_text(engine_name_of(judgement->subject), pool->engine));
+}
+
+const struct pooled_judgement *pool_of(const struct comparison *comparison,
+                                       const struct judgement *judgement)
+{
+    FOR_EACH (pool, comparison->pools)
+        if (is_in_pool(pool, judgement))
+            return pool;
+    return NULL;
+}
+
+bool has_regression(const struct comparison *comparison)
+{
+    FOR_EACH (pool, comparison->pools)
+        if (pool->verdict == VERDICT_SLOWER)
+            return true;
+    return count_verdicts(comparison, VERDICT_SLOWER) > 0;
+}
+
+size_t count_open_cases(const struct comparison *comparison)
+{
+    size_t count = count_verdicts(comparison, VERDICT_MISSING);
+    FOR_EACH (judgement, comparison->judgements)
+        count += judgement->verdict == VERDICT_INCONCLUSIVE && !judgement->is_excused;
+    return count;
+}
+
 enum exit_status gate_status(const struct gate *gate, const struct comparison *comparison,
                              struct evac_error *error)
 {
@@ -75,7 +114,6 @@ enum exit_status gate_status(const struct gate *gate, const struct comparison *c
                                 "two forks or more, so nothing was compared");
         return EXIT_USAGE;
     }
-    bool is_any_slower = count_verdicts(comparison, VERDICT_SLOWER) > 0;
-    bool is_any_open = missing + count_verdicts(comparison, VERDICT_INCONCLUSIVE) > 0;
-    return is_any_slower || (gate->is_strict && is_any_open) ? EXIT_REGRESSION : EXIT_DONE;
+    bool fails_strictly = comparison->strict && count_open_cases(comparison) > 0;
+    return has_regression(comparison) || fails_strictly ? EXIT_REGRESSION : EXIT_DONE;
 }

@@ -26,6 +26,22 @@ struct comparison *compare_results(const struct gate *gate, const struct result 
 
 size_t count_verdicts(const struct comparison *comparison, enum verdict verdict);
 
+/* NULL if the case has no engine. */
+const char *engine_name_of(const struct bench_case *one_case);
+
+/* By what it is, whether or not it could be compared. */
+bool is_in_pool(const struct pooled_judgement *pool, const struct judgement *judgement);
+
+/* The smallest pool that it is in, or NULL. */
+const struct pooled_judgement *pool_of(const struct comparison *comparison,
+                                       const struct judgement *judgement);
+
+/* Whether a case or a pool is slower. */
+bool has_regression(const struct comparison *comparison);
+
+/* The cases that fail a strict gate without being slower. */
+size_t count_open_cases(const struct comparison *comparison);
+
 /* 1 for a regression, and 2, with the error, if nothing at all could be compared. */
 enum exit_status gate_status(const struct gate *gate, const struct comparison *comparison,
                              struct evac_error *error);

@@ -2,10 +2,11 @@
 
 #include "analysis/counted/moved_functions.h"
 #include "analysis/drift.h"
+#include "analysis/pairs/fork_ratios.h"
 #include "model/summary.h"
 #include "stats/ratio.h"
 
-static const struct metric *gated_metric(const struct gate *gate, const struct bench_case *one_case)
+const struct metric *gated_metric(const struct gate *gate, const struct bench_case *one_case)
 {
     return gate->metric ? gate->metric : case_headline(one_case);
 }
@@ -21,9 +22,9 @@ bool is_rate(const struct metric *metric)
     return ends_with(metric->key, "_per_second") || ends_with(metric->key, "_per_cycle");
 }
 
-static bool grows_with_time(const struct metric *metric)
+bool follows_speed(const struct metric *metric)
 {
-    return metric_unit(metric) == UNIT_NS || starts_with(metric->key, "ns_per_");
+    return metric_unit(metric) == UNIT_NS || starts_with(metric->key, "ns_per_") || is_rate(metric);
 }
 
 double threshold_for(const struct gate *gate, const struct bench_case *base)
@@ -43,10 +44,13 @@ static struct estimate new_over_base(struct bench_case *const sides[SIDES],
                                      const struct metric *metric, enum pairing pairing,
                                      double level)
 {
+    if (pairing != SEPARATE_RUNS) {
+        AUTO_FREE struct numbers ratios = fork_ratios(sides, metric, pairing);
+        if (ratios.count > 0)
+            return ratio_of_pairs(&ratios, NULL, level);
+    }
     AUTO_FREE struct numbers before = fork_medians(sides[SIDE_BASE], metric);
     AUTO_FREE struct numbers after = fork_medians(sides[SIDE_NEW], metric);
-    if (pairing == PAIRED_FORKS && before.count == after.count)
-        return ratio_of_pairs(&after, &before, level);
     return ratio_of_groups(&after, &before, level);
 }
 
@@ -149,7 +153,7 @@ struct judgement judge_any_heaps(const struct gate *gate, struct bench_case *con
     if (is_counted(judgement.subject) && isnan(measured.low)) /* a count repeats */
         measured.low = measured.high = measured.value;
     judgement.ratio = measured;
-    if (pairing == SEPARATE_RUNS && (grows_with_time(metric) || is_rate(metric)))
+    if (pairing == SEPARATE_RUNS && follows_speed(metric))
         allow_for_drift(&judgement, sides, is_rate(metric) ? -1 : 1, level);
 
     if (isnan(judgement.ratio.value))

@@ -34,6 +34,11 @@ struct judgement judge_any_heaps(const struct gate *gate, struct bench_case *con
 /* False if either has no checksum. */
 bool copied_different_heaps(struct bench_case *const sides[SIDES]);
 
+const struct metric *gated_metric(const struct gate *gate, const struct bench_case *one_case);
+
+/* Whether it is a time or a rate. */
+bool follows_speed(const struct metric *metric);
+
 /* Whether more of it is better. */
 bool is_rate(const struct metric *metric);
 

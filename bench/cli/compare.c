@@ -1,7 +1,7 @@
 /* The `compare` command. */
 #include "cli/gate_options.h"
 
-#include "analysis/gate.h"
+#include "analysis/ab/saved_ab.h"
 #include "analysis/machines/matches.h"
 #include "analysis/machines/sentences.h"
 #include "analysis/stops/two_logs.h"
@@ -90,15 +90,40 @@ static enum exit_status run_gate(const struct arguments *arguments, const struct
     return status;
 }
 
+static enum exit_status run_on_saved_ab(const struct arguments *arguments, const struct gate *gate,
+                                        struct evac_error *error)
+{
+    AUTO_FREE struct results sides = {0};
+    if (!load_results_and_logs(arguments, &arguments->operands, &sides, error))
+        return EXIT_USAGE;
+    if (sides.count != SIDES || !sides.items[SIDE_BASE]->comparison ||
+        !sides.items[SIDE_NEW]->comparison)
+        return USAGE_ERROR(error, "compare needs BASE NEW, or one file and --contrast PARAM, or "
+                                  "the file of one 'ab'");
+    const char *const *given = arguments->options;
+    struct gate_changes changes = {
+        .gate = *gate,
+        .sets_thresholds = given[OPTION_THRESHOLD] || given[OPTION_MIN_TIME] || gate->metric,
+        .sets_pooled_threshold = given[OPTION_POOLED_THRESHOLD],
+    };
+    const struct comparison *comparison = judge_saved_ab(sides.items, &changes);
+    print_comparison(stdout, comparison, comparison_format_of(arguments));
+    return gate_status(gate, comparison, error);
+}
+
 static enum exit_status run(const struct arguments *arguments, struct evac_error *error)
 {
     struct contrast_request request;
     if (!read_gate(arguments, &request.gate, error) || !read_contrast(arguments, &request, error))
         return EXIT_USAGE;
+    if (arguments->options[OPTION_POOLED_THRESHOLD] &&
+        (request.parameter || arguments->operands.count > 1))
+        return USAGE_ERROR(error,
+                           "--pooled-threshold applies to 'ab', and to a file that it saved");
     if (request.parameter)
         return run_contrast(arguments, &request, error);
     if (arguments->operands.count < SIDES)
-        return USAGE_ERROR(error, "compare needs BASE NEW, or one file and --contrast PARAM");
+        return run_on_saved_ab(arguments, &request.gate, error);
     if (arguments->operands.count > SIDES)
         return USAGE_ERROR(
             error, "compare takes two results; put each side's shards in a folder, and name that");
@@ -108,18 +133,20 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
 const struct command compare_command = {
     .name = "compare",
     .summary = "judge one result against another, or across a parameter",
-    .operands = "BASE NEW | FILE... --contrast PARAM",
+    .operands = "BASE NEW | AB_FILE | FILE... --contrast PARAM",
     .min_operands = 1,
     .details =
         "BASE and NEW are result files, or folders of shards. Cases match only if all their\n"
         "parameters do. Separate runs also differ by how the machine drifted between them, so\n"
-        "prefer 'ab' where both builds are at hand.\n" GATE_DETAILS
+        "prefer 'ab' where both builds are at hand. AB_FILE is one that 'ab' saved: it is\n"
+        "judged again, as it was then unless an option says otherwise.\n" GATE_DETAILS
         "--contrast judges each value of a parameter against the baseline, pair by pair and as a\n"
         "geometric mean. That is a question and no gate: it exits 1 only under --strict.\n"
         "So is BASE NEW with two GC logs, or two results of 'replay'.\n",
     .examples = "  evacbench compare main.json branch.json --threshold 10%\n"
                 "  evacbench compare main.json branch.json --metric used_bytes --threshold 0\n"
                 "  evacbench compare main.json branch.json --format markdown > comment.md\n"
+                "  evacbench compare ab.json --threshold 3%\n"
                 "  evacbench compare results.json --contrast engine --baseline g1\n"
                 "  evacbench compare huge.json small.json --contrast pages\n"
                 "  evacbench compare before.log after.log --from 60s\n",

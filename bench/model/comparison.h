@@ -17,8 +17,9 @@ enum verdict {
 extern const char *const verdict_names[VERDICT_COUNT];
 
 enum pairing {
-    SEPARATE_RUNS, /* the machine's speed may have drifted between them */
-    PAIRED_FORKS,  /* fork n of one side ran next to fork n of the other */
+    SEPARATE_RUNS,  /* the machine's speed may have drifted between them */
+    PAIRED_FORKS,   /* fork n of one side ran next to fork n of the other */
+    PAIRED_SAMPLES, /* and within them, so did sample n */
 };
 
 struct judgement {
@@ -31,6 +32,9 @@ struct judgement {
     struct estimate ratio; /* new over base */
     double drift;          /* the same ratio for the reference loop; 1 unless that is allowed for */
     enum verdict verdict;
+    /* Inconclusive, but no worse than the threshold at the best estimate, and its pool surely is
+     * not. It passes a strict gate. */
+    bool is_excused;
     const char *reason;         /* why it is missing, or NULL */
     const struct metric *phase; /* the one that moved most in the verdict's direction, or NULL */
     double phase_change_ns;     /* not stored: NaN once loaded */
@@ -41,12 +45,25 @@ struct judgement {
     enum pairing pairing;
 };
 
+/* The verdict on the geometric mean of several timed cases of an A/B run. */
+struct pooled_judgement {
+    const char *group;
+    const char *engine; /* NULL for all the cases of the group */
+    const struct metric *metric;
+    double threshold;
+    uint64_t cases;
+    uint64_t cases_above_one; /* whose ratio is, at the best estimate */
+    struct estimate ratio;
+    enum verdict verdict;
+};
+
 struct comparison {
     double threshold;
     double level; /* the chance of any false alarm */
     bool strict;  /* an inconclusive or missing case fails the gate too */
     VECTOR_OF(struct judgement) judgements;
-    struct texts notes; /* what else the reader must know */
+    VECTOR_OF(struct pooled_judgement) pools; /* the engines' first */
+    struct texts notes;                       /* what else the reader must know */
 
     /* Not stored: the `sides` of its result if that is an A/B run's, or else NULL. */
     const struct ab_side *sides;

@@ -35,5 +35,5 @@ bool has_speed_up(const struct bench_case *one_case, const struct speed_up *spee
 
 void summarise_speed_up(const struct cases *cases, const struct speed_up *speed_up);
 
-/* Takes out of the summaries the speed-ups that an older file gave to cases of unlike work. */
+/* A result file has a speed-up even between cases of unlike work. This hides it from readers. */
 void withdraw_unlike_speed_ups(const struct cases *cases);

@@ -2,6 +2,7 @@
 
 #include "analysis/counted/moved_functions.h"
 #include "analysis/findings/differences.h"
+#include "analysis/findings/wording.h"
 #include "analysis/gate.h"
 #include "render/case_table.h"
 #include "render/terminal.h"
@@ -44,6 +45,8 @@ static const char *explain(const struct judgement *judgement)
     else if (judgement->phase)
         append_text(&why, "; ", "%s %s%s", judgement->phase->key, change > 0 ? "+" : "",
                     show_quantity(change, UNIT_NS));
+    if (judgement->is_excused)
+        append_text(&why, "; ", "passes with its pool");
     if (fabs(judgement->drift - 1) > NOTABLE_DRIFT)
         append_text(&why, "; ", "the machine drifted by %+.0f%%", 100 * (judgement->drift - 1));
     return why;
@@ -73,20 +76,33 @@ void set_judgement_cells(struct table *table, const struct judgement *judgement)
     table_set_cell(table, "why", explain(judgement));
 }
 
-/* All the judgements on the benchmark of `first`. */
+/* "copy: pause_ns", after the name of its group if it has one. */
+static const char *table_title(const struct judgement *judgement)
+{
+    const char *title = judgement->group ? format_text("[%s]", judgement->group) : NULL;
+    append_text(&title, " ", "%s: %s", judgement->subject->benchmark->name, judgement->metric->key);
+    return title;
+}
+
+static bool share_table(const struct judgement *a, const struct judgement *b)
+{
+    return a->subject->benchmark == b->subject->benchmark && a->metric == b->metric &&
+           same_or_both_null(a->group, b->group);
+}
+
+/* All the judgements that share a table with `first`. */
 static struct table benchmark_table(const struct comparison *comparison,
                                     const struct judgement *first)
 {
-    const struct benchmark *benchmark = first->subject->benchmark;
     AUTO_FREE struct cases cases = {0};
     FOR_EACH (judgement, comparison->judgements)
-        if (judgement->subject->benchmark == benchmark)
+        if (share_table(judgement, first))
             APPEND(cases, judgement->subject);
 
-    struct table table = {.title = format_text("%s: %s", benchmark->name, first->metric->key)};
+    struct table table = {.title = table_title(first)};
     struct params varying = table_set_shared_parameters(&table, &cases);
     FOR_EACH (judgement, comparison->judgements) {
-        if (judgement->subject->benchmark == benchmark) {
+        if (share_table(judgement, first)) {
             struct bench_case subject = {.params = judgement->subject->params}; /* of no result */
             table_add_case_row(&table, &subject, &varying);
             set_judgement_cells(&table, judgement);
@@ -95,14 +111,38 @@ static struct table benchmark_table(const struct comparison *comparison,
     return table;
 }
 
+static const char *show_threshold(double threshold)
+{
+    return format_text("%.3g%%", 100 * threshold);
+}
+
+static struct table pools_table(const struct comparison *comparison)
+{
+    struct table table = {.title = "Pools: the geometric mean of several cases' ratios"};
+    FOR_EACH (pool, comparison->pools) {
+        table_add_row(&table);
+        table_set_cell(&table, "group", pool->group);
+        table_set_cell(&table, "engine", pool->engine ? pool->engine : "all");
+        table_set_cell(&table, "metric", pool->metric->key);
+        set_ratio_cells(&table, pool->ratio);
+        table_set_cell(&table, "cases above 1",
+                       format_text("%" PRIu64 " of %" PRIu64, pool->cases_above_one, pool->cases));
+        table_set_cell(&table, "threshold", show_threshold(pool->threshold));
+        set_verdict_cell(&table, pool->verdict);
+    }
+    return table;
+}
+
 void print_judgement_tables(FILE *file, const struct comparison *comparison, table_printer *print)
 {
+    AUTO_TABLE struct table pools = pools_table(comparison);
+    if (pools.rows.count > 0)
+        print(file, &pools);
     AUTO_FREE struct texts shown = {0};
     FOR_EACH (judgement, comparison->judgements) {
-        const char *name = judgement->subject->benchmark->name;
-        if (texts_contain(&shown, name))
+        if (texts_contain(&shown, table_title(judgement)))
             continue;
-        APPEND(shown, name);
+        APPEND(shown, table_title(judgement));
         AUTO_TABLE struct table table = benchmark_table(comparison, judgement);
         print(file, &table);
     }
@@ -110,28 +150,49 @@ void print_judgement_tables(FILE *file, const struct comparison *comparison, tab
 
 static const char *headline(const struct comparison *comparison)
 {
-    size_t missing = count_verdicts(comparison, VERDICT_MISSING);
-    size_t open = missing + count_verdicts(comparison, VERDICT_INCONCLUSIVE);
-    if (count_verdicts(comparison, VERDICT_SLOWER) > 0)
+    size_t cases = comparison->judgements.count, open = count_open_cases(comparison);
+    if (has_regression(comparison))
         return "REGRESSION:";
-    if (open == comparison->judgements.count)
-        return missing == open ? "NOTHING COMPARED:" : "NOTHING DECIDED:";
+    if (open == cases)
+        return count_verdicts(comparison, VERDICT_MISSING) == cases ? "NOTHING COMPARED:"
+                                                                    : "NOTHING DECIDED:";
     return open > 0 ? "No regression in the cases that were decided:" : "No regression:";
+}
+
+/* Groups and counted cases have their own. */
+static const char *show_thresholds(const struct comparison *comparison)
+{
+    AUTO_FREE struct texts shown = {0};
+    FOR_EACH (judgement, comparison->judgements)
+        if (!isnan(judgement->threshold) && (judgement->group || is_counted(judgement->subject)))
+            texts_include(&shown, show_threshold(judgement->threshold));
+        else
+            texts_include(&shown, show_threshold(comparison->threshold));
+    if (shown.count > 1)
+        return format_text("The thresholds are %s", say_list(&shown));
+    return format_text("The threshold is %s",
+                       shown.count == 1 ? shown.items[0] : show_threshold(comparison->threshold));
 }
 
 struct table comparison_summary(const struct comparison *comparison)
 {
     struct table table = {.title = headline(comparison)};
+    size_t slower_pools = 0;
+    FOR_EACH (pool, comparison->pools)
+        slower_pools += pool->verdict == VERDICT_SLOWER;
+    if (slower_pools > 0 && count_verdicts(comparison, VERDICT_SLOWER) == 0)
+        append_text(&table.title, " ", "%s slower; case by case,", say_count(slower_pools, "pool"));
     for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
         append_text(&table.title, verdict == 0 ? " " : ", ", "%zu %s",
                     count_verdicts(comparison, verdict), verdict_names[verdict]);
     if (comparison->sides)
         APPEND(table.notes, describe_sides(comparison->sides));
-    table_add_note(&table,
-                   "Ratios are new over base. The threshold is %g%%, and all the intervals "
-                   "together hold at %g%%.",
-                   100 * comparison->threshold, 100 * (1 - comparison->level));
-    if (count_verdicts(comparison, VERDICT_INCONCLUSIVE) > 0)
+
+    const char *odds = format_text("The chance of a false alarm is %g%% for all the cases together",
+                                   100 * comparison->level);
+    table_add_note(&table, "Ratios are new over base. %s. %s%s.", show_thresholds(comparison), odds,
+                   comparison->pools.count > 0 ? ", and as much for the pools" : "");
+    if (count_open_cases(comparison) > count_verdicts(comparison, VERDICT_MISSING))
         table_add_note(&table,
                        "An inconclusive case needs more forks, more time or a quieter machine.");
     FOR_EACH_VALUE (note, comparison->notes)

@@ -115,6 +115,13 @@ static void map_experiment(struct json_place at, struct experiment_outcome *expe
     map_text(member(at, "reason"), &experiment->reason);
 }
 
+static void map_verdict(struct json_place at, enum verdict *verdict)
+{
+    size_t index = map_name(at, verdict_names, VERDICT_COUNT, *verdict, VERDICT_MISSING);
+    if (at.is_reading)
+        *verdict = (enum verdict)index;
+}
+
 void map_judgement(struct json_place at, struct judgement *judgement)
 {
     if (at.is_reading) {
@@ -127,10 +134,8 @@ void map_judgement(struct json_place at, struct judgement *judgement)
     map_text(optional(at, "group"), &judgement->group);
     map_metric(member(at, "metric"), &judgement->metric);
     map_real(optional(at, "threshold"), &judgement->threshold);
-    size_t verdict = map_name(member(at, "verdict"), verdict_names, VERDICT_COUNT,
-                              judgement->verdict, VERDICT_MISSING);
-    if (at.is_reading)
-        judgement->verdict = (enum verdict)verdict;
+    map_verdict(member(at, "verdict"), &judgement->verdict);
+    map_flag(only_if(judgement->is_excused, member(at, "excused")), &judgement->is_excused);
     map_text(member(at, "reason"), &judgement->reason);
     map_metric(member(at, "phase"), &judgement->phase);
     map_real(member(at, "base"), &judgement->medians[SIDE_BASE]);
@@ -144,6 +149,22 @@ void map_judgement(struct json_place at, struct judgement *judgement)
     MAP_ARRAY(optional(at, "functions"), judgement->functions, map_function);
 }
 
+static void map_pool(struct json_place at, struct pooled_judgement *pool)
+{
+    if (at.is_reading)
+        pool->metric = PAUSE_METRIC(PAUSE_NS);
+    map_text(optional(at, "group"), &pool->group);
+    map_text(member(at, "engine"), &pool->engine);
+    map_metric(member(at, "metric"), &pool->metric);
+    map_real(member(at, "threshold"), &pool->threshold);
+    map_verdict(member(at, "verdict"), &pool->verdict);
+    map_real(member(at, "ratio"), &pool->ratio.value);
+    map_real(member(at, "low"), &pool->ratio.low);
+    map_real(member(at, "high"), &pool->ratio.high);
+    map_count(member(at, "cases"), &pool->cases);
+    map_count(member(at, "cases_above_one"), &pool->cases_above_one);
+}
+
 void map_comparison(struct json_place at, struct comparison *comparison)
 {
     map_real(member(at, "threshold"), &comparison->threshold);
@@ -151,6 +172,7 @@ void map_comparison(struct json_place at, struct comparison *comparison)
     map_flag(member(at, "strict"), &comparison->strict);
     map_texts(member(at, "notes"), &comparison->notes);
     MAP_ARRAY(member(at, "cases"), comparison->judgements, map_judgement);
+    MAP_ARRAY(optional(at, "pools"), comparison->pools, map_pool);
 }
 
 static void map_side(struct json_place at, struct ab_side *side)

@@ -54,6 +54,8 @@ static void join_comparison(struct comparison *whole, const struct comparison *p
 {
     FOR_EACH (judgement, part->judgements)
         APPEND(whole->judgements, *judgement);
+    FOR_EACH (pool, part->pools)
+        APPEND(whole->pools, *pool);
     FOR_EACH_VALUE (note, part->notes)
         texts_include(&whole->notes, note);
 }

@@ -19,9 +19,9 @@ double binomial_tail(size_t heads, size_t tosses)
 /* The continued fraction of the incomplete beta function (DLMF 8.17.22), from its far end. */
 static double beta_fraction(double x, double a, double b)
 {
-    enum { TERMS = 300 };
+    int terms = (int)fmin(24 + 4 * sqrt(a + b), 300); /* it converges in the order of that root */
     double tail = 1;
-    for (int m = TERMS; m >= 0; m--) {
+    for (int m = terms; m >= 0; m--) {
         tail = 1 - (a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1)) / tail;
         if (m > 0)
             tail = 1 + m * (b - m) * x / ((a + 2 * m - 1) * (a + 2 * m)) / tail;

@@ -6,6 +6,7 @@ struct trimmed {
     double mean;
     double squares; /* of the winsorised values, about their mean */
     double kept;
+    double all;
 };
 
 static double logarithm(double value)
@@ -37,7 +38,7 @@ static struct trimmed trim(const struct numbers *values, const struct numbers *p
     }
     for (size_t i = 0; i < count; i++)
         squares += pow(terms[i] - winsorised_sum / (double)count, 2);
-    return (struct trimmed){kept_sum / kept, squares, kept};
+    return (struct trimmed){kept_sum / kept, squares, kept, (double)count};
 }
 
 static struct estimate around(double difference, double variance, double freedom, double level)
@@ -51,8 +52,9 @@ static struct estimate around(double difference, double variance, double freedom
     return (struct estimate){difference, difference - margin, difference + margin, 1 - level};
 }
 
-static double variance_of_pairs(struct trimmed pairs, double all)
+static double variance_of_pairs(struct trimmed pairs)
 {
+    double all = pairs.all;
     return all < 2 ? NAN : pairs.squares / (all - 1) * all / (pairs.kept * pairs.kept);
 }
 
@@ -75,7 +77,7 @@ static struct estimate compare_pairs(const struct numbers *over, const struct nu
                                      double (*scale)(double), double level)
 {
     struct trimmed pairs = trim(over, under, scale);
-    double variance = variance_of_pairs(pairs, (double)min_size(over->count, under->count));
+    double variance = variance_of_pairs(pairs);
     return around(pairs.mean, variance, pairs.kept - 1, level);
 }
 
@@ -96,11 +98,16 @@ struct estimate ratio_of_pairs(const struct numbers *over, const struct numbers 
     return exponential(compare_pairs(over, under, logarithm, level));
 }
 
+double trimmed_geometric_mean(const struct numbers *ratios)
+{
+    return exp(trim(ratios, NULL, logarithm).mean);
+}
+
 void pool_add_pairs(struct ratio_pool *pool, const struct numbers *over,
                     const struct numbers *under)
 {
     struct trimmed pairs = trim(over, under, logarithm);
-    double variance = variance_of_pairs(pairs, (double)min_size(over->count, under->count));
+    double variance = variance_of_pairs(pairs);
     pool->ratios++;
     pool->variance += variance;
     pool->squares_over_freedom += variance * variance / (pairs.kept - 1);

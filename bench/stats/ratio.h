@@ -19,11 +19,17 @@
 struct estimate ratio_of_groups(const struct numbers *over, const struct numbers *under,
                                 double level);
 
-/* For measurements taken in pairs, in which drift cancels. Those without a partner are left out. */
+/*
+ * For measurements taken in pairs, in which drift cancels. Those without a partner are left out.
+ * `under` is NULL if `over` holds the pairs' ratios.
+ */
 struct estimate ratio_of_pairs(const struct numbers *over, const struct numbers *under,
                                double level);
 
-/* The same without the logarithms, for amounts that must add up. */
+/* That estimate alone, from the pairs' ratios. */
+double trimmed_geometric_mean(const struct numbers *ratios);
+
+/* As the first two, without the logarithms, for amounts that must add up. */
 struct estimate difference_of_groups(const struct numbers *after, const struct numbers *before,
                                      double level);
 struct estimate difference_of_pairs(const struct numbers *after, const struct numbers *before,

@@ -9,7 +9,7 @@
 
 enum {
     FIRST_PAIRS = 2,      /* every case gets these before any gets more */
-    SUSPICION_WEIGHT = 6, /* how much more time goes to a case that seems to have changed */
+    SUSPICION_WEIGHT = 9, /* gives a case that seems to have changed three times the pairs */
 };
 
 struct ab_state {
@@ -82,12 +82,16 @@ static enum exit_status count_cases(struct ab_state *state, struct evac_error *e
     return status;
 }
 
-/* The case for which this is lowest goes next. It is negative until the first pairs are done. */
+/*
+ * The case for which this is lowest goes next. It is negative until the first pairs are done. Then
+ * it gives a case pairs by the inverse root of their cost, which makes a mean most precise.
+ */
 static double weighted_time(const struct ab_case *ab_case, enum urgency urgency)
 {
     if (ab_case->pairs < FIRST_PAIRS)
         return (double)ab_case->pairs - FIRST_PAIRS;
-    return (double)ab_case->spent_ns / (urgency == URGENCY_SUSPECT ? SUSPICION_WEIGHT : 1);
+    return (double)ab_case->spent_ns * ab_case->pairs /
+           (urgency == URGENCY_SUSPECT ? SUSPICION_WEIGHT : 1);
 }
 
 /* An undecided case whose next pair fits in the time that is left, or NULL. */

@@ -1,5 +1,11 @@
 #include "analysis/ab/ab_tests.h"
 
+#include "analysis/ab/ab_pools.h"
+#include "model/common_parameters.h"
+#include "stats/ratio.h"
+
+#include <limits.h>
+
 /* The numbers of pairs at which a test can end early. */
 static const unsigned early_ends[] = {5, 7, 10, 15, 22, 33, 50, 75, 110, 170, 250, 380};
 
@@ -15,48 +21,41 @@ static bool may_end_at(unsigned pairs)
     return false;
 }
 
-static struct bench_case *copy_for_side(const struct bench_case *planned, enum side side)
+/*
+ * Starting a process, touching its heap and verifying cost as much as about ten samples. So a fork
+ * takes more than `run` would, until more forks are the better buy: each has its own pages.
+ */
+static uint64_t samples_per_fork(const struct bench_case *planned, const struct params *given)
 {
-    struct bench_case *copy = case_create(planned->benchmark, &planned->params);
-    copy->effort.samples = planned->effort.samples;
-    copy->study = planned->study;
-    copy->side = side_names[side];
-    return copy;
+    enum { ENOUGH = 8, MOST_TIMES_THE_DEFAULT = 3 };
+    uint64_t usual = planned->effort.samples;
+    if (has_param(given, &samples_parameter) || is_counted(planned))
+        return usual;
+    return max_size(usual, min_size(ENOUGH, MOST_TIMES_THE_DEFAULT * usual));
 }
 
-struct ab_tests plan_ab_tests(const struct gate_groups *groups)
+static struct ab_case plan_case(const struct bench_case *planned, const struct params *given)
 {
-    struct ab_tests tests = {0};
-    AUTO_RELEASE(text_numbering_release) struct text_numbering identities = {0};
-    FOR_EACH (group, *groups)
-        FOR_EACH_VALUE (planned, group->cases)
-            if (text_number(&identities, case_identity(planned, NULL)) == tests.cases.count)
-                APPEND(tests.cases,
-                       {{copy_for_side(planned, SIDE_BASE), copy_for_side(planned, SIDE_NEW)},
-                        .given = &group->given});
-    FOR_EACH (group, *groups) {
-        FOR_EACH_VALUE (planned, group->cases) {
-            size_t index = text_number(&identities, case_identity(planned, NULL));
-            APPEND(tests.of_cases, {&tests.cases.items[index], .group = group});
-        }
+    struct ab_case ab_case = {.given = given};
+    for (enum side side = 0; side < SIDES; side++) {
+        struct bench_case *copy = case_create(planned->benchmark, &planned->params);
+        copy->effort.samples = samples_per_fork(planned, given);
+        copy->study = planned->study;
+        copy->side = side_names[side];
+        ab_case.sides[side] = copy;
     }
-    return tests;
+    return ab_case;
 }
 
-void ab_tests_release(struct ab_tests *tests)
-{
-    free(tests->cases.items);
-    free(tests->of_cases.items);
-}
-
-/* The level is split among the cases' tests. This spends `share` of one's. */
-static struct judgement judge_case(const struct ab_tests *tests, const struct case_test *test,
-                                   double share)
+static struct judgement judge_case(const struct case_test *test, double level)
 {
     const struct ab_case *measured = test->measured;
-    double level = GATE_LEVEL / (double)tests->of_cases.count * share;
-    struct judgement judgement = judge(&test->group->gate, measured->sides, PAIRED_FORKS, level);
-    judgement.group = test->group->name;
+    const struct bench_case *base = measured->sides[SIDE_BASE];
+    /* The pauses of a workload differ, and the builds need not cut it into the same ones. */
+    bool repeats = base->effort.samples > 0 && follows_speed(gated_metric(&test->gate, base));
+    struct judgement judgement =
+        judge(&test->gate, measured->sides, repeats ? PAIRED_SAMPLES : PAIRED_FORKS, level);
+    judgement.group = test->group;
     if (measured->why_missing || measured->pairs == 0) {
         judgement.verdict = VERDICT_MISSING;
         judgement.reason =
@@ -66,50 +65,186 @@ static struct judgement judge_case(const struct ab_tests *tests, const struct ca
     return judgement;
 }
 
-static bool is_case_decided(const struct case_test *test)
+static void test_case(const struct ab_tests *tests, struct case_test *test, bool is_final)
 {
-    const struct ab_case *measured = test->measured;
-    enum verdict verdict = test->judgement.verdict;
-    if (measured->why_missing || is_counted(measured->sides[SIDE_BASE]))
-        return true;
-    if (verdict == VERDICT_MISSING) /* as any timed case is after one pair */
-        return measured->pairs > 1;
-    return verdict != VERDICT_INCONCLUSIVE && (test->is_decided || may_end_at(measured->pairs));
+    double level = GATE_LEVEL / (double)tests->of_cases.count;
+    test->judgement = judge_case(test, DESCRIPTIVE_LEVEL);
+    if (test->judgement.verdict != VERDICT_SAME)
+        test->judgement = judge_case(test, level * EARLY_SHARE);
+    if (test->judgement.verdict == VERDICT_INCONCLUSIVE && is_final)
+        test->judgement = judge_case(test, level * FINAL_SHARE);
+}
+
+static void test_pool(const struct ab_tests *tests, struct pool_test *pool, bool is_final)
+{
+    double level = GATE_LEVEL / (double)tests->of_pools.count;
+    pool->judgement = judge_pool(pool, DESCRIPTIVE_LEVEL);
+    if (pool->judgement.verdict != VERDICT_SAME)
+        pool->judgement = judge_pool(pool, level * EARLY_SHARE);
+    if (pool->judgement.verdict == VERDICT_INCONCLUSIVE && is_final)
+        pool->judgement = judge_pool(pool, level * FINAL_SHARE);
+}
+
+struct ab_tests plan_ab_tests(const struct gate_groups *groups)
+{
+    struct ab_tests tests = {0};
+    AUTO_RELEASE(text_numbering_release) struct text_numbering identities = {0};
+    FOR_EACH (group, *groups)
+        FOR_EACH_VALUE (planned, group->cases)
+            if (text_number(&identities, case_identity(planned, NULL)) == tests.cases.count)
+                APPEND(tests.cases, plan_case(planned, &group->given));
+    FOR_EACH (group, *groups) {
+        FOR_EACH_VALUE (planned, group->cases) {
+            size_t index = text_number(&identities, case_identity(planned, NULL));
+            struct case_test test = {&tests.cases.items[index], .group = group->name,
+                                     .gate = group->gate};
+            test.judgement = judge_case(&test, GATE_LEVEL);
+            APPEND(tests.of_cases, test);
+        }
+    }
+    plan_pools(&tests);
+    return tests;
+}
+
+void ab_tests_release(struct ab_tests *tests)
+{
+    release_pools(tests);
+    free(tests->cases.items);
+    free(tests->of_cases.items);
+    free(tests->of_pools.items);
+}
+
+/* Whether more pairs could not make it comparable. Any timed case is missing after one. */
+static bool stays_missing(const struct case_test *test)
+{
+    return test->measured->why_missing ||
+           (test->judgement.verdict == VERDICT_MISSING && test->measured->pairs > 1);
+}
+
+/* A test that is decided may get more pairs for another's sake. It reopens if they disagree. */
+static bool is_decided_now(bool was_decided, enum verdict before, enum verdict now, bool may_end)
+{
+    bool is_verdict = now != VERDICT_INCONCLUSIVE && now != VERDICT_MISSING;
+    return is_verdict && (may_end || (was_decided && now == before));
+}
+
+static void update_case(const struct ab_tests *tests, struct case_test *test)
+{
+    enum verdict before = test->judgement.verdict;
+    test_case(tests, test, false);
+    test->is_decided = stays_missing(test) || is_counted(test->judgement.subject) ||
+                       is_decided_now(test->is_decided, before, test->judgement.verdict,
+                                      may_end_at(test->measured->pairs));
+}
+
+/* A pool has as many pairs as the member with the fewest. */
+static void update_pool(const struct ab_tests *tests, struct pool_test *pool)
+{
+    unsigned pairs = UINT_MAX, members = 0;
+    FOR_EACH_VALUE (member, pool->members) {
+        if (!stays_missing(member)) {
+            pairs = (unsigned)min_size(pairs, member->measured->pairs);
+            members++;
+        }
+    }
+    enum verdict before = pool->judgement.verdict;
+    test_pool(tests, pool, false);
+    pool->is_decided =
+        members < 2 || is_decided_now(pool->is_decided, before, pool->judgement.verdict,
+                                      pairs != pool->pairs && may_end_at(pairs));
+    pool->pairs = pairs;
+}
+
+static const struct case_test *member_for(const struct pool_test *pool,
+                                          const struct ab_case *ab_case)
+{
+    FOR_EACH_VALUE (member, pool->members)
+        if (member->measured == ab_case)
+            return member;
+    return NULL;
 }
 
 void update_ab_tests(struct ab_tests *tests, const struct ab_case *changed)
 {
-    FOR_EACH (test, tests->of_cases) {
-        if (test->measured == changed) {
-            test->judgement = judge_case(tests, test, EARLY_SHARE);
-            test->is_decided = is_case_decided(test);
-        }
-    }
+    FOR_EACH (test, tests->of_cases)
+        if (test->measured == changed)
+            update_case(tests, test);
+    FOR_EACH (pool, tests->of_pools)
+        if (member_for(pool, changed))
+            update_pool(tests, pool);
+}
+
+static enum urgency urgency_of_open_test(double ratio, double threshold)
+{
+    return fabs(log(ratio)) > log1p(threshold) ? URGENCY_SUSPECT : URGENCY_OPEN;
 }
 
 enum urgency urgency_of(const struct ab_tests *tests, const struct ab_case *ab_case)
 {
-    enum urgency urgency = URGENCY_NONE;
-    FOR_EACH (test, tests->of_cases) {
-        if (test->measured != ab_case || test->is_decided)
-            continue;
-        if (fabs(log(test->judgement.ratio.value)) > log1p(test->judgement.threshold))
-            return URGENCY_SUSPECT;
-        urgency = URGENCY_OPEN;
+    size_t urgency = URGENCY_NONE;
+    FOR_EACH (test, tests->of_cases)
+        if (test->measured == ab_case && !test->is_decided)
+            urgency = max_size(urgency, urgency_of_open_test(test->judgement.ratio.value,
+                                                             test->judgement.threshold));
+    FOR_EACH (pool, tests->of_pools) {
+        const struct case_test *member = pool->is_decided ? NULL : member_for(pool, ab_case);
+        if (member && !stays_missing(member))
+            urgency = max_size(urgency, urgency_of_open_test(pool->judgement.ratio.value,
+                                                             pool->judgement.threshold));
     }
-    return urgency;
+    return (enum urgency)urgency;
 }
 
-struct comparison *conclude_ab_tests(const struct ab_tests *tests, const struct gate *gate)
+static void drop_tests_of_absent_metrics(struct ab_tests *tests)
 {
-    struct comparison *comparison = comparison_create(gate);
+    size_t kept = 0;
     FOR_EACH (test, tests->of_cases) {
         const struct ab_case *measured = test->measured;
-        if (measured->pairs > 0 && !is_gated(&test->group->gate, measured->sides[SIDE_BASE]) &&
-            !is_gated(&test->group->gate, measured->sides[SIDE_NEW]))
-            continue;
-        APPEND(comparison->judgements,
-               test->is_decided ? test->judgement : judge_case(tests, test, FINAL_SHARE));
+        if (measured->pairs == 0 || is_gated(&test->gate, measured->sides[SIDE_BASE]) ||
+            is_gated(&test->gate, measured->sides[SIDE_NEW]))
+            tests->of_cases.items[kept++] = *test;
     }
+    tests->of_cases.count = kept;
+}
+
+/* So is a ratio that is unknown. */
+static bool is_worse_than(double ratio, double threshold, const struct metric *metric)
+{
+    return !((is_rate(metric) ? 1 / ratio : ratio) < 1 + threshold);
+}
+
+/* Among many cases, noise leaves some inconclusive however long they run. See `is_excused`. */
+static bool can_excuse(const struct ab_tests *tests, const struct judgement *open)
+{
+    if (is_worse_than(open->ratio.value, open->threshold, open->metric))
+        return false;
+    FOR_EACH (pool, tests->of_pools) { /* the smallest comes first */
+        if (!is_in_pool(&pool->judgement, open))
+            continue;
+        struct estimate mean = judge_pool(pool, DESCRIPTIVE_LEVEL).ratio;
+        return !is_worse_than(is_rate(open->metric) ? mean.low : mean.high, open->threshold,
+                              open->metric);
+    }
+    return false;
+}
+
+struct comparison *conclude_ab_tests(struct ab_tests *tests, const struct gate *gate)
+{
+    struct comparison *comparison = comparison_create(gate);
+    release_pools(tests);
+    drop_tests_of_absent_metrics(tests);
+    FOR_EACH (test, tests->of_cases) {
+        test_case(tests, test, true);
+        APPEND(comparison->judgements, test->judgement);
+    }
+    plan_pools(tests);
+    FOR_EACH (pool, tests->of_pools) {
+        test_pool(tests, pool, true);
+        if (pool->judgement.verdict != VERDICT_MISSING)
+            APPEND(comparison->pools, pool->judgement);
+    }
+    FOR_EACH (judgement, comparison->judgements)
+        judgement->is_excused =
+            judgement->verdict == VERDICT_INCONCLUSIVE && can_excuse(tests, judgement);
     return comparison;
 }

@@ -1,9 +1,13 @@
 /*
- * The statistical tests of an A/B run: one for each case of each group.
+ * The statistical tests of an A/B run: one for each case of each group, and one for each pool.
  *
  * Testing after every pair would raise the rate of false alarms. So a test can end early only at
  * twelve set numbers of pairs, which share half of its level. The test at the end has the other
  * half.
+ *
+ * The cases' tests share GATE_LEVEL, as any of them can raise an alarm, and so do the pools'. The
+ * verdict `same` needs no such sharing: a run passes only if all its tests do, so more tests make a
+ * wrong pass no likelier (Berger, Technometrics 1982). It comes from a 95% interval.
  */
 #pragma once
 
@@ -20,14 +24,23 @@ struct ab_case {
 
 struct case_test {
     struct ab_case *measured;
-    const struct gate_group *group;
+    const char *group;
+    struct gate gate;
     struct judgement judgement; /* so far */
+    bool is_decided;
+};
+
+struct pool_test {
+    struct pooled_judgement judgement; /* so far */
+    VECTOR_OF(const struct case_test *) members;
+    unsigned pairs;
     bool is_decided;
 };
 
 struct ab_tests {
     VECTOR_OF(struct ab_case) cases; /* each once, whatever the number of its groups */
     VECTOR_OF(struct case_test) of_cases;
+    VECTOR_OF(struct pool_test) of_pools;
 };
 
 /* With no pairs yet. The groups must outlast the tests. */
@@ -45,5 +58,5 @@ enum urgency {
 
 enum urgency urgency_of(const struct ab_tests *tests, const struct ab_case *ab_case);
 
-/* The verdicts, once measuring has ended. */
-struct comparison *conclude_ab_tests(const struct ab_tests *tests, const struct gate *gate);
+/* The verdicts, once measuring has ended. They follow from the samples and the gates alone. */
+struct comparison *conclude_ab_tests(struct ab_tests *tests, const struct gate *gate);

@@ -41,7 +41,7 @@ struct pooled pool_forks(const struct evidence *evidence, fork_reader *read, con
     if (base.count == 0 || changed.count == 0)
         base.count = changed.count = 0;
     return (struct pooled){{base, changed},
-                           evidence->pairing == PAIRED_FORKS && base.count == changed.count};
+                           evidence->pairing != SEPARATE_RUNS && base.count == changed.count};
 }
 
 static struct numbers read_metric(const struct bench_case *one_case, const void *metric)

@@ -131,6 +131,96 @@ static void add_changes(struct findings *findings, const struct comparison *comp
                     say_count(count - MOST_CASES_NAMED, "more case"));
 }
 
+/* "the geometric mean of 9 cases, from 1.01 (h2) to 1.05 (scala)". NULL if none has a ratio. */
+static const char *say_mean(const struct judgement *pairs, size_t count, const char *noun)
+{
+    const struct judgement *least = NULL, *most = NULL;
+    AUTO_FREE struct cases subjects = {0};
+    size_t measured = 0;
+    for (const struct judgement *pair = pairs; pair < pairs + count; pair++) {
+        APPEND(subjects, pair->subject);
+        if (isnan(pair->ratio.value))
+            continue;
+        measured++;
+        least = least && least->ratio.value <= pair->ratio.value ? least : pair;
+        most = most && most->ratio.value >= pair->ratio.value ? most : pair;
+    }
+    if (!least || !most)
+        return NULL;
+    if (measured == 1)
+        return say_medians(least);
+    struct params naming = telling_parameters(&subjects);
+    return format_text("the geometric mean of %s, from %s (%s) to %s (%s)",
+                       say_count(measured, noun), say_ratio(least->ratio.value),
+                       describe_case(least->subject, &naming, NULL), say_ratio(most->ratio.value),
+                       describe_case(most->subject, &naming, NULL));
+}
+
+static const char *name_pool(const struct pooled_judgement *pool)
+{
+    if (!pool->engine)
+        return pool->group ? format_text("The group '%s'", pool->group) : "The new build";
+    return pool->group ? format_text("%s, in the group '%s',", pool->engine, pool->group)
+                       : pool->engine;
+}
+
+static const char *describe_pool(const struct comparison *comparison,
+                                 const struct pooled_judgement *pool)
+{
+    AUTO_FREE VECTOR_OF(struct judgement) members = {0};
+    FOR_EACH (judgement, comparison->judgements)
+        if (judgement->verdict != VERDICT_MISSING && is_in_pool(pool, judgement))
+            APPEND(members, *judgement);
+    const char *text = format_text("%s is %s on average: %s is %s times the base's (%s)",
+                                   name_pool(pool), verdict_names[pool->verdict], pool->metric->key,
+                                   say_ratio(pool->ratio.value), say_interval(pool->ratio));
+    if (members.count == 0)
+        return format_text("%s.", text);
+    append_text(&text, ", ", "%s.", or_empty(say_mean(members.items, members.count, "case")));
+    add_causes(&text, members.items, members.count);
+    return text;
+}
+
+/*
+ * Whether the pool tells best what happened. If all engines moved, the pool of all does; if some
+ * did, theirs do.
+ */
+static bool is_worth_naming(const struct comparison *comparison,
+                            const struct pooled_judgement *pool)
+{
+    size_t engines = 0, moved = 0;
+    bool all_moved = false;
+    FOR_EACH (other, comparison->pools) {
+        if (other->metric != pool->metric || !same_or_both_null(other->group, pool->group))
+            continue;
+        engines += other->engine != NULL;
+        moved += other->engine && other->verdict == pool->verdict;
+        all_moved |= !other->engine && other->verdict == pool->verdict;
+    }
+    bool is_general = all_moved && (moved == 0 || (moved == engines && engines > 1));
+    return is_general == !pool->engine;
+}
+
+/* Whether most of its cases moved by its threshold. If few did, those say more than the mean. */
+static bool is_broad(const struct comparison *comparison, const struct pooled_judgement *pool)
+{
+    double direction = pool->ratio.value > 1 ? 1 : -1;
+    size_t moved = 0;
+    FOR_EACH (judgement, comparison->judgements)
+        moved += is_in_pool(pool, judgement) &&
+                 direction * log(judgement->ratio.value) >= log1p(pool->threshold);
+    return 2 * moved > pool->cases;
+}
+
+static void add_pools(struct findings *findings, const struct comparison *comparison,
+                      enum verdict verdict, bool broad)
+{
+    FOR_EACH (pool, comparison->pools)
+        if (pool->verdict == verdict && is_worth_naming(comparison, pool) &&
+            is_broad(comparison, pool) == broad)
+            ADD_FINDING(findings, "%s", describe_pool(comparison, pool));
+}
+
 static void add_unchanged(struct findings *findings, const struct comparison *comparison)
 {
     struct estimate span = NO_ESTIMATE;
@@ -161,10 +251,13 @@ static void add_open(struct findings *findings, const struct comparison *compari
 {
     const struct judgement *open = first_with(comparison, ranking, VERDICT_INCONCLUSIVE);
     size_t count = count_verdicts(comparison, VERDICT_INCONCLUSIVE);
+    bool are_excused = count_open_cases(comparison) == count_verdicts(comparison, VERDICT_MISSING);
     if (open)
-        ADD_FINDING(findings, "Cannot tell whether %s changed. %s %s, %s.",
-                    say_count(count, "case"), count > 1 ? "In the furthest from 1," : "In",
-                    name_case(comparison, open->subject), say_change(open));
+        ADD_FINDING(
+            findings, "Cannot tell whether %s changed%s. %s %s, %s.", say_count(count, "case"),
+            are_excused ? " when taken alone, but the pooled mean is within the threshold" : "",
+            count > 1 ? "In the furthest from 1," : "In", name_case(comparison, open->subject),
+            say_change(open));
     const struct judgement *missing = first_with(comparison, ranking, VERDICT_MISSING);
     count = count_verdicts(comparison, VERDICT_MISSING);
     if (missing)
@@ -180,8 +273,11 @@ struct findings comparison_findings(const struct comparison *comparison)
         APPEND(ranking, {judgement->verdict, judgement->ratio.value, ranking.count});
     sort_ranking(&ranking);
     struct findings findings = {0};
-    add_changes(&findings, comparison, &ranking, VERDICT_SLOWER);
-    add_changes(&findings, comparison, &ranking, VERDICT_FASTER);
+    for (enum verdict verdict = VERDICT_SLOWER; is_difference(verdict); verdict++) {
+        add_pools(&findings, comparison, verdict, true);
+        add_changes(&findings, comparison, &ranking, verdict);
+        add_pools(&findings, comparison, verdict, false);
+    }
     add_unchanged(&findings, comparison);
     add_open(&findings, comparison, &ranking);
     add_limits_of_counting(comparison, &findings);
@@ -194,27 +290,6 @@ struct params naming_of_pairs(const struct contrast_group *group)
     FOR_EACH (pair, group->pairs)
         APPEND(subjects, pair->subject);
     return telling_parameters(&subjects);
-}
-
-static const char *say_range(const struct contrast_group *group)
-{
-    const struct judgement *least = NULL, *most = NULL;
-    size_t count = 0;
-    FOR_EACH (pair, group->pairs) {
-        if (isnan(pair->ratio.value))
-            continue;
-        count++;
-        least = least && least->ratio.value <= pair->ratio.value ? least : pair;
-        most = most && most->ratio.value >= pair->ratio.value ? most : pair;
-    }
-    if (!least || !most)
-        return "no pair measured it";
-    if (count == 1)
-        return say_medians(least);
-    struct params naming = naming_of_pairs(group);
-    return format_text("the geometric mean of %zu pairs, from %s (%s) to %s (%s)", count,
-                       say_ratio(least->ratio.value), describe_case(least->subject, &naming, NULL),
-                       say_ratio(most->ratio.value), describe_case(most->subject, &naming, NULL));
 }
 
 static const char *say_conclusion(const struct contrast_group *group)
@@ -241,7 +316,7 @@ static const char *describe_group(const struct contrast_group *group)
         return format_text("%s, no pair measured %s.", text, group->metric->key);
     append_text(&text, ", ", "%s: the ratio of %s is %s (%s), %s.", say_conclusion(group),
                 group->metric->key, say_ratio(group->mean.value), say_interval(group->mean),
-                say_range(group));
+                or_empty(say_mean(group->pairs.items, group->pairs.count, "pair")));
     if (is_difference(group->verdict))
         add_causes(&text, group->pairs.items, group->pairs.count);
     return text;

@@ -182,7 +182,7 @@ void print_comparison_and_contrast(FILE *file, const struct comparison *comparis
         return;
     }
     /* A pull request's comment must lead with a regression. */
-    bool is_gate_first = count_verdicts(comparison, VERDICT_SLOWER) > 0;
+    bool is_gate_first = has_regression(comparison);
     if (is_gate_first)
         print_comparison(file, comparison, format);
     print_contrast(file, contrast, format);

@@ -1,5 +1,6 @@
 #include "render/page/gate_section.h"
 
+#include "analysis/findings/differences.h"
 #include "analysis/verdict.h"
 #include "render/comparison_output.h"
 #include "render/page/frame.h"
@@ -20,53 +21,15 @@ static struct params naming_in(const struct comparison *comparison,
     return varying_parameters(&cases);
 }
 
-static const char *describe_judgement(const struct comparison *comparison,
-                                      const struct judgement *judgement)
-{
-    const struct benchmark *benchmark = judgement->subject->benchmark;
-    struct params naming = naming_in(comparison, benchmark);
-    const char *name = describe_case(judgement->subject, &naming, NULL), *text = benchmark->name;
-    enum unit unit = metric_unit(judgement->metric);
-    struct estimate ratio = judgement->ratio;
-    if (*name)
-        append_text(&text, " ", "(%s)", name);
-    append_text(&text, " ", "is %s: new over base is %.3f", verdict_names[judgement->verdict],
-                ratio.value);
-    if (!isnan(ratio.low))
-        append_text(&text, " ", "(%.3f to %.3f)", ratio.low, ratio.high);
-    append_text(&text, ", ", "pair by pair. The medians of %s are %s new and %s base.",
-                judgement->metric->key, show_quantity(judgement->medians[SIDE_NEW], unit),
-                show_quantity(judgement->medians[SIDE_BASE], unit));
-    return text;
-}
-
-/* Slower cases first, then faster ones, each by the size of its change. */
-static int by_importance(const void *left, const void *right)
-{
-    const struct judgement *a = left, *b = right;
-    if (a->verdict != b->verdict)
-        return a->verdict < b->verdict ? -1 : 1;
-    double of_a = fabs(log(a->ratio.value)), of_b = fabs(log(b->ratio.value));
-    return (of_a < of_b) - (of_a > of_b);
-}
-
 void write_gate_findings(FILE *page, const struct result *base)
 {
-    enum { MOST_NAMED = 5 };
-    const struct comparison *comparison = base->comparison;
-    AUTO_FREE VECTOR_OF(struct judgement) judged = {0};
-    FOR_EACH (judgement, comparison->judgements)
-        if (judgement->verdict != VERDICT_MISSING && judgement->ratio.value > 0)
-            APPEND(judged, *judgement);
-    if (judged.count > 0)
-        qsort(judged.items, judged.count, sizeof *judged.items, by_importance);
-
-    AUTO_TABLE struct table summary = comparison_summary(comparison);
+    AUTO_FREE struct findings findings = comparison_findings(base->comparison);
+    AUTO_TABLE struct table summary = comparison_summary(base->comparison);
     fputs("<p><strong>", page);
     print_html_text(page, summary.title);
     fputs("</strong></p>\n<ul>\n", page);
-    for (size_t i = 0; i < min_size(judged.count, MOST_NAMED); i++)
-        write_list_item(page, describe_judgement(comparison, &judged.items[i]));
+    FOR_EACH (finding, findings)
+        write_list_item(page, finding->text);
     fputs("</ul>\n", page);
     FOR_EACH_VALUE (note, summary.notes)
         write_paragraph(page, "fixed", note);

@@ -131,7 +131,7 @@ test_ab_runs_pairs_until_it_can_decide() {
     holds ab.json '.comparison.cases[0].verdict == "slower" and [.cases[].side] == ["base", "new"]
         and all(.cases[]; [.samples[].fork] == [0, 1, 2, 3, 4])'
     expect 0 evacbench report ab.json -o report
-    contains report/index.html "is slower: new over base is 1.100"
+    contains report/index.html "copy is slower: pause_ns is 1.10 times"
     lacks report/index.html "new: ratio"
     refused "the result of an A/B run" run "${CASE[@]}" --resume -o ab.json
     expect 0 evacbench ab new old "${CASE[@]}" --strict --budget 5min
