@@ -169,7 +169,7 @@ test_allocations_fail_in_random_pauses() {
     mkdir bin
     ln -s "$BUILD/stress" bin/evacbench # the only name under which faults.so acts
     ulimit -c 0
-    for seed in 2 3 4 5 6 7; do
+    for seed in 5 6 7 8 9 10; do # each engine twice; seeds 1 to 4 have 64 to 1024 workers
         PATH=$PWD/bin:$PATH failure_status=1 sweep 0 true 8 "$seed" 30
     done
 }
