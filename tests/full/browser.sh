@@ -41,6 +41,7 @@ measure_the_rest() {
     HWLOC_SYNTHETIC=$two_nodes expect 0 evacbench run copy pause programs --live 4M --shape tree \
         --old-size 16M --card-density 0.01 --snapshot one.snapshot --engine g1 --workers 2 \
         "${once[@]}" -o nodes.json
+    expect 0 evacbench replay "$FIXTURES/g1.log" -o log.json
     # Only real nodes give a matrix, so the stored one of a single node is doubled.
     gzip -dc "$STORED/roofline.json.gz" |
         jq '(.cases[].samples[].node_matrix | objects | .[]) |= (.["1"] = .["0"])' >matrix.json
