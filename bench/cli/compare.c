@@ -94,7 +94,7 @@ static enum exit_status run_on_saved_ab(const struct arguments *arguments, const
                                         struct evac_error *error)
 {
     AUTO_FREE struct results sides = {0};
-    if (!load_results_and_logs(arguments, &arguments->operands, &sides, error))
+    if (!load_results_and_logs(arguments, &arguments->operands, &sides, NULL, error))
         return EXIT_USAGE;
     if (sides.count != SIDES || !sides.items[SIDE_BASE]->comparison ||
         !sides.items[SIDE_NEW]->comparison)
