@@ -93,12 +93,18 @@ bool has_regression(const struct comparison *comparison)
     return count_verdicts(comparison, VERDICT_SLOWER) > 0;
 }
 
+size_t count_excused_cases(const struct comparison *comparison)
+{
+    size_t count = 0;
+    FOR_EACH (judgement, comparison->judgements)
+        count += judgement->verdict == VERDICT_INCONCLUSIVE && judgement->is_excused;
+    return count;
+}
+
 size_t count_open_cases(const struct comparison *comparison)
 {
-    size_t count = count_verdicts(comparison, VERDICT_MISSING);
-    FOR_EACH (judgement, comparison->judgements)
-        count += judgement->verdict == VERDICT_INCONCLUSIVE && !judgement->is_excused;
-    return count;
+    return count_verdicts(comparison, VERDICT_MISSING) +
+           count_verdicts(comparison, VERDICT_INCONCLUSIVE) - count_excused_cases(comparison);
 }
 
 enum exit_status gate_status(const struct gate *gate, const struct comparison *comparison,

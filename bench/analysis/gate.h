@@ -39,6 +39,8 @@ const struct pooled_judgement *pool_of(const struct comparison *comparison,
 /* Whether a case or a pool is slower. */
 bool has_regression(const struct comparison *comparison);
 
+size_t count_excused_cases(const struct comparison *comparison);
+
 /* The cases that fail a strict gate without being slower. */
 size_t count_open_cases(const struct comparison *comparison);
 

@@ -156,12 +156,12 @@ const struct command ab_command = {
     .min_operands = 2,
     .details =
         "Runs two builds of evacbench in pairs on the same cases, as 'run' would choose them,\n"
-        "until each case is decided or --budget ends. -o saves both sides' samples.\n"
+        "until each case is decided or --budget ends. -o saves both sides' samples. Each engine's\n"
+        "timed cases are also judged together, as a pool, by their geometric mean.\n"
         "In a --config file, each [SECTION] is a group of cases, with lines such as\n"
-        "'benchmark = copy', 'workers = 1' and 'metric = pause_ns 5%, used_bytes 1%'. Lines "
-        "before\n"
-        "the first section hold for all groups, and the command line wins over the "
-        "file.\n" GATE_DETAILS,
+        "'benchmark = copy', 'workers = 1' and 'metric = pause_ns 5%, used_bytes 1%'.\n"
+        "Lines before the first section hold for all groups, and the command line wins\n"
+        "over the file.\n" GATE_DETAILS,
     .examples =
         "  evacbench ab old/evacbench new/evacbench copy --engine tuned --shape graph --workers 1\n"
         "  evacbench ab old/evacbench new/evacbench --config gate.ini --markdown ab.md -o "

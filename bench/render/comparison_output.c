@@ -45,8 +45,6 @@ static const char *explain(const struct judgement *judgement)
     else if (judgement->phase)
         append_text(&why, "; ", "%s %s%s", judgement->phase->key, change > 0 ? "+" : "",
                     show_quantity(change, UNIT_NS));
-    if (judgement->is_excused)
-        append_text(&why, "; ", "passes with its pool");
     if (fabs(judgement->drift - 1) > NOTABLE_DRIFT)
         append_text(&why, "; ", "the machine drifted by %+.0f%%", 100 * (judgement->drift - 1));
     return why;
@@ -106,6 +104,8 @@ static struct table benchmark_table(const struct comparison *comparison,
             struct bench_case subject = {.params = judgement->subject->params}; /* of no result */
             table_add_case_row(&table, &subject, &varying);
             set_judgement_cells(&table, judgement);
+            if (comparison->strict && judgement->is_excused)
+                table_set_cell(&table, "verdict", "excused");
         }
     }
     return table;
@@ -192,9 +192,12 @@ struct table comparison_summary(const struct comparison *comparison)
                                    100 * comparison->level);
     table_add_note(&table, "Ratios are new over base. %s. %s%s.", show_thresholds(comparison), odds,
                    comparison->pools.count > 0 ? ", and as much for the pools" : "");
-    if (count_open_cases(comparison) > count_verdicts(comparison, VERDICT_MISSING))
+    if (count_verdicts(comparison, VERDICT_INCONCLUSIVE) > count_excused_cases(comparison))
         table_add_note(&table,
                        "An inconclusive case needs more forks, more time or a quieter machine.");
+    if (comparison->strict && count_excused_cases(comparison) > 0)
+        table_add_note(&table, "--strict excuses an inconclusive case if its ratio is within the "
+                               "threshold, and the mean of its pool surely is.");
     FOR_EACH_VALUE (note, comparison->notes)
         APPEND(table.notes, note);
     return table;

@@ -222,7 +222,8 @@ static bool can_excuse(const struct ab_tests *tests, const struct judgement *ope
         if (!is_in_pool(&pool->judgement, open))
             continue;
         struct estimate mean = judge_pool(pool, DESCRIPTIVE_LEVEL).ratio;
-        return !is_worse_than(is_rate(open->metric) ? mean.low : mean.high, open->threshold,
+        return pool->judgement.verdict != VERDICT_SLOWER &&
+               !is_worse_than(is_rate(open->metric) ? mean.low : mean.high, open->threshold,
                               open->metric);
     }
     return false;

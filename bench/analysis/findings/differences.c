@@ -251,7 +251,7 @@ static void add_open(struct findings *findings, const struct comparison *compari
 {
     const struct judgement *open = first_with(comparison, ranking, VERDICT_INCONCLUSIVE);
     size_t count = count_verdicts(comparison, VERDICT_INCONCLUSIVE);
-    bool are_excused = count_open_cases(comparison) == count_verdicts(comparison, VERDICT_MISSING);
+    bool are_excused = count_excused_cases(comparison) == count;
     if (open)
         ADD_FINDING(
             findings, "Cannot tell whether %s changed%s. %s %s, %s.", say_count(count, "case"),
