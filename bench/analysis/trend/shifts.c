@@ -7,6 +7,13 @@
 #include "stats/distributions.h"
 #include "stats/ratio.h"
 
+/* A machine has slow spells, so neighbouring runs are not independent. The mean of many has this
+ * many times the variance, as with an autocorrelation of a third. */
+static double dependence(const struct trend_series *series)
+{
+    return series->is_paired || is_counted(series->subject) ? 1 : 2;
+}
+
 /* The segments of the points that share one base. */
 struct fit {
     struct trend_series *series;
@@ -124,7 +131,7 @@ static void add_shift(const struct fit *fit, size_t segment, size_t commits,
         series->creep += change;
         return;
     }
-    double margin = sqrt(before.variance + after.variance) *
+    double margin = sqrt((before.variance + after.variance) * dependence(series)) *
                     student_critical_value(DESCRIPTIVE_LEVEL, series->freedom);
     struct shift shift = {
         .series = series,
@@ -171,6 +178,7 @@ void find_shifts(struct trend_series *series, size_t commits, double level,
 {
     /* With one change, the fall in PELT's cost is the square of Student's t. */
     double critical = series->freedom > 0 ? student_critical_value(level, series->freedom) : 1e12;
+    critical *= sqrt(dependence(series));
     size_t longest = 0;
     for (size_t start = 0, end; start < series->points.count; start = end) {
         end = end_of_base(series, start);
