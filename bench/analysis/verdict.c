@@ -40,6 +40,12 @@ double threshold_for(const struct gate *gate, const struct bench_case *base)
     return fmax(gate->threshold, ratio_of_groups(&min_time, &times, GATE_LEVEL).value);
 }
 
+enum pairing ab_pairing(const struct bench_case *base, const struct metric *metric)
+{
+    /* The pauses of a workload differ, and the builds need not cut it into the same ones. */
+    return base->effort.samples > 0 && follows_speed(metric) ? PAIRED_SAMPLES : PAIRED_FORKS;
+}
+
 static struct estimate new_over_base(struct bench_case *const sides[SIDES],
                                      const struct metric *metric, enum pairing pairing,
                                      double level)

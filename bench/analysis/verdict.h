@@ -49,3 +49,6 @@ double threshold_for(const struct gate *gate, const struct bench_case *base);
 
 /* False if the gate is on a metric that the case lacks. Such a case is left out of a comparison. */
 bool is_gated(const struct gate *gate, const struct bench_case *one_case);
+
+/* How the two sides of an A/B run pair up. */
+enum pairing ab_pairing(const struct bench_case *base, const struct metric *metric);

@@ -51,10 +51,8 @@ static struct judgement judge_case(const struct case_test *test, double level)
 {
     const struct ab_case *measured = test->measured;
     const struct bench_case *base = measured->sides[SIDE_BASE];
-    /* The pauses of a workload differ, and the builds need not cut it into the same ones. */
-    bool repeats = base->effort.samples > 0 && follows_speed(gated_metric(&test->gate, base));
-    struct judgement judgement =
-        judge(&test->gate, measured->sides, repeats ? PAIRED_SAMPLES : PAIRED_FORKS, level);
+    enum pairing pairing = ab_pairing(base, gated_metric(&test->gate, base));
+    struct judgement judgement = judge(&test->gate, measured->sides, pairing, level);
     judgement.group = test->group;
     if (measured->why_missing || measured->pairs == 0) {
         judgement.verdict = VERDICT_MISSING;

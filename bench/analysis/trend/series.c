@@ -1,6 +1,7 @@
 #include "analysis/trend/series.h"
 
 #include "analysis/findings/wording.h"
+#include "analysis/pairs/fork_ratios.h"
 #include "model/summary.h"
 #include "stats/change_points.h"
 #include "stats/ratio.h"
@@ -66,15 +67,18 @@ static void read_alone(struct reading *reading, const struct metric *metric)
 
 static void read_pairs(struct reading *reading, const struct metric *metric)
 {
-    AUTO_FREE struct numbers before = fork_medians(reading->base_case, metric);
-    AUTO_FREE struct numbers after = fork_medians(reading->point.one_case, metric);
+    struct bench_case *sides[SIDES] = {reading->base_case, reading->point.one_case};
+    if (!sides[SIDE_BASE])
+        return;
+    AUTO_FREE struct numbers ratios =
+        fork_ratios(sides, metric, ab_pairing(sides[SIDE_BASE], metric));
     bool is_count = is_counted(reading->point.one_case);
-    reading->pairs = (double)min_size(before.count, after.count);
+    reading->pairs = (double)ratios.count;
     if (reading->pairs < (is_count ? 1 : 2))
         return;
     struct ratio_pool pool = {0};
-    pool_add_pairs(&pool, &after, &before);
-    reading->point.value = log(ratio_of_pairs(&after, &before, DESCRIPTIVE_LEVEL).value);
+    pool_add_pairs(&pool, &ratios, NULL);
+    reading->point.value = log(ratio_of_pairs(&ratios, NULL, DESCRIPTIVE_LEVEL).value);
     reading->point.variance = is_count ? 0 : pool.variance;
 }
 
