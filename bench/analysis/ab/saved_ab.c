@@ -56,6 +56,8 @@ struct comparison *judge_saved_ab(struct result *const sides[SIDES],
     overall.threshold = changes->sets_thresholds ? overall.threshold : saved->threshold;
     struct comparison *comparison = conclude_ab_tests(&tests, &overall);
     comparison->sides = saved->sides;
+    FOR_EACH_VALUE (note, saved->notes)
+        texts_include(&comparison->notes, note);
     if (!sides[SIDE_BASE]->complete)
         APPEND(comparison->notes, "The run was cut short, or lacks a shard.");
     return comparison;

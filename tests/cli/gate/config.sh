@@ -50,7 +50,8 @@ END
     lacks ab.md "<b>"
     expect 0 evacbench report ab.json -o report
     evacbench ab old new --config gate.ini --threshold 15% >loosened
-    for file in loosened ab.md report/index.html; do
+    evacbench compare ab.json --threshold 15% >again
+    for file in loosened again ab.md report/index.html; do
         contains "$file" "The base is commit 0123456789ab; the new build is commit ba9876543210 with uncommitted changes."
     done
 }
@@ -148,9 +149,11 @@ test_without_valgrind_the_timed_groups_still_run() {
     printf '%s\n' "benchmark = copy" "engine = tuned" "$SMALL" \
         "[counts]" "instrument = callgrind" "[bytes]" "metric = copied_bytes" >gate.ini
     local ab=(env "PATH=$BUILD" evacbench ab evacbench evacbench --config gate.ini)
-    expect 0 "${ab[@]}" --markdown ab.md
+    expect 0 "${ab[@]}" --markdown ab.md -o ab.json
     contains ab.md "WAS LEFT OUT: --instrument callgrind needs valgrind"
     contains out "1 same"
+    expect 0 evacbench compare ab.json
+    contains out "[counts] WAS LEFT OUT"
     expect 2 "${ab[@]}" --strict
     contains err "needs valgrind"
 }
