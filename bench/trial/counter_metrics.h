@@ -2,11 +2,11 @@
 #pragma once
 
 #include "host/counters.h"
+#include "model/counting/instrument.h"
 #include "model/sample.h"
 
-extern const struct metric cycles_metric, instructions_metric, cache_misses_metric,
-    tlb_misses_metric, cpu_ns_metric, page_faults_metric, context_switches_metric,
-    preemptions_metric, reference_ns_metric;
+extern const struct metric cycles_metric, cache_misses_metric, tlb_misses_metric, cpu_ns_metric,
+    page_faults_metric, context_switches_metric, preemptions_metric, reference_ns_metric;
 
 /* By enum counter, then reference_ns, then NULL. */
 extern const struct metric *const counter_metrics[];
