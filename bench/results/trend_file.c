@@ -47,7 +47,7 @@ static void write_series(struct json_place at, const struct trend *trend,
 {
     write_case(at, series);
     write_real(member(at, "threshold"), series->threshold);
-    write_real(member(at, "noise"), series->freedom > 0 ? series->noise : NAN);
+    write_real(member(at, "noise"), series->noise);
     size_t count = 0;
     FOR_EACH (point, series->points) {
         if (point->runs == 0)

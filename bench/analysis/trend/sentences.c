@@ -240,23 +240,18 @@ static void add_summary(struct trend *trend)
     AUTO_FREE struct numbers by_time = {0}, by_count = {0};
     FOR_EACH (series, trend->series) {
         struct numbers *kind = is_counted(series->subject) ? &by_count : &by_time;
-        APPEND(*kind, isnan(series->detection) ? HUGE_VAL : series->detection);
+        APPEND(*kind, series->detection);
     }
     const char *limits = NULL;
-    double of_times = quantile(&by_time, 0.5);
-    if (of_times < 1)
-        append_text(&limits, "", "%s in a typical timed case", say_number(of_times, UNIT_FRACTION));
+    if (by_time.count > 0)
+        append_text(&limits, "", "%s in a typical timed case",
+                    say_number(quantile(&by_time, 0.5), UNIT_FRACTION));
     if (by_count.count > 0)
-        append_text(&limits, ", or ", "%s in a counted case",
+        append_text(&limits, " or ", "%s in a counted case",
                     say_number(quantile(&by_count, 0.5), UNIT_FRACTION));
     if (by_count.count > 0)
         APPEND(trend->notes, LIMITS_OF_COUNTING);
-    if (limits)
-        append_text(&text, " ", "A step under %s would be missed.", limits);
-    if (by_time.count > 0 && !(of_times < 1))
-        append_text(&text, " ",
-                    "The timed cases have too few commits to tell a step from noise: "
-                    "'compare' or 'ab' can judge two.");
+    append_text(&text, " ", "A step under %s would be missed.", limits);
     ADD_FINDING(&trend->findings, "%s", text);
 }
 

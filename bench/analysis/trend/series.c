@@ -19,8 +19,10 @@
  */
 #define DISTURBANCE_LEFT 0.1
 
-/* With fewer `ab` files than this, real steps would pass for noise. Their pairs must tell it. */
-enum { FILES_FOR_EXCESS_NOISE = 8 };
+/* Fewer differences between commits cannot tell the noise. `ab` files then rely on their pairs, and
+ * separate runs are taken to be as noisy as the worst case on a shared machine. */
+enum { DIFFERENCES_FOR_NOISE = 8, ASSUMED_FREEDOM = 15 };
+#define ASSUMED_TIME_NOISE 0.025
 
 /* What one run measured of one case. */
 struct reading {
@@ -184,15 +186,17 @@ static void add_noise_between_commits(struct trend_series *series)
         if (point > series->points.items && point[-1].base == point->base)
             APPEND(differences,
                    {point->value - point[-1].value, point->variance + point[-1].variance});
-    double excess = pow(LEAST_TIME_NOISE, 2);
+    bool is_short = differences.count < DIFFERENCES_FOR_NOISE;
+    double excess = fmax(pow(LEAST_TIME_NOISE, 2), excess_variance(&differences));
     if (is_counted(series->subject)) {
         excess = pow(COUNT_NOISE, 2);
         series->freedom = 1e6; /* the noise is known */
-    } else if (!series->is_paired || differences.count >= FILES_FOR_EXCESS_NOISE) {
-        excess = fmax(excess, excess_variance(&differences));
+    } else if (series->is_paired) {
+        excess = is_short ? pow(LEAST_TIME_NOISE, 2) : excess;
+    } else {
+        excess = is_short ? fmax(excess, pow(ASSUMED_TIME_NOISE, 2)) : excess;
+        series->freedom = is_short ? ASSUMED_FREEDOM : (double)differences.count / 2;
     }
-    if (!series->is_paired && !is_counted(series->subject))
-        series->freedom = differences.count < 2 ? 0 : (double)differences.count / 2;
 
     AUTO_FREE struct numbers variances = {0};
     FOR_EACH (point, series->points) {

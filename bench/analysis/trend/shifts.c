@@ -177,8 +177,7 @@ void find_shifts(struct trend_series *series, size_t commits, double level,
                  struct located_shifts *shifts)
 {
     /* With one change, the fall in PELT's cost is the square of Student's t. */
-    double critical = series->freedom > 0 ? student_critical_value(level, series->freedom) : 1e12;
-    critical *= sqrt(dependence(series));
+    double critical = student_critical_value(level, series->freedom) * sqrt(dependence(series));
     size_t longest = 0;
     for (size_t start = 0, end; start < series->points.count; start = end) {
         end = end_of_base(series, start);
@@ -194,6 +193,5 @@ void find_shifts(struct trend_series *series, size_t commits, double level,
     }
     /* A step in the middle, with as many points on either side. */
     double error = longest > 2 ? series->noise * 2 / sqrt((double)longest) : series->noise;
-    series->detection =
-        series->freedom > 0 ? fmax(expm1(critical * error), series->threshold) : NAN;
+    series->detection = fmax(expm1(critical * error), series->threshold);
 }

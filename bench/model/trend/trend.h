@@ -44,7 +44,7 @@ struct trend_series {
     double threshold;
     double noise;     /* the standard deviation of a typical point */
     double freedom;   /* of that */
-    double detection; /* the least step that is likely to be found; NaN if none can be */
+    double detection; /* the least step that is likely to be found */
     double creep;     /* the sum of the changes that are below the threshold */
 };
 

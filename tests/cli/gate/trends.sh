@@ -48,6 +48,11 @@ test_steps_are_sized_and_put_at_their_commits() {
     steps "c29..c30:1" --threshold 15%
 }
 
+test_few_commits_show_only_a_gross_step() {
+    history 4 'plain(if $n < 2 then 1 elif . == "tree" then 1.4 else 1.04 end)'
+    steps "c1..c2:1"
+}
+
 test_outliers_are_no_steps_but_a_revert_is_two() {
     history 40 'plain(if $n == 0 or $n == 9 or $n == 39 then 1.3 elif $n >= 20 and $n < 24 then 1.1 else 1 end)'
     steps "c19..c20:3 c23..c24:3"
