@@ -141,26 +141,35 @@ static bool may_hold_json(const char *path)
     return false;
 }
 
-/* Its own files or, if it has none, those of its folders, as CI's artifacts come. */
-static void list_history(const char *folder, unsigned depth, struct texts *files)
+/* A folder's own files or, if it has none, those of its folders, as CI's artifacts come. */
+static struct texts list_history(const char *root)
 {
-    struct dirent **entries;
-    int count = scandir(folder, &entries, is_visible, versionsort);
-    if (count < 0)
-        return;
-    AUTO_FREE struct texts others = {0};
-    size_t listed = files->count;
-    for (int i = 0; i < count; i++) {
-        const char *path = format_text("%s/%s", folder, entries[i]->d_name);
-        struct texts *kind = may_hold_json(path) ? files : &others;
-        if (!is_left_over(path))
-            APPEND(*kind, path);
-        free(entries[i]);
+    enum { DEEPEST = 3 };
+    struct texts files = {0};
+    AUTO_FREE struct texts folders = {0};
+    APPEND(folders, root);
+    for (size_t next = 0, depth = 0, end_of_depth = 1; next < folders.count; next++) {
+        if (next == end_of_depth) {
+            depth++;
+            end_of_depth = folders.count;
+        }
+        struct dirent **entries;
+        int count = scandir(folders.items[next], &entries, is_visible, versionsort);
+        if (count < 0)
+            continue;
+        size_t files_before = files.count, folders_before = folders.count;
+        for (int i = 0; i < count; i++) {
+            const char *path = format_text("%s/%s", folders.items[next], entries[i]->d_name);
+            struct texts *kind = may_hold_json(path) ? &files : &folders;
+            if (!is_left_over(path))
+                APPEND(*kind, path);
+            free(entries[i]);
+        }
+        free(entries);
+        if (files.count > files_before || depth == DEEPEST)
+            folders.count = folders_before;
     }
-    free(entries);
-    if (files->count == listed && depth > 0)
-        FOR_EACH_VALUE (path, others)
-            list_history(path, depth - 1, files);
+    return files;
 }
 
 /* It fails, as its last file did, only if none can be read. */
@@ -179,10 +188,7 @@ static bool add_history(struct joined_results *all, const struct texts *files,
 
 static bool add_path(struct joined_results *all, const char *path, struct evac_error *error)
 {
-    enum { DEEPEST = 3 };
-    AUTO_FREE struct texts files = {0};
-    if (all->skipped)
-        list_history(path, DEEPEST, &files);
+    AUTO_FREE struct texts files = all->skipped ? list_history(path) : (struct texts){0};
     if (files.count > 0)
         return add_history(all, &files, error);
 

@@ -171,9 +171,9 @@ void order_by_commit(const struct results *results, struct trend *trend)
     struct commit_runs runs = pair_sides(results);
     leave_out_unfit(&runs, &trend->notes);
     trend->runs = runs;
-    if (runs.count < 2)
-        return;
     AUTO_FREE struct commits commits = list_commits(&runs);
+    if (runs.count < 2 || commits.count < 2)
+        return;
     size_t known = link_by_git(&commits);
     for (struct commit *next; (next = next_commit(&commits, &runs));) {
         next->place = trend->commits.count;

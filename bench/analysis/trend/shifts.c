@@ -19,14 +19,14 @@ struct fit {
     struct trend_series *series;
     struct trend_point *first;
     struct trend_point *end;
-    VECTOR_OF(struct trend_point *) kept; /* those that are no outliers */
+    size_t *kept; /* from `first`: those that are no outliers */
     struct observations values;           /* of those */
     struct indices bounds;
 };
 
 static void fit_release(struct fit *fit)
 {
-    free(fit->kept.items);
+    free(fit->kept);
     free(fit->values.items);
     free(fit->bounds.items);
 }
@@ -43,12 +43,12 @@ static struct observation level_of(const struct fit *fit, size_t segment)
 
 static struct trend_point *first_of(const struct fit *fit, size_t segment)
 {
-    return fit->kept.items[fit->bounds.items[segment]];
+    return fit->first + fit->kept[fit->bounds.items[segment]];
 }
 
 static struct trend_point *last_of(const struct fit *fit, size_t segment)
 {
-    return fit->kept.items[fit->bounds.items[segment + 1] - 1];
+    return fit->first + fit->kept[fit->bounds.items[segment + 1] - 1];
 }
 
 /* One timed run that leaves the level of both its neighbours. At an end of the series, only an
@@ -59,7 +59,7 @@ static bool is_outlier(const struct fit *fit, size_t segment)
     if (is_counted(fit->series->subject) || point != last_of(fit, segment) || point->runs != 1)
         return false;
     if (segment == 0 || segment + 1 == segment_count(fit))
-        return !fit->series->is_paired && segment_count(fit) > 1;
+        return !fit->series->is_paired;
     double before = level_of(fit, segment - 1).value, after = level_of(fit, segment + 1).value;
     return (point->value - before) * (point->value - after) > 0;
 }
@@ -69,7 +69,7 @@ static struct trend_point *worst_outlier(const struct fit *fit)
 {
     double mean = segment_mean(&fit->values, 0, fit->values.count).value;
     struct trend_point *worst = NULL;
-    for (size_t segment = 0; segment < segment_count(fit); segment++) {
+    for (size_t segment = 0; fit->values.count > 1 && segment < segment_count(fit); segment++) {
         struct trend_point *point = first_of(fit, segment);
         if (is_outlier(fit, segment) &&
             (!worst || fabs(point->value - mean) > fabs(worst->value - mean)))
@@ -80,11 +80,12 @@ static struct trend_point *worst_outlier(const struct fit *fit)
 
 static void fit_segments(struct fit *fit, double penalty)
 {
+    fit->kept = allocate((size_t)(fit->end - fit->first), sizeof *fit->kept);
     for (;;) {
-        fit->kept.count = fit->values.count = 0;
+        fit->values.count = 0;
         for (struct trend_point *point = fit->first; point < fit->end; point++) {
             if (!point->is_outlier) {
-                APPEND(fit->kept, point);
+                fit->kept[fit->values.count] = (size_t)(point - fit->first);
                 APPEND(fit->values, {point->value, point->variance});
             }
         }
