@@ -19,8 +19,8 @@ struct fit {
     struct trend_series *series;
     struct trend_point *first;
     struct trend_point *end;
-    size_t *kept; /* from `first`: those that are no outliers */
-    struct observations values;           /* of those */
+    size_t *kept;               /* from `first`: those that are no outliers */
+    struct observations values; /* of those */
     struct indices bounds;
 };
 
