@@ -71,7 +71,10 @@ const char *engine_name_of(const struct bench_case *one_case)
 
 bool is_in_pool(const struct pooled_judgement *pool, const struct judgement *judgement)
 {
-    return judgement->metric == pool->metric && follows_speed(pool->metric) &&
+    /* Code layout alone could move a short case by so much that the mean would follow. */
+    bool is_short = metric_unit(pool->metric) == UNIT_NS &&
+                    judgement->min_time_ns > pool->threshold * judgement->medians[SIDE_BASE];
+    return !is_short && judgement->metric == pool->metric && follows_speed(pool->metric) &&
            !is_counted(judgement->subject) && same_or_both_null(judgement->group, pool->group) &&
            (!pool->engine || same_text(engine_name_of(judgement->subject), pool->engine));
 }

@@ -29,7 +29,7 @@ size_t count_verdicts(const struct comparison *comparison, enum verdict verdict)
 /* NULL if the case has no engine. */
 const char *engine_name_of(const struct bench_case *one_case);
 
-/* By what it is, whether or not it could be compared. */
+/* Whether or not it could be compared. */
 bool is_in_pool(const struct pooled_judgement *pool, const struct judgement *judgement);
 
 /* The smallest pool that it is in, or NULL. */

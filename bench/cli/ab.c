@@ -131,6 +131,7 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
         !check_output(&plan, OPTION_MARKDOWN, error) || !read_ab_run(&plan, &ab, error) ||
         !open_run_files(arguments, arguments->options[OPTION_OUTPUT], plan.result, &files, error))
         return EXIT_USAGE;
+    set_ab_efforts(&ab.groups);
     if (arguments->options[OPTION_DRY_RUN]) {
         print_gate_plan(&plan, &machine);
         return EXIT_DONE;

@@ -26,14 +26,14 @@ struct judgement {
     struct bench_case *subject; /* either side's case, for its benchmark and parameters */
     const char *group;          /* its name in the gate's file, or NULL */
     const struct metric *metric;
-    double threshold;
+    double threshold; /* as --min-time has raised it */
+    double min_time_ns;
     double medians[SIDES];
     uint64_t forks[SIDES];
     struct estimate ratio; /* new over base */
     double drift;          /* the same ratio for the reference loop; 1 unless that is allowed for */
     enum verdict verdict;
-    /* Inconclusive, but no worse than the threshold at the best estimate, and its pool surely is
-     * not. It passes a strict gate. */
+    /* Inconclusive, yet close enough for a strict A/B run: see can_excuse(). */
     bool is_excused;
     const char *reason;         /* why it is missing, or NULL */
     const struct metric *phase; /* the one that moved most in the verdict's direction, or NULL */

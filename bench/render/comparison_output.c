@@ -104,7 +104,7 @@ static struct table benchmark_table(const struct comparison *comparison,
             struct bench_case subject = {.params = judgement->subject->params}; /* of no result */
             table_add_case_row(&table, &subject, &varying);
             set_judgement_cells(&table, judgement);
-            if (comparison->strict && judgement->is_excused)
+            if (judgement->is_excused)
                 table_set_cell(&table, "verdict", "excused");
         }
     }
@@ -195,9 +195,10 @@ struct table comparison_summary(const struct comparison *comparison)
     if (count_verdicts(comparison, VERDICT_INCONCLUSIVE) > count_excused_cases(comparison))
         table_add_note(&table,
                        "An inconclusive case needs more forks, more time or a quieter machine.");
-    if (comparison->strict && count_excused_cases(comparison) > 0)
-        table_add_note(&table, "--strict excuses an inconclusive case if its ratio is within the "
-                               "threshold, and the mean of its pool surely is.");
+    if (count_excused_cases(comparison) > 0)
+        table_add_note(
+            &table, "An excused case is inconclusive, but passes --strict: at 95%% it is "
+                    "no worse than the threshold, or than twice that while its pool is within it.");
     FOR_EACH_VALUE (note, comparison->notes)
         APPEND(table.notes, note);
     return table;

@@ -11,7 +11,8 @@ void print_planned_cases(const struct cases *cases, const struct machine *machin
         struct params all = one_case->params;
         if (one_case->effort.samples > 0)
             set_param(&all, &samples_parameter, number_value((double)one_case->effort.samples));
-        set_param(&all, &forks_parameter, number_value((double)one_case->effort.forks));
+        if (one_case->effort.forks > 0)
+            set_param(&all, &forks_parameter, number_value((double)one_case->effort.forks));
         uint64_t bytes = case_memory_bytes(one_case, machine->topology);
         printf("%9s  %s %s\n", show_quantity((double)bytes, UNIT_BYTES), one_case->benchmark->name,
                spell_params(&all));

@@ -56,6 +56,8 @@ static void join_comparison(struct comparison *whole, const struct comparison *p
         APPEND(whole->judgements, *judgement);
     FOR_EACH (pool, part->pools)
         APPEND(whole->pools, *pool);
+    if (whole->pools.count > 0)
+        texts_include(&whole->notes, SHARDS_POOLED_APART);
     FOR_EACH_VALUE (note, part->notes)
         texts_include(&whole->notes, note);
 }

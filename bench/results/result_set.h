@@ -14,6 +14,9 @@
 bool load_results(const struct texts *paths, struct results *results, struct texts *skipped,
                   struct evac_error *error);
 
+/* The note on a comparison that was joined from the shards of an A/B run. */
+#define SHARDS_POOLED_APART "Each shard has pools of its own. 'compare FOLDER' pools them together."
+
 /* For a path that must come to exactly one result. NULL on error. */
 struct result *load_one_result(const char *path, struct evac_error *error);
 

@@ -103,14 +103,18 @@ double trimmed_geometric_mean(const struct numbers *ratios)
     return exp(trim(ratios, NULL, logarithm).mean);
 }
 
+static void pool_add(struct ratio_pool *pool, double variance, double freedom)
+{
+    pool->ratios++;
+    pool->variance += variance;
+    pool->squares_over_freedom += variance * variance / freedom;
+}
+
 void pool_add_pairs(struct ratio_pool *pool, const struct numbers *over,
                     const struct numbers *under)
 {
     struct trimmed pairs = trim(over, under, logarithm);
-    double variance = variance_of_pairs(pairs);
-    pool->ratios++;
-    pool->variance += variance;
-    pool->squares_over_freedom += variance * variance / (pairs.kept - 1);
+    pool_add(pool, variance_of_pairs(pairs), pairs.kept - 1);
 }
 
 struct estimate pooled_interval(const struct ratio_pool *pool, double mean, double level)
@@ -118,6 +122,33 @@ struct estimate pooled_interval(const struct ratio_pool *pool, double mean, doub
     double variance = pool->variance / (pool->ratios * pool->ratios);
     double freedom = pool->variance * pool->variance / pool->squares_over_freedom;
     return exponential(around(log(mean), variance, freedom, level));
+}
+
+/* Of one ratio among the pairs. */
+static double variance_of_one(struct trimmed pairs)
+{
+    return variance_of_pairs(pairs) * pairs.all;
+}
+
+struct estimate mean_of_ratio_sets(const struct numbers *sets, size_t count, double level)
+{
+    const double borrowed_freedom = 4;
+    AUTO_FREE struct trimmed *trimmed = allocate(count, sizeof *trimmed);
+    double logs = 0, squares = 0, all_freedom = 0;
+    for (size_t i = 0; i < count; i++) {
+        trimmed[i] = trim(&sets[i], NULL, logarithm);
+        logs += trimmed[i].mean;
+        squares += variance_of_one(trimmed[i]) * (trimmed[i].kept - 1);
+        all_freedom += trimmed[i].kept - 1;
+    }
+    struct ratio_pool pool = {0};
+    for (size_t i = 0; i < count; i++) {
+        double own = variance_of_one(trimmed[i]), freedom = trimmed[i].kept - 1;
+        double moderated = (freedom * own + borrowed_freedom * squares / all_freedom) /
+                           (freedom + borrowed_freedom);
+        pool_add(&pool, fmax(own, moderated) / trimmed[i].all, freedom);
+    }
+    return pooled_interval(&pool, exp(logs / (double)count), level);
 }
 
 struct estimate difference_of_groups(const struct numbers *after, const struct numbers *before,

@@ -48,6 +48,12 @@ void pool_add_pairs(struct ratio_pool *pool, const struct numbers *over,
 /* Around `mean`, with Satterthwaite's degrees of freedom. */
 struct estimate pooled_interval(const struct ratio_pool *pool, double mean, double level);
 
+/*
+ * The same for sets of pairs' ratios that differ in size. A few pairs can agree by chance, so a
+ * set's variance is raised towards that of all the sets (Smyth's moderation, 2004), never lowered.
+ */
+struct estimate mean_of_ratio_sets(const struct numbers *sets, size_t count, double level);
+
 /* Sums for a least-squares slope of log(y) on log(x), shared by groups with separate intercepts. */
 struct slope {
     double products;

@@ -149,6 +149,6 @@ bool fixture_repeat(struct fixture *fixture, const struct repeated_pause *pause,
                                : fixture_sample(fixture, &plan, pause->detail, error);
         if (!done || !pause->check(fixture, pause->context, error))
             return false;
-        yield_turn(); /* the next round builds its heap anew, so the caches are as without this */
+        yield_turn(); /* here, since building the next heap warms the caches again */
     }
 }

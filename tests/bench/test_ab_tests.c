@@ -7,7 +7,7 @@
 #include "platform/random.h"
 #include "trial/engine_parameters.h"
 
-enum { CASES = 8, MOST_ROUNDS = 12, RUNS = 60 };
+enum { CASES = 8, PAIRS = 12, PAIRS_IF_SUSPECT = 3 * PAIRS, RUNS = 60 };
 
 /* About 2% for most forks, and one in ten takes up to a third longer. */
 static double noisy_time(struct random *random)
@@ -46,9 +46,10 @@ static unsigned count_failed_gates(double tuned_factor, bool is_strict)
     for (unsigned run = 0; run < RUNS; run++) {
         AUTO_RELEASE(ab_tests_release)
         struct ab_tests tests = plan_ab_tests(&(struct gate_groups){&group, 1, 1});
-        for (unsigned round = 0; round < MOST_ROUNDS; round++) {
+        for (unsigned round = 0; round < PAIRS_IF_SUSPECT; round++) {
             FOR_EACH (ab_case, tests.cases) {
-                if (urgency_of(&tests, ab_case) != URGENCY_NONE) {
+                if (urgency_of(&tests, ab_case) >=
+                    (round < PAIRS ? URGENCY_OPEN : URGENCY_SUSPECT)) {
                     add_pair(ab_case, tuned_factor, &random);
                     update_ab_tests(&tests, ab_case);
                 }

@@ -13,11 +13,13 @@ static bool is_planned(const struct ab_tests *tests, const struct pooled_judgeme
     return false;
 }
 
-static void add_pool(struct ab_tests *tests, const struct judgement *member, const char *engine)
+static void add_pool(struct ab_tests *tests, const struct case_test *first, const char *engine)
 {
+    const struct judgement *member = &first->judgement;
     struct pool_test pool = {.judgement = {.group = member->group,
                                            .engine = engine,
                                            .metric = member->metric,
+                                           .threshold = first->gate.pooled_threshold,
                                            .ratio = NO_ESTIMATE,
                                            .verdict = VERDICT_MISSING}};
     if (!is_in_pool(&pool.judgement, member) || is_planned(tests, &pool.judgement))
@@ -42,9 +44,9 @@ void plan_pools(struct ab_tests *tests)
 {
     FOR_EACH (test, tests->of_cases)
         if (engine_name_of(test->judgement.subject))
-            add_pool(tests, &test->judgement, engine_name_of(test->judgement.subject));
+            add_pool(tests, test, engine_name_of(test->judgement.subject));
     FOR_EACH (test, tests->of_cases)
-        add_pool(tests, &test->judgement, NULL);
+        add_pool(tests, test, NULL);
 
     size_t kept = 0;
     FOR_EACH (pool, tests->of_pools) {
@@ -63,40 +65,25 @@ void release_pools(struct ab_tests *tests)
     tests->of_pools.count = 0;
 }
 
-/* As for a case, --min-time raises the threshold where the times are short. */
-static double pooled_threshold_for(const struct case_test *member)
-{
-    struct gate gate = member->gate;
-    gate.threshold = gate.pooled_threshold;
-    return threshold_for(&gate, member->judgement.subject);
-}
-
 /* The cases' pairs ran at different times, so their errors are independent. */
 struct pooled_judgement judge_pool(const struct pool_test *pool, double level)
 {
     struct pooled_judgement mean = pool->judgement;
-    mean.cases = mean.cases_above_one = 0;
-    struct ratio_pool errors = {0};
-    double log_ratios = 0, log_thresholds = 0;
+    mean.cases_above_one = 0;
+    AUTO_FREE VECTOR_OF(struct numbers) sets = {0};
     FOR_EACH_VALUE (member, pool->members) {
         const struct judgement *one = &member->judgement;
-        if (one->verdict == VERDICT_MISSING)
+        if (one->verdict == VERDICT_MISSING || !is_in_pool(&mean, one) ||
+            one->forks[SIDE_BASE] != one->forks[SIDE_NEW])
             continue;
-        AUTO_FREE struct numbers ratios = fork_ratios(one->cases, one->metric, one->pairing);
-        if (ratios.count == 0)
-            continue;
-        pool_add_pairs(&errors, &ratios, NULL);
-        log_ratios += log(one->ratio.value);
-        log_thresholds += log1p(pooled_threshold_for(member));
-        mean.cases++;
+        APPEND(sets, fork_ratios(one->cases, one->metric, one->pairing));
         mean.cases_above_one += one->ratio.value > 1;
     }
-    mean.ratio = NO_ESTIMATE;
-    mean.verdict = VERDICT_MISSING;
-    if (mean.cases < 2)
-        return mean;
-    mean.threshold = expm1(log_thresholds / (double)mean.cases);
-    mean.ratio = pooled_interval(&errors, exp(log_ratios / (double)mean.cases), level);
-    mean.verdict = verdict_of(mean.ratio, mean.threshold, mean.metric);
+    mean.cases = sets.count;
+    mean.ratio = sets.count < 2 ? NO_ESTIMATE : mean_of_ratio_sets(sets.items, sets.count, level);
+    mean.verdict =
+        sets.count < 2 ? VERDICT_MISSING : verdict_of(mean.ratio, mean.threshold, mean.metric);
+    FOR_EACH (set, sets)
+        free(set->items);
     return mean;
 }

@@ -3,6 +3,7 @@
 #include "analysis/ab/ab_tests.h"
 #include "base/console.h"
 #include "base/process.h"
+#include "model/common_parameters.h"
 #include "model/summary.h"
 #include "platform/clock.h"
 #include "platform/random.h"
@@ -19,12 +20,45 @@ struct ab_state {
     struct random random;
 };
 
-/* Two heaps must fit with room to spare, as each build checks the memory that the other has left.
+/*
+ * Starting a process, touching its heap and verifying cost as much as about ten samples. So a fork
+ * takes more than `run` would, until more forks are the better buy: each has its own pages.
  */
+static uint64_t samples_per_fork(const struct bench_case *planned, const struct params *given)
+{
+    enum { ENOUGH = 8, MOST_TIMES_THE_DEFAULT = 3 };
+    uint64_t usual = planned->effort.samples;
+    if (has_param(given, &samples_parameter) || is_counted(planned))
+        return usual;
+    return max_size(usual, min_size(ENOUGH, MOST_TIMES_THE_DEFAULT * usual));
+}
+
+void set_ab_efforts(const struct gate_groups *groups)
+{
+    FOR_EACH (group, *groups)
+        FOR_EACH_VALUE (planned, group->cases)
+            if (planned->effort.forks > 0) /* or an earlier group had it too */
+                planned->effort =
+                    (struct effort){.samples = samples_per_fork(planned, &group->given)};
+}
+
+/* What a heap can have, whichever node it lies on. */
+static uint64_t room_on_any_node(const struct machine *machine)
+{
+    const struct node_list *nodes = &machine->topology->memory_nodes;
+    uint64_t room = machine->available_bytes;
+    for (unsigned i = 0; nodes->count > 1 && i < nodes->count; i++) {
+        uint64_t on_node = node_available_bytes(nodes->ids[i]);
+        room = on_node > 0 ? min_size(room, on_node) : room;
+    }
+    return room;
+}
+
+/* Two heaps must fit with room to spare, as each build checks the memory that the other left. */
 static bool can_take_turns(const struct bench_case *planned, const struct machine *machine)
 {
     return !is_counted(planned) &&
-           3 * case_memory_bytes(planned, machine->topology) <= machine->available_bytes;
+           3 * case_memory_bytes(planned, machine->topology) <= room_on_any_node(machine);
 }
 
 /* The case gets a fork from both builds, or from neither. */

@@ -16,6 +16,9 @@ struct ab_run {
     uint64_t budget_ns; /* for the timed cases */
 };
 
+/* Gives the planned cases the samples that suit an A/B run, and no set number of forks. */
+void set_ab_efforts(const struct gate_groups *groups);
+
 /*
  * Replaces the result's cases by what each side measured, and gives it its `sides` and its
  * `comparison`. On any status, it holds all the pairs that were finished.

@@ -1,37 +1,28 @@
 #include "analysis/ab/ab_tests.h"
 
 #include "analysis/ab/ab_pools.h"
-#include "model/common_parameters.h"
 #include "stats/ratio.h"
 
 #include <limits.h>
 
 /* The numbers of pairs at which a test can end early. */
 static const unsigned early_ends[] = {5, 7, 10, 15, 22, 33, 50, 75, 110, 170, 250, 380};
+enum { EARLY_ENDS = COUNT_OF(early_ends) };
 
 /* Of a test's level. */
 #define FINAL_SHARE 0.5
-#define EARLY_SHARE ((1 - FINAL_SHARE) / (double)COUNT_OF(early_ends))
+#define EARLY_SHARE ((1 - FINAL_SHARE) / EARLY_ENDS)
+
+/* The levels of the interval that gives `same`. */
+#define EARLY_SAME_LEVEL 0.01
+#define FINAL_SAME_LEVEL DESCRIPTIVE_LEVEL
 
 static bool may_end_at(unsigned pairs)
 {
-    for (size_t i = 0; i < COUNT_OF(early_ends); i++)
+    for (size_t i = 0; i < EARLY_ENDS; i++)
         if (pairs == early_ends[i])
             return true;
     return false;
-}
-
-/*
- * Starting a process, touching its heap and verifying cost as much as about ten samples. So a fork
- * takes more than `run` would, until more forks are the better buy: each has its own pages.
- */
-static uint64_t samples_per_fork(const struct bench_case *planned, const struct params *given)
-{
-    enum { ENOUGH = 8, MOST_TIMES_THE_DEFAULT = 3 };
-    uint64_t usual = planned->effort.samples;
-    if (has_param(given, &samples_parameter) || is_counted(planned))
-        return usual;
-    return max_size(usual, min_size(ENOUGH, MOST_TIMES_THE_DEFAULT * usual));
 }
 
 static struct ab_case plan_case(const struct bench_case *planned, const struct params *given)
@@ -39,7 +30,7 @@ static struct ab_case plan_case(const struct bench_case *planned, const struct p
     struct ab_case ab_case = {.given = given};
     for (enum side side = 0; side < SIDES; side++) {
         struct bench_case *copy = case_create(planned->benchmark, &planned->params);
-        copy->effort.samples = samples_per_fork(planned, given);
+        copy->effort.samples = planned->effort.samples;
         copy->study = planned->study;
         copy->side = side_names[side];
         ab_case.sides[side] = copy;
@@ -66,7 +57,7 @@ static struct judgement judge_case(const struct case_test *test, double level)
 static void test_case(const struct ab_tests *tests, struct case_test *test, bool is_final)
 {
     double level = GATE_LEVEL / (double)tests->of_cases.count;
-    test->judgement = judge_case(test, DESCRIPTIVE_LEVEL);
+    test->judgement = judge_case(test, is_final ? FINAL_SAME_LEVEL : EARLY_SAME_LEVEL);
     if (test->judgement.verdict != VERDICT_SAME)
         test->judgement = judge_case(test, level * EARLY_SHARE);
     if (test->judgement.verdict == VERDICT_INCONCLUSIVE && is_final)
@@ -76,7 +67,7 @@ static void test_case(const struct ab_tests *tests, struct case_test *test, bool
 static void test_pool(const struct ab_tests *tests, struct pool_test *pool, bool is_final)
 {
     double level = GATE_LEVEL / (double)tests->of_pools.count;
-    pool->judgement = judge_pool(pool, DESCRIPTIVE_LEVEL);
+    pool->judgement = judge_pool(pool, is_final ? FINAL_SAME_LEVEL : EARLY_SAME_LEVEL);
     if (pool->judgement.verdict != VERDICT_SAME)
         pool->judgement = judge_pool(pool, level * EARLY_SHARE);
     if (pool->judgement.verdict == VERDICT_INCONCLUSIVE && is_final)
@@ -126,6 +117,12 @@ static bool is_decided_now(bool was_decided, enum verdict before, enum verdict n
     return is_verdict && (may_end || (was_decided && now == before));
 }
 
+/* How much worse than the base the interval allows it to be, as a share. NaN if it has none. */
+static double worst_change(struct estimate ratio, const struct metric *metric)
+{
+    return (is_rate(metric) ? 1 / ratio.low : ratio.high) - 1;
+}
+
 static void update_case(const struct ab_tests *tests, struct case_test *test)
 {
     enum verdict before = test->judgement.verdict;
@@ -133,6 +130,9 @@ static void update_case(const struct ab_tests *tests, struct case_test *test)
     test->is_decided = stays_missing(test) || is_counted(test->judgement.subject) ||
                        is_decided_now(test->is_decided, before, test->judgement.verdict,
                                       may_end_at(test->measured->pairs));
+    test->may_be_far_worse = !test->is_decided && test->gate.is_strict &&
+                             worst_change(judge_case(test, EARLY_SAME_LEVEL).ratio,
+                                          test->judgement.metric) > 2 * test->judgement.threshold;
 }
 
 /* A pool has as many pairs as the member with the fewest. */
@@ -172,6 +172,31 @@ void update_ab_tests(struct ab_tests *tests, const struct ab_case *changed)
             update_pool(tests, pool);
 }
 
+/* Whether the smallest pool of the case is surely within the case's threshold, and not slower. */
+static bool pool_vouches_for(const struct ab_tests *tests, const struct judgement *member)
+{
+    FOR_EACH (pool, tests->of_pools)
+        if (is_in_pool(&pool->judgement, member))
+            return pool->judgement.verdict != VERDICT_SLOWER &&
+                   verdict_of(judge_pool(pool, FINAL_SAME_LEVEL).ratio, member->threshold,
+                              member->metric) == VERDICT_SAME;
+    return false;
+}
+
+/*
+ * Among many cases, noise leaves some inconclusive, and a strict gate would fail equal builds. It
+ * passes one that can only be faster. It also passes one that looks unchanged and is surely within
+ * twice the threshold, if the cases around it did not move.
+ */
+static bool can_excuse(const struct ab_tests *tests, const struct case_test *test)
+{
+    struct judgement own = judge_case(test, FINAL_SAME_LEVEL);
+    double worst = worst_change(own.ratio, own.metric);
+    bool looks_unchanged = fabs(log(own.ratio.value)) < log1p(own.threshold);
+    return worst <= own.threshold ||
+           (looks_unchanged && worst <= 2 * own.threshold && pool_vouches_for(tests, &own));
+}
+
 static enum urgency urgency_of_open_test(double ratio, double threshold)
 {
     return fabs(log(ratio)) > log1p(threshold) ? URGENCY_SUSPECT : URGENCY_OPEN;
@@ -180,10 +205,14 @@ static enum urgency urgency_of_open_test(double ratio, double threshold)
 enum urgency urgency_of(const struct ab_tests *tests, const struct ab_case *ab_case)
 {
     size_t urgency = URGENCY_NONE;
-    FOR_EACH (test, tests->of_cases)
-        if (test->measured == ab_case && !test->is_decided)
-            urgency = max_size(urgency, urgency_of_open_test(test->judgement.ratio.value,
-                                                             test->judgement.threshold));
+    FOR_EACH (test, tests->of_cases) {
+        if (test->measured != ab_case || test->is_decided)
+            continue;
+        if (test->may_be_far_worse)
+            return URGENCY_SUSPECT;
+        urgency = max_size(
+            urgency, urgency_of_open_test(test->judgement.ratio.value, test->judgement.threshold));
+    }
     FOR_EACH (pool, tests->of_pools) {
         const struct case_test *member = pool->is_decided ? NULL : member_for(pool, ab_case);
         if (member && !stays_missing(member))
@@ -205,45 +234,24 @@ static void drop_tests_of_absent_metrics(struct ab_tests *tests)
     tests->of_cases.count = kept;
 }
 
-/* So is a ratio that is unknown. */
-static bool is_worse_than(double ratio, double threshold, const struct metric *metric)
-{
-    return !((is_rate(metric) ? 1 / ratio : ratio) < 1 + threshold);
-}
-
-/* Among many cases, noise leaves some inconclusive however long they run. See `is_excused`. */
-static bool can_excuse(const struct ab_tests *tests, const struct judgement *open)
-{
-    if (is_worse_than(open->ratio.value, open->threshold, open->metric))
-        return false;
-    FOR_EACH (pool, tests->of_pools) { /* the smallest comes first */
-        if (!is_in_pool(&pool->judgement, open))
-            continue;
-        struct estimate mean = judge_pool(pool, DESCRIPTIVE_LEVEL).ratio;
-        return pool->judgement.verdict != VERDICT_SLOWER &&
-               !is_worse_than(is_rate(open->metric) ? mean.low : mean.high, open->threshold,
-                              open->metric);
-    }
-    return false;
-}
-
 struct comparison *conclude_ab_tests(struct ab_tests *tests, const struct gate *gate)
 {
     struct comparison *comparison = comparison_create(gate);
     release_pools(tests);
     drop_tests_of_absent_metrics(tests);
-    FOR_EACH (test, tests->of_cases) {
+    FOR_EACH (test, tests->of_cases)
         test_case(tests, test, true);
-        APPEND(comparison->judgements, test->judgement);
-    }
     plan_pools(tests);
     FOR_EACH (pool, tests->of_pools) {
         test_pool(tests, pool, true);
         if (pool->judgement.verdict != VERDICT_MISSING)
             APPEND(comparison->pools, pool->judgement);
     }
-    FOR_EACH (judgement, comparison->judgements)
-        judgement->is_excused =
-            judgement->verdict == VERDICT_INCONCLUSIVE && can_excuse(tests, judgement);
+    FOR_EACH (test, tests->of_cases) {
+        test->judgement.is_excused = gate->is_strict &&
+                                     test->judgement.verdict == VERDICT_INCONCLUSIVE &&
+                                     can_excuse(tests, test);
+        APPEND(comparison->judgements, test->judgement);
+    }
     return comparison;
 }

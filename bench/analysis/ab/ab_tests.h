@@ -6,8 +6,8 @@
  * half.
  *
  * The cases' tests share GATE_LEVEL, as any of them can raise an alarm, and so do the pools'. The
- * verdict `same` needs no such sharing: a run passes only if all its tests do, so more tests make a
- * wrong pass no likelier (Berger, Technometrics 1982). It comes from a 95% interval.
+ * verdict `same` needs no such sharing: more cases make it no likelier that a slower one is called
+ * the same (Berger, Technometrics 1982).
  */
 #pragma once
 
@@ -28,6 +28,7 @@ struct case_test {
     struct gate gate;
     struct judgement judgement; /* so far */
     bool is_decided;
+    bool may_be_far_worse; /* than a strict gate would excuse */
 };
 
 struct pool_test {
@@ -53,7 +54,7 @@ void update_ab_tests(struct ab_tests *tests, const struct ab_case *changed);
 enum urgency {
     URGENCY_NONE,    /* all of its tests are decided */
     URGENCY_OPEN,    /* one is not */
-    URGENCY_SUSPECT, /* and its ratio so far is beyond the threshold */
+    URGENCY_SUSPECT, /* and its ratio so far is beyond the threshold, or would fail --strict */
 };
 
 enum urgency urgency_of(const struct ab_tests *tests, const struct ab_case *ab_case);

@@ -1,6 +1,7 @@
 #include "analysis/ab/saved_ab.h"
 
 #include "analysis/ab/ab_tests.h"
+#include "results/result_set.h"
 
 static struct gate gate_for(const struct comparison *saved, const struct judgement *judgement,
                             const struct gate_changes *changes)
@@ -9,11 +10,11 @@ static struct gate gate_for(const struct comparison *saved, const struct judgeme
     gate.metric = gate.metric ? gate.metric : judgement->metric;
     if (changes->sets_thresholds)
         return gate;
-    /* The first release stored one threshold for all. A case's own includes the least time. */
+    /* The first release stored one threshold for all. */
     gate.threshold = saved->threshold;
     if (!isnan(judgement->threshold)) {
         gate.threshold = gate.count_threshold = judgement->threshold;
-        gate.min_time_ns = 0;
+        gate.min_time_ns = fmax(judgement->min_time_ns, 0);
     }
     const struct pooled_judgement *pool = pool_of(saved, judgement);
     if (!changes->sets_pooled_threshold)
@@ -58,6 +59,9 @@ struct comparison *judge_saved_ab(struct result *const sides[SIDES],
     comparison->sides = saved->sides;
     FOR_EACH_VALUE (note, saved->notes)
         texts_include(&comparison->notes, note);
+    FOR_EACH_VALUE (note, saved->notes)
+        if (!same_text(note, SHARDS_POOLED_APART))
+            APPEND(comparison->notes, note);
     if (!sides[SIDE_BASE]->complete)
         APPEND(comparison->notes, "The run was cut short, or lacks a shard.");
     return comparison;

@@ -174,7 +174,7 @@ static const char *describe_pool(const struct comparison *comparison,
     const char *text = format_text("%s is %s on average: %s is %s times the base's (%s)",
                                    name_pool(pool), verdict_names[pool->verdict], pool->metric->key,
                                    say_ratio(pool->ratio.value), say_interval(pool->ratio));
-    if (members.count == 0)
+    if (members.count != pool->cases || members.count == 0) /* as it is of one shard */
         return format_text("%s.", text);
     append_text(&text, ", ", "%s.", or_empty(say_mean(members.items, members.count, "case")));
     add_causes(&text, members.items, members.count);
@@ -251,13 +251,12 @@ static void add_open(struct findings *findings, const struct comparison *compari
 {
     const struct judgement *open = first_with(comparison, ranking, VERDICT_INCONCLUSIVE);
     size_t count = count_verdicts(comparison, VERDICT_INCONCLUSIVE);
-    bool are_excused = count_excused_cases(comparison) == count;
     if (open)
-        ADD_FINDING(
-            findings, "Cannot tell whether %s changed%s. %s %s, %s.", say_count(count, "case"),
-            are_excused ? " when taken alone, but the pooled mean is within the threshold" : "",
-            count > 1 ? "In the furthest from 1," : "In", name_case(comparison, open->subject),
-            say_change(open));
+        ADD_FINDING(findings, "Cannot tell whether %s changed%s. %s %s, %s.",
+                    say_count(count, "case"),
+                    count_excused_cases(comparison) == count ? ", which --strict excuses" : "",
+                    count > 1 ? "In the furthest from 1," : "In",
+                    name_case(comparison, open->subject), say_change(open));
     const struct judgement *missing = first_with(comparison, ranking, VERDICT_MISSING);
     count = count_verdicts(comparison, VERDICT_MISSING);
     if (missing)

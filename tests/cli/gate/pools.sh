@@ -49,24 +49,40 @@ test_the_first_finding_fits_the_spread_of_the_change() {
 
 test_a_strict_gate_excuses_a_noisy_case_only_by_its_pool() {
     save_ab
-    local one_is_noisy='if .seed == 1 then 0.06 else 0.002 end'
+    local one_is_noisy='if .seed == 1 then 0.05 else 0.002 end'
     timed 1 "$one_is_noisy"
     expect 0 evacbench compare ab.json --strict --format json
     holds out '[.cases[] | select(.verdict == "inconclusive") | .excused] == [true, true]'
     timed 'if .seed == 1 then 1.06 else 1 end' "$one_is_noisy"
     expect 0 evacbench compare ab.json
     expect 1 evacbench compare ab.json --strict
+    timed 'if .seed == 1 then 1 else 0.8 end' "$one_is_noisy"
+    expect 1 evacbench compare ab.json --strict
+    timed 1 'if .seed == 1 then 0.1 else 0.002 end'
+    expect 1 evacbench compare ab.json --strict
+    timed 0.95 0.05
+    expect 0 evacbench compare ab.json --strict
+    contains out "12 inconclusive"
     timed 1 0.3
     expect 1 evacbench compare ab.json --strict
     contains out "NOTHING DECIDED"
 }
 
+test_a_short_case_does_not_blunt_or_sway_its_pool() {
+    save_ab
+    timed 'if .seed == 1 then 1.15 elif .engine == "tuned" then 1.03 else 1 end' 0.002
+    jq '(.cases[] | select(.params.seed == 1) | .samples[].pause_ns) /= 1000' ab.json >short.json
+    expect 1 evacbench compare short.json --format json
+    holds out '[.pools[:2][] | [.verdict, .cases]] == [["same", 5], ["slower", 5]]'
+}
+
 test_a_saved_run_keeps_its_thresholds_until_others_are_given() {
     save_ab
     timed 1.08 0.002
-    jq '.comparison |= (.threshold = 0.1 | .cases[].threshold = 0.1 | del(.pools))' ab.json >lenient.json
+    jq '.comparison |= (.threshold = 0.1 | .cases[].threshold = 0.1 | del(.pools) | .notes = ["A remark."])' ab.json >lenient.json
     expect 0 evacbench compare lenient.json
     contains out "The threshold is 10%"
+    contains out "A remark."
     expect 1 evacbench compare lenient.json --threshold 7%
     jq 'del(.comparison.cases[].threshold)' lenient.json >first-release.json
     expect 0 evacbench compare first-release.json
