@@ -7,6 +7,11 @@ needs_valgrind() {
     command -v valgrind >/dev/null || skip "needs valgrind"
 }
 
+runs_under_valgrind() {
+    needs_valgrind
+    [ -z "${EMULATED:-}" ] || skip "the host's Valgrind cannot run a foreign program"
+}
+
 # adding FUNCTION INLINED SHARE: as if the first case on stdin had that share more instructions there.
 adding() {
     jq --arg name "$1" --arg inlined "$2" --argjson share "$3" '.cases[0] |= (
@@ -16,7 +21,7 @@ adding() {
 }
 
 test_a_count_is_of_the_timed_part_and_every_command_reads_it() {
-    needs_valgrind
+    runs_under_valgrind
     expect 0 evacbench run "${COUNTED[@]}" --live 256K,512K --samples 2 -o base.json
     contains out "cannot see prefetching, contention or parallel speed"
     holds base.json '(.warnings | length == 0) and all(.cases[]; .verified and .params.instrument == "callgrind"
@@ -63,7 +68,7 @@ test_a_count_is_of_the_timed_part_and_every_command_reads_it() {
 }
 
 test_equal_builds_count_alike_wherever_they_are() {
-    needs_valgrind
+    runs_under_valgrind
     local odd="$PWD/a folder with 100%p and %q{HOME}"
     mkdir "$odd"
     cp "$BUILD/evacbench" "$odd/another name"
@@ -104,7 +109,7 @@ test_the_counted_suite_has_every_engine() {
 }
 
 test_memcheck_follows_a_trial() {
-    needs_valgrind
+    runs_under_valgrind
     expect 0 valgrind --trace-children=yes --error-exitcode=9 --log-file=memcheck.%p "$BUILD/evacbench" \
         run copy --engine g1 --shape tree --live 64K --region-size 1M --workers 1 --samples 1 --forks 1
     contains "$(grep -l 'Command: .*trial' memcheck.*)" "ERROR SUMMARY: 0 errors"
