@@ -119,6 +119,8 @@ static void judge_mean(struct contrast_group *group, const struct gate *gate, do
     FOR_EACH (pair, group->pairs)
         thresholds += threshold_for(gate, pair->cases[SIDE_BASE]);
     group->mean = mean_ratio(group->pairs.items, group->pairs.count, level);
+    if (is_counted(group->pairs.items[0].subject) && isnan(group->mean.low)) /* a count repeats */
+        group->mean.low = group->mean.high = group->mean.value;
     group->verdict =
         isnan(group->mean.low)
             ? VERDICT_MISSING
@@ -146,6 +148,8 @@ static void add_notes(struct contrast *contrast)
     size_t other_heaps = 0;
     FOR_EACH (group, contrast->groups) {
         FOR_EACH (pair, group->pairs) {
+            if (is_counted(pair->subject))
+                texts_include(&contrast->notes, LIMITS_OF_COUNTING);
             other_heaps += copied_different_heaps(pair->cases);
             struct params differing = other_differences(contrast->parameter, pair->cases);
             FOR_EACH (param, differing)

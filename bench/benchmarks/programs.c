@@ -214,8 +214,8 @@ const struct benchmark programs_benchmark = {
     .quick = SETTINGS({&workers_parameter, "1,2?,16?"}, {&samples_parameter, "1"},
                       {&forks_parameter, "3"}),
     .full = SETTINGS({&workers_parameter, "grid,boundaries"}, {&forks_parameter, "7"}),
-    .counted = SETTINGS({&samples_parameter, "1"}),
-    .counted_quick = SETTINGS({&snapshot_parameter, "lucene,xerces"}),
+    .counted = SETTINGS({&snapshot_parameter, "lucene,xerces"}),
+    .counted_quick = SETTINGS({&engine_parameter, "all"}),
     .columns =
         (const struct column[]){
             {PAUSE_METRIC(PAUSE_NS), "pause"},

@@ -4,6 +4,7 @@
 #include "benchmarks/experiments/registry.h"
 #include "engine/engine.h"
 #include "render/terminal.h"
+#include "model/counting/instrument.h"
 #include "trial/counter_metrics.h"
 
 /* A name, padded to `width`, and what it is. */
@@ -40,6 +41,8 @@ static void print_benchmark(const struct benchmark *benchmark)
         print_settings("--preset quick", benchmark->quick);
     if (benchmark->full)
         print_settings("--preset full", benchmark->full);
+    if (benchmark->counted)
+        print_settings("--instrument callgrind", benchmark->counted);
     for (const struct column *column = benchmark->columns; column->metric; column++)
         print_entry("      ", 24, column->metric->key,
                     format_text("%s%s", column->metric->help,
@@ -91,6 +94,9 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
     puts("\nCounters, in every sample: summed over the workers and the coordinator\n");
     for (size_t i = 0; counter_metrics[i]; i++)
         print_metric(counter_metrics[i]->key, counter_metrics[i]->help);
+    puts("\nCounts, with --instrument callgrind\n");
+    for (const struct column *column = counted_columns; column->metric; column++)
+        print_metric(column->metric->key, column->metric->help);
     return EXIT_DONE;
 }
 

@@ -97,7 +97,6 @@ struct table count_table(const struct benchmark *benchmark, const struct cases *
                                show_quantity(count, metric_unit(column->metric)));
         }
     }
-    table_add_note(&table, LIMITS_OF_COUNTING);
     return table;
 }
 

@@ -13,5 +13,7 @@ void export_markdown(FILE *file, const struct results *results)
     FOR_EACH_VALUE (result, *results)
         print_experiments(file, result, table_print_markdown);
     print_case_tables(file, &cases, table_print_markdown);
+    if (has_counted_case(&cases))
+        fputs(LIMITS_OF_COUNTING "\n\n", file);
     table_print_markdown(file, &hosts);
 }

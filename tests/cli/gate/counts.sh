@@ -4,6 +4,7 @@
 COUNTED=(copy --instrument callgrind --engine g1 --shape tree --region-size 1M --pages small)
 
 needs_valgrind() {
+    [ -z "${EMULATED:-}" ] || skip "Valgrind cannot run an emulated program"
     command -v valgrind >/dev/null || skip "needs valgrind"
 }
 
@@ -42,9 +43,12 @@ test_a_count_is_of_the_timed_part_and_every_command_reads_it() {
     contains out simulated_branch_mispredictions
     expect 0 evacbench export base.json --format markdown
     contains out "| instructions |"
+    contains out "cannot see prefetching"
     refused "counted cases have none" export base.json --format gbench
     expect 0 evacbench report base.json -o page
     contains page/index.html g1_drain
+    expect 0 evacbench compare base.json --contrast live --format json
+    holds out '[.. | .verdict? // empty] | length == 2 and all(. == "slower")'
 
     jq '.cases[0].functions[0].inlined += [{name: "unmoved", instructions: 1}]' base.json >old.json
     adding outer inner 0.005 <old.json >near.json
@@ -90,6 +94,7 @@ test_what_cannot_be_counted_is_refused() {
 }
 
 test_only_counting_needs_valgrind() {
+    [ -z "${EMULATED:-}" ] || skip "the emulator is found in PATH"
     mkdir empty
     local without=(env "PATH=$PWD/empty" "$BUILD/evacbench")
     expect 2 "${without[@]}" run "${COUNTED[@]}"
@@ -106,6 +111,9 @@ test_the_counted_suite_has_every_engine() {
         contains out "$word"
     done
     ! grep ' workers=' out | grep -v ' workers=1 .*instrument=callgrind' || fail "not all are counted"
+    expect 0 evacbench run --instrument callgrind --preset full --dry-run
+    expect 0 evacbench run copy --instrument none,callgrind --engine g1 --shape tree --workers 1 --dry-run
+    contains out "2 cases"
 }
 
 test_memcheck_follows_a_trial() {
