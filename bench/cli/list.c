@@ -3,8 +3,8 @@
 
 #include "benchmarks/experiments/registry.h"
 #include "engine/engine.h"
-#include "render/terminal.h"
 #include "model/counting/instrument.h"
+#include "render/terminal.h"
 #include "trial/counter_metrics.h"
 
 /* A name, padded to `width`, and what it is. */

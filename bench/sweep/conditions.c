@@ -11,6 +11,9 @@
 /* Forks that differ by more than this share of their median make a noisy case. */
 #define NOISY_SPREAD 0.25
 
+/* Equal counts differ by up to about 200 instructions. */
+enum { FEW_INSTRUCTIONS = 200000 };
+
 /* The descriptor stays open, and the lock held, until the process ends. */
 static bool another_run_is_going(void)
 {
@@ -73,8 +76,14 @@ void warn_of_conditions(struct result *result, const struct machine *machine)
 
 void warn_of_outcome(struct result *result, struct bench_case *one_case)
 {
-    if (is_counted(one_case))
+    if (is_counted(one_case)) {
+        if (case_median(one_case, &instructions_metric) < FEW_INSTRUCTIONS)
+            warn(result, one_case, "few-instructions",
+                 "some cases have under %d instructions, so waking a thread or calling malloc() "
+                 "can move them by 0.1%%: give them a larger input",
+                 FEW_INSTRUCTIONS);
         return;
+    }
     const struct benchmark *benchmark = one_case->benchmark;
     struct estimate headline = case_estimate(one_case, case_headline(one_case));
     /* A score judges the noise of its set as a whole. */

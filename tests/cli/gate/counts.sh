@@ -83,6 +83,14 @@ test_equal_builds_count_alike_wherever_they_are() {
     [ "$(ls -A "$odd")" = "another name" ] || fail "files are left: $(ls -A "$odd")"
 }
 
+test_a_count_too_small_to_be_steady_gets_a_warning() {
+    needs_valgrind
+    expect 0 evacbench run redirty --instrument callgrind --cards 100 --duplication 1 --old-size 64M \
+        --redirty parallel -o r.json
+    holds r.json '.cases[0] | .warnings == ["few-instructions"]
+        and any(.functions[]; .name == "redirty_cards" and .instructions > 100)'
+}
+
 test_what_cannot_be_counted_is_refused() {
     needs_valgrind
     refused "needs --workers 1" run "${COUNTED[@]}" --workers 2 --oversubscribe
@@ -121,4 +129,14 @@ test_memcheck_follows_a_trial() {
     expect 0 valgrind --trace-children=yes --error-exitcode=9 --log-file=memcheck.%p "$BUILD/evacbench" \
         run copy --engine g1 --shape tree --live 64K --region-size 1M --workers 1 --samples 1 --forks 1
     contains "$(grep -l 'Command: .*trial' memcheck.*)" "ERROR SUMMARY: 0 errors"
+}
+
+test_perf_follows_a_trial() {
+    [ -z "${EMULATED:-}" ] || skip "perf would sample the emulator"
+    export HOME=$PWD # for perf's cache
+    local record=(perf record -q --no-bpf-event --no-buildid -o perf.data)
+    "${record[@]}" true 2>/dev/null || skip "perf cannot sample here"
+    expect 0 "${record[@]}" evacbench run copy --engine g1 --shape tree --live 8M --workers 1 --forks 1
+    perf script -F comm,ip,sym >samples
+    grep -qE '^ *evac-worker0 .* g1_' samples || fail "no sample is of a worker: $(head samples)"
 }
