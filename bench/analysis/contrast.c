@@ -244,6 +244,10 @@ static struct contrast *make_contrast(const struct contrast_request *request,
                                       struct evac_error *error)
 {
     const struct parameter *parameter = request->parameter;
+    if (parameter == &instrument_parameter) {
+        error_format(error, "--contrast instrument: a count cannot be set against a time");
+        return NULL;
+    }
     AUTO_RELEASE(slices_release) struct slices slices = slice_cases(request, cases);
     AUTO_FREE struct texts values = baseline_candidates(parameter, &slices, origin);
     if (values.count == 0) {

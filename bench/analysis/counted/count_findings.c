@@ -9,6 +9,8 @@
 /* "24.1 on tree", or "from 24.1 on tree to 80.2 on list". */
 static const char *say_range(const struct cases *cases, const struct metric *metric)
 {
+    if (cases->count == 0)
+        return "";
     const struct bench_case *least = cases->items[0], *most = least;
     FOR_EACH_VALUE (one_case, *cases) {
         if (case_median(one_case, metric) < case_median(least, metric))

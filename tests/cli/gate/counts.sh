@@ -49,6 +49,9 @@ test_a_count_is_of_the_timed_part_and_every_command_reads_it() {
     contains page/index.html g1_drain
     expect 0 evacbench compare base.json --contrast live --format json
     holds out '[.. | .verdict? // empty] | length == 2 and all(. == "slower")'
+    jq 'del(.cases[].params.instrument)' base.json >timed.json
+    refused "nothing was compared" compare timed.json base.json
+    refused "cannot be set against a time" compare timed.json base.json --contrast instrument
 
     jq '.cases[0].functions[0].inlined += [{name: "unmoved", instructions: 1}]' base.json >old.json
     adding outer inner 0.005 <old.json >near.json
