@@ -29,7 +29,8 @@ void name_inlined_functions(const char *program, struct code_counts *code)
     FOR_EACH (count, *code) {
         if (!same_text(count->object, object) || !read_line(names, &line, &capacity))
             continue;
-        const char *name = source_name(trim_spaces(line));
+        line[strcspn(line, "\n")] = '\0';
+        const char *name = source_name(line);
         bool has_source =
             read_line(names, &line, &capacity) && !strstr(line, ":?") && !starts_with(line, "??");
         if (has_source && !same_text(name, count->function))
