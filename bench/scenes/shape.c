@@ -28,6 +28,16 @@ struct object *build_tree(struct builder *builder, size_t live)
     return root;
 }
 
+enum { PREFETCH_DISTANCE = 32 };
+
+/* The generator as it will be after so many draws, to prefetch what those will choose. */
+static struct random looking_ahead(struct random random, size_t draws)
+{
+    for (size_t i = 0; i < draws; i++)
+        random_next(&random);
+    return random;
+}
+
 /*
  * Each tree takes an equal run of one shuffled order, so all of them range over the whole of eden.
  * Node i of a run has nodes 2i + 1 and 2i + 2 as its children.
@@ -37,7 +47,10 @@ static void build_shuffled(struct builder *builder, size_t live, struct object *
 {
     size_t each = live / NODE_BYTES, count = each * trees;
     struct object **nodes = allocate(count, sizeof(struct object *));
+    struct random ahead = looking_ahead(builder->random, PREFETCH_DISTANCE);
     for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(&nodes[random_below(&ahead, min_size(i + 1 + PREFETCH_DISTANCE, count))],
+                           1);
         size_t other = random_below(&builder->random, i + 1);
         nodes[i] = nodes[other];
         nodes[other] = new_node(builder);
@@ -45,13 +58,15 @@ static void build_shuffled(struct builder *builder, size_t live, struct object *
     for (size_t tree = 0; tree < trees; tree++) {
         struct object **own = &nodes[tree * each];
         for (size_t i = 0; i < each && !builder->is_full; i++) {
-            __builtin_prefetch(own[min_size(i + 16, each - 1)], 1);
+            __builtin_prefetch(own[min_size(i + PREFETCH_DISTANCE / 2, each - 1)], 1);
             for (size_t side = 0; side < 2; side++) {
                 size_t child = 2 * i + 1 + side;
-                if (child < each)
+                if (child < each) {
                     link_to(builder, own[i], side, own[child]);
-                else if (fill_leaves)
+                } else if (fill_leaves) {
+                    __builtin_prefetch(&nodes[random_below(&ahead, count)]);
                     link_to(builder, own[i], side, nodes[random_below(&builder->random, count)]);
+                }
             }
         }
         tops[tree] = own[0];

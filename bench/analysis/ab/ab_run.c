@@ -26,7 +26,7 @@ struct ab_state {
  */
 static uint64_t samples_per_fork(const struct bench_case *planned, const struct params *given)
 {
-    enum { ENOUGH = 8, MOST_TIMES_THE_DEFAULT = 3 };
+    enum { ENOUGH = 5, MOST_TIMES_THE_DEFAULT = 3 };
     uint64_t usual = planned->effort.samples;
     if (has_param(given, &samples_parameter) || is_counted(planned))
         return usual;

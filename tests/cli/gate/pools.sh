@@ -127,7 +127,7 @@ END
     chmod +x partner
     expect 0 evacbench ab partner evacbench copy --shape list --workers 1 --placement compact --live 256K \
         --region-size 1M --engine g1 --metric copied_bytes -o ab.json
-    holds ab.json '[.cases[].samples | length] == [40, 40]'
-    # A warm-up and eight samples. If the partner went first, it also sees the build start.
-    [ "$(grep -cxE '9|10' turns)" = 5 ] || fail "the turns were $(cat turns)"
+    holds ab.json '[.cases[].samples | length] == [25, 25]'
+    # A warm-up and five samples. If the partner went first, it also sees the build start.
+    [ "$(grep -cxE '6|7' turns)" = 5 ] || fail "the turns were $(cat turns)"
 }
