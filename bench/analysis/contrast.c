@@ -190,8 +190,14 @@ static struct contrast *contrast_against(const struct contrast_request *request,
                     add_pairs(&draft, &request->gate, base, changed, origin);
     if (draft.groups.count == 0)
         return NULL;
-    FOR_EACH (group, draft.groups)
+    bool are_all_counted = true;
+    FOR_EACH (group, draft.groups) {
         judge_mean(group, &request->gate, draft.level);
+        FOR_EACH (pair, group->pairs)
+            are_all_counted &= is_counted(pair->subject);
+    }
+    if (are_all_counted)
+        draft.threshold = request->gate.count_threshold;
     draft.unpaired = count_unpaired(&draft, slices);
     add_notes(&draft);
     struct contrast *contrast = allocate_lasting(sizeof *contrast);

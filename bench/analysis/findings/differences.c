@@ -1,8 +1,8 @@
 #include "analysis/findings/differences.h"
 
-#include "analysis/causes.h"
 #include "analysis/counted/count_findings.h"
-#include "analysis/counted/moved_functions.h"
+#include "analysis/findings/change_wording.h"
+#include "analysis/findings/pools.h"
 #include "analysis/findings/wording.h"
 #include "analysis/gate.h"
 
@@ -12,56 +12,6 @@ enum { MOST_CASES_NAMED = 3, MOST_GROUPS_NAMED = 4 };
 static bool is_difference(enum verdict verdict)
 {
     return verdict == VERDICT_SLOWER || verdict == VERDICT_FASTER;
-}
-
-static const char *say_ratio(double ratio)
-{
-    return ratio < 1000 ? format_text("%.*f", ratio < 0.1 ? 3 : 2, ratio) : "over 1000";
-}
-
-static const char *say_interval(struct estimate ratio)
-{
-    if (isnan(ratio.low))
-        return "no interval";
-    return format_text("%s to %s", say_ratio(ratio.low), say_ratio(ratio.high));
-}
-
-/* A count of bytes is not slow. */
-static const char *say_verdict(enum verdict verdict, const struct metric *metric)
-{
-    if (metric_unit(metric) == UNIT_NS || is_rate(metric))
-        return verdict_names[verdict];
-    return verdict == VERDICT_SLOWER ? "worse" : "better";
-}
-
-static const char *say_medians(const struct judgement *judgement)
-{
-    enum unit unit = metric_unit(judgement->metric);
-    return format_text("%s against %s", show_quantity(judgement->medians[SIDE_NEW], unit),
-                       show_quantity(judgement->medians[SIDE_BASE], unit));
-}
-
-/* Causes account for the whole time, so they are not offered for a part of it or for a count. */
-static void add_causes(const char **text, const struct judgement *pairs, size_t count)
-{
-    const struct metric *metric = pairs->metric;
-    if (count == 1 && pairs->functions.count > 0)
-        append_text(text, " ", "%s", describe_moved_functions(pairs));
-    if (is_counted(pairs->subject))
-        return;
-    if (metric != case_headline(pairs->subject) && !is_rate(metric))
-        return;
-    AUTO_FREE struct cases base = {0};
-    AUTO_FREE struct cases changed = {0};
-    for (const struct judgement *pair = pairs; pair < pairs + count; pair++) {
-        if (pair->verdict != VERDICT_MISSING && pair->cases[SIDE_BASE]) {
-            APPEND(base, pair->cases[SIDE_BASE]);
-            APPEND(changed, pair->cases[SIDE_NEW]);
-        }
-    }
-    struct causes causes = find_causes(&base, &changed, pairs->pairing);
-    if (base.count > 0)
-        append_text(text, " ", "%s", describe_causes(&causes));
 }
 
 /* A verdict and its ratio, with the place of what they judge. */
@@ -107,6 +57,10 @@ static const char *name_case(const struct comparison *comparison, const struct b
 
 static const char *say_change(const struct judgement *judgement)
 {
+    double ratio = judgement->ratio.value;
+    if (is_counted(judgement->subject) && ratio < 10)
+        return format_text("%s is %.2f%% %s than the base's", judgement->metric->key,
+                           100 * fabs(ratio - 1), ratio < 1 ? "less" : "more");
     return format_text("%s is %s times the base's (%s)", judgement->metric->key,
                        say_ratio(judgement->ratio.value), say_interval(judgement->ratio));
 }
@@ -129,96 +83,6 @@ static void add_changes(struct findings *findings, const struct comparison *comp
     if (count > MOST_CASES_NAMED)
         ADD_FINDING(findings, "Also %s, by less: %s.", verdict_names[verdict],
                     say_count(count - MOST_CASES_NAMED, "more case"));
-}
-
-/* "the geometric mean of 9 cases, from 1.01 (h2) to 1.05 (scala)". NULL if none has a ratio. */
-static const char *say_mean(const struct judgement *pairs, size_t count, const char *noun)
-{
-    const struct judgement *least = NULL, *most = NULL;
-    AUTO_FREE struct cases subjects = {0};
-    size_t measured = 0;
-    for (const struct judgement *pair = pairs; pair < pairs + count; pair++) {
-        APPEND(subjects, pair->subject);
-        if (isnan(pair->ratio.value))
-            continue;
-        measured++;
-        least = least && least->ratio.value <= pair->ratio.value ? least : pair;
-        most = most && most->ratio.value >= pair->ratio.value ? most : pair;
-    }
-    if (!least || !most)
-        return NULL;
-    if (measured == 1)
-        return say_medians(least);
-    struct params naming = telling_parameters(&subjects);
-    return format_text("the geometric mean of %s, from %s (%s) to %s (%s)",
-                       say_count(measured, noun), say_ratio(least->ratio.value),
-                       describe_case(least->subject, &naming, NULL), say_ratio(most->ratio.value),
-                       describe_case(most->subject, &naming, NULL));
-}
-
-static const char *name_pool(const struct pooled_judgement *pool)
-{
-    if (!pool->engine)
-        return pool->group ? format_text("The group '%s'", pool->group) : "The new build";
-    return pool->group ? format_text("%s, in the group '%s',", pool->engine, pool->group)
-                       : pool->engine;
-}
-
-static const char *describe_pool(const struct comparison *comparison,
-                                 const struct pooled_judgement *pool)
-{
-    AUTO_FREE VECTOR_OF(struct judgement) members = {0};
-    FOR_EACH (judgement, comparison->judgements)
-        if (judgement->verdict != VERDICT_MISSING && is_in_pool(pool, judgement))
-            APPEND(members, *judgement);
-    const char *text = format_text("%s is %s on average: %s is %s times the base's (%s)",
-                                   name_pool(pool), verdict_names[pool->verdict], pool->metric->key,
-                                   say_ratio(pool->ratio.value), say_interval(pool->ratio));
-    if (members.count != pool->cases || members.count == 0) /* as it is of one shard */
-        return format_text("%s.", text);
-    append_text(&text, ", ", "%s.", or_empty(say_mean(members.items, members.count, "case")));
-    add_causes(&text, members.items, members.count);
-    return text;
-}
-
-/*
- * Whether the pool tells best what happened. If all engines moved, the pool of all does; if some
- * did, theirs do.
- */
-static bool is_worth_naming(const struct comparison *comparison,
-                            const struct pooled_judgement *pool)
-{
-    size_t engines = 0, moved = 0;
-    bool all_moved = false;
-    FOR_EACH (other, comparison->pools) {
-        if (other->metric != pool->metric || !same_or_both_null(other->group, pool->group))
-            continue;
-        engines += other->engine != NULL;
-        moved += other->engine && other->verdict == pool->verdict;
-        all_moved |= !other->engine && other->verdict == pool->verdict;
-    }
-    bool is_general = all_moved && (moved == 0 || (moved == engines && engines > 1));
-    return is_general == !pool->engine;
-}
-
-/* Whether most of its cases moved by its threshold. If few did, those say more than the mean. */
-static bool is_broad(const struct comparison *comparison, const struct pooled_judgement *pool)
-{
-    double direction = pool->ratio.value > 1 ? 1 : -1;
-    size_t moved = 0;
-    FOR_EACH (judgement, comparison->judgements)
-        moved += is_in_pool(pool, judgement) &&
-                 direction * log(judgement->ratio.value) >= log1p(pool->threshold);
-    return 2 * moved > pool->cases;
-}
-
-static void add_pools(struct findings *findings, const struct comparison *comparison,
-                      enum verdict verdict, bool broad)
-{
-    FOR_EACH (pool, comparison->pools)
-        if (pool->verdict == verdict && is_worth_naming(comparison, pool) &&
-            is_broad(comparison, pool) == broad)
-            ADD_FINDING(findings, "%s", describe_pool(comparison, pool));
 }
 
 static void add_unchanged(struct findings *findings, const struct comparison *comparison)
@@ -273,9 +137,9 @@ struct findings comparison_findings(const struct comparison *comparison)
     sort_ranking(&ranking);
     struct findings findings = {0};
     for (enum verdict verdict = VERDICT_SLOWER; is_difference(verdict); verdict++) {
-        add_pools(&findings, comparison, verdict, true);
+        add_pool_findings(&findings, comparison, verdict, MOST_CASES_MOVED);
         add_changes(&findings, comparison, &ranking, verdict);
-        add_pools(&findings, comparison, verdict, false);
+        add_pool_findings(&findings, comparison, verdict, FEW_CASES_MOVED);
     }
     add_unchanged(&findings, comparison);
     add_open(&findings, comparison, &ranking);
