@@ -58,8 +58,6 @@ struct comparison *judge_saved_ab(struct result *const sides[SIDES],
     struct comparison *comparison = conclude_ab_tests(&tests, &overall);
     comparison->sides = saved->sides;
     FOR_EACH_VALUE (note, saved->notes)
-        texts_include(&comparison->notes, note);
-    FOR_EACH_VALUE (note, saved->notes)
         if (!same_text(note, SHARDS_POOLED_APART))
             APPEND(comparison->notes, note);
     if (!sides[SIDE_BASE]->complete)

@@ -82,7 +82,7 @@ test_a_saved_run_keeps_its_thresholds_until_others_are_given() {
     jq '.comparison |= (.threshold = 0.1 | .cases[].threshold = 0.1 | del(.pools) | .notes = ["A remark."])' ab.json >lenient.json
     expect 0 evacbench compare lenient.json
     contains out "The threshold is 10%"
-    contains out "A remark."
+    [ "$(grep -oF "A remark." out | wc -l)" = 1 ] || fail "the note is not there once: $(cat out)"
     expect 1 evacbench compare lenient.json --threshold 7%
     jq 'del(.comparison.cases[].threshold)' lenient.json >first-release.json
     expect 0 evacbench compare first-release.json
