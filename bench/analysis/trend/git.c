@@ -36,7 +36,6 @@ struct numbers git_order(const struct texts *commits)
         if (hash)
             fprintf(input, "%s\n", hash);
     }
-    fseek(input, 0, SEEK_SET);
     AUTO_FREE struct texts history =
         ask_git((const char *[]){"git", "rev-list", "--date-order", "--reverse", "--ignore-missing",
                                  "--stdin", NULL},

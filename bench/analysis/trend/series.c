@@ -238,7 +238,7 @@ static void add_run(struct collection *all, const struct gate *gate, const struc
     AUTO_INDEX struct case_index bases =
         index_cases(base ? &base->cases : &(struct cases){0}, NULL);
     FOR_EACH_VALUE (one_case, result->cases) {
-        const struct metric *metric = gate->metric ? gate->metric : case_headline(one_case);
+        const struct metric *metric = gated_metric(gate, one_case);
         if (!is_known_benchmark(one_case->benchmark))
             continue;
         struct reading reading = {

@@ -182,11 +182,11 @@ static const char *describe_gate(const struct gate_group *group)
 {
     const struct gate *gate = &group->gate;
     AUTO_FREE struct texts limits = {0};
-    FOR_EACH_VALUE (one_case, group->cases)
-        texts_include(
-            &limits,
-            format_text("%s %g%%", (gate->metric ? gate->metric : case_headline(one_case))->key,
-                        100 * (is_counted(one_case) ? gate->count_threshold : gate->threshold)));
+    FOR_EACH_VALUE (one_case, group->cases) {
+        const char *key = gated_metric(gate, one_case)->key;
+        double threshold = is_counted(one_case) ? gate->count_threshold : gate->threshold;
+        texts_include(&limits, format_text("%s %g%%", key, 100 * threshold));
+    }
     return join_texts(&limits, ", ");
 }
 
