@@ -58,7 +58,8 @@ struct indices find_segments(const struct observations *series, double penalty)
     return bounds;
 }
 
-/* Near 1 if the differences are normal, with `excess` more variance at either end. */
+/* The mean of the smallest three quarters of the squared standardised differences, over what a
+ * normal distribution gives. It is near 1 if each value has `excess` more variance than stated. */
 static double trimmed_chi_square(const struct observations *differences, double excess)
 {
     const double of_standard_normal = 0.3685;

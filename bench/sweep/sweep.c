@@ -165,8 +165,7 @@ static const char *counted_list(const struct planner *planner, const struct benc
     return list;
 }
 
-/* The user's list comes first, then the study's, counting's or the preset's, and the benchmark's.
- */
+/* The user's list wins, then the study's, then counting's or the preset's, then the default. */
 static const char *list_for(const struct planner *planner, const struct benchmark *benchmark,
                             const struct study *study, const struct setting *usual)
 {

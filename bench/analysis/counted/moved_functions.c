@@ -5,7 +5,7 @@ enum { MOST_FUNCTIONS = 5, MOST_INLINED = 3 };
 /* A function is named if it moved by at least this share of what the first did. */
 #define LEAST_SHARE 0.05
 
-/* A build without debug information has none. */
+/* A build without debug information names no inlined function. */
 static bool knows_inlining(const struct bench_case *one_case)
 {
     FOR_EACH (function, one_case->functions)

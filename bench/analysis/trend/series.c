@@ -11,12 +11,13 @@
 #define COUNT_NOISE 0.0003
 #define LEAST_TIME_NOISE 0.002
 
-/* How strongly a time may follow the reference loop, and how well the history tells that. */
+/* A time's logarithm is fitted to that of `reference_ns`, a fixed loop that shows the machine's
+ * speed. These are the greatest slope allowed, and the slope's standard error. */
 #define STEEPEST_DRIFT 1.5
 #define DRIFT_UNCERTAINTY 0.2
 
-/* Where a run's median is far above its fastest samples, about this share of that is in them too.
- */
+/* Other work lifts a run's median above its fastest samples. Those are slowed too, by about this
+ * share of the gap, which therefore counts as their error. */
 #define DISTURBANCE_LEFT 0.1
 
 /* Fewer differences between commits cannot tell the noise. `ab` files then rely on their pairs, and

@@ -160,7 +160,7 @@ static double level_reached(const struct fit *fit, size_t commit)
     return nearest ? nearest->level : 0;
 }
 
-/* So that all of a series is on one scale. */
+/* Each base's points go on from the level that earlier ones reached, so a series has one scale. */
 static void set_levels(const struct fit *fit)
 {
     double offset = level_reached(fit, fit->first->commit) - level_of(fit, 0).value;

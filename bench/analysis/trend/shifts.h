@@ -5,7 +5,8 @@
 
 struct located_shift {
     struct shift shift;
-    /* For each commit, how much worse than the best it explains the shift. Free it. */
+    /* For each commit: twice the log-likelihood lost by putting the shift there, and not at
+     * the likeliest commit. Free it. */
     double *deviance;
     size_t likely_commits; /* in the confidence set that follows from that */
 };

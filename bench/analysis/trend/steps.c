@@ -44,7 +44,8 @@ struct gathering {
     double *deviance; /* the sum of theirs */
 };
 
-/* How much worse the two are explained by one commit than by two. */
+/* The deviance that is added if the step and the shift must be at one commit. Two shifts of the
+ * same series and base are never one step. */
 static double cost_of_joining(const struct gathering *gathering,
                               const struct located_shift *located, size_t commits)
 {

@@ -27,7 +27,7 @@ static const enum scope scopes[OPTION_COUNT] = {
     [OPTION_OVERSUBSCRIBE] = ANY_GROUP,
 };
 
-/* The key of the benchmarks, the options that a file can set, and the parameters. */
+/* Lists every key: "benchmark", then the options that a file can set, then the parameters. */
 static struct name key_at(size_t index)
 {
     if (index-- == 0)
@@ -77,7 +77,7 @@ static bool is_relative_path(const char *item)
     return *item && *item != '/' && !same_text(item, "all") && !same_text(item, "auto");
 }
 
-/* The list as it would be typed in the current folder. A pipe lies in no folder. */
+/* Puts the file's folder before each relative path of the list, unless the file is a pipe. */
 static const char *locate_paths(const struct ini_file *file, const char *list)
 {
     const char *folder = can_be_read_twice(file->path) ? folder_of(file->path) : "";
@@ -182,7 +182,7 @@ static bool check_parameter(const struct ini_entry *entry, const struct machine 
                             struct evac_error *error)
 {
     struct parameter parameter = *parameter_of(entry);
-    parameter.has_auto = true; /* only the benchmark can tell */
+    parameter.has_auto = true; /* planning refuses `auto` where the benchmark has none */
     AUTO_FREE struct values values = {0};
     return parse_values(&parameter, entry->value, machine, &values, error);
 }

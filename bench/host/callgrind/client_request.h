@@ -15,7 +15,10 @@ enum callgrind_request {
     CALLGRIND_STOP = CALLGRIND_DUMP + 5,
 };
 
-/* The rotations add up to whole turns. One register points to the request, another gets a reply. */
+/*
+ * Valgrind looks for these four rotations, which leave their register as it was, and the no-op
+ * after them. It reads the request through rax or x4, and replies in rdx or x3.
+ */
 static inline void callgrind_request(enum callgrind_request request)
 {
     uint64_t words[6] = {request};

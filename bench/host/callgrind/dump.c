@@ -53,9 +53,9 @@ bool read_callgrind_dump(const char *path, struct callgrind_totals *totals,
             place.object = keep_text(line + strlen("ob="));
         else if (starts_with(line, "fn="))
             place.function = function_named(line + strlen("fn="), place.object);
-        else if (starts_with(line, "0x") &&
-                 !follows_call) /* that line repeats the callee's costs */
+        else if (starts_with(line, "0x") && !follows_call)
             add_costs(line, place, totals, code);
+        /* The line after a call repeats the callee's costs. */
         follows_call = starts_with(line, "calls=");
         has_events |= starts_with(line, EVENTS);
         is_whole |= starts_with(line, "totals:");

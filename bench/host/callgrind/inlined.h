@@ -3,5 +3,5 @@
 
 #include "host/callgrind/dump.h"
 
-/* Sets `inlined` in the code of that program. It takes debug information, and addr2line. */
+/* Sets `inlined` in the code of that program. It needs debug information and addr2line. */
 void name_inlined_functions(const char *program, struct code_counts *code);

@@ -22,7 +22,7 @@ void round_and_sort_functions(struct function_counts *functions);
 
 void function_counts_release(struct function_counts *functions);
 
-/* One that is never freed, and never grows. */
+/* The copy lasts until the program exits. Nothing may be added to it. */
 struct function_counts lasting_copy_of_functions(const struct function_counts *functions);
 
 /* Frees all but the first `count`. */

@@ -43,7 +43,7 @@ struct trend_series {
 
     double threshold;
     double noise;     /* the standard deviation of a typical point */
-    double freedom;   /* of that */
+    double freedom;   /* the degrees of freedom of `noise` */
     double detection; /* the least step that is likely to be found */
     double creep;     /* the sum of the changes that are below the threshold */
 };
