@@ -125,7 +125,7 @@ static struct table pools_table(const struct comparison *comparison)
         table_set_cell(&table, "engine", pool->engine ? pool->engine : "all");
         table_set_cell(&table, "metric", pool->metric->key);
         set_ratio_cells(&table, pool->ratio);
-        table_set_cell(&table, "cases above 1",
+        table_set_cell(&table, "above 1",
                        format_text("%" PRIu64 " of %" PRIu64, pool->cases_above_one, pool->cases));
         table_set_cell(&table, "threshold", show_threshold(pool->threshold));
         set_verdict_cell(&table, pool->verdict);
