@@ -2,6 +2,7 @@
 
 #include "analysis/findings/questions.h"
 #include "analysis/findings/wording.h"
+#include "analysis/gate.h"
 #include "model/common_parameters.h"
 #include "model/summary.h"
 #include "trial/engine_parameters.h"
@@ -27,22 +28,17 @@ static const char *say_range(const struct cases *cases, const struct metric *met
                        say_case(most, &naming));
 }
 
-static const char *engine_name(const struct bench_case *one_case)
-{
-    return or_empty(param_text(&one_case->params, &engine_parameter));
-}
-
 /* For the cases of one benchmark. */
 static const char *say_range_by_engine(const struct cases *cases, const struct metric *metric)
 {
     AUTO_FREE struct texts engines = {0};
     FOR_EACH_VALUE (one_case, *cases)
-        texts_include(&engines, engine_name(one_case));
+        texts_include(&engines, or_empty(engine_name_of(one_case)));
     const char *text = NULL;
     FOR_EACH_VALUE (engine, engines) {
         AUTO_FREE struct cases own = {0};
         FOR_EACH_VALUE (one_case, *cases)
-            if (same_text(engine_name(one_case), engine))
+            if (same_text(or_empty(engine_name_of(one_case)), engine))
                 APPEND(own, one_case);
         append_text(&text, "; ", "%s%s%s", engine, *engine ? " " : "", say_range(&own, metric));
     }

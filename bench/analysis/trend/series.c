@@ -190,7 +190,9 @@ static void add_noise_between_commits(struct trend_series *series)
     bool is_short = differences.count < DIFFERENCES_FOR_NOISE;
     double excess = fmax(pow(LEAST_TIME_NOISE, 2), excess_variance(&differences));
     if (is_counted(series->subject)) {
-        excess = pow(COUNT_NOISE, 2);
+        /* Simulated misses also move with the addresses of code and data. */
+        bool is_simulated = starts_with(series->metric->key, "simulated_");
+        excess = fmax(pow(COUNT_NOISE, 2), is_simulated && !is_short ? excess_variance(&differences) : 0);
         series->freedom = 1e6; /* the noise is known */
     } else if (series->is_paired) {
         excess = is_short ? pow(LEAST_TIME_NOISE, 2) : excess;

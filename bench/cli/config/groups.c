@@ -119,7 +119,7 @@ static bool add_section(struct planner *planner, const struct ini_section *secti
     return true;
 }
 
-static void gather_cases(struct gate_plan *plan)
+static void list_each_case_once(struct gate_plan *plan)
 {
     AUTO_RELEASE(text_numbering_release) struct text_numbering identities = {0};
     struct cases *all = &plan->result->cases;
@@ -162,7 +162,7 @@ bool plan_gate(const struct arguments *command_line, const struct machine *machi
     if (!check_keys_taken(&planner, &file->top, &planner.taken) ||
         !check_all_taken(&command_line->given, &planner.taken, error))
         return false;
-    gather_cases(plan);
+    list_each_case_once(plan);
     if (!take_given_shard(command_line, plan->result, error))
         return false;
     keep_cases_of_shard(plan);
