@@ -170,6 +170,50 @@ static void the_smallest_objects_survive_overflow_and_compaction(void **state)
     }
 }
 
+static int growths_until_failure; /* 0 if none is to fail */
+
+/* Takes the place of libc's, with which every pointer list grows. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+void *reallocarray(void *items, size_t count, size_t item_bytes)
+{
+    bool fails = growths_until_failure > 0 && --growths_until_failure == 0;
+    return fails ? NULL : realloc(items, count * item_bytes);
+}
+
+/* Fails the nth growth of a list in a pause that overflows. False if there were fewer. */
+static bool pause_with_failed_growth(bool compacts, int nth)
+{
+    struct rig rig =
+        open_with((struct settings){.marked_share = 1, .compacts = compacts, .packet_limit = 1});
+    add_array_of_lists(&rig, PACKET_ENTRIES + 1);
+    struct plan plan = young_plan();
+    struct evac_error error;
+    growths_until_failure = nth;
+    bool succeeded = collector_pause(rig.collector, &plan, &error);
+    bool has_struck = growths_until_failure == 0;
+    growths_until_failure = 0;
+    if (succeeded) {
+        assert_int_equal(rig.collector->record.values[METRIC_SCANNED_SLOTS],
+                         5 * (PACKET_ENTRIES + 1));
+        assert_true(STAT(rig, OBJECTS_SCANNED_FROM_OVERFLOWED_REGION) > 0);
+    } else {
+        assert_true(has_struck);
+        assert_contains(error.message, "out of memory");
+    }
+    rig_close(&rig);
+    return has_struck;
+}
+
+static void a_list_that_cannot_grow_during_overflow_is_reported(void **state)
+{
+    for (int compacts = 0; compacts <= 1; compacts++) {
+        int nth = 1;
+        while (pause_with_failed_growth(compacts, nth))
+            nth++;
+        assert_true(nth > 5);
+    }
+}
+
 /* Four regions, each with a live node in every 128 bytes, of which every second one is kept. */
 static void kept_regions_are_swept_or_compacted(void **state)
 {
@@ -224,6 +268,7 @@ int main(void)
         cmocka_unit_test(one_failure_aborts_and_the_rest_is_marked),
         cmocka_unit_test(after_either_overflow_each_object_is_still_scanned_once),
         cmocka_unit_test(the_smallest_objects_survive_overflow_and_compaction),
+        cmocka_unit_test(a_list_that_cannot_grow_during_overflow_is_reported),
         cmocka_unit_test(kept_regions_are_swept_or_compacted),
         cmocka_unit_test(statistics_are_summed_ored_or_left_alone),
     };

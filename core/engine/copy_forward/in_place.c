@@ -2,6 +2,9 @@
  * Marking in place: for objects that are not copied, either after an abort or because their region
  * was chosen to stay. They get a bit in the mark bitmap. Unlike G1, the engine does not
  * self-forward, and changes no header unless the region is then compacted.
+ *
+ * A walk of the bitmap must step over whole objects. If memory ran out while an overflowed region
+ * was being listed, its objects still have their second mark bits (packets.c).
  */
 #include "engine/copy_forward/parts.h"
 
@@ -52,12 +55,14 @@ void plan_compaction(struct worker *worker, struct region *region)
 {
     struct thread_state *state = worker->state;
     char *place = region->bottom, *top = region_top(region);
-    for (char *at = place; (at = next_marked(state->heap, at, top)) < top; at += WORD_BYTES) {
+    for (char *at = place; (at = next_marked(state->heap, at, top)) < top;) {
         struct object *object = (void *)at;
+        size_t bytes = object_bytes(&state->view, object);
         uint64_t mark = object_mark(object);
         preserve_mark(&state->preserved_marks, (void *)place, mark);
         object_set_mark(object, sliding_to((size_t)(place - region->bottom), mark));
-        place += object_bytes(&state->view, object);
+        place += bytes;
+        at += bytes;
     }
     worker->compacted_bytes += (size_t)(place - region->bottom);
 }
@@ -83,7 +88,7 @@ void sweep_or_slide(struct thread_state *state, struct region *region)
     struct heap *heap = state->heap;
     char *end = region->bottom, *top = region_top(region);
     bool slides = false;
-    for (char *at = end; (at = next_marked(heap, at, top)) < top; at += WORD_BYTES) {
+    for (char *at = end; (at = next_marked(heap, at, top)) < top;) {
         struct object *object = (void *)at;
         size_t bytes = object_bytes(&state->view, object);
         uint64_t mark = object_mark(object);
@@ -95,6 +100,7 @@ void sweep_or_slide(struct thread_state *state, struct region *region)
         keep_in_place(state, object, bytes,
                       slides ? (mark & MARK_CLASS_MASK) | MARK_UNLOCKED : mark);
         end = (char *)object + bytes;
+        at += bytes;
     }
     if (slides)
         region_set_top(region, end);
