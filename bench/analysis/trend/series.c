@@ -192,7 +192,8 @@ static void add_noise_between_commits(struct trend_series *series)
     if (is_counted(series->subject)) {
         /* Simulated misses also move with the addresses of code and data. */
         bool is_simulated = starts_with(series->metric->key, "simulated_");
-        excess = fmax(pow(COUNT_NOISE, 2), is_simulated && !is_short ? excess_variance(&differences) : 0);
+        excess = fmax(pow(COUNT_NOISE, 2),
+                      is_simulated && !is_short ? excess_variance(&differences) : 0);
         series->freedom = 1e6; /* the noise is known */
     } else if (series->is_paired) {
         excess = is_short ? pow(LEAST_TIME_NOISE, 2) : excess;
