@@ -134,7 +134,7 @@ void map_judgement(struct json_place at, struct judgement *judgement)
     map_text(optional(at, "group"), &judgement->group);
     map_metric(member(at, "metric"), &judgement->metric);
     map_real(optional(at, "threshold"), &judgement->threshold);
-    map_number(member(at, "min_time_ns"), &judgement->min_time_ns);
+    map_number(optional(at, "min_time_ns"), &judgement->min_time_ns);
     map_verdict(member(at, "verdict"), &judgement->verdict);
     map_flag(only_if(judgement->is_excused, member(at, "excused")), &judgement->is_excused);
     map_text(member(at, "reason"), &judgement->reason);
