@@ -1,6 +1,7 @@
 #include "analysis/ab/ab_tests.h"
 
 #include "analysis/ab/ab_pools.h"
+#include "platform/assertions.h"
 #include "stats/ratio.h"
 
 #include <limits.h>
@@ -85,6 +86,7 @@ struct ab_tests plan_ab_tests(const struct gate_groups *groups)
     FOR_EACH (group, *groups) {
         FOR_EACH_VALUE (planned, group->cases) {
             size_t index = text_number(&identities, case_identity(planned, NULL));
+            GUARANTEE(index < tests.cases.count);
             struct case_test test = {&tests.cases.items[index], .group = group->name,
                                      .gate = group->gate};
             test.judgement = judge_case(&test, GATE_LEVEL);
