@@ -114,7 +114,7 @@ test_the_page_of_an_ab_run_shows_the_comparison_that_it_stored() {
     gzip -dc "$STORED/ab.json.gz" | jq '.comparison.cases[0] += {ratio: 1.08, low: 1.011, high: 1.155,
         verdict: "slower", phase: "merge_pss_ns"}' >ab.json
     expect 0 evacbench report ab.json -o report
-    for text in "REGRESSION: 1 slower" "1.080 (1.011 to 1.155)" "1.011 to 1.155<td" "mostly merge_pss_ns"; do
+    for text in "REGRESSION: 1 slower" "(1.01 to 1.16)" "1.080<td class=n>1.011 to 1.155<td" "mostly merge_pss_ns"; do
         contains report/index.html "$text"
     done
     lacks report/index.html "new: ratio"
