@@ -72,6 +72,9 @@ static enum exit_status run(const struct arguments *arguments, struct evac_error
     if (!choose_trend(arguments, &results, &extras, error) ||
         !choose_contrast(arguments, &results, &extras, error))
         return EXIT_USAGE;
+    /* A history is still of use with a gap in it. A study that lacks a file would mislead. */
+    if (skipped.count > 0 && !extras.trend)
+        return USAGE_ERROR(error, "%s", skipped.items[0]);
     FOR_EACH_VALUE (cause, skipped)
         print_warning(format_text("left out: %s", cause));
     if (extras.trend)

@@ -96,6 +96,12 @@ test_a_folder_that_has_grown_over_time() {
     steps "c14..c16:1"
 }
 
+test_a_broken_file_fails_a_folder_that_is_no_history() {
+    history 2 'plain(1)'
+    echo '{"format": 1, "cases": [' >runs/cut.json
+    refused "cut.json is cut short" report runs -o report
+}
+
 test_ab_files_against_the_parent_or_one_base() {
     # The dates run backwards, so only the files' bases give the order.
     history 20 'select($n > 0) | ab($n - 1; if $n == 7 then 1.05 elif $n == 19 and . == "list" then 1.1 else 1 end)
