@@ -55,24 +55,32 @@ static struct judgement judge_case(const struct case_test *test, double level)
     return judgement;
 }
 
-static void test_case(const struct ab_tests *tests, struct case_test *test, bool is_final)
+/* Keeps the judgement at that level in the test, and returns its verdict. */
+typedef enum verdict judge_at_level(void *test, double level);
+
+static enum verdict judge_case_at(void *test, double level)
 {
-    double level = GATE_LEVEL / (double)tests->of_cases.count;
-    test->judgement = judge_case(test, is_final ? FINAL_SAME_LEVEL : EARLY_SAME_LEVEL);
-    if (test->judgement.verdict != VERDICT_SAME)
-        test->judgement = judge_case(test, level * EARLY_SHARE);
-    if (test->judgement.verdict == VERDICT_INCONCLUSIVE && is_final)
-        test->judgement = judge_case(test, level * FINAL_SHARE);
+    struct case_test *of_case = test;
+    of_case->judgement = judge_case(of_case, level);
+    return of_case->judgement.verdict;
 }
 
-static void test_pool(const struct ab_tests *tests, struct pool_test *pool, bool is_final)
+static enum verdict judge_pool_at(void *test, double level)
 {
-    double level = GATE_LEVEL / (double)tests->of_pools.count;
-    pool->judgement = judge_pool(pool, is_final ? FINAL_SAME_LEVEL : EARLY_SAME_LEVEL);
-    if (pool->judgement.verdict != VERDICT_SAME)
-        pool->judgement = judge_pool(pool, level * EARLY_SHARE);
-    if (pool->judgement.verdict == VERDICT_INCONCLUSIVE && is_final)
-        pool->judgement = judge_pool(pool, level * FINAL_SHARE);
+    struct pool_test *of_pool = test;
+    of_pool->judgement = judge_pool(of_pool, level);
+    return of_pool->judgement.verdict;
+}
+
+/* Looks for `same`, and failing that for a change. The test is one of `count` that share a level.
+ */
+static void run_test(judge_at_level *judge_at, void *test, size_t count, bool is_final)
+{
+    double level = GATE_LEVEL / (double)count;
+    if (judge_at(test, is_final ? FINAL_SAME_LEVEL : EARLY_SAME_LEVEL) == VERDICT_SAME)
+        return;
+    if (judge_at(test, level * EARLY_SHARE) == VERDICT_INCONCLUSIVE && is_final)
+        judge_at(test, level * FINAL_SHARE);
 }
 
 struct ab_tests plan_ab_tests(const struct gate_groups *groups)
@@ -128,7 +136,7 @@ static double worst_change(struct estimate ratio, const struct metric *metric)
 static void update_case(const struct ab_tests *tests, struct case_test *test)
 {
     enum verdict before = test->judgement.verdict;
-    test_case(tests, test, false);
+    run_test(judge_case_at, test, tests->of_cases.count, false);
     test->is_decided = stays_missing(test) || is_counted(test->judgement.subject) ||
                        is_decided_now(test->is_decided, before, test->judgement.verdict,
                                       may_end_at(test->measured->pairs));
@@ -148,7 +156,7 @@ static void update_pool(const struct ab_tests *tests, struct pool_test *pool)
         }
     }
     enum verdict before = pool->judgement.verdict;
-    test_pool(tests, pool, false);
+    run_test(judge_pool_at, pool, tests->of_pools.count, false);
     pool->is_decided =
         members < 2 || is_decided_now(pool->is_decided, before, pool->judgement.verdict,
                                       pairs != pool->pairs && may_end_at(pairs));
@@ -242,10 +250,10 @@ struct comparison *conclude_ab_tests(struct ab_tests *tests, const struct gate *
     release_pools(tests);
     drop_tests_of_absent_metrics(tests);
     FOR_EACH (test, tests->of_cases)
-        test_case(tests, test, true);
+        run_test(judge_case_at, test, tests->of_cases.count, true);
     plan_pools(tests);
     FOR_EACH (pool, tests->of_pools) {
-        test_pool(tests, pool, true);
+        run_test(judge_pool_at, pool, tests->of_pools.count, true);
         if (pool->judgement.verdict != VERDICT_MISSING)
             APPEND(comparison->pools, pool->judgement);
     }
