@@ -2,6 +2,7 @@
  * scripts/fuzz builds and runs it. The first bytes pick the reader. */
 #include "analysis/findings/findings.h"
 #include "base/process.h"
+#include "base/unpacking/packings.h"
 #include "base/unpacking/unpacker.h"
 #include "benchmarks/benchmarks.h"
 #include "benchmarks/registry.h"
@@ -196,6 +197,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     fflush(file);
     if (is_snapshot_content || begins(data, size, "\x28\xb5"))
         read_as_snapshot(path);
+    /* A decompressor reserves the window that its header asks for, and only the corpus of archives
+     * is allowed so much memory. A mutation can give any input such a header. */
+    bool is_packed = is_content || packing_of((const char *)data, size);
+    if (is_packed && !same_or_both_null(getenv("FUZZ_CORPUS"), "archives"))
+        return 0;
     if (is_snapshot_content || expands_far(file))
         return 0;
     bool is_dump = begins(data, size, "JAVA");
