@@ -4,6 +4,7 @@
 source "$ROOT/tests/support/capture.sh"
 
 test_a_snapshot_has_the_pause_but_no_names() {
+    [ -z "${EMULATED:-}" ] || skip "the host's JVM cannot load a foreign agent"
     prepare_ledger
     expect 0 evacbench capture -o "it's.snapshot" --after 2 -- java "${LEDGER[@]}" plain 2 stop
     contains err "will stand still for about"
@@ -31,6 +32,7 @@ test_capture_refuses_what_cannot_work() {
     refused "started no JVM" capture -o s -- false
     refused "is not a JVM" capture -o s --pid $$
     refused "there is no process" capture -o s --pid 2147483647
+    [ -z "${EMULATED:-}" ] || return 0 # the host's JVM cannot load a foreign agent
     refused "runs with UseSerialGC, and capture needs G1" capture -o s -- java -XX:+UseSerialGC Main
     expect 3 evacbench capture -o s -- java -XX:+UseG1GC -version
     contains err "the program ended (exit status 0) before a pause was captured"

@@ -134,6 +134,7 @@ test_releases_go_through_resume_and_ab() {
 }
 
 test_the_first_releases_cases_still_match() {
+    [ -z "${EMULATED:-}" ] || skip "qemu-user has no mbind"
     local name command
     for name in copy pause; do
         gzip -dc "$FIXTURES/format-1/$name.json.gz" >old.json

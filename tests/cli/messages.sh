@@ -65,6 +65,7 @@ test_a_profile_needs_a_perf_that_may_sample() {
 }
 
 test_a_profile_holds_the_timed_pauses_alone() {
+    [ -z "${EMULATED:-}" ] || skip "perf would sample the emulator"
     export HOME=$PWD # for perf's cache
     perf record -q --no-bpf-event -o /dev/null true 2>/dev/null || skip "perf cannot sample here"
     expect 0 evacbench run copy --engine g1 --shape tree --live 16M --workers 1 --samples 3 \
