@@ -72,8 +72,7 @@ static enum verdict judge_pool_at(void *test, double level)
     return of_pool->judgement.verdict;
 }
 
-/* Looks for `same`, and failing that for a change. The test is one of `count` that share a level.
- */
+/* Looks for `same`, and failing that for a change. `count` tests share the level. */
 static void run_test(judge_at_level *judge_at, void *test, size_t count, bool is_final)
 {
     double level = GATE_LEVEL / (double)count;
